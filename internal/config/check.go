@@ -187,6 +187,7 @@ func (r *reader) checkSignIn(section string, s SignIn, hasPublicURL bool) {
 	case s.Route == "return_page":
 		r.require(section+".return_page", s.ReturnPage)
 	}
+	r.checkURL(section+".issuer", s.Issuer)
 	if !s.ClientSecret.IsZero() {
 		r.require(section+".client_id", s.ClientID)
 	}
