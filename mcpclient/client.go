@@ -19,6 +19,8 @@ type Tokens interface {
 	Token(ctx context.Context) (secret.String, error)
 	// Renew returns a replacement for a token that the server rejected.
 	Renew(ctx context.Context, rejected secret.String) (secret.String, error)
+	// Renewable reports whether Renew can do better than to give the grant up.
+	Renewable() bool
 	// Peek returns the last known token and never refreshes.
 	Peek() secret.String
 }

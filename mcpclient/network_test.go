@@ -90,6 +90,7 @@ func newRig(t *testing.T, handler http.Handler) *rig {
 type grant struct {
 	renewals           atomic.Int32
 	tokenErr, renewErr error
+	noRefreshToken     bool
 }
 
 func (g *grant) Peek() secret.String {
@@ -97,6 +98,8 @@ func (g *grant) Peek() secret.String {
 }
 
 func (g *grant) Token(context.Context) (secret.String, error) { return g.Peek(), g.tokenErr }
+
+func (g *grant) Renewable() bool { return !g.noRefreshToken }
 
 func (g *grant) Renew(context.Context, secret.String) (secret.String, error) {
 	g.renewals.Add(1)

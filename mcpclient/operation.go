@@ -18,6 +18,7 @@ type operation struct {
 
 	renewed  bool
 	reopened bool
+	reusing  bool // The server's session is from an earlier operation, so it may have been lost since.
 	retries  int
 	maybeRan bool // The caller's own request, as opposed to a handshake or a listing.
 }
@@ -29,7 +30,11 @@ func (o *operation) withSession(ctx context.Context, fresh bool, work func(*link
 		if fault == nil {
 			fault = work(l, listed)
 		}
-		if fault == nil || !fault.outdated || l == nil {
+		if fault == nil || l == nil {
+			return fault
+		}
+		// Some servers answer a lost session with 401, which only a new session tells from a bad token.
+		if lost := fault.outdated || fault.Kind == Unauthorized && o.reusing; !lost {
 			return fault
 		}
 		o.session.drop(l)
@@ -43,7 +48,7 @@ func (o *operation) withSession(ctx context.Context, fresh bool, work func(*link
 // open shakes hands and lists as far as is needed. The link is returned even if its listing failed.
 func (o *operation) open(ctx context.Context, fresh bool) (*link, *listing, *Error) {
 	s := o.session
-	if l, listed := s.current(fresh); listed != nil {
+	if l, listed := o.current(fresh); listed != nil {
 		return l, listed, nil
 	}
 	select {
@@ -52,7 +57,7 @@ func (o *operation) open(ctx context.Context, fresh bool) (*link, *listing, *Err
 	case <-ctx.Done():
 		return nil, nil, interrupted(ctx)
 	}
-	l, listed := s.current(fresh)
+	l, listed := o.current(fresh)
 	if listed != nil {
 		return l, listed, nil
 	}
@@ -88,6 +93,12 @@ func (o *operation) open(ctx context.Context, fresh bool) (*link, *listing, *Err
 	return l, listed, nil
 }
 
+func (o *operation) current(fresh bool) (*link, *listing) {
+	l, listed := o.session.current(fresh)
+	o.reusing = l != nil && l.id != ""
+	return l, listed
+}
+
 // persist makes an attempt with the user's token. It tries again after a 401, with a renewed token,
 // and after a passing failure if the attempt is safe to repeat.
 func (o *operation) persist(ctx context.Context, repeatable bool, attempt func(secret.String) *Error) *Error {
@@ -100,7 +111,7 @@ func (o *operation) persist(ctx context.Context, repeatable bool, attempt func(s
 			return tokenError(ctx, err, &Error{})
 		}
 		fault := attempt(token)
-		if tokens := o.session.currentTokens(); fault != nil && fault.Kind == Unauthorized && tokens != nil && !o.renewed {
+		if tokens := o.session.currentTokens(); fault != nil && fault.Kind == Unauthorized && o.mayRenew(tokens) {
 			o.renewed = true
 			if token, err = tokens.Renew(ctx, token); err != nil {
 				return tokenError(ctx, err, fault)
@@ -120,6 +131,11 @@ func (o *operation) persist(ctx context.Context, repeatable bool, attempt func(s
 			return fault
 		}
 	}
+}
+
+// mayRenew lets a new session go first where renewing could only end the grant.
+func (o *operation) mayRenew(tokens Tokens) bool {
+	return tokens != nil && !o.renewed && (tokens.Renewable() || !o.reusing)
 }
 
 // read sends a request of our own that changes nothing.

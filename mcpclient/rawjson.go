@@ -65,12 +65,14 @@ func tooDeep() *Error { return overLimit("the answer is nested more than %d leve
 
 func tooMany() *Error { return overLimit("the answer has more than %d entries", maxEntries) }
 
-func nestsTooDeep(raw []byte) bool {
-	if bytes.Count(raw, []byte("{"))+bytes.Count(raw, []byte("[")) <= maxDepth {
+func nestsTooDeep(raw []byte) bool { return nestsDeeperThan(maxDepth, raw) }
+
+func nestsDeeperThan(limit int, raw []byte) bool {
+	if bytes.Count(raw, []byte("{"))+bytes.Count(raw, []byte("[")) <= limit {
 		return false
 	}
 	depth, _ := measure(raw)
-	return depth > maxDepth
+	return depth > limit
 }
 
 // listsTooMany is asked before decoding, since a three-byte entry costs a hundred times that in memory.

@@ -89,6 +89,30 @@ func TestWriteIsSentAgainOnlyAfterARefusal(t *testing.T) {
 	}
 }
 
+func TestSessionThatIsLostWith401(t *testing.T) {
+	for noRefreshToken, renewals := range map[bool]int32{false: 1, true: 0} {
+		withScripted(t, func(t *testing.T, s *scripted, r *rig) {
+			r.grant.noRefreshToken = noRefreshToken
+			r.mustCatalog(t)
+			s.always("find", func(w http.ResponseWriter, request *http.Request, a arrival) {
+				if a.header.Get("Mcp-Session-Id") == "session-1" {
+					status(401, "")(w, request, a)
+					return
+				}
+				result(`{}`)(w, request, a)
+			})
+			r.mustCall(t, read)
+			equal(t, "renewals", r.grant.renewals.Load(), renewals)
+
+			s.always("find", status(401, ""))
+			_, err := r.Call(t.Context(), read)
+			wantError(t, err, Unauthorized, false)
+			equal(t, "renewals after a lasting 401", r.grant.renewals.Load(), renewals+1)
+			equal(t, "sessions", s.count("initialize"), 3)
+		})
+	}
+}
+
 func TestJSONRPCErrorIsAFailedResult(t *testing.T) {
 	for _, httpStatus := range []int{200, 400, 404} {
 		withScripted(t, func(t *testing.T, s *scripted, r *rig) {

@@ -80,13 +80,12 @@ func outdates(rpc *jsonrpc.Error) bool {
 
 // errorIn returns the JSON-RPC error in body, and whether it carries our request's id.
 func (x *exchange) errorIn(body []byte) (rpc *jsonrpc.Error, answersUs bool) {
-	var message struct {
-		ID    float64
-		Error *jsonrpc.Error
+	messages, _ := decodeMessages(body) // What is not JSON-RPC holds no such error.
+	if len(messages) == 0 {
+		return nil, false
 	}
-	_ = json.Unmarshal(body, &message) // An id of another type is skipped, and the error still read.
-	id, _ := jsonrpc.MakeID(message.ID)
-	return message.Error, message.Error != nil && id == x.id
+	rpc = messages[0].rpcError()
+	return rpc, rpc != nil && messages[0].hasID(x.id)
 }
 
 // lostSession recognises the 404 of the specification and the 400 that many servers send instead.

@@ -166,6 +166,9 @@ func (g *Grant) Renew(ctx context.Context, rejected secret.String) (secret.Strin
 	}
 }
 
+// Renewable reports whether there is a refresh token. Without one, Renew ends the grant.
+func (g *Grant) Renewable() bool { return !g.Orphaned && !g.current.Load().Refresh.IsZero() }
+
 // Peek returns the last access token that g has seen, which may have expired. It never refreshes.
 func (g *Grant) Peek() secret.String {
 	if g.Orphaned {
