@@ -70,6 +70,9 @@ whatsapp:
 #  name: model-name
 #  api_key: ${MODEL_API_KEY}
 
+# A copy button at the end of every sign-in: host what `bot return-page` prints.
+#return_page: https://example.com/valet/return.html
+
 # With a public address, a sign-in ends with a button instead of a paste.
 # Have your reverse proxy pass that address on to `listen`.
 #public_url: https://valet.example.com

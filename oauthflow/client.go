@@ -80,7 +80,7 @@ var errRouteRefused = errors.New("the redirect URI was refused")
 // chooseClient finds the first route for which the issuer has or gives a client.
 func (f *Flow) chooseClient(ctx context.Context, e *explorer, d *discovery, scopes []string) (way, client, error) {
 	c := f.o.Config()
-	ways := e.ways(c.PublicURL)
+	ways := e.ways(c)
 	for _, w := range ways {
 		switch sourceFor(c, e.server, &d.issuer, w.route) {
 		case Configured:

@@ -157,8 +157,13 @@ func origin(address *url.URL) string {
 	return address.Scheme + "://" + strings.TrimSuffix(host, ":80")
 }
 
-// onServer resolves a setting that is relative to the server's origin.
-func (e *explorer) onServer(path string) string { return origin(e.address) + path }
+// onServer resolves a setting that is a whole address, or a path on the server's origin.
+func (e *explorer) onServer(setting string) string {
+	if !strings.HasPrefix(setting, "/") {
+		return setting
+	}
+	return origin(e.address) + setting
+}
 
 // union joins lists in order, without repeats or empty strings.
 func union(lists ...[]string) (all []string) {

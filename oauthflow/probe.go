@@ -75,7 +75,7 @@ func (f *Flow) diagnose(ctx context.Context, e *explorer, report *Diagnosis) err
 
 func (f *Flow) diagnoseRoute(ctx context.Context, e *explorer, d *discovery, report *Diagnosis) error {
 	c := f.o.Config()
-	ways := e.ways(c.PublicURL)
+	ways := e.ways(c)
 	for _, w := range ways {
 		source := sourceFor(c, e.server, &d.issuer, w.route)
 		if source == Registered && f.db != nil {

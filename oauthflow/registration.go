@@ -62,7 +62,7 @@ func (f *Flow) registeredClient(ctx context.Context, e *explorer, issuer *issuer
 			known.Until = now.Add(refusalMemory)
 		}
 		// The last route is always asked again: its refusal leaves users with no link at all.
-		if ways := e.ways(f.o.Config().PublicURL); !known.Refused || slices.Index(ways, w) < len(ways)-1 {
+		if ways := e.ways(f.o.Config()); !known.Refused || slices.Index(ways, w) < len(ways)-1 {
 			err = f.saveRegistration(ctx, storage.Registration{ID: id, Issuer: issuer.Issuer, ServerURL: e.server.URL}, known)
 		}
 	}

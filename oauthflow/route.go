@@ -1,6 +1,10 @@
 package oauthflow
 
-import "slices"
+import (
+	"slices"
+
+	"valet/internal/config"
+)
 
 // Route is how a sign-in response gets from the user's browser to the chat.
 type Route string
@@ -8,7 +12,7 @@ type Route string
 // The routes, best first. Their values are those of sign_in.route.
 const (
 	Callback   Route = "callback"    // Our own page shows a short code.
-	ReturnPage Route = "return_page" // The server's page has a copy button.
+	ReturnPage Route = "return_page" // The server's page, or the admin's, has a copy button.
 	AddressBar Route = "address_bar" // A localhost page fails to load, and the user copies its address.
 )
 
@@ -17,6 +21,9 @@ const (
 	CallbackPath       = "/callback"
 	ClientDocumentPath = "/client-metadata.json"
 )
+
+// CopyLabel is on the button of the page that `bot return-page` prints.
+const CopyLabel = "Copy sign-in response"
 
 // loopbackRedirect names a port on which nothing is likely to listen.
 const loopbackRedirect = "http://localhost:47615/callback"
@@ -28,12 +35,14 @@ type way struct {
 }
 
 // ways lists the routes to try for the explorer's server.
-func (e *explorer) ways(publicURL string) (ways []way) {
-	if publicURL != "" {
-		ways = append(ways, way{Callback, publicURL + CallbackPath})
+func (e *explorer) ways(c *config.Config) (ways []way) {
+	if c.PublicURL != "" {
+		ways = append(ways, way{Callback, c.PublicURL + CallbackPath})
 	}
 	if page := e.server.SignIn.ReturnPage; page != "" {
 		ways = append(ways, way{ReturnPage, e.onServer(page)})
+	} else if c.ReturnPage != "" {
+		ways = append(ways, way{ReturnPage, c.ReturnPage})
 	}
 	ways = append(ways, way{AddressBar, loopbackRedirect})
 	named := Route(e.server.SignIn.Route)

@@ -89,6 +89,7 @@ func (a *app) root() *cobra.Command {
 		a.reloadCommand(),
 		a.pairCommand(),
 		a.serversCommand(),
+		returnPageCommand(),
 		a.usersCommand(),
 		a.auditCommand(),
 		a.backupCommand(),

@@ -27,9 +27,11 @@ func (r *reader) check(c *Config) {
 		!strings.HasPrefix(database, "postgres://") && !strings.HasPrefix(database, "postgresql://") {
 		r.fail("database", "expected a postgres:// address; leave it out to keep an SQLite file in data_dir")
 	}
-	r.checkURL("public_url", c.PublicURL)
-	if strings.ContainsAny(c.PublicURL, "?#") {
-		r.fail("public_url", "must not have a query or a fragment")
+	for key, address := range map[string]string{"public_url": c.PublicURL, "return_page": c.ReturnPage} {
+		r.checkURL(key, address)
+		if strings.ContainsAny(address, "?#") {
+			r.fail(key, "must not have a query or a fragment")
+		}
 	}
 	r.checkURL("alert_url", c.AlertURL.Reveal())
 	r.checkSchedule(c.Refresh.Schedule)
@@ -46,7 +48,7 @@ func (r *reader) check(c *Config) {
 		r.checkEndpoint("transcription", *c.Transcription)
 	}
 	for name, server := range c.Servers {
-		r.checkServer(child("servers", name), server, c.PublicURL != "")
+		r.checkServer(child("servers", name), server, c)
 	}
 }
 
@@ -154,7 +156,7 @@ func (r *reader) checkEndpoint(section string, endpoint Endpoint) {
 	r.require(section+".name", endpoint.Name)
 }
 
-func (r *reader) checkServer(section string, s *Server, hasPublicURL bool) {
+func (r *reader) checkServer(section string, s *Server, c *Config) {
 	r.require(section+".url", s.URL)
 	r.checkURL(section+".url", s.URL)
 	if s.Timeout <= 0 {
@@ -175,17 +177,17 @@ func (r *reader) checkServer(section string, s *Server, hasPublicURL bool) {
 	for pattern := range s.Verify {
 		r.checkPattern(child(section+".verify", pattern), pattern)
 	}
-	r.checkSignIn(section+".sign_in", s.SignIn, hasPublicURL)
+	r.checkSignIn(section+".sign_in", s.SignIn, c)
 }
 
-func (r *reader) checkSignIn(section string, s SignIn, hasPublicURL bool) {
+func (r *reader) checkSignIn(section string, s SignIn, c *Config) {
 	r.checkChoice(section+".route", s.Route, "callback", "return_page", "address_bar")
 	r.checkChoice(section+".auth_method", s.AuthMethod, "none", "client_secret_basic", "client_secret_post")
 	switch {
-	case s.Route == "callback" && !hasPublicURL:
+	case s.Route == "callback" && c.PublicURL == "":
 		r.fail(section+".route", "the callback route needs public_url")
-	case s.Route == "return_page":
-		r.require(section+".return_page", s.ReturnPage)
+	case s.Route == "return_page" && s.ReturnPage == "" && c.ReturnPage == "":
+		r.fail(section+".return_page", "is required, here or at the top level")
 	}
 	r.checkURL(section+".issuer", s.Issuer)
 	if !s.ClientSecret.IsZero() {

@@ -17,6 +17,9 @@ type Config struct {
 	Listen    string        `yaml:"listen"` // Serves what PublicURL leads to.
 	AlertURL  secret.String `yaml:"alert_url"`
 
+	// ReturnPage is where the admin hosts the file that `bot return-page` prints.
+	ReturnPage string `yaml:"return_page"`
+
 	Access    Access             `yaml:"access"`
 	Refresh   Refresh            `yaml:"refresh"`
 	Servers   map[string]*Server `yaml:"servers"`

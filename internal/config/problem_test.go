@@ -64,6 +64,8 @@ func TestProblems(t *testing.T) {
 		"servers: {ray: {tools: {exclude: 'a_*, b_*'}}}":          "write several as",
 		"servers: {ray: {sign_in: {route: callback}}}":            "needs public_url",
 		"servers: {clueso: {sign_in: {route: return_page}}}":      "return_page: is required",
+		"return_page: /return.html":                               "starts with https://",
+		"return_page: https://a.example/r?x=1":                    "must not have a query",
 		"servers: {ray: {sign_in: {return_page: //b.example/x}}}": "a path on the server's own host",
 		"access:\n  allow:\n    - telegram: 5":                    "line 3: access.allow[1]: expected a single value",
 

@@ -10,9 +10,9 @@ import (
 func TestOnlyAnHTTPSLinkBecomesAButton(t *testing.T) {
 	for link, want := range map[string]string{
 		`https://chat.test/?a="b"&c`: `href="https://chat.test/?a=&#34;b&#34;&amp;c"`,
-		"javascript:alert(1)":        "Copy it",
-		"data:text/html,https://":    "Copy it",
-		"":                           "Copy it",
+		"javascript:alert(1)":        "Copy the code",
+		"data:text/html,https://":    "Copy the code",
+		"":                           "Copy the code",
 	} {
 		w := httptest.NewRecorder()
 		page{Code: "SIGNIN-1234-5678", ChatLink: link, status: http.StatusOK}.write(w)

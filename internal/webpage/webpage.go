@@ -13,20 +13,25 @@ import (
 	h "maragu.dev/gomponents/html"
 )
 
-// Write answers with a document that fits a phone. The style is trusted: it is not escaped.
-func Write(w http.ResponseWriter, status int, title, style string, body ...g.Node) {
-	document := h.Doctype(h.HTML(h.Lang("en"),
+// Document is a page that fits a phone. The style is trusted: it is not escaped.
+func Document(title, style string, head g.Group, body ...g.Node) g.Node {
+	return h.Doctype(h.HTML(h.Lang("en"),
 		h.Head(
 			h.Meta(h.Charset("utf-8")),
+			head,
 			h.Meta(h.Name("viewport"), h.Content("width=device-width, initial-scale=1")),
 			h.Meta(h.Name("color-scheme"), h.Content("light dark")),
 			h.Meta(h.Name("format-detection"), h.Content("telephone=no")),
 			h.TitleEl(g.Text(title)),
 			h.StyleEl(g.Raw(style))),
 		h.Body(body...)))
+}
+
+// Write answers with a Document.
+func Write(w http.ResponseWriter, status int, title, style string, body ...g.Node) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_ = document.Render(w) // Fails only if the reader has gone.
+	_ = Document(title, style, nil, body...).Render(w) // Fails only if the reader has gone.
 }
 
 // Policy is a Content-Security-Policy that allows a page's own style, and no script, image or frame.
