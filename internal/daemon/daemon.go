@@ -44,6 +44,8 @@ type Options struct {
 	// Dial and WhatsAppHTTP replace the way out to the network, so that a test can confine it.
 	Dial         func(ctx context.Context, network, address string) (net.Conn, error)
 	WhatsAppHTTP *http.Client
+	// Now replaces the clock of conversations and sign-ins.
+	Now func() time.Time
 }
 
 // Clients returns the guarded way out to the network.
@@ -103,6 +105,9 @@ func Run(ctx context.Context, settings *config.Config, o Options) (err error) {
 }
 
 func newDaemon(settings *config.Config, o Options) *Daemon {
+	if o.Now == nil {
+		o.Now = time.Now
+	}
 	d := &Daemon{Options: o, http: o.Clients()}
 	d.adopt(settings)
 	d.log = newLogger(o.Log, settings.Log.Format, &d.level)
@@ -125,7 +130,7 @@ func (d *Daemon) assemble(ctx context.Context, open func(context.Context, storag
 	}
 	d.bot = conversation.New(conversation.Options{
 		Options: dispatch.Options{
-			DB: d.db, Config: d.config.Load, Channels: channels, AlsoAllow: d.AlsoAllow, Now: time.Now, Log: d.log,
+			DB: d.db, Config: d.config.Load, Channels: channels, AlsoAllow: d.AlsoAllow, Now: d.Now, Log: d.log,
 			OnTurn: d.observer.turn, OnSend: d.observer.send,
 		},
 		HTTP: d.http.For, Health: &d.health, Version: d.Version, OnCall: d.observer.call, OnRefresh: d.observer.refresh,
