@@ -60,7 +60,7 @@ func (a *app) initCommand() *cobra.Command {
 			return err
 		}
 		answers, err := given.answers()
-		if !answeredByFlags(cmd) {
+		if flagsBesides(cmd, "config", "force", "no-start") == 0 {
 			answers, err = control.Interview(cmd.Context(), cmd.InOrStdin(), p.out)
 		}
 		if err != nil {
@@ -71,6 +71,9 @@ func (a *app) initCommand() *cobra.Command {
 			return err
 		}
 		p.written(bot.File(), kept, answers)
+		for _, setup := range bot.Setups(answers.Servers...) {
+			p.setup(setup)
+		}
 		if noStart {
 			p.line("Next: bot serve")
 			return nil
@@ -81,14 +84,15 @@ func (a *app) initCommand() *cobra.Command {
 	return cmd
 }
 
-func answeredByFlags(cmd *cobra.Command) bool {
-	answers := cmd.Flags().NFlag()
-	for _, other := range []string{"config", "force", "no-start"} {
-		if cmd.Flags().Changed(other) {
-			answers--
+// flagsBesides counts the flags that were given, but for the named ones.
+func flagsBesides(cmd *cobra.Command, names ...string) int {
+	given := cmd.Flags().NFlag()
+	for _, name := range names {
+		if cmd.Flags().Changed(name) {
+			given--
 		}
 	}
-	return answers > 0
+	return given
 }
 
 func (p printer) written(file, kept string, answers config.Answers) {

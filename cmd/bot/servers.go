@@ -1,15 +1,10 @@
 package main
 
 import (
-	"errors"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"valet/internal/admin"
 	"valet/internal/admin/control"
-	"valet/internal/doctor"
-	"valet/internal/secret"
 )
 
 func (a *app) serversCommand() *cobra.Command {
@@ -63,76 +58,12 @@ func editing(use, short string, change func(cmd *cobra.Command, argument string)
 	})
 }
 
-// addition is the result of `bot servers add`.
-type addition struct {
-	Probe *doctor.Check `json:"probe,omitempty"`
-	*control.Edit
-}
-
-func (a *app) addServerCommand() *cobra.Command {
-	var name string
-	var headers []string
-	var unprobed bool
-	cmd := withJSON(&cobra.Command{
-		Use:   "add URL",
-		Short: "Check how users would sign in to a server or preset, and add it",
-		Args:  needs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			server, err := control.NewServer(args[0], name)
-			if err != nil {
-				return err
-			}
-			if server.Headers, err = readHeaders(headers); err != nil {
-				return err
-			} else if server.URL == "" && len(headers) > 0 {
-				return errors.New("--header needs the server's address, not a preset")
-			}
-			var result addition
-			if !unprobed {
-				probe, err := a.bot(cmd).Probe(cmd.Context(), server)
-				if result.Probe = &probe; err != nil {
-					return err
-				} else if probe.Verdict == doctor.Problem {
-					return errors.Join(show(cmd, result, printer.addition), errors.New("not added; --no-probe adds it anyway"))
-				}
-			}
-			edit, err := a.bot(cmd).AddServer(cmd.Context(), server)
-			if result.Edit = &edit; err != nil {
-				return err
-			}
-			return show(cmd, result, printer.addition)
-		},
-	})
-	cmd.Flags().StringVar(&name, "name", "", "the `name` that users type, instead of one from the address")
-	cmd.Flags().StringArrayVar(&headers, "header", nil, "a `header` for every request, such as 'X-Key: ${MY_KEY}'")
-	cmd.Flags().BoolVar(&unprobed, "no-probe", false, "add it without contacting it")
-	return cmd
-}
-
-func readHeaders(typed []string) (map[string]secret.String, error) {
-	headers := map[string]secret.String{}
-	for _, header := range typed {
-		name, value, ok := strings.Cut(header, ":")
-		if !ok {
-			return nil, errors.New("write a header as 'Name: value'")
-		}
-		headers[strings.TrimSpace(name)] = secret.New(strings.TrimSpace(value))
-	}
-	return headers, nil
-}
-
-func (p printer) addition(result addition) {
-	if result.Probe != nil {
-		p.check(*result.Probe)
-	}
-	if result.Edit != nil {
-		p.edit(*result.Edit)
-	}
-}
-
 func (p printer) edit(edit control.Edit) {
 	for _, name := range edit.Added {
 		p.line("Added %s to %s. Users send: /connect %[1]s", name, edit.File)
+	}
+	for _, setup := range edit.Setups {
+		p.setup(setup)
 	}
 	for _, skipped := range edit.Skipped {
 		p.line("Skipped %s: %s.", skipped.Name, skipped.Reason)

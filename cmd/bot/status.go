@@ -145,4 +145,7 @@ func (p printer) check(check doctor.Check) {
 	for _, advice := range check.Advice {
 		p.line("%s> %s", indent, advice)
 	}
+	if check.Setup != nil {
+		p.setup(*check.Setup)
+	}
 }

@@ -45,10 +45,10 @@ func openDocument(path, text string) (*document, error) {
 		return nil, d.unsupported()
 	case isNull(d.servers.value):
 		var presets []string
-		for _, name := range Presets() {
+		for _, name := range DefaultServers() {
 			presets = append(presets, NewServer{Name: name}.lines(d.serverIndent())...)
 		}
-		return d, d.insert(presets, Presets())
+		return d, d.insert(presets, DefaultServers())
 	case d.servers.value.Kind != yaml.MappingNode:
 		return nil, d.unsupported()
 	}
@@ -95,7 +95,7 @@ func (d *document) remove(name string) error {
 	server, _ := find(d.servers.value, name)
 	want := slices.DeleteFunc(d.names(), func(other string) bool { return other == name })
 	if len(want) == 0 {
-		d.setHeading(" {}") // An empty section would bring the presets back.
+		d.setHeading(" {}") // An empty section would bring the default servers back.
 	}
 	kept := slices.Clone(d.lines[:server.key.Line-1])
 	inside := true

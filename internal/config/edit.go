@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,16 +12,7 @@ import (
 	"syscall"
 
 	"github.com/gofrs/flock"
-
-	"valet/internal/secret"
 )
-
-// NewServer is a server to add to a file. Its values may hold ${NAME}.
-type NewServer struct {
-	Name    string
-	URL     string // May be empty if Name is that of a preset.
-	Headers map[string]secret.String
-}
 
 // The errors of edits wrap these.
 var (
@@ -61,30 +51,6 @@ func RemoveServer(path, name string) error {
 		}
 		return d.remove(name)
 	})
-}
-
-// check loads the server on its own. The daemon may have variables that this process lacks.
-func (s NewServer) check() error {
-	_, err := parse([]byte("servers:\n"+strings.Join(s.lines("  "), "\n")), "", lenientEnv)
-	return withoutLines(err)
-}
-
-func lenientEnv(name string) (string, bool) { return cmp.Or(os.Getenv(name), "unset"), true }
-
-// lines writes the server as YAML.
-func (s NewServer) lines(indent string) []string {
-	name := indent + quote(s.Name) + ":"
-	switch {
-	case s.URL == "":
-		return []string{name + " {preset: " + quote(s.Name) + "}"}
-	case len(s.Headers) == 0:
-		return []string{name + " " + quote(s.URL)}
-	}
-	lines := []string{name, indent + "  url: " + quote(s.URL), indent + "  headers:"}
-	for _, header := range slices.Sorted(maps.Keys(s.Headers)) {
-		lines = append(lines, indent+"    "+quote(header)+": "+quote(s.Headers[header].Reveal()))
-	}
-	return lines
 }
 
 func edit(path string, change func(*document) error) error {

@@ -43,6 +43,10 @@ func parse(text []byte, file string, env func(string) (string, bool)) (*Config, 
 	if err != nil {
 		return nil, err
 	}
+	return build(root, file, env)
+}
+
+func build(root *yaml.Node, file string, env func(string) (string, bool)) (*Config, error) {
 	r := &reader{env: env, lines: map[string]int{}}
 	config := defaults()
 	r.read(root, config, "")

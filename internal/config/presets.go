@@ -2,6 +2,8 @@ package config
 
 import (
 	"embed"
+	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,40 +13,81 @@ import (
 	"valet/internal/lazy"
 )
 
-//go:embed presets/*.yaml
+//go:embed presets
 var presetFiles embed.FS
+
+// Where the presets are.
+const (
+	defaultPresets  = "presets"
+	optionalPresets = "presets/optional"
+)
 
 var word = lazy.Pattern(`^[a-z][a-z0-9_-]{0,31}$`)
 
 const wordRule = "a name is one word of at most 32 letters, digits, - and _, and starts with a letter"
 
-// Presets returns the names of the built-in servers, sorted.
-func Presets() []string {
-	files, _ := presetFiles.ReadDir("presets") // Embedded, so it is there.
-	names := make([]string, len(files))
-	for i, file := range files {
-		names[i] = strings.TrimSuffix(file.Name(), ".yaml")
+// Preset is a built-in server, with what its admin has to know.
+type Preset struct {
+	Server
+	App  string `yaml:"app"` // What to create at a server that registers no clients: "an OAuth app".
+	Note string `yaml:"note"`
+}
+
+// DefaultServers names the presets that a file without servers gets.
+func DefaultServers() []string { return presetsIn(defaultPresets) }
+
+// Presets is DefaultServers.
+func Presets() []string { return DefaultServers() }
+
+// PresetNames names every preset, the default ones first.
+func PresetNames() []string { return append(DefaultServers(), presetsIn(optionalPresets)...) }
+
+func presetsIn(folder string) []string {
+	names, _ := fs.Glob(presetFiles, folder+"/*.yaml") // The pattern is well formed.
+	for i, file := range names {
+		names[i] = strings.TrimSuffix(path.Base(file), ".yaml")
 	}
 	return names
 }
 
-// newServer returns a server with the defaults and, unless preset is empty, that preset's keys.
-func newServer(name, preset string) *Server {
-	server := &Server{Name: name, Preset: preset, Timeout: defaultTimeout}
-	if preset == "" {
-		return server
+// PresetNamed returns a preset. For any other name it holds only a server's defaults.
+func PresetNamed(name string) *Preset {
+	preset := &Preset{Server: Server{Name: name, Preset: name, Timeout: defaultTimeout}}
+	text, err := presetFiles.ReadFile(defaultPresets + "/" + name + ".yaml")
+	if err != nil {
+		text, _ = presetFiles.ReadFile(optionalPresets + "/" + name + ".yaml")
 	}
-	text, _ := presetFiles.ReadFile("presets/" + preset + ".yaml")
-	root, err := parseYAML(text, preset)
+	root, err := parseYAML(text, name)
 	if err == nil {
 		r := &reader{lines: map[string]int{}}
-		r.read(root, server, "")
-		err = r.failure(preset)
+		r.read(root, preset, "")
+		err = r.failure(name)
 	}
 	if err != nil {
-		panic(err) // A fault of the build, which any test that loads a configuration meets.
+		panic(err) // A fault of the build, which the presets' test meets.
 	}
-	return server
+	return preset
+}
+
+// presetAt returns the one of the named presets that has an address, whatever its query, or "".
+func presetAt(address string, names []string) string {
+	endpoint := func(address string) string {
+		address, _, _ = strings.Cut(address, "?")
+		return strings.TrimSuffix(address, "/")
+	}
+	for _, name := range names {
+		if own := PresetNamed(name).URL; own != "" && endpoint(own) == endpoint(address) {
+			return name
+		}
+	}
+	return ""
+}
+
+// newServer returns a server with the defaults and, unless preset is empty, that preset's keys.
+func newServer(name, preset string) *Server {
+	server := PresetNamed(preset).Server
+	server.Name = name
+	return &server
 }
 
 func (r *reader) readServers(node *yaml.Node, section string) map[string]*Server {
@@ -85,23 +128,21 @@ func (r *reader) readServer(node *yaml.Node, name, key string) *Server {
 	return server
 }
 
-// choosePreset returns the preset that a server names, is named after, or shares its address with.
+// choosePreset returns the preset that a server names or is named after. An address alone brings only
+// a default preset, so that a preset added in a later version cannot change a server that works.
 func (r *reader) choosePreset(server *Server, key string) string {
-	presets := Presets()
-	if named := strings.ToLower(server.Preset); slices.Contains(presets, named) {
+	presets := PresetNames()
+	switch named := strings.ToLower(server.Preset); {
+	case slices.Contains(presets, named):
 		return named
-	} else if named != "" {
+	case named != "":
 		r.fail(key+".preset", "there is no such preset; choose from %s", strings.Join(presets, ", "))
 		r.failed[key+".url"] = server.URL == "" // The preset was meant to supply it.
 		return ""
+	case server.URL == "" && slices.Contains(presets, server.Name):
+		return server.Name
 	}
-	for _, preset := range presets {
-		if server.URL == "" && server.Name == preset ||
-			strings.TrimSuffix(server.URL, "/") == strings.TrimSuffix(newServer("", preset).URL, "/") {
-			return preset
-		}
-	}
-	return ""
+	return presetAt(server.URL, DefaultServers())
 }
 
 // titleOf turns "team_notes" into "Team notes".

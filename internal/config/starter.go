@@ -14,7 +14,7 @@ type Answers struct {
 	Name          string
 	DataDir       string
 	Allow         []string    // As typed.
-	Servers       []NewServer // Nil means the presets.
+	Servers       []NewServer // Nil means the default ones.
 	Phone         string      // The bot's own number, to pair by code.
 	TelegramToken secret.String
 	Model         Endpoint
@@ -75,7 +75,7 @@ func Starter(a Answers) ([]byte, error) {
 
 func serverLines(servers []NewServer) []string {
 	if servers == nil {
-		for _, preset := range Presets() {
+		for _, preset := range DefaultServers() {
 			servers = append(servers, NewServer{Name: preset})
 		}
 	}

@@ -34,6 +34,7 @@ type Check struct {
 	Detail  string           `json:"detail"`
 	Steps   []oauthflow.Step `json:"steps,omitempty"`
 	Advice  []string         `json:"advice,omitempty"`
+	Setup   *Setup           `json:"setup,omitempty"` // For a server that has a problem.
 }
 
 // Report is the findings in the order in which to read them.

@@ -34,7 +34,10 @@ func (p Patient) server(ctx context.Context, server *config.Server, clocks *cloc
 	check := Check{Name: "server " + server.Name, Verdict: OK, Steps: d.Steps, Advice: d.Advice}
 	switch {
 	case d.Problem != "":
-		check.Verdict, check.Detail = Problem, d.Problem
+		check.Verdict, check.Detail, check.Setup = Problem, d.Problem, SetupOf(p.Config, server)
+		if check.Setup != nil && check.Setup.App != nil && d.Scopes != nil {
+			check.Setup.App.Scopes = d.Scopes // The server's challenge outranks the preset.
+		}
 	case d.NoSignIn:
 		check.Detail = "It asks for no sign-in, so all users act as one."
 	default:

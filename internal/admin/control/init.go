@@ -38,12 +38,12 @@ func (b Bot) Write(answers config.Answers) (kept string, err error) {
 	return kept, config.WriteFile(b.File(), text)
 }
 
-// NewServers reads presets' names and addresses. Without any it returns nil, which stands for the presets.
+// NewServers reads presets' names and addresses. Without any it returns nil, which stands for the default ones.
 // Addresses that suggest the same name are numbered.
 func NewServers(typed []string) (servers []config.NewServer, err error) {
 	taken := map[string]int{}
 	for _, one := range typed {
-		server, err := NewServer(one, "")
+		server, err := NewServer(one, "", "")
 		if err != nil {
 			return nil, err
 		}

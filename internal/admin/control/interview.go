@@ -31,7 +31,7 @@ func questions() []question {
 			a.Name = answer
 			return nil
 		}},
-		{text: "Which MCP servers? Addresses or presets. [" + strings.Join(config.Presets(), ", ") + "]", take: func(a *config.Answers, answer string) (err error) {
+		{text: "Which MCP servers? Addresses or presets. [" + strings.Join(config.DefaultServers(), ", ") + "]", take: func(a *config.Answers, answer string) (err error) {
 			a.Servers, err = NewServers(strings.Fields(strings.ReplaceAll(answer, ",", " ")))
 			return err
 		}},

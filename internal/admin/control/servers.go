@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"valet/internal/admin"
 	"valet/internal/config"
 	"valet/internal/doctor"
+	"valet/internal/nearest"
 	"valet/storage"
 )
 
@@ -22,6 +24,7 @@ import (
 type Edit struct {
 	File     string           `json:"file"`
 	Added    []string         `json:"added,omitempty"`
+	Setups   []doctor.Setup   `json:"setups,omitempty"`
 	Skipped  []config.Skipped `json:"skipped,omitempty"`
 	Removed  string           `json:"removed,omitempty"`
 	Ended    []admin.Ended    `json:"ended,omitempty"`
@@ -29,25 +32,40 @@ type Edit struct {
 }
 
 // NewServer reads what an admin typed: a preset's name, or an address.
-// An empty name is taken from the address, so that mcp.example.com is "example".
-func NewServer(typed, name string) (config.NewServer, error) {
-	if typed = strings.TrimSpace(typed); slices.Contains(config.Presets(), strings.ToLower(typed)) {
-		if name != "" {
-			return config.NewServer{}, errors.New("a preset has its own name; give its address to name it otherwise")
-		}
-		return config.NewServer{Name: strings.ToLower(typed)}, nil
+// An empty name is taken from the preset or the address, so that mcp.example.com is "example".
+func NewServer(typed, name, preset string) (config.NewServer, error) {
+	typed, name, preset = strings.TrimSpace(typed), strings.ToLower(name), strings.ToLower(preset)
+	if !strings.ContainsAny(typed, "./") && preset == "" {
+		return newPreset(typed, name)
 	}
 	if !strings.Contains(typed, "://") && strings.ContainsAny(typed, "./") {
 		typed = "https://" + typed
 	}
 	address, err := url.Parse(typed)
 	if err != nil || address.Hostname() == "" {
-		return config.NewServer{}, fmt.Errorf("expected an address such as https://mcp.example.com/mcp, or a preset: %s", strings.Join(config.Presets(), ", "))
+		return config.NewServer{}, errors.New(expectedAddress)
 	}
-	if name == "" {
-		name = nameOf(address.Hostname())
+	return config.NewServer{Name: cmp.Or(name, preset, strings.ToLower(nameOf(address.Hostname()))), Preset: preset, URL: typed}, nil
+}
+
+const expectedAddress = "expected an address such as https://mcp.example.com/mcp"
+
+func newPreset(typed, name string) (config.NewServer, error) {
+	names := config.PresetNames()
+	i := slices.IndexFunc(names, func(name string) bool { return nearest.Fold(name) == nearest.Fold(typed) })
+	if i < 0 {
+		advice := "`bot servers add` lists them"
+		if similar, likely := nearest.Name(typed, names); likely {
+			advice = "did you mean " + similar + "?"
+		}
+		return config.NewServer{}, fmt.Errorf("%s, or a preset; %s", expectedAddress, advice)
 	}
-	return config.NewServer{Name: strings.ToLower(name), URL: typed}, nil
+	preset := config.PresetNamed(names[i])
+	if preset.URL == "" {
+		return config.NewServer{}, fmt.Errorf("give the address of your %s: bot servers add URL --preset %s\n%s",
+			preset.Title, preset.Name, preset.Note)
+	}
+	return config.NewServer{Name: cmp.Or(name, preset.Name), Preset: preset.Name}, nil
 }
 
 func nameOf(host string) string {
@@ -63,18 +81,24 @@ func nameOf(host string) string {
 
 // Probe says how users would sign in to a server that is not added yet. It registers nothing.
 func (b Bot) Probe(ctx context.Context, server config.NewServer) (doctor.Check, error) {
-	text, err := config.Starter(config.Answers{Servers: []config.NewServer{server}})
+	trial, err := server.Trial(b.Path)
 	if err != nil {
-		return doctor.Check{}, err
-	}
-	trial, err := config.Parse(text)
-	if err != nil {
-		return doctor.Check{}, fmt.Errorf("%w\nSet the variable here too, or add the server with --no-probe", err)
-	}
-	if settings, err := config.Load(b.Path); err == nil { // They decide the route.
-		trial.Name, trial.PublicURL = settings.Name, settings.PublicURL
+		return doctor.Check{}, fmt.Errorf("%w\nCorrect that, or add the server with --no-probe", err)
 	}
 	return doctor.Patient{Config: trial, HTTP: b.Options.Clients().For}.Server(ctx, trial.Servers[server.Name]), nil
+}
+
+// Setups says what is left to do for those of the servers that have a preset, without contacting them.
+// It leaves out one that needs a variable which only the daemon has; doctor, which runs there, covers it.
+func (b Bot) Setups(servers ...config.NewServer) (setups []doctor.Setup) {
+	for _, server := range servers {
+		if trial, err := server.Trial(b.Path); err == nil {
+			if setup := doctor.SetupOf(trial, trial.Servers[server.Name]); setup != nil {
+				setups = append(setups, *setup)
+			}
+		}
+	}
+	return setups
 }
 
 // AddServer adds a server to the file, and to the running bot.
@@ -85,7 +109,7 @@ func (b Bot) AddServer(ctx context.Context, server config.NewServer) (Edit, erro
 	} else if err != nil {
 		return Edit{}, err
 	}
-	return b.applied(ctx, Edit{Added: []string{server.Name}})
+	return b.applied(ctx, Edit{Added: []string{server.Name}, Setups: b.Setups(server)})
 }
 
 // ImportServers adds the remote servers of another program's settings, but for those whose names are taken.
@@ -106,7 +130,7 @@ func (b Bot) ImportServers(ctx context.Context, file string) (edit Edit, err err
 		case err != nil:
 			return edit, err
 		default:
-			edit.Added = append(edit.Added, server.Name)
+			edit.Added, edit.Setups = append(edit.Added, server.Name), append(edit.Setups, b.Setups(server)...)
 		}
 	}
 	return b.applied(ctx, edit)

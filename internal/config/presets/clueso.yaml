@@ -11,4 +11,4 @@ context:
   account: [workspaces, results, items]
   switch: switch_workspace
 tools:
-  read_only: [find]
+  read_only: [find, get_article, get_capabilities, get_design_guide, get_element_schema, check_uploads]

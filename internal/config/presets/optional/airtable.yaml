@@ -1,0 +1,2 @@
+title: Airtable
+url: https://mcp.airtable.com/mcp

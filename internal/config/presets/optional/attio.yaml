@@ -1,0 +1,2 @@
+title: Attio
+url: https://mcp.attio.com/mcp

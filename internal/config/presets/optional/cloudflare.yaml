@@ -1,0 +1,2 @@
+title: Cloudflare
+url: https://mcp.cloudflare.com/mcp

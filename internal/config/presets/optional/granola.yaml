@@ -1,0 +1,2 @@
+title: Granola
+url: https://mcp.granola.ai/mcp

@@ -1,0 +1,2 @@
+title: Linear
+url: https://mcp.linear.app/mcp

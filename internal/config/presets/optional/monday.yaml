@@ -1,0 +1,2 @@
+title: monday.com
+url: https://mcp.monday.com/mcp

@@ -1,0 +1,2 @@
+title: Notion
+url: https://mcp.notion.com/mcp

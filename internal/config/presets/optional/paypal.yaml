@@ -1,0 +1,2 @@
+title: PayPal
+url: https://mcp.paypal.com/mcp

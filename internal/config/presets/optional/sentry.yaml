@@ -1,0 +1,2 @@
+title: Sentry
+url: https://mcp.sentry.dev/mcp

@@ -1,0 +1,2 @@
+title: Stripe
+url: https://mcp.stripe.com

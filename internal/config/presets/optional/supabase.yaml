@@ -1,0 +1,2 @@
+title: Supabase
+url: https://mcp.supabase.com/mcp

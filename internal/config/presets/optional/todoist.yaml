@@ -1,0 +1,2 @@
+title: Todoist
+url: https://ai.todoist.net/mcp

@@ -1,0 +1,4 @@
+title: Vercel
+url: https://mcp.vercel.com
+note: >-
+  The vendor accepts only redirect URIs that it has approved. If it refuses localhost too, ask it to list yours.

@@ -1,0 +1,2 @@
+title: Zapier
+url: https://mcp.zapier.com/api/v1/connect
