@@ -19,6 +19,7 @@ type Message struct {
 	Question string `json:"question,omitempty"`
 
 	Quoted     string      `json:"quoted,omitempty"` // The text of the message that this one replies to.
+	QuotesBot  bool        `json:"-"`                // That message is the bot's. It is known only where Self is set.
 	Attachment *Attachment `json:"attachment,omitempty"`
 	SentAt     time.Time   `json:"sent_at,omitzero"` // By the network's clock; zero if it has none.
 	Group      bool        `json:"group,omitempty"`  // Others could read it.

@@ -148,6 +148,7 @@ func (a attendant) fillLive(ctx context.Context, f *form.Form) (mcpclient.Answer
 
 // askLive asks the message that is being written, and waits. It returns nil if no answer is coming.
 func (a attendant) askLive(ctx context.Context, choices []channel.Choice) (*channel.Message, error) {
+	a.sayHowToAnswer()
 	id := a.sendQuestion(choices)
 	for {
 		if err := a.speak(); err != nil {

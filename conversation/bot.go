@@ -38,6 +38,7 @@ type Bot struct {
 	config     func() *config.Config
 	now        func() time.Time
 	log        *slog.Logger
+	health     *health.Tracker
 	onCall     func(storage.AuditEntry)
 	dispatcher *dispatch.Dispatcher
 	flow       *oauthflow.Flow
@@ -48,7 +49,7 @@ type Bot struct {
 
 // New returns a bot that does nothing until Run.
 func New(o Options) *Bot {
-	b := &Bot{db: o.DB, config: o.Config, now: o.Now, log: o.Log, onCall: o.OnCall}
+	b := &Bot{db: o.DB, config: o.Config, now: o.Now, log: o.Log, health: o.Health, onCall: o.OnCall}
 	b.dispatcher = dispatch.New(o.Options)
 	b.flow = oauthflow.New(o.DB, oauthflow.Options{
 		Config: o.Config, HTTP: o.HTTP, Now: o.Now, Log: o.Log, OnRefresh: o.OnRefresh,

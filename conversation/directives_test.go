@@ -243,7 +243,7 @@ func (p *player) addTools(which string) {
 	case "unflagged": // Workspaces, none marked as the active one.
 		p.clueso.SetTool(sample.Tool{Name: "find", ReadOnly: true, Run: returns(sample.Structured(json.RawMessage(
 			`{"results":[{"id":"w1","name":"Marketing"},{"id":"w2","name":"Support"}]}`)))})
-	case "open":
+	case "open", "open too":
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if !strings.HasPrefix(r.URL.Path, "/mcp") {
 				http.NotFound(w, r)
@@ -254,7 +254,11 @@ func (p *player) addTools(which string) {
 			p.ray.ServeHTTP(w, r)
 		}))
 		p.t.Cleanup(server.Close)
-		p.configure("servers: {docs: '" + server.URL + "/mcp/'}\n")
+		servers := "docs: '" + server.URL + "/mcp/'"
+		if which == "open too" {
+			servers += ", ray: {preset: ray, url: $RAY}"
+		}
+		p.configure("servers: {" + servers + "}\n")
 	default:
 		tool("echo", false, "", func(c *sample.Call) (sample.Result, error) { return sample.Structured(c.Arguments), nil })
 		tool("break_things", false, "", returns(sample.Failure("The ledger is locked.")))

@@ -94,6 +94,9 @@ func (t *turn) consent(server *config.Server, route oauthflow.Route) []channel.T
 }
 
 func (t *turn) connectWithoutSignIn(ctx context.Context, server *config.Server, challenge []string) error {
+	if err := t.refuseNewHolder(ctx, server); err != nil {
+		return err
+	}
 	p, err := t.loadProfile(ctx)
 	if err != nil {
 		return err

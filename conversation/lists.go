@@ -39,6 +39,7 @@ func (t *turn) offer(heading channel.Text, entries []entry) {
 	} else {
 		t.say("Reply with a number.")
 	}
+	t.sayHowToAnswer()
 }
 
 // shelf is one of the lists in a server's catalog.

@@ -16,6 +16,7 @@ func (h handler) Turn(ctx context.Context, dispatched *dispatch.Turn) error {
 	if err != nil {
 		return err
 	}
+	t.setJustAsked(false)
 	if err := t.explain(ctx, t.step(ctx)); err != nil {
 		return err
 	}
@@ -96,7 +97,7 @@ func (t *turn) onMessage(ctx context.Context) error {
 	case q != nil && t.state.expects(m.Text):
 		return t.answer(ctx, q)
 	case q != nil && t.settings.Model == nil:
-		return refuse("I need a plain yes or no. To change something, say no and ask again.")
+		return t.reopen(q, refuse("I need a plain yes or no. To change something, say no and ask again."))
 	case t.state.expects(m.Text):
 		chosen := t.state.picked(m.Text)
 		t.guided = !chosen.Typed
@@ -113,7 +114,8 @@ func (t *turn) answer(ctx context.Context, q *question) error {
 			return err
 		}
 		if !seen {
-			return refuse("You wrote that before my question reached you, so I haven't used it. Please answer again.")
+			early := refuse("You wrote that before my question reached you, so I haven't used it. Please answer again.")
+			return t.reopen(q, early)
 		}
 	}
 	t.state.Question = nil
@@ -146,6 +148,7 @@ func (t *turn) doubt(q *question) (reason string) {
 // reopen keeps a question open after an answer that err says was no good.
 func (t *turn) reopen(q *question, err error) error {
 	t.state.Question = q
+	t.setJustAsked(true)
 	return err
 }
 

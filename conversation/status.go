@@ -43,6 +43,7 @@ func (t *turn) status(ctx context.Context, _ string) error {
 	t.paragraph(list...)
 	if t.state.Question != nil {
 		t.say("My last question is still open. Answer it, or send /cancel.")
+		t.setJustAsked(true)
 	}
 	return nil
 }

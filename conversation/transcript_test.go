@@ -104,6 +104,10 @@ func (p *player) dress(m channel.Message, how string) channel.Message {
 			m.Identity = value
 		case "quoting":
 			m.Quoted = value
+		case "replying": // To the bot.
+			m.Quoted, m.QuotesBot = value, true
+		case "number":
+			m.Alias = value
 		case "written":
 			m.SentAt = p.now().Add(-p.duration(value))
 		case "file", "voice":

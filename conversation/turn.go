@@ -155,6 +155,7 @@ func (t *turn) flush() {
 
 // ask sends the message that is being written as the open question.
 func (t *turn) ask(q question, choices ...channel.Choice) {
+	t.sayHowToAnswer()
 	if q.takesYes() {
 		q.Words = lettersOf(t.draft.String())
 	}

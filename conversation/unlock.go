@@ -19,6 +19,9 @@ func (t *turn) unlock(ctx context.Context, name string) error {
 	if grant == nil {
 		return err
 	}
+	if err := t.confirmHolder(ctx, grant); err != nil {
+		return err
+	}
 	predecessors, err := t.read(ctx).Predecessors(t.User.ID)
 	if err != nil {
 		return err
@@ -33,7 +36,7 @@ func (t *turn) unlock(ctx context.Context, name string) error {
 
 func (t *turn) inheritIfSame(ctx context.Context, locked storage.UserID, grant *oauthflow.Grant) error {
 	grants, err := t.flow.Grants(ctx, locked)
-	if err != nil || !slices.ContainsFunc(grants, func(old *oauthflow.Grant) bool { return samePerson(old, grant) }) {
+	if err != nil || !hasAccount(grants, grant) {
 		return err
 	}
 	for _, old := range grants {
@@ -46,6 +49,10 @@ func (t *turn) inheritIfSame(ctx context.Context, locked storage.UserID, grant *
 	t.say("That is the same account as before, so your history and schedules are unlocked.")
 	t.Stage(func(tx *storage.Tx) error { return tx.Inherit(locked, t.User.ID, t.now()) })
 	return t.speak()
+}
+
+func hasAccount(grants []*oauthflow.Grant, current *oauthflow.Grant) bool {
+	return slices.ContainsFunc(grants, func(old *oauthflow.Grant) bool { return samePerson(old, current) })
 }
 
 func samePerson(old, current *oauthflow.Grant) bool {

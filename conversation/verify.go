@@ -31,7 +31,11 @@ func (t *turn) verify(ctx context.Context, c *action.Connection) error {
 	if err != nil {
 		return err
 	}
-	if len(locked) > 0 { // In a turn of its own, which has loaded nothing that the unlock replaces.
+	former, err := t.read(ctx).FormerHolder(t.User)
+	if err != nil {
+		return err
+	}
+	if len(locked) > 0 || former != 0 { // In a turn of its own, which has loaded nothing that the unlock replaces.
 		t.Stage(func(tx *storage.Tx) error { return t.dispatcher.Post(tx, t.User.ID, unlockItem, []byte(c.Server.Name)) })
 	}
 	return t.resumeSchedules(ctx, c.Server)

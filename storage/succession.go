@@ -20,6 +20,9 @@ func (tx *Tx) Supersede(old User, now time.Time) (User, error) {
 	if err := tx.DescribeUser(successor); err != nil {
 		return User{}, err
 	}
+	if err := tx.MarkNewHolder(successor, old.ID); err != nil {
+		return User{}, err
+	}
 	// Otherwise a redelivered message of the old holder would run again.
 	if err := tx.exec(`UPDATE seen SET user_id = $2 WHERE user_id = $1`, int64(old.ID), int64(successor.ID)); err != nil {
 		return User{}, err

@@ -54,6 +54,7 @@ func (c *connection) handOver(event *events.Message) error {
 	}
 	message.ID, message.Name, message.SentAt = info.ID, info.PushName, info.Timestamp
 	message.Group, message.Self = info.IsGroup, info.IsFromMe
+	message.QuotesBot = message.Self && c.ownReplies.has(contextOf(event.Message).GetStanzaID())
 	if err := c.identify(&message, info); err != nil {
 		return err
 	}

@@ -90,6 +90,13 @@ func TestSelfChat(t *testing.T) {
 	r.check(r.answer(note, channeltest.Reply("/help lists the commands")))
 	reply := r.reads(owner, "/help lists the commands")
 
+	if got := r.hear(owner.Quote(reply, "thanks")); !got.QuotesBot {
+		t.Errorf("a reply to the bot is %+v", got)
+	}
+	if got := r.hear(owner.Quote(whatsapptest.Delivery{ID: note.ID, Message: reply.Message}, "4711")); got.QuotesBot {
+		t.Errorf("a reply to a note of the same words is %+v", got)
+	}
+
 	forged := &waE2E.Message{DeviceSentMessage: &waE2E.DeviceSentMessage{DestinationJID: new(owner.Address()), Message: text("/forget")}}
 	if got := r.hear(r.alice.Send(forged, whatsapptest.Envelope{})); got.Self || got.From != r.alice.Address() {
 		t.Errorf("Alice passed for the owner: %+v", got)

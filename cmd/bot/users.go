@@ -94,9 +94,12 @@ func mayUse(user admin.User) string {
 		return "nothing: removed"
 	case admin.NotAllowed:
 		return "nothing: not on the allow list"
-	default:
-		return cmp.Or(strings.Join(user.Servers, ", "), "all servers")
 	}
+	servers := cmp.Or(strings.Join(user.Servers, ", "), "all servers")
+	if user.NewHolder {
+		servers += " (new phone or owner: shared ones are locked until `bot users allow`)"
+	}
+	return servers
 }
 
 func (p printer) allowed(change admin.Change) {

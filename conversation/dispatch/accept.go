@@ -59,7 +59,7 @@ func (l *link) store(tx *storage.Tx, m channel.Message) error {
 	}
 	lane, wanted := storage.InOrder, true
 	unsorted := contain.Panic(func() (err error) {
-		lane, wanted, err = d.handler.Sort(tx.Reader, user.described, &m)
+		lane, wanted, err = d.handler.Sort(tx, user.described, &m)
 		return err
 	})
 	if unsorted != nil && !errors.Is(unsorted, contain.ErrPanic) {
@@ -89,6 +89,9 @@ func (l *link) store(tx *storage.Tx, m channel.Message) error {
 		return d.Post(tx, enrolled.ID, storage.DamagedItem, nil)
 	}
 	if invited {
+		if err := tx.ConfirmHolder(enrolled); err != nil {
+			return err
+		}
 		return d.Post(tx, enrolled.ID, WelcomeItem, nil)
 	}
 	if refused, err := d.refuse(tx, enrolled.ID, m, lane); err != nil || refused {

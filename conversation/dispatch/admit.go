@@ -66,6 +66,9 @@ func (d *Dispatcher) enrol(tx *storage.Tx, c correspondent) (user storage.User, 
 	if err != nil {
 		return user, err
 	}
+	if err := markReusedNumber(tx, c); err != nil {
+		return user, err
+	}
 	user = c.described
 	user.ID, user.Question, user.AskedAt = base.ID, base.Question, base.AskedAt
 	if err := tx.DescribeUser(user); err != nil || base.Identity == user.Identity {
@@ -76,6 +79,20 @@ func (d *Dispatcher) enrol(tx *storage.Tx, c correspondent) (user storage.User, 
 		return user, err
 	}
 	return user, d.Post(tx, user.ID, NewIdentityItem, nil)
+}
+
+// markReusedNumber notices a number that was another user's until now, as when its new holder has a LID of their own.
+func markReusedNumber(tx *storage.Tx, c correspondent) error {
+	if number := c.described.Alias; number == "" || number == c.stored.Alias || number == c.stored.Address {
+		return nil
+	}
+	former, err := tx.FindUser(c.described.Alias)
+	if errors.Is(err, storage.ErrNotFound) || err == nil && former.Address == c.described.Address {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return tx.MarkNewHolder(c.described, former.ID)
 }
 
 func (d *Dispatcher) lock(tx *storage.Tx, user storage.User) (successor storage.User, err error) {

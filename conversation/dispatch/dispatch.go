@@ -17,8 +17,8 @@ import (
 // Handler decides what messages mean.
 type Handler interface {
 	// Sort says in which lane a message waits, or that it is not for the bot. It may amend the message.
-	// The user has no id before their first message. It runs inside a transaction.
-	Sort(r storage.Reader, user storage.User, m *channel.Message) (lane storage.Lane, wanted bool, err error)
+	// The user has no id before their first message.
+	Sort(tx *storage.Tx, user storage.User, m *channel.Message) (lane storage.Lane, wanted bool, err error)
 
 	// Overhear sees each group message, which is never stored.
 	Overhear(ctx context.Context, m channel.Message) error

@@ -21,7 +21,7 @@ type echo struct {
 	hook func(context.Context, *Turn) error
 }
 
-func (echo) Sort(_ storage.Reader, _ storage.User, m *channel.Message) (storage.Lane, bool, error) {
+func (echo) Sort(_ *storage.Tx, _ storage.User, m *channel.Message) (storage.Lane, bool, error) {
 	if m.Text == "unsortable" {
 		panic("unsortable")
 	}

@@ -28,7 +28,12 @@ func (s *Service) Allow(ctx context.Context, person string, servers []string) (C
 	if user.Member.Servers, err = s.serverNames(servers); err != nil {
 		return Change{}, err
 	}
-	err = s.DB.Write(ctx, func(tx *storage.Tx) error { return tx.SetMember(cmp.Or(user.Alias, user.Address), *user.Member) })
+	err = s.DB.Write(ctx, func(tx *storage.Tx) error {
+		if err := tx.ConfirmHolder(user); err != nil {
+			return err
+		}
+		return tx.SetMember(cmp.Or(user.Alias, user.Address), *user.Member)
+	})
 	var ended tally
 	if err == nil && user.ID != 0 {
 		err = s.signOut(ctx, user.ID, &ended, func(server string) bool { return !user.Member.MayUse(server) })

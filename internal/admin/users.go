@@ -30,6 +30,9 @@ type User struct {
 	Access      Access         `json:"access"`
 	Servers     []string       `json:"servers,omitempty"` // Those that they may use; none means all.
 	Connections []Connection   `json:"connections,omitempty"`
+
+	// NewHolder means that their number may have changed hands, so servers with no sign-in of their own are locked.
+	NewHolder bool `json:"new_holder,omitempty"`
 }
 
 // Connection is a user's sign-in at a server.
@@ -113,8 +116,12 @@ func (s *Service) written(r storage.Reader, after string, room int) (users []Use
 		byUser[c.User] = append(byUser[c.User], Connection{c.Server, c.Verified, c.UsedAt, c.ExpiresAt, c.EndsAt})
 	}
 	for _, one := range shown {
+		former, err := r.FormerHolder(one)
+		if err != nil {
+			return nil, "", err
+		}
 		user := s.describe(one)
-		user.Connections = byUser[one.ID]
+		user.Connections, user.NewHolder = byUser[one.ID], former != 0
 		users = append(users, user)
 	}
 	if len(stored) > room {

@@ -25,7 +25,8 @@ func (d *dashboard) userRow(u admin.User) g.Node {
 	}
 	return h.Li(h.Class("user"),
 		h.Div(name, g.Text(" "), accessBadge(u.Access),
-			soft(whoIs(u), g.If(len(u.Servers) > 0, g.Text(" · may use "+strings.Join(u.Servers, ", "))))),
+			soft(whoIs(u), g.If(len(u.Servers) > 0, g.Text(" · may use "+strings.Join(u.Servers, ", "))),
+				g.If(u.NewHolder, g.Text(" · new phone or owner: shared servers are locked")))),
 		g.If(u.ID != 0, h.Div(h.Class("connections"),
 			g.Map(u.Connections, d.connection),
 			g.If(len(u.Connections) == 0, soft(g.Text("Not connected"))))))

@@ -53,6 +53,13 @@ func (t *Tracker) Set(component string, problem Problem, detail string) {
 	}
 }
 
+// Notify tells the admin of something that needs them, but leaves the daemon healthy. Detail is as for Set.
+func (t *Tracker) Notify(component string, problem Problem, detail string) {
+	if t.OnProblem != nil {
+		t.OnProblem(Report{Problem: problem, Component: component, Detail: detail, Since: time.Now()})
+	}
+}
+
 // Clear records that component is well.
 func (t *Tracker) Clear(component string) {
 	t.mu.Lock()
