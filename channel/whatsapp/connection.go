@@ -39,6 +39,7 @@ type connection struct {
 	handling   sync.Mutex    // Held while a message is handed over.
 	sending    chan struct{} // Held for a send. Unlike whatsmeow's lock, it can be waited for with a context.
 	codes      chan []string
+	secrets    chan []byte // Each replaces the secret in the QR codes.
 	loggedIn   chan struct{}
 	halfPaired atomic.Bool
 }
@@ -54,7 +55,8 @@ func (r *runner) newConnection(ctx context.Context) (*connection, error) {
 	}
 	c := &connection{
 		runner: r, number: device.GetJID(), lid: device.GetLID(),
-		sending: make(chan struct{}, 1), codes: make(chan []string, 1), loggedIn: make(chan struct{}, 1),
+		sending: make(chan struct{}, 1), loggedIn: make(chan struct{}, 1),
+		codes: make(chan []string, 1), secrets: make(chan []byte, 1),
 	}
 	if device.ID == nil {
 		r.wasUnpaired = true
@@ -74,7 +76,7 @@ func (r *runner) newConnection(ctx context.Context) (*connection, error) {
 const backgroundGrace = time.Second
 
 func (c *connection) newClient(device *store.Device) *whatsmeow.Client {
-	client := whatsmeow.NewClient(device, clientLog{c.options.Log})
+	client := whatsmeow.NewClient(device, refreshWatch{clientLog{c.options.Log}, c.refreshSecret})
 	client.SetPreLoginHTTPClient(c.options.HTTP)
 	client.SetWebsocketHTTPClient(c.options.HTTP)
 	client.SetMediaHTTPClient(c.options.HTTP)

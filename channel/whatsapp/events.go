@@ -19,6 +19,7 @@ const (
 func (c *connection) handle(event any) bool {
 	switch event := event.(type) {
 	case *events.Message:
+		c.noteHistory(event)
 		return c.receive(event)
 	case *events.UndecryptableMessage:
 		return event.UnavailableType != events.UnavailableTypeViewOnce || c.receiveViewOnce(event.Info)

@@ -2,13 +2,17 @@ package whatsapp
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"go.mau.fi/whatsmeow"
 	"go.mau.fi/whatsmeow/binary"
 	"go.mau.fi/whatsmeow/types"
+
+	"valet/internal/secret"
 )
 
 // Pairing is the state of the link to an account. QR and Code link an account: keep them out of logs.
@@ -114,21 +118,50 @@ func (c *connection) offerPairing(codes []string) {
 		}
 		c.announce(Pairing{Code: code})
 	}
-	valid := c.timing.firstQR
-	for _, qr := range codes {
+	c.showCodes(codes)
+	c.pairing.Store(&Pairing{})
+	c.cancel(&ending{cause: errRoundOver})
+}
+
+// showCodes returns once the last code has expired, or the connection has ended.
+func (c *connection) showCodes(codes []string) {
+	expired := time.After(c.timing.firstQR)
+	for len(codes) > 0 {
 		if c.phone == "" {
-			c.announce(Pairing{QR: qr})
+			c.announce(Pairing{QR: codes[0]})
 		}
 		select {
 		case <-c.ctx.Done():
-			c.pairing.Store(&Pairing{})
 			return
-		case <-time.After(valid):
+		case secret := <-c.secrets:
+			for i, code := range codes {
+				codes[i] = withSecret(code, secret)
+			}
+		case <-expired:
+			codes, expired = codes[1:], time.After(c.timing.laterQR)
 		}
-		valid = c.timing.laterQR
 	}
-	c.pairing.Store(&Pairing{})
-	c.cancel(&ending{cause: errRoundOver})
+}
+
+// refreshSecret replaces the secret that WhatsApp has retired. It runs among whatsmeow's handlers,
+// and so before the one that checks a scan. Pairing by code derives a secret of its own.
+func (c *connection) refreshSecret() {
+	if !c.number.IsEmpty() || c.phone != "" {
+		return
+	}
+	fresh := secret.NewKey()
+	c.client.Store.AdvSecretKey = fresh[:]
+	select {
+	case c.secrets <- fresh[:]:
+	case <-c.ctx.Done():
+	}
+}
+
+// withSecret rewrites a QR code, whose fields are a reference, two public keys, the secret and the kind of client.
+func withSecret(code string, secret []byte) string {
+	fields := strings.Split(code, ",")
+	fields[len(fields)-2] = base64.StdEncoding.EncodeToString(secret)
+	return strings.Join(fields, ",")
 }
 
 func (r *runner) nextRound() *ending {

@@ -42,6 +42,26 @@ func TestPairingByQROutlivesARestart(t *testing.T) {
 	}
 }
 
+func TestPairingSurvivesARefreshedRegistration(t *testing.T) {
+	r := newRig(t)
+	r.start(nil)
+	qr := r.awaitPairing(Pairing.waiting).QR
+	for range 2 {
+		r.server.RefreshOnScan()
+		if err := r.server.Scan(qr); !errors.Is(err, whatsapptest.ErrRefreshed) {
+			t.Fatalf("the scan gave %v", err)
+		}
+		redrawn := r.awaitPairing(Pairing.waiting).QR
+		if before, after := strings.Split(qr, ","), strings.Split(redrawn, ","); before[0] != after[0] {
+			t.Errorf("the reference went from %s to %s", before[0], after[0])
+		}
+		qr = redrawn
+	}
+	r.check(r.server.Scan(qr))
+	r.awaitLink()
+	r.hear(r.alice.Say("hello"))
+}
+
 func TestRelinkByCode(t *testing.T) {
 	r := paired(t)
 	r.check(r.Relink(t.Context(), "+1 555 010 0000"))

@@ -82,6 +82,7 @@ func (r *rig) restart(decide func(context.Context, channel.Message) error) {
 func (r *rig) scan() Pairing {
 	r.Helper()
 	r.check(r.server.Scan(r.awaitPairing(Pairing.waiting).QR))
+	defer r.await(r.server.WaitAcknowledged) // The first sync.
 	return r.awaitLink()
 }
 

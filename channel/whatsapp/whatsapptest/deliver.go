@@ -77,6 +77,10 @@ func (s *Server) route(c *conn, stanza binary.Node) {
 		ack.Attrs["error"] = 404
 		c.send(ack)
 		return
+	case !person.accepts(stanza):
+		ack.Attrs["error"] = 463
+		c.send(ack)
+		return
 	case person.fault == Stalled:
 		return
 	}

@@ -29,32 +29,53 @@ const macLength = 10
 
 // SendFile uploads a file and sends it. Ogg audio goes as a voice note.
 func (p *Person) SendFile(file File, caption string) (string, error) {
-	key, plainHash, size := []byte(rand.Text() + rand.Text())[:32], sha256.Sum256(file.Data), new(uint64(len(file.Data)))
 	message, kind := &waE2E.Message{}, whatsmeow.MediaDocument
 	if strings.HasPrefix(file.MIME, "image/") {
 		kind = whatsmeow.MediaImage
 	} else if strings.HasPrefix(file.MIME, "audio/") {
 		kind = whatsmeow.MediaAudio
 	}
-	cipher := newMediaCipher(key, kind)
-	sealed, err := cbcutil.Encrypt(cipher.key, cipher.iv, file.Data)
+	unlock := p.server.lock()
+	up, err := p.server.upload(file.Data, kind)
+	unlock()
 	if err != nil {
 		return "", err
 	}
-	sealed = append(sealed, cipher.mac(sealed)...)
-	path, sealedHash := p.server.keep(sealed), sha256.Sum256(sealed)
+	size := new(uint64(len(file.Data)))
 	switch kind {
 	case whatsmeow.MediaImage:
 		message.ImageMessage = &waE2E.ImageMessage{Caption: &caption,
-			Mimetype: &file.MIME, DirectPath: &path, MediaKey: key, FileSHA256: plainHash[:], FileEncSHA256: sealedHash[:], FileLength: size}
+			Mimetype: &file.MIME, FileLength: size,
+			DirectPath: &up.path, MediaKey: up.key, FileSHA256: up.plainHash, FileEncSHA256: up.sealedHash}
 	case whatsmeow.MediaAudio:
 		message.AudioMessage = &waE2E.AudioMessage{PTT: new(strings.HasPrefix(file.MIME, "audio/ogg")),
-			Mimetype: &file.MIME, DirectPath: &path, MediaKey: key, FileSHA256: plainHash[:], FileEncSHA256: sealedHash[:], FileLength: size}
+			Mimetype: &file.MIME, FileLength: size,
+			DirectPath: &up.path, MediaKey: up.key, FileSHA256: up.plainHash, FileEncSHA256: up.sealedHash}
 	default:
 		message.DocumentMessage = &waE2E.DocumentMessage{Caption: &caption, FileName: &file.Name,
-			Mimetype: &file.MIME, DirectPath: &path, MediaKey: key, FileSHA256: plainHash[:], FileEncSHA256: sealedHash[:], FileLength: size}
+			Mimetype: &file.MIME, FileLength: size,
+			DirectPath: &up.path, MediaKey: up.key, FileSHA256: up.plainHash, FileEncSHA256: up.sealedHash}
 	}
 	return p.Send(message, Envelope{})
+}
+
+// uploaded is what a message needs to refer to a file.
+type uploaded struct {
+	path                       string
+	key, plainHash, sealedHash []byte
+}
+
+// upload encrypts a file and keeps it for download, under the server's lock.
+func (s *Server) upload(data []byte, kind whatsmeow.MediaType) (uploaded, error) {
+	key := []byte(rand.Text() + rand.Text())[:32]
+	cipher := newMediaCipher(key, kind)
+	sealed, err := cbcutil.Encrypt(cipher.key, cipher.iv, data)
+	if err != nil {
+		return uploaded{}, err
+	}
+	sealed = append(sealed, cipher.mac(sealed)...)
+	plainHash, sealedHash := sha256.Sum256(data), sha256.Sum256(sealed)
+	return uploaded{s.keep(sealed), key, plainHash[:], sealedHash[:]}, nil
 }
 
 type attachment interface {
@@ -95,7 +116,6 @@ func (c mediaCipher) mac(sealed []byte) []byte {
 }
 
 func (s *Server) keep(sealed []byte) (path string) {
-	defer s.lock()()
 	path = "/media/" + s.newID() + "?ccb=1"
 	s.media[path] = sealed
 	return path
@@ -112,6 +132,7 @@ func (s *Server) serveUpload(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
+	defer s.lock()()
 	path := s.keep(sealed)
 	_ = json.NewEncoder(w).Encode(map[string]string{"url": "https://media.invalid" + path, "direct_path": path})
 }

@@ -30,6 +30,7 @@ type pairing struct {
 	conn          *conn
 	refs          []string
 	hello, finish *binary.Node // The client's two steps of pairing by code.
+	retired       []byte       // The secret of QR codes that can no longer link.
 }
 
 // link is the paired client.
@@ -38,6 +39,7 @@ type link struct {
 	noiseKey []byte
 	upload   binary.Node   // Its identity and signed key.
 	preKeys  []binary.Node // Its unused one-time keys.
+	fresh    bool          // It has yet to be sent the first sync.
 }
 
 func (s *Server) offerPairing(c *conn) {
@@ -48,6 +50,16 @@ func (s *Server) offerPairing(c *conn) {
 		s.pairing.refs, refs = append(s.pairing.refs, ref), append(refs, leaf("ref", []byte(ref)))
 	}
 	c.send(s.query(element("pair-device", nil, refs...)))
+}
+
+// ErrRefreshed means that a scan linked nothing, and that the client has to show a new QR code.
+var ErrRefreshed = errors.New("the secret in that QR code is retired")
+
+// RefreshOnScan makes the server answer the next Scan with companion_reg_refresh. That Scan, and any
+// other of a code with the same secret, returns ErrRefreshed.
+func (s *Server) RefreshOnScan() {
+	defer s.lock()()
+	s.refreshOnScan = true
 }
 
 // Scan has the owner's phone scan a QR code. The client then logs in: see WaitOnline.
@@ -63,6 +75,13 @@ func (s *Server) Scan(qr string) error {
 	secret, secretErr := base64.StdEncoding.DecodeString(fields[3])
 	if err := errors.Join(noiseErr, identityErr, secretErr); err != nil {
 		return fmt.Errorf("reading the QR code: %w", err)
+	}
+	if s.refreshOnScan {
+		s.refreshOnScan, s.pairing.retired = false, secret
+		s.pairing.conn.send(s.notification("companion_reg_refresh", types.ServerJID, element("companion_reg_refresh", nil)))
+	}
+	if slices.Equal(secret, s.pairing.retired) {
+		return ErrRefreshed
 	}
 	return s.approve(noiseKey, identity, secret)
 }
@@ -90,7 +109,7 @@ func (s *Server) approve(noiseKey, identity, secret []byte) error {
 	s.Owner.lastDevice++
 	number, lid := s.Owner.number, s.Owner.lid
 	number.Device, lid.Device = s.Owner.lastDevice, s.Owner.lastDevice
-	s.link, s.unacked = &link{lid: lid, noiseKey: noiseKey}, nil
+	s.link, s.unacked = &link{lid: lid, noiseKey: noiseKey, fresh: true}, nil
 	s.current.send(s.query(element("pair-success", nil,
 		leaf("device-identity", encode(&waAdv.ADVSignedDeviceIdentityHMAC{Details: signed, HMAC: mac.Sum(nil)})),
 		element("device", attrs{"jid": number, "lid": lid}),

@@ -17,6 +17,7 @@ type Person struct {
 	devices     []*device // The phone comes first. The person writes from the last.
 	lastDevice  uint16
 	fault       Fault
+	token       []byte // The privacy token that a message to them needs, if any.
 	typing      int
 	retries     int
 	unread      []Delivery

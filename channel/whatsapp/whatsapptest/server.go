@@ -43,6 +43,9 @@ type Server struct {
 	refusal  *binary.Node
 	version  string
 	requests map[string]int
+	salt     []byte // From which the client may derive privacy tokens.
+
+	refreshOnScan, historyAsFile bool
 }
 
 // NewServer starts a server. The caller closes it.

@@ -129,6 +129,9 @@ func (s *Server) handleQuery(c *conn, query binary.Node) {
 		answer()
 	case subject.Tag == "active":
 		answer()
+		if s.link.fresh {
+			s.link.fresh = s.sendFirstSync() != nil
+		}
 		c.active = true
 		for _, stanza := range s.unacked {
 			c.send(stanza)
