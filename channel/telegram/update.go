@@ -28,15 +28,11 @@ type (
 		EditDate int64       `json:"edit_date"`
 		Text     string      `json:"text"`
 		Caption  string      `json:"caption"`
+		Rich     rich        `json:"rich_message"` // Comes in place of Text.
 		ReplyTo  *message    `json:"reply_to_message"`
 		Quote    *message    `json:"quote"` // The passage of ReplyTo that was picked; it has only Text.
 
-		Photo     []file `json:"photo"` // One picture in several sizes.
-		Voice     *file  `json:"voice"`
-		Audio     *file  `json:"audio"`
-		Video     *file  `json:"video"`
-		VideoNote *file  `json:"video_note"`
-		Document  *file  `json:"document"`
+		media
 
 		Forwarded *struct{} `json:"forward_origin"`
 		ViaBot    *struct{} `json:"via_bot"`
@@ -48,6 +44,14 @@ type (
 		Pinned     *struct{} `json:"pinned_message"`
 		Timer      *struct{} `json:"message_auto_delete_timer_changed"`
 		Background *struct{} `json:"chat_background_set"`
+	}
+	media struct {
+		Photo     []file `json:"photo"` // One picture in several sizes.
+		Voice     *file  `json:"voice"`
+		Audio     *file  `json:"audio"`
+		Video     *file  `json:"video"`
+		VideoNote *file  `json:"video_note"`
+		Document  *file  `json:"document"`
 	}
 	press struct {
 		ID      string  `json:"id"`
@@ -125,9 +129,9 @@ func (r *reaction) said() (channel.Message, bool) {
 
 func (m *message) said() (channel.Message, bool) {
 	said, ok := m.From.in(m.Chat)
-	said.Text, said.SentAt, said.Attachment = cmp.Or(m.Text, m.Caption), time.Unix(m.Date, 0), m.attachment()
+	said.Text, said.SentAt, said.Attachment = m.words(), time.Unix(m.Date, 0), cmp.Or(m.attachment(), m.Rich.attachment)
 	if quoted := cmp.Or(m.Quote, m.ReplyTo); quoted != nil {
-		said.Quoted = cmp.Or(quoted.Text, quoted.Caption)
+		said.Quoted = quoted.words()
 	}
 	switch {
 	case cmp.Or(m.Pinned, m.Timer, m.Background) != nil:
@@ -146,7 +150,9 @@ func (m *message) said() (channel.Message, bool) {
 	return said, ok
 }
 
-func (m *message) attachment() *channel.Attachment {
+func (m *message) words() string { return cmp.Or(m.Rich.text, m.Text, m.Caption) }
+
+func (m media) attachment() *channel.Attachment {
 	found, usualType := cmp.Or(m.Document, m.Audio), "application/octet-stream"
 	switch {
 	case len(m.Photo) > 0:

@@ -46,6 +46,11 @@ func (p *Person) Next(ctx context.Context) (channeltest.Delivery, error) {
 // Say types a message.
 func (p *Person) Say(text string) { p.Send("message", Object{"text": text}) }
 
+// SayRich sends a list of RichBlock. Such a message has no text.
+func (p *Person) SayRich(blocks json.RawMessage) {
+	p.Send("message", Object{"rich_message": Object{"blocks": blocks}})
+}
+
 // SayInGroup types a message in a group that the bot can read.
 func (p *Person) SayInGroup(text string) {
 	p.Send("message", Object{"text": text, "chat": Object{"id": -1001000000001, "type": "supergroup", "title": "Team"}})
