@@ -73,8 +73,8 @@ func printHeard(ts *testscript.TestScript, _ bool, _ []string) {
 	fmt.Fprintln(ts.Stdout(), strings.Join(s.heard, "\n"))
 }
 
-// providers starts a model, Telegram and the Cloud API, and sets a variable for each address and credential.
-func startProviders(ts *testscript.TestScript, _ bool, _ []string) {
+// providers [unsubscribed] starts a model, Telegram and the Cloud API, and sets a variable for each address and credential.
+func startProviders(ts *testscript.TestScript, _ bool, args []string) {
 	model := httptest.NewServer(&modeltest.Model{Otherwise: modeltest.Say("Yes.")})
 	ts.Defer(model.Close)
 	ts.Setenv("MODEL", model.URL)
@@ -83,6 +83,9 @@ func startProviders(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Setenv("TELEGRAM", telegram.URL)
 	ts.Setenv("TELEGRAM_TOKEN", telegramtest.Token)
 	meta := cloudapitest.Start(stageOf(ts).test)
+	if len(args) > 0 {
+		meta.Unsubscribe()
+	}
 	ts.Setenv("META", meta.Config().BaseURL)
 	ts.Setenv("META_NUMBER", cloudapitest.PhoneNumberID)
 	ts.Setenv("META_TOKEN", cloudapitest.AccessToken)

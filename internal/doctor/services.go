@@ -29,14 +29,31 @@ func (p Patient) channels(ctx context.Context) (checks []Check) {
 		checks = append(checks, outcome(telegram.Name, "the token is that of @"+name, err, "Check telegram.token, and that this machine can reach telegram.base_url."))
 	}
 	if c := p.Config.CloudAPI; c != nil {
-		number, err := cloudapi.New(cloudapi.Options{Config: *c, HTTP: p.HTTP(c.BaseURL), Health: unheard, Log: quiet}).Number(ctx)
+		api := cloudapi.New(cloudapi.Options{Config: *c, HTTP: p.HTTP(c.BaseURL), Health: unheard, Log: quiet})
+		number, err := api.Number(ctx)
 		checks = append(checks, outcome(cloudapi.Name, "the number is "+number, err,
 			"Check cloudapi.access_token and cloudapi.phone_number_id, and that this machine can reach cloudapi.base_url."))
+		if err == nil {
+			checks = append(checks, subscription(ctx, api))
+		}
 	}
 	if checks == nil && !p.Config.WhatsApp.Enabled {
 		return []Check{Found(Warning, "channels", "none is on, so only `bot chat` works", "Set whatsapp.enabled, or configure telegram or cloudapi.")}
 	}
 	return checks
+}
+
+func subscription(ctx context.Context, api *cloudapi.Channel) Check {
+	const name = cloudapi.Name + " subscription"
+	found, err := api.Subscription(ctx)
+	switch {
+	case err != nil:
+		return Found(Warning, name, err.Error(), "To be checked, it needs a token with whatsapp_business_management.")
+	case !found.Subscribed:
+		return Found(Problem, name, "the app is not subscribed to the business account, so Meta sends it no messages",
+			`Run: curl -X POST -H "Authorization: Bearer ACCESS_TOKEN" `+found.Address)
+	}
+	return pass(name, "the app gets the business account's messages")
 }
 
 func outcome(name, success string, err error, advice string) Check {

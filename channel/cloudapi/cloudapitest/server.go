@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"valet/channel"
@@ -47,8 +48,9 @@ func invalid(why string) *Refusal {
 type Server struct {
 	URL string
 
-	ctx     context.Context
-	senders sync.WaitGroup
+	ctx          context.Context
+	senders      sync.WaitGroup
+	unsubscribed atomic.Bool
 
 	mu       sync.Mutex
 	serial   int                // Numbers messages and files.
@@ -107,7 +109,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case route == "POST /"+PhoneNumberID+"/media":
 		answer, refusal = s.upload(r)
 	case route == "GET /"+PhoneNumberID:
-		answer = Object{"id": PhoneNumberID, "display_phone_number": "+1 555-010-0000"}
+		answer = describeNumber(r)
+	case route == "GET /"+accountID+"/subscribed_apps":
+		answer = s.subscribedApps()
 	case strings.HasPrefix(route, "GET /attachments/"):
 		s.download(w, r, strings.TrimPrefix(route, "GET /attachments/"))
 		return
