@@ -49,8 +49,6 @@ func openPostgres(ctx context.Context, address secret.String, alone bool) (*post
 		p.db = p.open(1)
 		p.db.SetConnMaxIdleTime(0)
 	} else {
-		// A replica that freezes inside a transaction must not hold its rows past its leases.
-		config.RuntimeParams["idle_in_transaction_session_timeout"] = "10s"
 		p.db = p.open(postgresConnections)
 	}
 	if err := p.db.PingContext(ctx); err != nil {

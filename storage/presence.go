@@ -19,10 +19,15 @@ const (
 	presencePause = 25 * time.Millisecond
 )
 
-// admit vets a new connection. A replica that was cut off while the key was rotated
+// admit vets and sets up a new connection. A replica that was cut off while the key was rotated
 // gets none, and so seals nothing under the old key.
 func (p *postgres) admit(ctx context.Context, conn *pgx.Conn) error {
 	err := p.announce(ctx, conn)
+	if err == nil && !p.alone {
+		// A replica that freezes inside a transaction must not hold its rows past its leases.
+		// PgBouncer would refuse this as a start-up parameter.
+		_, err = conn.Exec(ctx, `SET idle_in_transaction_session_timeout = '10s'`)
+	}
 	if db := p.keyed.Load(); db != nil && err == nil {
 		var sealed []byte
 		if err = conn.QueryRow(ctx, selectSetting, keyCheck).Scan(&sealed); err == nil {

@@ -23,6 +23,7 @@ type Server struct {
 
 	bin, dir       string
 	port, password string
+	arguments      []string // The program in bin, and its arguments.
 	owner          *syscall.Credential
 
 	process *os.Process
@@ -38,6 +39,11 @@ func Start() (_ *Server, err error) {
 	if s.owner, err = unprivileged(); err != nil {
 		return nil, err
 	}
+	return s.start(s.initialize)
+}
+
+// start gives the server a port and a folder, has prepare fill the folder and set the arguments, and launches it.
+func (s *Server) start(prepare func() error) (_ *Server, err error) {
 	if s.port, err = freePort(); err != nil {
 		return nil, err
 	}
@@ -45,7 +51,7 @@ func Start() (_ *Server, err error) {
 		return nil, err
 	}
 	s.URL = s.urlOf("postgres")
-	if err = s.initialize(); err == nil {
+	if err = prepare(); err == nil {
 		err = s.launch()
 	}
 	if err != nil {
@@ -86,16 +92,22 @@ func (s *Server) command(program string, arguments ...string) *exec.Cmd {
 	return cmd
 }
 
-func (s *Server) initialize() error {
-	passwordFile := filepath.Join(s.dir, "password")
-	if err := os.WriteFile(passwordFile, []byte(s.password), 0o600); err != nil {
+// writeFile makes a file in the server's folder, and gives both to the user that it runs as.
+func (s *Server) writeFile(name, text string) error {
+	file := filepath.Join(s.dir, name)
+	if err := os.WriteFile(file, []byte(text), 0o600); err != nil || s.owner == nil {
 		return err
 	}
-	if s.owner != nil {
-		uid, gid := int(s.owner.Uid), int(s.owner.Gid)
-		if err := errors.Join(os.Chown(s.dir, uid, gid), os.Chown(passwordFile, uid, gid)); err != nil {
-			return err
-		}
+	uid, gid := int(s.owner.Uid), int(s.owner.Gid)
+	return errors.Join(os.Chown(s.dir, uid, gid), os.Chown(file, uid, gid))
+}
+
+func (s *Server) initialize() error {
+	s.arguments = []string{
+		"postgres", "-D", "data", "-h", "127.0.0.1", "-p", s.port, "-c", "unix_socket_directories=", "-c", "max_connections=400",
+	}
+	if err := s.writeFile("password", s.password); err != nil {
+		return err
 	}
 	output, err := s.command("initdb", "--pgdata=data", "--username=postgres", "--pwfile=password",
 		"--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync").CombinedOutput()
@@ -111,8 +123,7 @@ func (s *Server) launch() error {
 		return err
 	}
 	defer log.Close()
-	cmd := s.command("postgres", "-D", "data", "-h", "127.0.0.1", "-p", s.port,
-		"-c", "unix_socket_directories=", "-c", "max_connections=400")
+	cmd := s.command(s.arguments[0], s.arguments[1:]...)
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
 		return err
@@ -137,7 +148,7 @@ func (s *Server) launch() error {
 		case <-exited:
 		}
 		output, _ := os.ReadFile(log.Name())
-		return fmt.Errorf("postgres did not start: %w\n%s", err, output)
+		return fmt.Errorf("%s did not start: %w\n%s", s.arguments[0], err, output)
 	}
 }
 
