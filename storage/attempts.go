@@ -1,6 +1,10 @@
 package storage
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 // AttemptStatus is how far a sign-in has come.
 type AttemptStatus string
@@ -35,23 +39,36 @@ func (r Reader) scanAttempt(row scanner) (a Attempt, err error) {
 	if err := row.Scan(&a.ID, &a.User, &a.Server, &a.Route, &a.Status, timeColumn{&a.ExpiresAt}, &a.Body); err != nil {
 		return a, err
 	}
-	a.Body, err = r.unsealOwned(place("attempts", a.ID), a.User, a.Server, a.Body)
+	a.Body, err = missingIfDamaged(r.unsealOwned(place("attempts", a.ID), a.User, a.Server, a.Body))
 	return a, err
+}
+
+// attempts leaves out the damaged ones: no response can complete them, and they are pruned like the rest.
+func (r Reader) attempts(where string, args ...any) ([]Attempt, error) {
+	all, err := collect(r, r.scanAttempt, selectAttempts+where, args...)
+	return slices.DeleteFunc(all, func(a Attempt) bool { return a.Body == nil }), err
+}
+
+func oneAttempt(all []Attempt, err error) (Attempt, error) {
+	if len(all) == 0 {
+		return Attempt{}, cmp.Or(err, ErrNotFound)
+	}
+	return all[0], nil
 }
 
 // Attempt returns an attempt by id.
 func (r Reader) Attempt(id string) (Attempt, error) {
-	return r.scanAttempt(r.row(selectAttempts+`WHERE id = $1`, id))
+	return oneAttempt(r.attempts(`WHERE id = $1`, id))
 }
 
 // Attempts returns a user's attempts, newest first.
 func (r Reader) Attempts(user UserID) ([]Attempt, error) {
-	return collect(r, r.scanAttempt, selectAttempts+`WHERE user_id = $1 ORDER BY ordinal DESC`, int64(user))
+	return r.attempts(`WHERE user_id = $1 ORDER BY ordinal DESC`, int64(user))
 }
 
 // OpenAttempts returns everyone's unfinished attempts on a route.
 func (r Reader) OpenAttempts(route string) ([]Attempt, error) {
-	return collect(r, r.scanAttempt, selectAttempts+`WHERE `+attemptIsOpen+` AND route = $1 ORDER BY expires_at`, route)
+	return r.attempts(`WHERE `+attemptIsOpen+` AND route = $1 ORDER BY expires_at`, route)
 }
 
 // UnfinishedAttempts counts everyone's attempts at a server that have ended since the last one completed.
@@ -62,12 +79,12 @@ func (r Reader) UnfinishedAttempts(server string) (int, error) {
 
 // LockAttempt is Attempt, and keeps other transactions from changing it.
 func (tx *Tx) LockAttempt(id string) (Attempt, error) {
-	return tx.scanAttempt(tx.row(selectAttempts+`WHERE id = $1`+forUpdate, id))
+	return oneAttempt(tx.attempts(`WHERE id = $1`+forUpdate, id))
 }
 
 // LockAttempts is Attempts, and keeps other transactions from changing them.
 func (tx *Tx) LockAttempts(user UserID) ([]Attempt, error) {
-	return collect(tx.Reader, tx.scanAttempt, selectAttempts+`WHERE user_id = $1 ORDER BY ordinal DESC`+forUpdate, int64(user))
+	return tx.attempts(`WHERE user_id = $1 ORDER BY ordinal DESC`+forUpdate, int64(user))
 }
 
 // AddAttempt stores a user's newest attempt.
@@ -92,7 +109,7 @@ func (r Reader) AttemptsDue(now, pruneBefore time.Time) (bool, error) {
 
 // LapsedAttempts locks a batch of unfinished attempts whose time is up.
 func (tx *Tx) LapsedAttempts(now time.Time) ([]Attempt, error) {
-	return collect(tx.Reader, tx.scanAttempt, selectAttempts+`WHERE `+attemptIsOpen+` AND expires_at <= $1 LIMIT $2`+skipLocked,
+	return tx.attempts(`WHERE `+attemptIsOpen+` AND expires_at <= $1 LIMIT $2`+skipLocked,
 		now.UnixMilli(), pruneBatch)
 }
 

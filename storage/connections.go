@@ -15,7 +15,7 @@ type Connection struct {
 	DueAt     time.Time // When the sweep next has work on it.
 	ExpiresAt time.Time // Of the access token; zero if unknown.
 	EndsAt    time.Time // Of the sign-in; zero if unknown.
-	Body      []byte
+	Body      []byte    // Nil if it does not open. The row still has to be replaced or deleted.
 }
 
 const connectionColumns = `id, user_id, server, verified, version, used_at, due_at, expires_at, ends_at`
@@ -30,7 +30,7 @@ func (r Reader) scanConnection(row scanner) (Connection, error) {
 	var sealed []byte
 	c, err := scanConnectionHead(row, &sealed)
 	if err == nil {
-		c.Body, err = r.unsealOwned(place("connections", c.ID), c.User, c.Server, sealed)
+		c.Body, err = missingIfDamaged(r.unsealOwned(place("connections", c.ID), c.User, c.Server, sealed))
 	}
 	return c, err
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"valet/internal/health"
 	"valet/internal/secret"
@@ -22,6 +23,7 @@ type Options struct {
 	DataDir string        // Made if missing.
 	URL     secret.String // A PostgreSQL address; without one, SQLite in DataDir.
 	KeyFile string        // Defaults to "key" in DataDir.
+	Keys    Keys          // If set, they are used in place of the file's.
 	Health  *health.Tracker
 	Log     *slog.Logger
 }
@@ -54,6 +56,7 @@ type DB struct {
 	leases  leaseTable
 	replica *replica // Nil on SQLite, which has one daemon.
 	health  *health.Tracker
+	damaged atomic.Bool
 	log     *slog.Logger
 }
 
@@ -76,31 +79,39 @@ func Open(ctx context.Context, o Options) (*DB, error) {
 // OpenStopped opens an existing database for maintenance. It fails with ErrInUse
 // if a daemon or replica is running, and none can start until Close.
 func OpenStopped(ctx context.Context, o Options) (*DB, error) {
-	if o.URL.IsZero() {
-		if err := requireFile(sqlitePath(o.DataDir, mainDatabase)); err != nil {
-			return nil, err
-		}
-	}
 	return open(ctx, o, true)
 }
 
+func newDB(o Options) *DB {
+	return &DB{
+		keyFile: o.KeyPath(),
+		health:  cmp.Or(o.Health, &health.Tracker{}),
+		log:     cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
+	}
+}
+
 func open(ctx context.Context, o Options, alone bool) (_ *DB, err error) {
-	db := &DB{keyFile: o.KeyPath(), health: cmp.Or(o.Health, &health.Tracker{}), log: cmp.Or(o.Log, slog.New(slog.DiscardHandler))}
+	db := newDB(o)
+	defer func() {
+		if err = db.noteDamage(err); errors.Is(err, ErrDamaged) {
+			err = fmt.Errorf("%w\n%s", err, damaged.Advice)
+		}
+	}()
 	if o.URL.IsZero() {
-		db.engine, err = openSQLite(o.DataDir)
+		db.engine, err = openSQLite(o.DataDir, alone)
 	} else {
 		db.engine, err = openPostgres(ctx, o.URL, alone)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if err := db.prepare(ctx, alone); err != nil {
+	if err := db.prepare(ctx, o, alone); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
 
-func (db *DB) prepare(ctx context.Context, alone bool) error {
+func (db *DB) prepare(ctx context.Context, o Options, alone bool) error {
 	if alone {
 		if err := db.requireUsed(ctx); err != nil {
 			return err
@@ -109,8 +120,20 @@ func (db *DB) prepare(ctx context.Context, alone bool) error {
 	if err := migrate(ctx, db.engine); err != nil {
 		return err
 	}
-	err := db.loadKeys(ctx)
-	if shared, ok := db.engine.(*postgres); ok && !alone && err == nil {
+	used, err := db.hasKeyCheck(ctx)
+	if err == nil && !used && !o.URL.IsZero() {
+		err = checkPostgresMayBeNew(ctx, o.DataDir)
+	}
+	if err != nil {
+		return err
+	}
+	if err := db.loadKeys(ctx, o.Keys, used); err != nil {
+		return err
+	}
+	if err := db.allowReclaim(ctx); err != nil { // As on a full disk. The next start tries again.
+		db.log.Warn("could not rewrite the database so that it can shrink", "error", err)
+	}
+	if shared, ok := db.engine.(*postgres); ok && !alone {
 		shared.keyed.Store(db)
 		db.replica, err = joinReplicas(ctx, db, shared)
 	}
@@ -184,5 +207,5 @@ func (db *DB) write(ctx context.Context, hurry <-chan struct{}, change func(*Tx)
 			action()
 		}
 	}
-	return err
+	return db.noteDamage(err)
 }

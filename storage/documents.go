@@ -7,8 +7,13 @@ const StateDocument = "state"
 
 const liveDocument = `user_id = $1 AND documents.name = $2 AND (expires_at IS NULL OR expires_at > $3)`
 
-// Document returns one of a user's sealed values, or nil if it is missing or has expired.
+// Document returns one of a user's sealed values, or nil if it is missing, expired or damaged.
 func (r Reader) Document(user UserID, name string, now time.Time) ([]byte, error) {
+	return missingIfDamaged(r.DocumentOrDamage(user, name, now))
+}
+
+// DocumentOrDamage is Document, but fails with secret.ErrUnsealable on a damaged one.
+func (r Reader) DocumentOrDamage(user UserID, name string, now time.Time) ([]byte, error) {
 	return r.sealedValue(place("documents", user.String(), name),
 		`SELECT sealed FROM documents WHERE `+liveDocument,
 		int64(user), name, now.UnixMilli())

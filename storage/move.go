@@ -36,9 +36,26 @@ type move struct {
 	versions []string // Tables that each database fills for itself.
 }
 
-// Move copies a stopped SQLite deployment, and a library's companion if it has one, into an empty
-// PostgreSQL database. The rows arrive in one transaction, so a failure leaves at most empty tables.
-func Move(ctx context.Context, from Options, to secret.String, library Library) (_ []TableCount, err error) {
+// Moved is what Move did.
+type Moved struct {
+	Tables  []TableCount
+	Retired string // The folder that now holds the SQLite files.
+}
+
+// Move copies a stopped SQLite deployment, and a library's companion if it has one, into an empty PostgreSQL
+// database. It then retires the files, whose refresh tokens will soon be stale enough to end people's sign-ins.
+func Move(ctx context.Context, from Options, to secret.String, library Library) (done Moved, err error) {
+	if done.Tables, err = copyRecords(ctx, from, to, library); err != nil {
+		return done, err
+	}
+	if done.Retired, err = retireSQLite(from.DataDir); err != nil {
+		return done, fmt.Errorf("the records have moved, but the SQLite files must still be taken out of %s: %w", from.DataDir, err)
+	}
+	return done, nil
+}
+
+// copyRecords sends the rows in one transaction, so a failure leaves at most empty tables.
+func copyRecords(ctx context.Context, from Options, to secret.String, library Library) (_ []TableCount, err error) {
 	if !from.URL.IsZero() {
 		return nil, errors.New("the configuration already names a PostgreSQL database: leave out `database` until the move is done")
 	}
@@ -81,19 +98,17 @@ func (m move) dataTables(r Reader) ([]string, error) {
 }
 
 func (m move) requireEmpty(ctx context.Context) error {
-	target := (&DB{engine: m.target}).Read(ctx)
-	tables, err := m.dataTables(target)
+	db := newDB(Options{})
+	db.engine = m.target
+	tables, err := m.dataTables(db.Read(ctx))
 	if err != nil {
 		return err
 	}
-	for _, table := range tables {
-		if used, err := column[bool](target.row(`SELECT EXISTS (SELECT 1 FROM ` + quote(table) + `)`)); err != nil {
-			return err
-		} else if used {
-			return fmt.Errorf("%w (%s has rows): create a new one, and start no bot on it before the move", ErrNotEmpty, table)
-		}
+	used, err := db.Read(ctx).firstWithRows(tables)
+	if err == nil && used != "" {
+		return fmt.Errorf("%w (%s has rows): create a new one, and start no bot on it before the move", ErrNotEmpty, used)
 	}
-	return nil
+	return err
 }
 
 func (m move) commit(ctx context.Context) (counts []TableCount, err error) {

@@ -4,6 +4,8 @@ package storage_test
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +19,7 @@ import (
 	"valet/storage"
 )
 
-func (r *rig) move(to storage.Options) ([]storage.TableCount, error) {
+func (r *rig) move(to storage.Options) (storage.Moved, error) {
 	return storage.Move(r.t.Context(), r.options, to.URL, storage.Library{Name: "whatsapp", VersionTable: whatsapp.VersionTable, Upgrade: whatsapp.Upgrade})
 }
 
@@ -30,8 +32,10 @@ func testMove(t *testing.T, to storage.Options) {
 	deleted := r.user("console:bob")
 	r.write(func(tx *storage.Tx) error { return tx.DeleteUser(deleted) })
 	r.stop()
-	if counts := must(r.move(to)); !slices.Contains(counts, storage.TableCount{Table: "documents", Rows: 2}) {
-		t.Errorf("counted %v", counts)
+	fails(t, errorOf(storage.Open(t.Context(), storage.Options{DataDir: r.options.DataDir, URL: to.URL})), storage.ErrElsewhere)
+	done := must(r.move(to))
+	if !slices.Contains(done.Tables, storage.TableCount{Table: "documents", Rows: 2}) {
+		t.Errorf("counted %v", done.Tables)
 	}
 
 	moved := r.startOn(to)
@@ -40,7 +44,20 @@ func testMove(t *testing.T, to storage.Options) {
 	moved.write(func(tx *storage.Tx) error {
 		return errors.Join(tx.AddItem(aliceItem), tx.AddOutgoing(alice, "R2", nil, now), tx.AddAudit(storage.AuditEntry{User: alice}))
 	})
-	r.start().wantSpecimen()
+
+	fails(t, errorOf(storage.Open(t.Context(), r.options)), storage.ErrElsewhere)
+	fails(t, errorOf(storage.OpenStopped(t.Context(), r.options)), storage.ErrElsewhere)
+	openRig(t, storage.Options{DataDir: done.Retired, KeyFile: r.options.KeyPath()}).wantSpecimen()
+}
+
+func testEmptyPostgres(t *testing.T, to storage.Options) {
+	retired := filepath.Join(to.DataDir, "migrated-20300101-1")
+	check(t, os.Mkdir(retired, 0o700))
+	fails(t, errorOf(storage.Open(t.Context(), to)), storage.ErrElsewhere)
+
+	unused := sqliteRig(t)
+	unused.stop()
+	unused.startOn(to).addSpecimen()
 }
 
 func testFailedMove(t *testing.T, to storage.Options) {

@@ -2,13 +2,19 @@ package storage
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
+
+	"valet/internal/secret"
 )
 
 // A new holder is whoever writes from an address that may have changed hands, until they are confirmed.
 // The mark is kept under a hash of the address and not with the user, so that /forget does not shed it.
+
+// unknownUser is an id that nobody has.
+const unknownUser UserID = -1
 
 func newHolderSettings(u User) (names []string) {
 	for _, address := range []string{u.Address, u.Alias} {
@@ -23,8 +29,10 @@ func newHolderSettings(u User) (names []string) {
 // That user's records may be gone.
 func (r Reader) FormerHolder(u User) (UserID, error) {
 	for _, name := range newHolderSettings(u) {
-		stored, err := r.Setting(name)
-		if err != nil {
+		stored, err := r.settingOrDamage(name)
+		if errors.Is(err, secret.ErrUnsealable) { // Still a mark, though only the admin can lift it now.
+			return unknownUser, nil
+		} else if err != nil {
 			return 0, err
 		}
 		if stored != nil {

@@ -81,20 +81,18 @@ func TestASealedValueOpensInNoOtherRow(t *testing.T) {
 	r := newRig(t).addSpecimen()
 	bob, read := r.user("console:bob"), r.read()
 	r.exec(`UPDATE documents SET sealed = (SELECT sealed FROM documents WHERE name = 'state') WHERE name = 'profile'`)
-	fails(t, errorOf(read.Document(alice, "profile", now)), secret.ErrUnsealable)
+	fails(t, errorOf(read.DocumentOrDamage(alice, "profile", now)), secret.ErrUnsealable)
 	r.exec(`UPDATE settings SET sealed = (SELECT sealed FROM registrations) WHERE name = 'telegram:offset'`)
-	fails(t, errorOf(read.Setting("telegram:offset")), secret.ErrUnsealable)
+	equal(t, must(read.Setting("telegram:offset")), nil)
 	r.exec(`UPDATE registrations SET id = 'G2'`)
-	fails(t, errorOf(read.Registration("G2")), secret.ErrUnsealable)
+	equal(t, must(read.Registration("G2")), nil)
 
-	for table, open := range map[string]func() error{
-		"documents":   func() error { return errorOf(read.Document(bob, storage.StateDocument, now)) },
-		"attempts":    func() error { return errorOf(read.Attempts(bob)) },
-		"connections": func() error { return errorOf(read.Connections(bob)) },
-	} {
+	for _, table := range []string{"documents", "attempts", "connections"} {
 		r.exec(`UPDATE ` + table + ` SET user_id = ` + bob.String())
-		fails(t, open(), secret.ErrUnsealable)
 	}
+	equal(t, must(read.Document(bob, storage.StateDocument, now)), nil)
+	equal(t, len(must(read.Attempts(bob))), 0)
+	equal(t, must(read.Connections(bob))[0].Body, nil)
 
 	// A queue's row comes back without its body, so that it cannot block the rows behind it.
 	for _, table := range []string{"inbox", "outbox", "schedules"} {

@@ -8,7 +8,8 @@ import (
 )
 
 func TestOwnedRowsOpenOnlyForTheirUserAndServer(t *testing.T) {
-	r := Reader{db: &DB{keys: keyring{secret.NewBox(secret.NewKey())}}}
+	r := Reader{db: newDB(Options{})}
+	r.db.useKeys(Keys{secret.NewKey()})
 	sealed := r.sealOwned("connections/x", 1, "crm", []byte("tokens"))
 	if body, err := r.unsealOwned("connections/x", 1, "crm", sealed); err != nil || string(body) != "tokens" {
 		t.Fatalf("got %q, %v", body, err)

@@ -29,10 +29,7 @@ func (p *postgres) admit(ctx context.Context, conn *pgx.Conn) error {
 		_, err = conn.Exec(ctx, `SET idle_in_transaction_session_timeout = '10s'`)
 	}
 	if db := p.keyed.Load(); db != nil && err == nil {
-		var sealed []byte
-		if err = conn.QueryRow(ctx, selectSetting, keyCheck).Scan(&sealed); err == nil {
-			err = db.checkKey(sealed)
-		}
+		_, err = db.checkKey(func(name string) scanner { return conn.QueryRow(ctx, selectSetting, name) })
 	}
 	if err != nil {
 		return errors.Join(err, conn.Close(ctx))

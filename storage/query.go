@@ -50,6 +50,11 @@ type Reader struct {
 	session
 }
 
+// query is the session's, and notices a damaged file.
+func (r Reader) query(read func(*sql.Rows) error, query string, args ...any) error {
+	return r.db.noteDamage(r.session.query(read, query, args...))
+}
+
 // Tx reads and changes records within one transaction.
 type Tx struct {
 	Reader
@@ -72,7 +77,7 @@ type scanner interface{ Scan(into ...any) error }
 
 // oneRow is a query that runs when it is scanned. A missing row gives ErrNotFound.
 type oneRow struct {
-	session
+	Reader
 	text string
 	args []any
 }
@@ -86,7 +91,7 @@ func (r oneRow) Scan(into ...any) error {
 	}, r.text, r.args...)
 }
 
-func (r Reader) row(query string, args ...any) scanner { return oneRow{r.session, query, args} }
+func (r Reader) row(query string, args ...any) scanner { return oneRow{r, query, args} }
 
 // collect reads every row of a query with scan, which must not run a query itself.
 func collect[T any](r Reader, scan func(scanner) (T, error), query string, args ...any) (all []T, err error) {

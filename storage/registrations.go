@@ -8,9 +8,9 @@ type Registration struct {
 	Body      []byte
 }
 
-// Registration returns the body of a registration, or nil if there is none.
+// Registration returns the body of a registration, or nil if it is missing or damaged.
 func (r Reader) Registration(id string) ([]byte, error) {
-	return r.sealedValue(place("registrations", id), `SELECT sealed FROM registrations WHERE id = $1`, id)
+	return missingIfDamaged(r.sealedValue(place("registrations", id), `SELECT sealed FROM registrations WHERE id = $1`, id))
 }
 
 // PutRegistration adds or replaces a registration.

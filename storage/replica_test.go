@@ -33,6 +33,7 @@ func TestPostgreSQL(t *testing.T) {
 		"a move keeps every record":        testMove,
 		"a failed move leaves no rows":     testFailedMove,
 		"a move needs an empty database":   testMoveRefusals,
+		"a new database hides no records":  testEmptyPostgres,
 		"a moved WhatsApp pairing logs in": testMovedPairing,
 	} {
 		t.Run(name, func(t *testing.T) {

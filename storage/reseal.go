@@ -20,7 +20,7 @@ type sealedTable struct {
 const userPrefix = `CAST(user_id AS TEXT) || '/' || `
 
 var sealedTables = []sealedTable{
-	{"settings", "name", "name"}, // First, so that the key check at once refuses a replica with only the old key.
+	{"settings", "name", "name"},
 	{"registrations", "id", "id"},
 	{"attempts", "id", "id"},
 	{"connections", "id", "id"},
@@ -32,6 +32,10 @@ var sealedTables = []sealedTable{
 
 // resealAll leaves the database's files with nothing that is sealed under any key but the first.
 func (db *DB) resealAll(ctx context.Context, done *Rotation) error {
+	// First, so that a replica with only the old key is refused from now on.
+	if err := db.writeKeyChecks(ctx); err != nil {
+		return err
+	}
 	var names []string
 	for _, table := range sealedTables {
 		names = append(names, table.name)

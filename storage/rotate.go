@@ -29,33 +29,33 @@ func RotateKey(ctx context.Context, o Options) (done Rotation, err error) {
 		return done, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	keys, err := readKeyFile(db.keyFile)
+	keys, err := ReadKeys(db.keyFile)
 	if err != nil {
 		return done, err
 	}
 	done.Resumed = len(keys) > 1
 	if !done.Resumed {
 		keys = slices.Insert(keys, 0, secret.NewKey())
-		if err := replaceKeyFile(db.keyFile, keys...); err != nil {
+		if err := replaceKeyFile(db.keyFile, keys); err != nil {
 			return done, fmt.Errorf("write the new key: %w", err)
 		}
 	}
-	db.useKeys(keys...)
+	db.useKeys(keys)
 
 	if err := db.resealAll(ctx, &done); err != nil {
 		return done, fmt.Errorf("%w; nothing is lost: run `bot keys rotate` again to finish", err)
 	}
 	done.RetiredKey = retiredName(db.keyFile)
-	if err := writeKeyFile(done.RetiredKey, os.Link, keys[1:]...); err != nil {
+	if err := writeKeyFile(done.RetiredKey, os.Link, keys[1:]); err != nil {
 		return done, err
 	}
-	return done, replaceKeyFile(db.keyFile, keys[0])
+	return done, replaceKeyFile(db.keyFile, keys[:1])
 }
 
 // InstallKey makes the key in one file that of another. A different key that was there is kept
 // beside it, under the name returned.
 func InstallKey(from, keyFile string) (retired string, err error) {
-	keys, err := readKeyFile(from)
+	keys, err := ReadKeys(from)
 	if err != nil {
 		return "", err
 	}
@@ -68,13 +68,13 @@ func InstallKey(from, keyFile string) (retired string, err error) {
 	} else if err != nil {
 		return "", err
 	}
-	return retired, writeKeyFile(keyFile, os.Link, keys...)
+	return retired, writeKeyFile(keyFile, os.Link, keys)
 }
 
 // SameKey reports whether two files hold the same key.
 func SameKey(a, b string) bool {
-	first, errA := readKeyFile(a)
-	second, errB := readKeyFile(b)
+	first, errA := ReadKeys(a)
+	second, errB := ReadKeys(b)
 	return errA == nil && errB == nil && slices.Equal(first, second)
 }
 
@@ -83,10 +83,10 @@ func retiredName(keyFile string) string {
 }
 
 // replaceKeyFile writes through a symbolic link, which a rename would replace.
-func replaceKeyFile(path string, keys ...secret.Key) error {
+func replaceKeyFile(path string, keys Keys) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return err
 	}
-	return writeKeyFile(path, os.Rename, keys...)
+	return writeKeyFile(path, os.Rename, keys)
 }

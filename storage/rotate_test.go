@@ -13,8 +13,8 @@ import (
 	"valet/storage"
 )
 
-// specimenSealed counts the specimen's sealed rows and the key check.
-const specimenSealed = 10
+// specimenSealed counts the specimen's sealed rows and the key checks.
+const specimenSealed = 11
 
 func (r *rig) keys() []string { return strings.Fields(string(must(os.ReadFile(r.options.KeyPath())))) }
 

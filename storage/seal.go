@@ -20,13 +20,28 @@ func (r Reader) seal(place string, plain []byte) []byte {
 	return r.db.keys[0].Seal(place, plain)
 }
 
-func (r Reader) unseal(place string, sealed []byte) (plain []byte, err error) {
-	for _, box := range r.db.keys {
+func (k keyring) open(place string, sealed []byte) (plain []byte, err error) {
+	for _, box := range k {
 		if plain, err = box.Open(place, sealed); err == nil {
 			return plain, nil
 		}
 	}
-	return nil, fmt.Errorf("%s: %w", place, err)
+	return nil, err
+}
+
+func (r Reader) unseal(place string, sealed []byte) ([]byte, error) {
+	plain, err := r.db.keys.open(place, sealed)
+	if err != nil {
+		return nil, r.damagedRow(place)
+	}
+	return plain, nil
+}
+
+// damagedRow logs only the table, since a row's key may name a person.
+func (r Reader) damagedRow(place string) error {
+	table, _, _ := strings.Cut(place, "/")
+	r.db.log.Error("a stored record is damaged", "table", table)
+	return fmt.Errorf("a row of %s: %w", table, secret.ErrUnsealable)
 }
 
 // owner is put at the start of the sealed body of a row whose key does not say whose it is,
@@ -44,7 +59,7 @@ func (r Reader) unsealOwned(place string, user UserID, server string, sealed []b
 	}
 	body, ok := bytes.CutPrefix(plain, owner(user, server))
 	if !ok {
-		return nil, fmt.Errorf("%s has another owner: %w", place, secret.ErrUnsealable)
+		return nil, r.damagedRow(place)
 	}
 	return body, nil
 }

@@ -9,8 +9,12 @@ import (
 
 const selectSetting = `SELECT sealed FROM settings WHERE name = $1`
 
-// Setting returns a value that belongs to no user, or nil if it has none.
+// Setting returns a value that belongs to no user, or nil if it is missing or damaged.
 func (r Reader) Setting(name string) ([]byte, error) {
+	return missingIfDamaged(r.settingOrDamage(name))
+}
+
+func (r Reader) settingOrDamage(name string) ([]byte, error) {
 	return r.sealedValue(place("settings", name), selectSetting, name)
 }
 

@@ -10,7 +10,7 @@ import (
 	"valet/internal/health"
 )
 
-// HealthComponent is the name under which a full disk is reported.
+// HealthComponent is the name under which a full disk or a damaged file is reported.
 const HealthComponent = "database"
 
 var diskFull = health.Problem{
@@ -23,6 +23,7 @@ var diskFull = health.Problem{
 // noteSpace keeps the health record in step with how a write ended.
 func (db *DB) noteSpace(err error, wrote bool) {
 	switch {
+	case db.damaged.Load(): // That is the worse problem, and no write mends it.
 	case err == nil && wrote:
 		db.health.Clear(HealthComponent)
 	case err != nil && isFull(err):

@@ -45,7 +45,13 @@ func LockDataDir(dir string) (io.Closer, error) {
 	return lock, nil
 }
 
-func openSQLite(dir string) (_ engine, err error) {
+func openSQLite(dir string, mustExist bool) (_ engine, err error) {
+	if err = checkSQLiteIsCurrent(dir); err == nil && mustExist {
+		err = requireFile(sqlitePath(dir, mainDatabase))
+	}
+	if err != nil {
+		return nil, err
+	}
 	s := &sqlite{dir: dir}
 	if s.lock, err = LockDataDir(dir); err != nil {
 		return nil, err

@@ -78,8 +78,8 @@ func (tx *Tx) reassign(table, keyColumn string, from, to UserID) error {
 	}
 	for _, r := range rows {
 		plain, err := tx.unseal(place(table, from.String(), r.key), r.sealed)
-		if err != nil {
-			return err
+		if err != nil { // A damaged row goes with the locked user.
+			continue
 		}
 		if err := tx.exec(`UPDATE `+table+` SET user_id = $2, sealed = $4 WHERE user_id = $1 AND `+keyColumn+` = $3`,
 			int64(from), int64(to), r.key, tx.seal(place(table, to.String(), r.key), plain)); err != nil {

@@ -17,8 +17,7 @@ The counts match. Add this to the configuration, and set VALET_DATABASE to the a
   database: ${VALET_DATABASE}
 
 Every replica needs a copy of the key, %s.
-The SQLite files in %s are still there. Never run a bot on them once one has run
-on PostgreSQL: their stale tokens can end people's sign-ins.
+The SQLite files are retired to %s. Delete them once the bot runs on PostgreSQL.
 `
 
 func (a *app) migrateCommand() *cobra.Command {
@@ -38,16 +37,16 @@ func (a *app) migrateCommand() *cobra.Command {
 				return err
 			}
 			pairing := storage.Library{Name: "whatsapp", VersionTable: whatsapp.VersionTable, Upgrade: whatsapp.Upgrade}
-			counts, err := storage.Move(cmd.Context(), options, secret.New(to), pairing)
+			moved, err := storage.Move(cmd.Context(), options, secret.New(to), pairing)
 			if err != nil {
 				return err
 			}
-			for _, count := range counts {
+			for _, count := range moved.Tables {
 				if count.Rows > 0 {
 					fmt.Fprintf(cmd.OutOrStdout(), "%9d  %s\n", count.Rows, count.Table)
 				}
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), afterMigration, options.KeyPath(), options.DataDir)
+			fmt.Fprintf(cmd.OutOrStdout(), afterMigration, options.KeyPath(), moved.Retired)
 			return nil
 		},
 	}

@@ -11,10 +11,14 @@ import (
 	"valet/storage"
 )
 
+// verifyInterval is how often the whole database is read, to find damage while a backup from before it is still kept.
+const verifyInterval = 24 * time.Hour
+
 // startSweeping runs the sweep now and then on the configured schedule, until stop returns.
 func (d *Dispatcher) startSweeping() (stop func()) {
 	ctx, cancel := context.WithCancel(d.work)
 	nextPrune := d.Now().Add(min(time.Minute, d.pruneInterval()))
+	nextVerify := d.Now().Add(time.Minute)
 	sweep := cron.NewChain(cron.SkipIfStillRunning(cron.DiscardLogger)).Then(cron.FuncJob(func() {
 		err := contain.Panic(func() error { return d.handler.Sweep(ctx) })
 		if ctx.Err() != nil {
@@ -28,6 +32,11 @@ func (d *Dispatcher) startSweeping() (stop func()) {
 			keep := d.Config().Retention
 			d.warn("prune old records", d.DB.Prune(ctx, now, storage.Retention{MessageIDs: keep.MessageIDs, Audit: keep.Audit}))
 		}
+		if now.After(nextVerify) {
+			nextVerify = now.Add(verifyInterval)
+			d.warn("verify the database", d.DB.Verify(ctx))
+		}
+		d.warn("give free space back", d.DB.Reclaim(ctx))
 	}))
 
 	var first sync.WaitGroup

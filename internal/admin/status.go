@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/url"
 	"slices"
@@ -40,13 +41,14 @@ type Server struct {
 	Connections storage.Count `json:"connections"`
 }
 
-// Status reports on the bot. Its cost does not depend on the number of users.
+// Status reports on the bot. While that runs, its cost does not depend on the number of users.
+// A damaged database is one of its problems, and leaves counts at zero.
 func (s *Service) Status(ctx context.Context) (Status, error) {
-	settings, r := s.Config(), s.DB.Read(ctx)
+	settings := s.Config()
 	status := Status{
 		Name: settings.Name, Version: s.Version, Running: !s.Started.IsZero(), Started: s.Started,
 		ConfigFile: s.ConfigFile, DataDir: settings.DataDir, Database: DatabaseName(settings),
-		Problems: append([]health.Report{}, s.Health.Reports()...), Channels: []string{},
+		Channels: []string{},
 	}
 	for _, c := range s.Channels {
 		status.Channels = append(status.Channels, c.Name())
@@ -58,12 +60,19 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 		pairing.QR, pairing.Code = "", ""
 		status.WhatsApp = &pairing
 	}
+	r := s.DB.Read(ctx)
 	totals, err := r.ConnectionTotals()
-	if err != nil {
-		return status, err
-	}
 	status.Servers = Servers(settings, totals)
-	status.Users, status.Inbox, status.Outbox, err = r.Totals()
+	if err == nil {
+		status.Users, status.Inbox, status.Outbox, err = r.Totals()
+	}
+	if err == nil && !status.Running { // A running bot finds damage by itself.
+		err = s.DB.Verify(ctx)
+	}
+	status.Problems = append([]health.Report{}, s.Health.Reports()...)
+	if errors.Is(err, storage.ErrDamaged) {
+		return status, nil
+	}
 	return status, err
 }
 

@@ -32,6 +32,9 @@ func (p Patient) storage(ctx context.Context) []Check {
 }
 
 func (p Patient) database(ctx context.Context) Check {
+	if err := p.DB.Verify(ctx); err != nil {
+		return Found(Problem, "database", err.Error(), "`bot status` says what to do.")
+	}
 	users, inbox, outbox, err := p.DB.Read(ctx).Totals()
 	if err != nil {
 		return Found(Problem, "database", err.Error())
