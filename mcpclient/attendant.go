@@ -63,10 +63,9 @@ func (a *attendant) during(ctx context.Context, x *exchange, await func()) {
 			x.heard()
 			a.report(p)
 		case q := <-a.questions:
-			x.ourTurn.Store(true)
+			resume := x.suspend()
 			a.ask(waiting, s, q)
-			x.heard()
-			x.ourTurn.Store(false)
+			resume()
 		case <-done:
 			for range len(a.progress) {
 				a.report(<-a.progress)

@@ -1,10 +1,17 @@
 package mcpclient
 
 import (
+	"bufio"
 	"bytes"
+	"context"
+	"errors"
+	"fmt"
 	"io"
+	"math/rand/v2"
 	"mime"
 	"net/http"
+
+	"valet/internal/budget"
 )
 
 func tooLong() *Error { return overLimit("the answer is larger than %d MiB", maxAnswerBytes>>20) }
@@ -16,20 +23,149 @@ func mediaType(response *http.Response) string {
 
 func isEventStream(response *http.Response) bool { return mediaType(response) == "text/event-stream" }
 
-// guard puts the response's body under the exchange's limits.
-func (x *exchange) guard(response *http.Response) *http.Response {
-	capped := &cappedBody{exchange: x, source: response.Body, closer: response.Body}
-	if isEventStream(response) {
-		capped.source = &plainLines{source: response.Body, mark: "\ufeff"}
+// await reads a response until the answer to the exchange's request, and passes on what else the server says.
+// A stream that ends early is resumed if its events have ids, which never repeats the request.
+func (x *exchange) await(ctx context.Context, response *http.Response) (*message, *Error) {
+	var events eventReader
+	answer, fault := x.readBody(ctx, response, &events)
+	for tries := 0; fault != nil && fault.Kind == Unavailable && events.lastID != "" && tries < maxRetries; {
+		wait := events.retry
+		if wait == 0 {
+			wait = firstResumeWait<<tries + rand.N(firstResumeWait)
+		}
+		if fault := pause(ctx, wait); fault != nil {
+			return nil, fault
+		}
+		position := events.lastID
+		if response, err := x.resume(ctx, position); response != nil { //nolint:bodyclose // readBody closes it.
+			answer, fault = x.readBody(ctx, response, &events)
+		} else if err == nil {
+			break
+		}
+		if tries++; events.lastID != position {
+			tries = 0
+		}
 	}
-	response.Body = capped
-	return response
+	return answer, fault
 }
 
+// readBody goes by what a body starts with, since servers and gateways often give it the wrong content type.
+func (x *exchange) readBody(ctx context.Context, response *http.Response, events *eventReader) (answer *message, fault *Error) {
+	defer func() {
+		if fault == nil && isEventStream(response) {
+			x.unread = response.Body
+		} else {
+			_ = response.Body.Close()
+		}
+	}()
+	if response.ContentLength > maxAnswerBytes {
+		return nil, tooLong()
+	}
+	if x.onStream != nil && isEventStream(response) {
+		x.onStream()
+	}
+	body := bufio.NewReader(&plainLines{source: &cappedBody{exchange: x, source: response.Body}, mark: byteOrderMark})
+	data := budget.NewBuffer(ctx)
+	defer data.Reset()
+
+	switch first, err := firstByte(body); {
+	case err != nil && !errors.Is(err, io.EOF):
+		return nil, unreadable(err)
+	case first == '{' || first == '[':
+		return x.readJSON(ctx, body, data)
+	case isEventStream(response) || startsAsEvents(body):
+		return x.readEvents(ctx, body, data, events)
+	}
+	return nil, notMCP()
+}
+
+// firstByte skips white space, and returns the next byte without consuming it.
+func firstByte(body *bufio.Reader) (byte, error) {
+	for {
+		if b, err := body.ReadByte(); err != nil {
+			return 0, err
+		} else if b > ' ' {
+			return b, body.UnreadByte()
+		}
+	}
+}
+
+func startsAsEvents(body *bufio.Reader) bool {
+	start, _ := body.Peek(len("event:")) // A shorter body is judged as it is.
+	field, _, found := bytes.Cut(start, []byte(":"))
+	switch string(field) {
+	case "", "data", "event", "id", "retry":
+		return found
+	}
+	return false
+}
+
+func (x *exchange) readJSON(ctx context.Context, body *bufio.Reader, data *budget.Buffer) (*message, *Error) {
+	if _, err := body.WriteTo(data); err != nil {
+		return nil, unreadable(err)
+	}
+	answer, fault := x.dispatch(ctx, data, true)
+	if answer == nil && fault == nil {
+		return nil, malformed("the server answered another request than ours")
+	}
+	return answer, fault
+}
+
+func (x *exchange) readEvents(ctx context.Context, body *bufio.Reader, data *budget.Buffer, events *eventReader) (*message, *Error) {
+	garbled := false
+	for {
+		kind, err := events.next(body, data)
+		switch {
+		case errors.Is(err, io.EOF) && garbled && events.lastID == "":
+			return nil, notMCP()
+		case err != nil:
+			return nil, unreadable(err)
+		case kind == "endpoint" && x.link.Version == "":
+			return nil, oldTransport()
+		}
+		answer, fault := x.dispatch(ctx, data, false)
+		if answer != nil || fault != nil && fault.Kind != Protocol {
+			return answer, fault
+		}
+		garbled = garbled || fault != nil // It may be no more than a "ping" or a "[DONE]".
+		budget.Yield(ctx)
+	}
+}
+
+// dispatch decodes what has arrived, and returns the answer if it is among that.
+// A response with no id can only be to our request if it is an error, or the whole body.
+func (x *exchange) dispatch(ctx context.Context, data *budget.Buffer, wholeBody bool) (answer *message, _ *Error) {
+	if data.Len() > budget.Small { // It may have to wait its turn.
+		defer x.suspend()()
+	}
+	raw, err := data.Take(ctx)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	messages, fault := decodeMessages(raw)
+	for i, m := range messages {
+		switch {
+		case isPresent(m.Method):
+			x.receive(ctx, m)
+		case m.hasID(x.id), !isPresent(m.ID) && (wholeBody || m.rpcError() != nil):
+			answer = &messages[i]
+		}
+	}
+	return answer, fault
+}
+
+// unreadable explains an error in reading a body.
+func unreadable(err error) *Error {
+	if fault, ok := errors.AsType[*Error](err); ok {
+		return fault
+	}
+	return &Error{Kind: Unavailable, Err: fmt.Errorf("no whole answer came: %w", err)}
+}
+
+// cappedBody puts a response's body under the exchange's limits.
 type cappedBody struct {
 	exchange *exchange
 	source   io.Reader
-	closer   io.Closer
 	size     int
 }
 
@@ -41,46 +177,7 @@ func (b *cappedBody) Read(p []byte) (int, error) {
 	}
 	b.size += n
 	if b.size > maxAnswerBytes {
-		b.exchange.abort(tooLong()) // An error alone would make the SDK resume the stream.
 		return 0, tooLong()
 	}
 	return n, err
-}
-
-func (b *cappedBody) Close() error {
-	defer b.exchange.finished.Store(true)
-	return b.closer.Close()
-}
-
-// plainLines removes the two forms of an event stream that the SDK's parser does not know:
-// a leading byte order mark, and lines that end in a bare carriage return.
-type plainLines struct {
-	source  io.Reader
-	mark    string // What may still come of the byte order mark.
-	afterCR bool
-}
-
-func (r *plainLines) Read(p []byte) (int, error) {
-	n, err := r.source.Read(p)
-	rest := p[:n]
-	for len(rest) > 0 && r.mark != "" {
-		if rest[0] != r.mark[0] {
-			r.mark = ""
-			break
-		}
-		rest, r.mark = rest[1:], r.mark[1:]
-	}
-	kept := p[:0]
-	for len(rest) > 0 {
-		if r.afterCR && rest[0] == '\n' {
-			rest = rest[1:]
-		}
-		var line []byte
-		line, rest, r.afterCR = bytes.Cut(rest, []byte{'\r'})
-		kept = append(kept, line...)
-		if r.afterCR {
-			kept = append(kept, '\n')
-		}
-	}
-	return len(kept), err
 }

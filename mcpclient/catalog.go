@@ -5,16 +5,13 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
-	"sync"
 	"sync/atomic"
-	"weak"
 
 	"valet/internal/config"
 )
 
-// Catalog is what a server offers one user. Users who are offered the same share one.
+// Catalog is what a server offers one user. Users share the lists that they have in common.
 type Catalog struct {
 	Instructions string
 	Tools        []Tool // Only those that the admin offers.
@@ -25,6 +22,8 @@ type Catalog struct {
 	Gaps []string
 	// Version changes when any of the above does, or when the server says that a resource did.
 	Version string
+	// ToolsVersion changes only when Tools does.
+	ToolsVersion string
 
 	positions map[string]int
 }
@@ -34,6 +33,7 @@ type Tool struct {
 	Name, Title, Description string
 	Schema                   json.RawMessage // As the server wrote it.
 	ReadOnly, Destructive    bool
+	OpenWorld                bool // The server says that it reaches beyond the user's account, as a web search does.
 }
 
 // Resource is something that Client.Read can fetch.
@@ -67,28 +67,60 @@ func (c *Catalog) Tool(name string) (Tool, bool) {
 	return c.Tools[i], true
 }
 
-type digest [sha256.Size]byte
-
 // listing is a server's catalog before the admin's patterns, which a reload may change, are applied.
 type listing struct {
-	offered      Catalog
-	paramHeaders map[string]paramHeaders // By tool.
+	*toolList
+	instructions string
+	resources    *entries[Resource]
+	templates    *entries[Template]
+	prompts      *entries[Prompt]
+	gaps         []string
 	digest       digest
 	last         atomic.Pointer[view]
 }
 
+// entries are all pages of one list. Sessions that are offered the same list share it, whatever their others hold.
+type entries[T any] struct{ all []T }
+
+// toolList is shared in the same way.
+type toolList struct {
+	entries[Tool]
+	paramHeaders map[string]paramHeaders // By tool.
+	digest       digest
+	lastOffered  atomic.Pointer[view]
+}
+
+// view is what one configuration makes of a listing or of its tools.
 type view struct {
 	server  *config.Server
 	catalog *Catalog
 }
 
-func (l *listing) catalog(server *config.Server) *Catalog {
-	if last := l.last.Load(); last != nil && last.server == server {
-		return last.catalog
+// viewFor returns the catalog that last holds for server, after making it if need be.
+func viewFor(server *config.Server, last *atomic.Pointer[view], build func(*config.Server) *Catalog) *Catalog {
+	if v := last.Load(); v != nil && v.server == server {
+		return v.catalog
 	}
-	c := l.offered
-	c.Tools, c.positions = make([]Tool, 0, len(c.Tools)), make(map[string]int, len(c.Tools))
-	for _, tool := range l.offered.Tools {
+	c := build(server)
+	last.Store(&view{server, c})
+	return c
+}
+
+func (l *listing) catalog(server *config.Server) *Catalog {
+	return viewFor(server, &l.last, l.assemble)
+}
+
+func (l *listing) assemble(server *config.Server) *Catalog {
+	c := *viewFor(server, &l.lastOffered, l.offered)
+	c.Instructions, c.Gaps, c.Version = l.instructions, l.gaps, l.digest.version(server)
+	c.Resources, c.Templates, c.Prompts = l.resources.all, l.templates.all, l.prompts.all
+	return &c
+}
+
+// offered returns a catalog of only the tools, as the admin's patterns select and mark them.
+func (l *toolList) offered(server *config.Server) *Catalog {
+	c := &Catalog{Tools: make([]Tool, 0, len(l.all)), positions: make(map[string]int, len(l.all))}
+	for _, tool := range l.all {
 		if _, repeated := c.positions[tool.Name]; repeated || !server.Tools.Offers(tool.Name) {
 			continue
 		}
@@ -98,34 +130,11 @@ func (l *listing) catalog(server *config.Server) *Catalog {
 		c.positions[tool.Name] = len(c.Tools)
 		c.Tools = append(c.Tools, tool)
 	}
-	version := sha256.Sum256(fmt.Appendf(nil, "%x %q", l.digest, server.Tools))
-	c.Version = hex.EncodeToString(version[:16])
-	l.last.Store(&view{server, &c})
-	return &c
+	c.ToolsVersion = l.digest.version(server)
+	return c
 }
 
-// listings lets sessions share a listing, for as long as any of them holds it.
-type listings struct {
-	mu    sync.Mutex
-	known map[digest]weak.Pointer[listing]
-}
-
-// share returns the listing that equals l, which is l itself the first time.
-func (ls *listings) share(l *listing) *listing {
-	ls.mu.Lock()
-	defer ls.mu.Unlock()
-	if same := ls.known[l.digest].Value(); same != nil {
-		return same
-	}
-	if ls.known == nil {
-		ls.known = map[digest]weak.Pointer[listing]{}
-	}
-	ls.known[l.digest] = weak.Make(l)
-	return l
-}
-
-func (ls *listings) prune() {
-	ls.mu.Lock()
-	defer ls.mu.Unlock()
-	maps.DeleteFunc(ls.known, func(_ digest, l weak.Pointer[listing]) bool { return l.Value() == nil })
+func (d digest) version(server *config.Server) string {
+	version := sha256.Sum256(fmt.Appendf(nil, "%x %q", d, server.Tools))
+	return hex.EncodeToString(version[:16])
 }

@@ -14,7 +14,7 @@ func TestCatalogHoldsEveryPageOfEveryList(t *testing.T) {
 		r.server.Tools.Exclude, r.server.Tools.ReadOnly = []string{"admin_*"}, []string{"peek"}
 		s.always("initialize", s.greeting(`{"tools":{},"resources":{},"prompts":{}}`))
 		s.next("tools/list",
-			result(`{"nextCursor":"2","tools":[{"name":"find","inputSchema":`+schema+`,"annotations":{"title":"Find","readOnlyHint":true}}]}`),
+			result(`{"nextCursor":"2","tools":[{"name":"find","inputSchema":`+schema+`,"annotations":{"title":"Find","readOnlyHint":true,"openWorldHint":true}}]}`),
 			result(`{"nextCursor":"3","tools":[]}`),
 			result(`{"tools":[null,{"name":7},{"name":"find"},{"name":"admin_reset"},{"name":"peek"},{"name":"wipe"},
 				{"name":"add","description":"Adds.","annotations":{"destructiveHint":false}}]}`))
@@ -27,7 +27,7 @@ func TestCatalogHoldsEveryPageOfEveryList(t *testing.T) {
 		want := Catalog{
 			Instructions: "Be brief.",
 			Tools: []Tool{
-				{Name: "find", Title: "Find", Schema: []byte(schema), ReadOnly: true},
+				{Name: "find", Title: "Find", Schema: []byte(schema), ReadOnly: true, OpenWorld: true},
 				{Name: "peek", Schema: open, ReadOnly: true},
 				{Name: "wipe", Schema: open, Destructive: true},
 				{Name: "add", Description: "Adds.", Schema: open},
@@ -35,7 +35,7 @@ func TestCatalogHoldsEveryPageOfEveryList(t *testing.T) {
 			Resources: []Resource{{URI: "crm://a", Name: "A", MIME: "text/plain"}},
 			Templates: []Template{{URITemplate: "crm://{id}", Name: "One"}},
 			Prompts:   []Prompt{{Name: "brief", Arguments: []PromptArgument{{Name: "who", Required: true}}}},
-			Version:   got.Version, positions: got.positions,
+			Version:   got.Version, ToolsVersion: got.ToolsVersion, positions: got.positions,
 		}
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("got  %+v\nwant %+v", got, want)
@@ -115,4 +115,45 @@ func TestOnlyIdenticalCatalogsAreShared(t *testing.T) {
 		r.Client = r.pool.Client("carol", r.server, nil)
 		equal(t, "carol's tools", len(r.mustCatalog(t).Tools), 1)
 	})
+}
+
+func TestEachListIsSharedByItself(t *testing.T) {
+	withScripted(t, func(t *testing.T, s *scripted, r *rig) {
+		s.always("initialize", s.greeting(`{"tools":{},"resources":{},"prompts":{}}`))
+		s.always("resources/templates/list", result(`{}`))
+		s.always("prompts/list", result(`{"prompts":[{"name":"brief"}]}`))
+		s.next("resources/list", result(`{"resources":[{"uri":"crm://alice"}]}`), result(`{"resources":[{"uri":"crm://bob"}]}`))
+		alices := r.mustCatalog(t)
+		r.Client = r.pool.Client("bob", r.server, nil)
+		bobs := r.mustCatalog(t)
+		equal(t, "tools", &bobs.Tools[0], &alices.Tools[0])
+		equal(t, "prompts", &bobs.Prompts[0], &alices.Prompts[0])
+		equal(t, "resources", alices.Resources[0].URI+" "+bobs.Resources[0].URI, "crm://alice crm://bob")
+		equal(t, "tools' version", bobs.ToolsVersion, alices.ToolsVersion)
+		equal(t, "same version", bobs.Version == alices.Version, false)
+	})
+}
+
+func TestEmptyCursor(t *testing.T) {
+	first, second := result(`{"tools":[{"name":"find"}],"nextCursor":""}`), result(`{"tools":[{"name":"save"}]}`)
+	for name, c := range map[string]struct {
+		stateless    bool
+		after        reply
+		tools, pages int
+	}{
+		"ends a list of 2025":         {false, second, 1, 1},
+		"is a cursor in 2026":         {true, second, 2, 2},
+		"that starts the list again":  {true, first, 1, 2},
+		"that is refused":             {true, rpcError(200, -32602, "Invalid cursor"), 1, 2},
+		"that leads only to the same": {true, result(`{"tools":[],"nextCursor":""}`), 1, 2},
+	} {
+		withScripted(t, func(t *testing.T, s *scripted, r *rig) {
+			if c.stateless {
+				s.always("server/discover", result(`{"supportedVersions":["2026-07-28"]}`))
+			}
+			s.next("tools/list", first, c.after)
+			equal(t, name+": tools", len(r.mustCatalog(t).Tools), c.tools)
+			equal(t, name+": pages", s.count("tools/list"), c.pages)
+		})
+	}
 }

@@ -38,12 +38,15 @@ const (
 	TooLarge
 	// Cancelled means that the caller's context ended, or the session was ended under the call.
 	Cancelled
+	// OldTransport means that the address serves only the HTTP+SSE transport of MCP 2024-11-05.
+	OldTransport
 )
 
 func (k Kind) String() string {
 	return [...]string{
 		"protocol error", "unauthorized", "needs more scope", "forbidden", "no token", "unavailable",
 		"blocked address", "timed out", "rate limited", "busy", "too large", "cancelled",
+		"only the HTTP+SSE transport of 2024 is served",
 	}[k]
 }
 

@@ -6,20 +6,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"valet/internal/budget"
 	"valet/internal/contain"
 	"valet/internal/secret"
 )
 
-// exchange is one message to the server and, for a request, all that comes back until its answer.
-// It is used once. The SDK frames, parses and resumes; the exchange is the RoundTripper beneath it.
+// exchange is one message to the server and, for a request, all that comes back until its answer. It is used once.
 type exchange struct {
 	session   *session
 	link      *link
@@ -31,13 +31,11 @@ type exchange struct {
 
 	id             jsonrpc.ID
 	grantedSession string
-	streaming      bool
+	unread         io.ReadCloser // The body of a response that has given what was wanted.
 
-	abort    context.CancelCauseFunc
-	silence  *time.Timer
-	ourTurn  atomic.Bool // The server is waiting for the user, so its silence does not count.
-	sent     atomic.Bool // The server may have acted on the message.
-	finished atomic.Bool // The response's body has been closed.
+	silence   *time.Timer
+	suspended atomic.Int32 // While it is our turn, the server's silence does not count.
+	sent      atomic.Bool  // The server may have acted on the message.
 }
 
 func (o *operation) exchange(l *link, token secret.String) *exchange {
@@ -51,125 +49,150 @@ func (x *exchange) another() *exchange {
 
 // call sends a request and returns its result.
 func (x *exchange) call(ctx context.Context, method string, p params) (json.RawMessage, *Error) {
-	encoded, err := json.Marshal(p)
+	x.id = x.link.nextID()
+	encoded, err := encodeRequest(x.id, method, p)
 	if err != nil {
 		return nil, &Error{Kind: Protocol, Detail: "the arguments are not JSON", Err: err}
 	}
-	x.id = x.link.nextID()
-	request := &jsonrpc.Request{ID: x.id, Method: method, Params: encoded}
-
-	var result json.RawMessage
-	fault := x.connect(ctx, func(ctx context.Context, conn mcp.Connection) error {
-		await := func() {
-			err = x.contained(func() (err error) {
-				result, err = x.await(ctx, conn, request)
-				return err
-			})
-		}
-		if x.attendant == nil {
-			await()
-		} else {
-			x.attendant.during(ctx, x, await)
-		}
-		return err
-	})
+	if x.link.stateless() {
+		x.mirror(method, p)
+	}
+	result, fault := x.ask(ctx, encoded)
 	if fault != nil && fault.MaybeRan && x.attendant != nil && (fault.Kind == Cancelled || fault.Kind == Timeout) {
 		x.withdraw()
 	}
 	return x.scrub(result), fault
 }
 
-// send sends a notification or a response.
-func (x *exchange) send(ctx context.Context, message jsonrpc.Message) *Error {
-	return x.connect(ctx, func(ctx context.Context, conn mcp.Connection) error { return conn.Write(ctx, message) })
+// mirror repeats in headers what a gateway routes by.
+func (x *exchange) mirror(method string, p params) {
+	if x.header == nil {
+		x.header = http.Header{}
+	}
+	x.header.Set("Mcp-Method", method)
+	if name := cmp.Or(p.Name, p.URI); name != "" {
+		x.header.Set("Mcp-Name", headerValue(name))
+	}
 }
 
-// connect lends talk a connection, and explains whatever goes wrong on it.
-func (x *exchange) connect(caller context.Context, talk func(context.Context, mcp.Connection) error) *Error {
+// ask posts a request and reads its result. With nil it reads the stream that belongs to no request.
+func (x *exchange) ask(ctx context.Context, request []byte) (result json.RawMessage, _ *Error) {
+	budget.Yield(ctx)
+	talk := func(ctx context.Context) *Error {
+		response, fault := x.post(ctx, request) //nolint:bodyclose // await closes it.
+		if fault != nil {
+			return fault
+		}
+		answer, fault := x.await(ctx, response)
+		if fault == nil {
+			result, fault = x.resultOf(answer)
+		}
+		return fault
+	}
+	fault := x.supervise(ctx, func(ctx context.Context) (fault *Error) {
+		if x.attendant == nil {
+			return x.contained(ctx, talk)
+		}
+		x.attendant.during(ctx, x, func() { fault = x.contained(ctx, talk) })
+		return fault
+	})
+	return result, fault
+}
+
+func (x *exchange) resultOf(answer *message) (json.RawMessage, *Error) {
+	switch rpc := answer.rpcError(); {
+	case rpc != nil && isSet(answer.Result):
+		return nil, malformed("the answer is both a result and an error")
+	case rpc != nil:
+		return nil, x.rejection(rpc)
+	case listsTooMany(answer.Result):
+		return nil, tooMany()
+	}
+	return answer.Result, nil
+}
+
+// send sends a notification or a response.
+func (x *exchange) send(ctx context.Context, message jsonrpc.Message) *Error {
+	encoded, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return &Error{Kind: Protocol, Err: err}
+	}
+	return x.supervise(ctx, func(ctx context.Context) *Error {
+		response, fault := x.post(ctx, encoded) //nolint:bodyclose // supervise closes it.
+		if fault == nil {
+			x.unread = response.Body
+		}
+		return fault
+	})
+}
+
+// supervise runs talk until the caller leaves or the server falls silent.
+func (x *exchange) supervise(caller context.Context, talk func(context.Context) *Error) *Error {
 	if caller.Err() != nil {
 		return interrupted(caller)
 	}
-	// The request may outlive its caller by a moment: cutting a stream off between the answer
-	// and its end would cost the next request a new TLS connection.
 	ctx, abort := context.WithCancelCause(context.WithoutCancel(caller))
 	defer context.AfterFunc(caller, func() { abort(interrupted(caller)) })()
-	x.abort = abort
 	x.silence = time.AfterFunc(x.patience, func() {
-		if !x.ourTurn.Load() {
+		if x.suspended.Load() == 0 {
 			abort(&Error{Kind: Timeout, Err: fmt.Errorf("no answer for %s: %w", x.patience, context.DeadlineExceeded)})
 		}
 	})
-
-	succeeded := false
-	defer func() {
-		if succeeded && !x.finished.Load() {
-			x.silence.Reset(time.Second)
-			return
-		}
+	end := func() {
 		x.silence.Stop()
 		abort(nil)
+	}
+	lingers := false
+	defer func() {
+		if !lingers {
+			end()
+		}
 	}()
 
-	transport := mcp.StreamableClientTransport{
-		Endpoint:     x.session.url,
-		HTTPClient:   &http.Client{Transport: x},
-		MaxRetries:   maxRetries, // Of resuming a broken stream, which never repeats the request.
-		MaxEventSize: -1,         // The body is capped instead.
+	fault := talk(ctx)
+	if fault != nil {
+		if ctx.Err() != nil {
+			fault = interrupted(ctx)
+		}
+		fault.MaybeRan = x.sent.Load()
 	}
-	conn, err := transport.Connect(ctx)
-	if err == nil {
-		defer conn.Close()
-		err = talk(ctx, conn)
+	// The request outlives its caller by a moment: cutting a stream off between the answer
+	// and its end would cost the next request a new TLS connection.
+	if lingers = x.unread != nil; lingers {
+		x.silence.Reset(time.Second)
+		go func() {
+			defer end()
+			discard(x.unread)
+		}()
 	}
-	if err == nil {
-		succeeded = true
-		return nil
-	}
-	fault := x.explain(ctx, err)
-	fault.MaybeRan = x.sent.Load()
 	return fault
 }
 
-// await sends a request, and passes on what else the server says until it answers.
-func (x *exchange) await(ctx context.Context, conn mcp.Connection, request *jsonrpc.Request) (json.RawMessage, error) {
-	if err := conn.Write(ctx, request); err != nil {
-		return nil, err
-	}
-	for {
-		message, err := conn.Read(ctx)
-		if err != nil {
-			return nil, err
-		}
-		switch message := message.(type) {
-		case *jsonrpc.Request:
-			x.receive(ctx, message)
-		case *jsonrpc.Response:
-			if message.ID == request.ID {
-				if listsTooMany(message.Result) {
-					return nil, tooMany()
-				}
-				return message.Result, message.Error
-			}
-		}
-		if !x.streaming {
-			return nil, malformed("the server answered another request than ours")
-		}
-	}
-}
-
 // contained makes a panic fail this exchange alone. Nobody can say how far the message had come.
-func (x *exchange) contained(work func() error) error {
-	err := contain.Panic(work)
+func (x *exchange) contained(ctx context.Context, talk func(context.Context) *Error) (fault *Error) {
+	err := contain.Panic(func() error {
+		fault = talk(ctx)
+		return nil
+	})
 	if errors.Is(err, contain.ErrPanic) {
 		x.session.pool.options.Log.Error("could not finish an MCP request", "error", err)
 		x.sent.Store(true)
 		return malformed("handling it caused a fault on the assistant's side")
 	}
-	return err
+	return fault
 }
 
 // heard gives the server its full time again.
 func (x *exchange) heard() { x.silence.Reset(x.patience) }
+
+// suspend stops counting the server's silence until resume is called.
+func (x *exchange) suspend() (resume func()) {
+	x.suspended.Add(1)
+	return func() {
+		x.heard()
+		x.suspended.Add(-1)
+	}
+}
 
 // withdraw tells the server that nobody is waiting any more. Where there is no session, hanging up has said so.
 func (x *exchange) withdraw() {
@@ -184,25 +207,3 @@ func (x *exchange) withdraw() {
 		_ = notice.send(context.Background(), &jsonrpc.Request{Method: "notifications/cancelled", Params: encoded})
 	})
 }
-
-func (x *exchange) explain(ctx context.Context, err error) *Error {
-	if ctx.Err() != nil {
-		return interrupted(ctx)
-	}
-	if fault, ok := errors.AsType[*Error](err); ok {
-		return fault
-	}
-	if rpc, ok := err.(*jsonrpc.Error); ok { //nolint:errorlint // A wrapped one is the SDK's, not the server's answer.
-		return x.rejection(rpc)
-	}
-	// The SDK flattens its remaining errors into text, which may quote the answer or the session id.
-	switch text := err.Error(); {
-	case strings.Contains(text, "maximum nesting depth"):
-		return tooDeep()
-	case strings.Contains(text, "failed to decode"), strings.Contains(text, "unsupported content type"):
-		return malformed("the answer is not MCP")
-	}
-	return &Error{Kind: Unavailable, Err: errBrokenOff}
-}
-
-var errBrokenOff = errors.New("the connection ended before the answer")

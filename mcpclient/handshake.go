@@ -12,6 +12,15 @@ import (
 	"valet/internal/secret"
 )
 
+// Greet opens a session once, without retries, to see whether the server speaks an MCP that we know.
+func (c *Client) Greet(ctx context.Context) error {
+	return c.operate(ctx, stepInitialize, func(ctx context.Context, o *operation) *Error {
+		o.retries = maxRetries
+		_, _, fault := o.open(ctx, false)
+		return fault
+	})
+}
+
 // shakeHands finds the server's protocol generation. Which servers need `initialize` is remembered
 // for all users, so that only the first session pays for asking.
 func (o *operation) shakeHands(ctx context.Context, token secret.String) (*link, *Error) {
@@ -24,22 +33,52 @@ func (o *operation) shakeHands(ctx context.Context, token secret.String) (*link,
 		s.pool.legacy.Delete(s.url) // It may have been upgraded.
 	}
 
-	l, probe := o.greet(ctx, token, (*exchange).discover)
-	// Older servers turn down a method that they do not know in any of these ways.
-	if probe == nil || probe.Kind != Protocol && probe.Kind != Forbidden && probe.Kind != Unavailable {
+	// An older server may do anything at all with a method that it does not know.
+	l, probe := o.greet(ctx, token, briefly((*exchange).discover))
+	if probe == nil || probe.Kind == Blocked || probe.RetryAfter > 0 {
 		return l, probe
 	}
 	l, fault := o.greet(ctx, token, (*exchange).initialize)
 	switch {
-	case fault == nil && probe.Kind != Unavailable:
+	case fault == nil && !probe.mayPass():
 		s.pool.legacy.Store(s.url, true)
-	case fault != nil && fault.Kind == Protocol && probe.Kind != Protocol:
+	case fault == nil || fault.Kind != Protocol:
+	case o.servesOldTransport(ctx, token, fault):
+		return nil, oldTransport()
+	case probe.Kind == Timeout: // A newer server that is slow to wake.
+		return o.greet(ctx, token, (*exchange).discover)
+	case probe.Kind != Protocol:
 		return nil, probe // A newer server, whose first refusal was the real one.
 	}
 	return l, fault
 }
 
-func (o *operation) greet(ctx context.Context, token secret.String, how func(*exchange, context.Context) *Error) (*link, *Error) {
+// greeter fills in the exchange's link.
+type greeter func(*exchange, context.Context) *Error
+
+func briefly(how greeter) greeter {
+	return func(x *exchange, ctx context.Context) *Error {
+		ctx, cancel := context.WithTimeout(ctx, probeTime)
+		defer cancel()
+		return how(x, ctx)
+	}
+}
+
+func oldTransport() *Error { return &Error{Kind: OldTransport} }
+
+// servesOldTransport makes the specification's test: the POST is turned down, and a GET starts with an `endpoint` event.
+func (o *operation) servesOldTransport(ctx context.Context, token secret.String, refusal *Error) bool {
+	if refusal.Status/100 != 4 {
+		return false
+	}
+	_, fault := o.greet(ctx, token, briefly(func(x *exchange, ctx context.Context) *Error {
+		_, fault := x.ask(ctx, nil)
+		return fault
+	}))
+	return fault != nil && fault.Kind == OldTransport
+}
+
+func (o *operation) greet(ctx context.Context, token secret.String, how greeter) (*link, *Error) {
 	options := o.session.pool.options
 	l := &link{self: &mcp.Implementation{Name: options.Config().Name, Version: options.Version}}
 	l.ctx, l.cancel = context.WithCancel(o.session.ctx)
@@ -84,5 +123,9 @@ func (x *exchange) initialize(ctx context.Context) *Error {
 		return malformed(fmt.Sprintf("the server speaks MCP version %.20q, which is not supported", l.Version))
 	}
 	l.id = x.grantedSession
-	return x.another().send(ctx, &jsonrpc.Request{Method: "notifications/initialized"})
+	fault = x.another().send(ctx, &jsonrpc.Request{Method: "notifications/initialized"})
+	if fault != nil && fault.Kind == Protocol {
+		return nil // Some servers refuse every notification. The next request shows whether it mattered.
+	}
+	return fault
 }

@@ -12,9 +12,12 @@ import (
 )
 
 // receive handles a request or notification from the server. Every request gets a response.
-func (x *exchange) receive(ctx context.Context, message *jsonrpc.Request) {
+func (x *exchange) receive(ctx context.Context, m message) {
 	s := x.session
-	message.Params = x.scrub(message.Params)
+	message := &jsonrpc.Request{ID: idOf(m.ID), Method: stringOf(m.Method)}
+	if len(m.Params) <= maxAsideBytes {
+		message.Params = x.scrub(m.Params)
+	}
 	switch {
 	case !message.IsCall():
 		s.notice(message)
@@ -48,7 +51,7 @@ func (s *session) notice(message *jsonrpc.Request) {
 		ProgressToken   string
 		Progress, Total float64
 		Message         string
-		RequestID       any // A string or a number.
+		RequestID       json.RawMessage
 	}
 	switch topic := strings.TrimPrefix(message.Method, "notifications/"); topic {
 	case "tools/list_changed", "prompts/list_changed":
@@ -61,8 +64,7 @@ func (s *session) notice(message *jsonrpc.Request) {
 		}
 	case "cancelled":
 		if json.Unmarshal(message.Params, &p) == nil {
-			id, _ := jsonrpc.MakeID(p.RequestID) // The zero id matches no question.
-			s.withdrawQuestion(id)
+			s.withdrawQuestion(idOf(p.RequestID))
 		}
 	}
 }

@@ -14,15 +14,18 @@ const (
 
 // How long and how often we try.
 const (
-	defaultSilence = time.Minute
-	maxCallTime    = 30 * time.Minute
-	maxRetries     = 3
-	firstBackoff   = 200 * time.Millisecond
-	maxRetryWait   = 10 * time.Second // A longer Retry-After is reported instead of waited for.
-	maxCooldown    = 10 * time.Minute
-	maxInputRounds = 10
-	maxSlotWait    = 5 * time.Second
-	farewellTime   = 2 * time.Second // For a message whose answer nobody needs.
+	defaultSilence  = time.Minute
+	maxCallTime     = 30 * time.Minute
+	maxRetries      = 3
+	firstBackoff    = 200 * time.Millisecond
+	firstResumeWait = time.Second // Unless the stream names another.
+	maxRedirects    = 5
+	probeTime       = 5 * time.Second  // For a request that an older server may never answer.
+	maxRetryWait    = 10 * time.Second // A longer Retry-After is reported instead of waited for.
+	maxCooldown     = 10 * time.Minute
+	maxInputRounds  = 10
+	maxSlotWait     = 5 * time.Second
+	farewellTime    = 2 * time.Second // For a message whose answer nobody needs.
 )
 
 // How long things are kept.

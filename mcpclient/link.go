@@ -26,11 +26,12 @@ const (
 // link is the outcome of one handshake.
 type link struct {
 	greeting
-	id     string // The server's session id, if it gave one.
-	self   *mcp.Implementation
-	ctx    context.Context // Ends when the link is dropped.
-	cancel context.CancelFunc
-	lastID atomic.Int64
+	id      string // The server's session id, if it gave one.
+	self    *mcp.Implementation
+	ctx     context.Context // Ends when the link is dropped.
+	cancel  context.CancelFunc
+	lastID  atomic.Int64
+	cookies cookies
 
 	mu       sync.Mutex
 	listener *listener
@@ -66,7 +67,7 @@ type params struct {
 	Capabilities json.RawMessage     `json:"capabilities,omitempty"`
 	Client       *mcp.Implementation `json:"clientInfo,omitempty"`
 
-	Cursor        string                         `json:"cursor,omitempty"`
+	Cursor        *string                        `json:"cursor,omitempty"`
 	Notifications *mcp.NotificationSubscriptions `json:"notifications,omitempty"`
 
 	Name           string            `json:"name,omitempty"`

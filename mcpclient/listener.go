@@ -8,6 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"valet/internal/budget"
 	"valet/internal/contain"
 	"valet/internal/secret"
 )
@@ -33,7 +34,7 @@ func (o *operation) listen(ctx context.Context, l *link, token secret.String) {
 
 	l.mu.Lock()
 	if l.listener == nil && !l.deaf {
-		l.listener = startListener(o.exchange(l, token), l.stamp(params{Notifications: &changes}, ""))
+		l.listener = startListener(budget.Of(ctx), o.exchange(l, token), l.stamp(params{Notifications: &changes}, ""))
 	}
 	current := l.listener
 	if current != nil {
@@ -51,7 +52,7 @@ func (o *operation) listen(ctx context.Context, l *link, token secret.String) {
 }
 
 // startListener needs the link's lock.
-func startListener(first *exchange, p params) *listener {
+func startListener(memory *budget.Budget, first *exchange, p params) *listener {
 	s, l := first.session, first.link
 	ctx, stop := context.WithCancel(l.ctx)
 	me := &listener{ready: make(chan struct{})}
@@ -77,6 +78,8 @@ func startListener(first *exchange, p params) *listener {
 		leave()
 	})
 	go func() {
+		ctx, done := memory.Share(ctx)
+		defer done()
 		var refused bool
 		contain.Logged(s.pool.options.Log, "listen to an MCP server", func() { refused = keepListening(ctx, first, p, ready) })
 		unflushed.Stop()
@@ -98,7 +101,12 @@ func keepListening(ctx context.Context, x *exchange, p params, ready func()) (re
 			opened = true
 			ready()
 		}
-		_, fault := x.call(ctx, methodListen, p)
+		var fault *Error
+		if x.link.stateless() {
+			_, fault = x.call(ctx, methodListen, p)
+		} else {
+			_, fault = x.ask(ctx, nil)
+		}
 		if !opened {
 			return fault == nil || fault.Kind == Protocol || fault.Kind == Forbidden || fault.Kind == NeedsScope ||
 				fault.Status == http.StatusInternalServerError || fault.Status == http.StatusNotImplemented

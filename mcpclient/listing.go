@@ -1,17 +1,20 @@
 package mcpclient
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash"
+	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	fastjson "github.com/segmentio/encoding/json"
+
+	"valet/internal/budget"
 )
 
 // lister gathers one listing.
@@ -19,99 +22,146 @@ type lister struct {
 	*operation
 	link    *link
 	listing *listing
-	hash    hash.Hash
+	digests []digest // Of the lists so far.
 	life    time.Duration
 }
 
 // list fetches every page of all that the server offers, and says how long that may be kept.
 func (o *operation) list(ctx context.Context, l *link) (*listing, time.Duration, *Error) {
-	r := &lister{operation: o, link: l, listing: &listing{}, hash: sha256.New(), life: maxCatalogAge}
-	offered := &r.listing.offered
-	offered.Instructions = l.Instructions
+	defer budget.Yield(ctx)
+	listed, all := &listing{toolList: &toolList{}, instructions: l.Instructions}, &o.session.pool.listings
+	r := &lister{operation: o, link: l, listing: listed, life: maxCatalogAge}
 
 	// Some servers have tools and forget to say so.
-	fault := r.pages(ctx, "tools/list", r.addTool)
+	sum, fault := r.pages(ctx, "tools/list", r.addTool)
 	if fault != nil && (l.Capabilities.Tools != nil || fault.rpc == nil || fault.outdated) {
 		return nil, 0, fault
 	}
-	for _, extra := range []struct {
-		capability *capability
-		method     string
-		add        func(json.RawMessage) error
-	}{
-		{l.Capabilities.Resources, "resources/list", r.addResource},
-		{l.Capabilities.Resources, "resources/templates/list", appendTo(&offered.Templates)},
-		{l.Capabilities.Prompts, "prompts/list", appendTo(&offered.Prompts)},
-	} {
-		if extra.capability == nil {
-			continue
-		}
-		switch fault := r.pages(ctx, extra.method, extra.add); {
-		case fault == nil, fault.hasCode(jsonrpc.CodeMethodNotFound):
-		case fault.outdated, fault.Kind == Unauthorized, fault.Kind == NoToken, ctx.Err() != nil:
-			return nil, 0, fault
-		default: // The tools still work.
-			offered.Gaps = append(offered.Gaps, extra.method)
-			o.session.pool.options.Log.Warn("part of an MCP server's catalog is missing", "server", o.server.Name, "error", fault)
-		}
+	listed.toolList.digest = sum
+	listed.toolList = all.tools.share(sum, listed.toolList)
+
+	offers := l.Capabilities
+	listed.resources, fault = listExtra(ctx, r, offers.Resources, "resources/list", &all.resources, parseResource)
+	if fault == nil {
+		listed.templates, fault = listExtra(ctx, r, offers.Resources, "resources/templates/list", &all.templates, parseTemplate)
 	}
-	fmt.Fprintf(r.hash, "%q %q %q %q", o.server.Name, l.Version, l.Instructions, offered.Gaps)
-	r.hash.Sum(r.listing.digest[:0])
-	return o.session.pool.listings.share(r.listing), r.life, nil
+	if fault == nil {
+		listed.prompts, fault = listExtra(ctx, r, offers.Prompts, "prompts/list", &all.prompts, parsePrompt)
+	}
+	if fault != nil {
+		return nil, 0, fault
+	}
+	listed.digest = sha256.Sum256(fmt.Appendf(nil, "%x %q %q", r.digests, l.Instructions, listed.gaps))
+	return all.whole.share(listed.digest, listed), r.life, nil
 }
 
-// pages passes each entry of a list to add. One that it rejects is left out.
-func (r *lister) pages(ctx context.Context, method string, add func(json.RawMessage) error) *Error {
-	fmt.Fprint(r.hash, method)
-	var p params
-	size, count, warned := 0, 0, false
+// listExtra fetches a list that the tools can do without.
+func listExtra[T any](
+	ctx context.Context, r *lister, offered *capability, method string,
+	known *shared[entries[T]], parse func(json.RawMessage) (T, bool),
+) (*entries[T], *Error) {
+	list := &entries[T]{}
+	if offered == nil {
+		return list, nil
+	}
+	sum, fault := r.pages(ctx, method, func(raw json.RawMessage) error {
+		entry, ok := parse(raw)
+		if !ok {
+			return errBadEntry
+		}
+		list.all = append(list.all, entry)
+		return nil
+	})
+	switch {
+	case fault == nil, fault.hasCode(jsonrpc.CodeMethodNotFound):
+	case fault.outdated, fault.Kind == Unauthorized, fault.Kind == NoToken, ctx.Err() != nil:
+		return nil, fault
+	default:
+		r.listing.gaps = append(r.listing.gaps, method)
+		r.session.pool.options.Log.Warn("part of an MCP server's catalog is missing", "server", r.server.Name, "error", fault)
+	}
+	return known.share(sum, list), nil
+}
+
+// pages passes each entry of a list to add, and returns their digest. One that add rejects is left out.
+func (r *lister) pages(ctx context.Context, method string, add func(json.RawMessage) error) (digest, *Error) {
+	hash, warned := sha256.New(), false
+	fmt.Fprintf(hash, "%q %q %q", r.server.Name, r.link.Version, method)
+	fault := r.walk(ctx, method, func(entry json.RawMessage) {
+		hash.Write(entry)
+		if err := add(entry); err != nil && !warned {
+			warned = true
+			r.session.pool.options.Log.Warn("left an entry out of an MCP server's catalog",
+				"server", r.server.Name, "list", method, "error", err)
+		}
+	})
+	sum := digest(hash.Sum(nil))
+	r.digests = append(r.digests, sum)
+	return sum, fault
+}
+
+type page struct {
+	Tools, Resources, ResourceTemplates, Prompts []json.RawMessage
+
+	NextCursor *string
+	TTLMs      float64
+}
+
+func (p page) entries(method string) []json.RawMessage {
+	return map[string][]json.RawMessage{
+		"tools/list": p.Tools, "resources/list": p.Resources,
+		"resources/templates/list": p.ResourceTemplates, "prompts/list": p.Prompts,
+	}[method]
+}
+
+// walk follows a list's cursors. From 2026 an empty cursor is a cursor, but many servers still end their lists
+// with one: asked for what comes after it, they refuse or start again.
+func (r *lister) walk(ctx context.Context, method string, visit func(json.RawMessage)) *Error {
+	var cursor *string
+	var first json.RawMessage
+	size, count := 0, 0
 	for range maxPages {
-		raw, fault := r.read(ctx, r.link, method, p)
-		if fault != nil {
+		afterEmpty := cursor != nil && *cursor == ""
+		raw, fault := r.read(ctx, r.link, method, params{Cursor: cursor})
+		if afterEmpty && fault.hasCode(jsonrpc.CodeInvalidParams) {
+			return nil
+		} else if fault != nil {
 			return fault
 		}
-		size += len(raw)
-		if size > maxAnswerBytes {
-			return tooLong().at(method)
-		}
-		var page struct {
-			Tools, Resources, ResourceTemplates, Prompts []json.RawMessage
-
-			NextCursor string
-			TTLMs      float64
-		}
-		if decodeInPlace(raw, &page) != nil {
+		var p page
+		if decodeInPlace(raw, &p) != nil {
 			return malformed("the list is not MCP").at(method)
 		}
-		if page.TTLMs > 0 && page.TTLMs < float64(r.life.Milliseconds()) {
-			r.life = time.Duration(page.TTLMs) * time.Millisecond
+		if p.TTLMs > 0 && p.TTLMs < float64(r.life.Milliseconds()) {
+			r.life = time.Duration(p.TTLMs) * time.Millisecond
 		}
-		entries := map[string][]json.RawMessage{
-			"tools/list": page.Tools, "resources/list": page.Resources,
-			"resources/templates/list": page.ResourceTemplates, "prompts/list": page.Prompts,
-		}[method]
-		count += len(entries)
-		if count > maxEntries {
+		entries := p.entries(method)
+		size, count = size+len(raw), count+len(entries)
+		switch {
+		case afterEmpty && (len(entries) == 0 && p.endsWith("") || len(entries) > 0 && bytes.Equal(entries[0], first)):
+			return nil
+		case size > maxAnswerBytes:
+			return tooLong().at(method)
+		case count > maxEntries:
 			return tooMany().at(method)
+		case first == nil && len(entries) > 0:
+			first = bytes.Clone(entries[0])
 		}
 		for _, entry := range entries {
-			r.hash.Write(entry)
-			if err := add(entry); err != nil && !warned {
-				warned = true
-				r.session.pool.options.Log.Warn("left an entry out of an MCP server's catalog",
-					"server", r.server.Name, "list", method, "error", err)
-			}
+			visit(entry)
 		}
-		if page.NextCursor == "" {
+		if p.NextCursor == nil || p.endsWith("") && !r.link.stateless() {
 			return nil
 		}
-		if page.NextCursor == p.Cursor {
+		if cursor != nil && !afterEmpty && p.endsWith(*cursor) {
 			break
 		}
-		p.Cursor = page.NextCursor
+		cursor = p.NextCursor
 	}
 	return overLimit("the list does not end within %d pages", maxPages).at(method)
 }
+
+func (p page) endsWith(cursor string) bool { return p.NextCursor != nil && *p.NextCursor == cursor }
 
 var errBadEntry = errors.New("it is malformed")
 
@@ -122,6 +172,7 @@ func (r *lister) addTool(entry json.RawMessage) error {
 		Annotations              struct {
 			Title           string
 			ReadOnlyHint    bool
+			OpenWorldHint   bool
 			DestructiveHint *bool
 		}
 	}
@@ -141,33 +192,28 @@ func (r *lister) addTool(entry json.RawMessage) error {
 		}
 	}
 	hints := tool.Annotations
-	r.listing.offered.Tools = append(r.listing.offered.Tools, Tool{
+	r.listing.all = append(r.listing.all, Tool{
 		Name: tool.Name, Title: cmp.Or(tool.Title, hints.Title), Description: tool.Description,
 		Schema:      objectSchema(tool.InputSchema),
 		ReadOnly:    hints.ReadOnlyHint,
+		OpenWorld:   hints.OpenWorldHint,
 		Destructive: !hints.ReadOnlyHint && (hints.DestructiveHint == nil || *hints.DestructiveHint),
 	})
 	return nil
 }
 
-func (r *lister) addResource(entry json.RawMessage) error {
-	var resource struct{ URI, Name, Description, MIMEType string }
-	if fastjson.Unmarshal(entry, &resource) != nil || resource.URI == "" {
-		return errBadEntry
-	}
-	offered := &r.listing.offered
-	offered.Resources = append(offered.Resources, Resource{resource.URI, resource.Name, resource.Description, resource.MIMEType})
-	return nil
+func parseResource(entry json.RawMessage) (Resource, bool) {
+	var r struct{ URI, Name, Description, MIMEType string }
+	ok := fastjson.Unmarshal(entry, &r) == nil && r.URI != ""
+	return Resource{r.URI, r.Name, r.Description, r.MIMEType}, ok
 }
 
-// appendTo serves the types whose fields are named as on the wire.
-func appendTo[T any](list *[]T) func(json.RawMessage) error {
-	return func(entry json.RawMessage) error {
-		var item T
-		if !isObject(entry) || fastjson.Unmarshal(entry, &item) != nil {
-			return errBadEntry
-		}
-		*list = append(*list, item)
-		return nil
-	}
+func parseTemplate(entry json.RawMessage) (t Template, ok bool) {
+	ok = isObject(entry) && fastjson.Unmarshal(entry, &t) == nil
+	return t, ok
+}
+
+func parsePrompt(entry json.RawMessage) (p Prompt, ok bool) {
+	ok = isObject(entry) && !tooIntricate(entry) && fastjson.Unmarshal(entry, &p) == nil
+	return p, ok && !slices.ContainsFunc(p.Arguments, func(a PromptArgument) bool { return a.Name == "" })
 }

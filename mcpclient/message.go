@@ -12,6 +12,8 @@ const (
 	byteOrderMark = "\ufeff"
 	// maxMessageDepth is well above maxDepth, so that one schema that nests too deep does not cost its whole list.
 	maxMessageDepth = 1000
+	// maxAsideBytes bounds what is not a result: an error, or a request or notification from the server.
+	maxAsideBytes = 1 << 20
 )
 
 // message is a JSON-RPC message as a server wrote it. Its members stay raw, so that one of an
@@ -20,23 +22,48 @@ type message struct{ ID, Method, Params, Result, Error json.RawMessage }
 
 func notMCP() *Error { return malformed("the answer is not MCP") }
 
+// encodeRequest encodes the parameters in place, since they may hold a file.
+func encodeRequest(id jsonrpc.ID, method string, p params) ([]byte, error) {
+	number, _ := id.Raw().(int64)
+	return json.Marshal(struct {
+		Version string `json:"jsonrpc"`
+		ID      int64  `json:"id"`
+		Method  string `json:"method"`
+		Params  params `json:"params"`
+	}{"2.0", number, method, p})
+}
+
 // decodeMessages reads one message, or a batch. What it returns points into data.
 func decodeMessages(data []byte) ([]message, *Error) {
 	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte(byteOrderMark)))
 	if nestsDeeperThan(maxMessageDepth, data) {
 		return nil, tooDeep()
 	}
-	batch := make([]message, 1)
-	var err error
-	if isObject(data) {
-		err = decodeInPlace(data, &batch[0])
-	} else {
-		err = decodeInPlace(data, &batch)
+	parts := []json.RawMessage{data}
+	if !isObject(data) {
+		parts = items(data)
 	}
-	if err != nil {
+	batch := make([]message, len(parts))
+	for i, part := range parts {
+		if decodeInPlace(part, &batch[i]) != nil {
+			return nil, notMCP()
+		}
+	}
+	if len(batch) == 0 {
 		return nil, notMCP()
 	}
 	return batch, nil
+}
+
+// idOf returns the zero ID for anything but a string or a number.
+func idOf(raw json.RawMessage) (id jsonrpc.ID) {
+	switch text, ok := scalarText(raw); {
+	case ok && raw[0] == '"':
+		id, _ = jsonrpc.MakeID(text)
+	case ok:
+		id, _ = jsonrpc.MakeID(json.Number(text))
+	}
+	return id
 }
 
 // hasID also recognises our 7 as "7" and 7.0.
@@ -50,6 +77,9 @@ func (m message) hasID(id jsonrpc.ID) bool {
 func (m message) rpcError() *jsonrpc.Error {
 	if !isSet(m.Error) {
 		return nil
+	}
+	if len(m.Error) > maxAsideBytes {
+		return &jsonrpc.Error{Message: "The server's error is too long to show."}
 	}
 	if text, ok := scalarText(m.Error); ok {
 		return &jsonrpc.Error{Message: text}

@@ -22,6 +22,9 @@ func findParamHeaders(schema json.RawMessage) (paramHeaders, error) {
 	if !bytes.Contains(schema, []byte(headerKeyword)) {
 		return nil, nil
 	}
+	if tooIntricate(schema) {
+		return nil, errors.New("its schema is too large to search for " + headerKeyword)
+	}
 	var root any
 	if err := json.Unmarshal(schema, &root); err != nil {
 		return nil, err

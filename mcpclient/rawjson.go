@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	// The SDK's own parser. It is several times faster than encoding/json on a large result, but
-	// recursive: give it only what the SDK or nestsTooDeep has checked.
+	// recursive: give it only what nestsDeeperThan has checked.
 	fastjson "github.com/segmentio/encoding/json"
 )
 
@@ -21,13 +21,24 @@ func isObject(raw json.RawMessage) bool { return len(raw) > 0 && raw[0] == '{' }
 
 func isPresent(raw json.RawMessage) bool { return len(raw) > 0 && string(raw) != "null" }
 
-// members is empty for anything but an object.
+// members is empty for anything but an object, and for one with more than maxEntries.
 func members(raw json.RawMessage) map[string]json.RawMessage {
+	if tooManyAt(1, raw) {
+		return nil
+	}
 	object := map[string]json.RawMessage{} // The parser would make a far larger one.
 	if decodeInPlace(raw, &object) != nil {
 		return nil
 	}
 	return object
+}
+
+// items is empty for anything but an array, and for one with more than maxEntries.
+func items(raw json.RawMessage) (list []json.RawMessage) {
+	if tooManyAt(1, raw) || decodeInPlace(raw, &list) != nil {
+		return nil
+	}
+	return list
 }
 
 // stringOf is empty for anything but a string.
@@ -71,21 +82,28 @@ func nestsDeeperThan(limit int, raw []byte) bool {
 	if bytes.Count(raw, []byte("{"))+bytes.Count(raw, []byte("[")) <= limit {
 		return false
 	}
-	depth, _ := measure(raw)
+	depth, _ := measure(raw, 0)
 	return depth > limit
 }
 
 // listsTooMany is asked before decoding, since a three-byte entry costs a hundred times that in memory.
-func listsTooMany(result []byte) bool {
-	if bytes.Count(result, []byte(",")) < maxEntries {
+func listsTooMany(result []byte) bool { return tooManyAt(2, result) }
+
+// tooIntricate reports whether raw has too many values, at all levels together, to be decoded into a tree.
+func tooIntricate(raw []byte) bool { return tooManyAt(anyLevel, raw) }
+
+const anyLevel = -1
+
+func tooManyAt(level int, raw []byte) bool {
+	if len(raw) < maxEntries || level != anyLevel && bytes.Count(raw, []byte(",")) < maxEntries {
 		return false
 	}
-	_, entries := measure(result)
+	_, entries := measure(raw, level)
 	return entries >= maxEntries
 }
 
-// measure returns how deeply raw nests, and how many commas stand directly in its members.
-func measure(raw []byte) (deepest, commas int) {
+// measure returns how deeply raw nests, and about how many entries it has at a level, where 1 is its own.
+func measure(raw []byte, level int) (deepest, entries int) {
 	depth := 0
 	for i := 0; i < len(raw); i++ {
 		switch raw[i] {
@@ -94,15 +112,18 @@ func measure(raw []byte) (deepest, commas int) {
 		case '{', '[':
 			depth++
 			deepest = max(deepest, depth)
+			if level == anyLevel {
+				entries++
+			}
 		case '}', ']':
 			depth--
 		case ',':
-			if depth == 2 {
-				commas++
+			if depth == level || level == anyLevel {
+				entries++
 			}
 		}
 	}
-	return deepest, commas
+	return deepest, entries
 }
 
 // stringEnd returns the position after the string that opens at start.

@@ -1,11 +1,12 @@
 package mcpclient
 
 import (
+	"bytes"
 	"encoding/json"
-	"reflect"
+	"hash/maphash"
 	"slices"
 
-	fastjson "github.com/segmentio/encoding/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // dropRepeats removes the text that servers add for clients which cannot read structured content.
@@ -21,13 +22,11 @@ func (r *Result) dropRepeats() {
 	if !wrapped || len(wrapper) != 1 {
 		return
 	}
-	var items []json.RawMessage
 	switch {
 	case len(r.Content) == 1 && value[0] == '"' && repeats(r.Content[0].Text, value):
 		r.Structured = nil // It is prose, and reads better as such.
 	case len(r.Content) == 1 && repeats(r.Content[0].Text, value),
-		decodeInPlace(value, &items) == nil &&
-			slices.EqualFunc(r.Content, items, func(c Content, item json.RawMessage) bool { return repeats(c.Text, item) }):
+		slices.EqualFunc(r.Content, items(value), func(c Content, item json.RawMessage) bool { return repeats(c.Text, item) }):
 		r.Content = nil
 	}
 }
@@ -45,7 +44,7 @@ func repeats(text string, value json.RawMessage) bool {
 		return true
 	}
 	document, ok := asDocument(text) // Another encoder may have ordered or escaped it differently.
-	return ok && reflect.DeepEqual(tree(document), tree(value))
+	return ok && fingerprint(document) == fingerprint(value)
 }
 
 // sameButForSpace compares text with valid JSON, ignoring white space outside strings.
@@ -72,7 +71,28 @@ func sameButForSpace(text string, value json.RawMessage) bool {
 	}
 }
 
-func tree(document json.RawMessage) (value any) {
-	_, _ = fastjson.Parse(document, &value, fastjson.UseNumber|fastjson.ZeroCopy) // It is known to be valid.
-	return value
+// fingerprint hashes valid JSON regardless of its escapes and the order of its members, without building a tree.
+func fingerprint(document json.RawMessage) uint64 {
+	return hashValue(jsontext.NewDecoder(bytes.NewBuffer(document),
+		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)))
+}
+
+var hashSeed = maphash.MakeSeed()
+
+func hashValue(decoder *jsontext.Decoder) (sum uint64) {
+	mix := func(a, b uint64) uint64 { return maphash.Comparable(hashSeed, [2]uint64{a, b}) }
+	token, _ := decoder.ReadToken() // It is known to be valid.
+	kind := token.Kind()
+	if kind != '{' && kind != '[' {
+		return mix(uint64(kind), maphash.String(hashSeed, token.String()))
+	}
+	for next := decoder.PeekKind(); next != '}' && next != ']' && next != 0; next = decoder.PeekKind() {
+		if first := hashValue(decoder); kind == '{' {
+			sum += mix(first, hashValue(decoder))
+		} else {
+			sum = mix(sum, first)
+		}
+	}
+	_, _ = decoder.ReadToken()
+	return mix(uint64(kind), sum)
 }

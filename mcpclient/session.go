@@ -144,12 +144,7 @@ func (s *session) close(ctx context.Context) {
 	if l == nil || l.id == "" {
 		return
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodDelete, s.url, nil)
-	if err != nil {
-		return
-	}
-	s.addHeaders(request.Header, l, s.lastToken())
-	if response, err := s.http.Do(request); err == nil {
+	if response, err := s.do(ctx, l, s.lastToken(), http.MethodDelete, nil, nil); err == nil {
 		_ = response.Body.Close()
 	}
 }

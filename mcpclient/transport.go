@@ -1,8 +1,11 @@
 package mcpclient
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"errors"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptrace"
@@ -13,7 +16,85 @@ import (
 	"valet/internal/secret"
 )
 
-func (s *session) addHeaders(header http.Header, l *link, token secret.String) {
+// post sends the exchange's message, and returns a response whose status is 2xx.
+// A nil message asks with GET for the stream that belongs to no request.
+func (x *exchange) post(ctx context.Context, message []byte) (*http.Response, *Error) {
+	// Without a connection nothing was sent. A transport that does not report leaves it at "maybe".
+	x.sent.Store(true)
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn: func(string) { x.sent.Store(false) },
+		GotConn: func(httptrace.GotConnInfo) { x.sent.Store(true) },
+	})
+	method := http.MethodPost
+	if message == nil {
+		method = http.MethodGet
+	}
+	response, err := x.session.do(ctx, x.link, x.token, method, x.header, message)
+	if errors.Is(err, safehttp.ErrForbidden) {
+		x.sent.Store(false)
+		return nil, &Error{Kind: Blocked, Err: err}
+	} else if err != nil {
+		return nil, &Error{Kind: Unavailable, Err: err}
+	}
+	if response.StatusCode/100 != 2 {
+		defer response.Body.Close()
+		return nil, x.refusal(response)
+	}
+	x.grantedSession = response.Header.Get("Mcp-Session-Id")
+	return response, nil
+}
+
+// resume asks for the rest of a stream. It returns nil if the server refuses, which says nothing of the request.
+func (x *exchange) resume(ctx context.Context, lastEventID string) (*http.Response, error) {
+	token, err := x.session.token(ctx)
+	if err != nil {
+		return nil, err
+	}
+	response, err := x.session.do(ctx, x.link, token, http.MethodGet, http.Header{"Last-Event-Id": {lastEventID}}, nil)
+	if err == nil && response.StatusCode/100 != 2 {
+		return nil, response.Body.Close()
+	}
+	return response, err
+}
+
+// do makes one HTTP request in a link. It follows redirects itself, because it has to keep net/http from
+// rewinding the body: given that, it replays a POST on its own, as after an HTTP/2 protocol error.
+func (s *session) do(
+	ctx context.Context, l *link, token secret.String, method string, header http.Header, body []byte,
+) (*http.Response, error) {
+	for address, redirects := s.url, 0; ; redirects++ {
+		request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
+		if err != nil {
+			return nil, err
+		}
+		if body != nil {
+			request.GetBody = nil
+		}
+		s.addHeaders(request, l, token)
+		maps.Copy(request.Header, header)
+		response, err := cmp.Or(s.http.Transport, http.DefaultTransport).RoundTrip(request)
+		if err != nil {
+			return nil, err
+		}
+		l.cookies.keep(request.URL, response)
+		next := redirectAtHome(request.URL, response)
+		if next == nil || redirects == maxRedirects {
+			return response, nil
+		}
+		discard(response.Body)
+		address = next.String()
+	}
+}
+
+func (s *session) addHeaders(request *http.Request, l *link, token secret.String) {
+	header := request.Header
+	switch request.Method {
+	case http.MethodPost:
+		header.Set("Content-Type", "application/json")
+		header.Set("Accept", "application/json, text/event-stream")
+	case http.MethodGet:
+		header.Set("Accept", "text/event-stream")
+	}
 	for name, value := range s.headers {
 		header.Set(name, value.Reveal())
 	}
@@ -26,101 +107,24 @@ func (s *session) addHeaders(header http.Header, l *link, token secret.String) {
 	if l.id != "" {
 		header.Set("Mcp-Session-Id", l.id)
 	}
+	l.cookies.addTo(request)
 }
 
-// RoundTrip carries the SDK's requests: first the message, then any that resume its stream.
-// It turns a refusal into an *Error, because the SDK would keep only the status text.
-func (x *exchange) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method == http.MethodGet { // On a goroutine of the SDK's.
-		var response *http.Response
-		err := x.contained(func() (err error) {
-			response, err = x.resume(request) //nolint:bodyclose // The SDK closes it.
-			return err
-		})
-		return response, err
-	}
-	// Without a connection nothing was sent. A transport that does not report leaves it at "maybe".
-	x.sent.Store(true)
-	request = request.Clone(httptrace.WithClientTrace(request.Context(), &httptrace.ClientTrace{
-		GetConn: func(string) { x.sent.Store(false) },
-		GotConn: func(httptrace.GotConnInfo) { x.sent.Store(true) },
-	}))
-	// Given the body again, net/http would replay a POST by itself, as after an HTTP/2 protocol error.
-	request.GetBody = nil
-	x.session.addHeaders(request.Header, x.link, x.token)
-	maps.Copy(request.Header, x.header)
-	if x.onStream != nil && !x.link.stateless() {
-		asStandaloneStream(request)
-	}
-
-	response, err := x.session.transport().RoundTrip(request)
-	if err != nil {
-		return nil, x.unreachable(err)
-	}
-	if redirectsAtHome(request.URL, response) {
-		x.sent.Store(false)
-		return response, nil // The SDK's client follows it, through here again.
-	}
-	if response.StatusCode/100 != 2 {
-		defer response.Body.Close()
-		return nil, x.refusal(response)
-	}
-	if response.ContentLength > maxAnswerBytes {
-		_ = response.Body.Close()
-		return nil, tooLong()
-	}
-	x.grantedSession = response.Header.Get("Mcp-Session-Id")
-	response.Header.Del("Mcp-Session-Id") // Or the SDK would end the session along with its connection.
-	x.streaming = isEventStream(response)
-	if x.onStream != nil && x.streaming {
-		x.onStream()
-	}
-	return x.guard(response), nil
-}
-
-// resume leaves a refusal to the SDK, which gives the stream up. It must not read as a refusal of the request.
-func (x *exchange) resume(request *http.Request) (*http.Response, error) {
-	token, err := x.session.token(request.Context())
-	if err != nil {
-		return nil, err
-	}
-	request = request.Clone(request.Context())
-	x.session.addHeaders(request.Header, x.link, token)
-	response, err := x.session.transport().RoundTrip(request)
-	if err != nil {
-		return nil, err
-	}
-	if !redirectsAtHome(request.URL, response) {
-		response.Header.Del("Location")
-	}
-	return x.guard(response), nil
-}
-
-func (s *session) transport() http.RoundTripper {
-	return cmp.Or(s.http.Transport, http.DefaultTransport)
-}
-
-// redirectsAtHome accepts only the redirects that keep the request whole and the token on its origin.
-func redirectsAtHome(from *url.URL, response *http.Response) bool {
+// redirectAtHome returns the target of a redirect that keeps the request whole and the token on its origin.
+func redirectAtHome(from *url.URL, response *http.Response) *url.URL {
 	if response.StatusCode != http.StatusTemporaryRedirect && response.StatusCode != http.StatusPermanentRedirect {
-		return false
+		return nil
 	}
 	location := response.Header.Get("Location")
 	to, err := from.Parse(location)
-	return err == nil && location != "" && to.Scheme == from.Scheme && strings.EqualFold(to.Host, from.Host)
-}
-
-// asStandaloneStream turns `subscriptions/listen` into the GET that did its job before 2026.
-func asStandaloneStream(request *http.Request) {
-	request.Method, request.Body, request.ContentLength = http.MethodGet, nil, 0
-	request.Header.Del("Content-Type")
-	request.Header.Set("Accept", "text/event-stream")
-}
-
-func (x *exchange) unreachable(err error) *Error {
-	if errors.Is(err, safehttp.ErrForbidden) {
-		x.sent.Store(false)
-		return &Error{Kind: Blocked, Err: err}
+	if err != nil || location == "" || to.Scheme != from.Scheme || !strings.EqualFold(to.Host, from.Host) {
+		return nil
 	}
-	return &Error{Kind: Unavailable, Err: err}
+	return to
+}
+
+// discard reads a short body to its end, so that its connection can serve another request.
+func discard(body io.ReadCloser) {
+	_, _ = io.CopyN(io.Discard, body, 64<<10)
+	_ = body.Close()
 }

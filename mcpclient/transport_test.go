@@ -25,6 +25,8 @@ func TestEventStreamForms(t *testing.T) {
 		"byte order mark": "\ufeffdata: " + message + "\n\n",
 		"several lines":   "data: " + strings.ReplaceAll(message, ",", ",\ndata: ") + "\n\n",
 		"priming event":   "id: 1\ndata:\n\nevent: other\ndata: x\n\nid: 2\ndata: " + message + "\n\n",
+		"unfinished":      "data: " + message,
+		"other data":      "data: ping\n\n: " + strings.Repeat("x", 9000) + "\nevent: reply\ndata: " + message + "\n\ndata: [DONE]\n\n",
 		"stray response":  `data: {"jsonrpc":"2.0","id":"x","result":{}}` + "\n\ndata: " + message + "\n\n",
 	} {
 		withScripted(t, func(t *testing.T, s *scripted, r *rig) {
@@ -34,10 +36,83 @@ func TestEventStreamForms(t *testing.T) {
 	}
 }
 
+func TestRepliesThatBendTheRules(t *testing.T) {
+	const found = `{"content":[{"type":"text","text":"found"}]}`
+	as := func(contentType, body string) reply { return status(200, body, "Content-Type", contentType) }
+	for name, bent := range map[string]reply{
+		"quoted id":        status(200, `{"jsonrpc":"2.0","id":"$ID","result":`+found+`}`),
+		"quoted in stream": stream(`data: {"jsonrpc":"2.0","id":"$ID","result":` + found + "}\n\n"),
+		"fractional id":    status(200, `{"jsonrpc":"2.0","id":$ID.0,"result":`+found+`}`),
+		"no id or version": status(200, `{"result":`+found+`}`),
+		"null members":     status(200, `{"jsonrpc":2,"id":$ID,"method":null,"error":null,"result":`+found+`}`),
+		"batch":            status(200, `[{"method":"notifications/message"},`+answerWith(found)+`]`),
+		"byte order mark":  status(200, "\ufeff\n"+answerWith(found)),
+		"status 202":       status(202, answerWith(found)),
+		"as plain text":    as("text/plain", answerWith(found)),
+		"with no type":     as("", answerWith(found)),
+		"JSON as a stream": as("text/event-stream", answerWith(found)),
+		"a stream as JSON": as("application/json", "event: message\ndata: "+answerWith(found)+"\n\n"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			withScripted(t, func(t *testing.T, s *scripted, r *rig) {
+				s.next("save", bent)
+				equal(t, "text", r.mustCall(t, write).Content[0].Text, "found")
+			})
+		})
+	}
+}
+
+func TestErrorsThatBendTheRules(t *testing.T) {
+	for _, body := range []string{
+		`{"id":"$ID","error":{"code":"-32602","message":"No such date"}}`,
+		`{"id":null,"result":null,"error":{"code":-32602,"message":"No such date"}}`,
+		`{"id":$ID,"error":"No such date"}`,
+	} {
+		withScripted(t, func(t *testing.T, s *scripted, r *rig) {
+			s.next("find", status(200, body))
+			equal(t, body, r.mustCall(t, read).Content[0].Text, "No such date")
+		})
+	}
+	withScripted(t, func(t *testing.T, s *scripted, r *rig) {
+		s.next("save", status(200, `{"id":$ID,"result":{"content":[]},"error":{"code":-32602}}`))
+		_, err := r.Call(t.Context(), write)
+		wantError(t, err, Protocol, true)
+	})
+}
+
+func TestCookiesStayWithTheirSession(t *testing.T) {
+	withScripted(t, func(t *testing.T, s *scripted, r *rig) {
+		setting := func(cookie string, usual reply) reply {
+			return func(w http.ResponseWriter, request *http.Request, a arrival) {
+				w.Header().Set("Set-Cookie", cookie)
+				usual(w, request, a)
+			}
+		}
+		last := func(step string) string { return s.arrivals(step)[s.count(step)-1].header.Get("Cookie") }
+		s.next("initialize", setting("node=a; Path=/internal; Secure", s.usual["initialize"]))
+		s.next("find", setting("node=b", s.usual["find"]))
+		r.mustCall(t, read)
+		equal(t, "call", last("find"), "node=a")
+		equal(t, "stream", last(http.MethodGet), "node=a")
+
+		alice := r.Client
+		r.Client = r.pool.Client("bob", r.server, nil)
+		r.mustCall(t, read)
+		equal(t, "another user", last("find"), "")
+
+		r.Client = alice
+		r.mustCall(t, read)
+		equal(t, "replaced", last("find"), "node=b")
+		s.next("find", status(404, ""))
+		r.mustCall(t, read)
+		equal(t, "a new session", last("find"), "")
+	})
+}
+
 func TestLineEndsDoNotDependOnChunks(t *testing.T) {
 	const sent = "\ufeffa\r\n\r\nb\r\rc\n\r"
 	for _, source := range []io.Reader{strings.NewReader(sent), iotest.OneByteReader(strings.NewReader(sent))} {
-		got, _ := io.ReadAll(&plainLines{source: source, mark: "\ufeff"})
+		got, _ := io.ReadAll(&plainLines{source: source, mark: byteOrderMark})
 		equal(t, "text", string(got), "a\n\nb\n\nc\n\n")
 	}
 }

@@ -1,0 +1,52 @@
+package mcpclient
+
+import (
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"sync"
+)
+
+// maxCookieBytes is about as much as servers accept in a header.
+const maxCookieBytes = 16 << 10
+
+// cookies are those of one link, by which a load balancer finds the node that has its session.
+type cookies struct {
+	mu  sync.Mutex
+	jar *cookiejar.Jar // Nil until a server sets one.
+}
+
+func (c *cookies) keep(address *url.URL, response *http.Response) {
+	if len(response.Header["Set-Cookie"]) == 0 {
+		return
+	}
+	// A link talks to one endpoint. A gateway in front of it may well call that by another path or host.
+	given := response.Cookies()
+	for _, cookie := range given {
+		cookie.Path, cookie.Domain, cookie.Secure = "/", "", false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.jar == nil {
+		c.jar, _ = cookiejar.New(nil) // It never fails.
+	}
+	c.jar.SetCookies(address, given)
+	size := 0
+	for _, cookie := range c.jar.Cookies(address) {
+		size += len(cookie.Name) + len(cookie.Value)
+	}
+	if size > maxCookieBytes {
+		c.jar = nil
+	}
+}
+
+func (c *cookies) addTo(request *http.Request) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.jar == nil {
+		return
+	}
+	for _, cookie := range c.jar.Cookies(request.URL) {
+		request.AddCookie(cookie)
+	}
+}
