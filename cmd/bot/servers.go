@@ -30,10 +30,12 @@ func (a *app) serversCommand() *cobra.Command {
 			})
 		},
 	})
+	var shared []string
 	importing := editing("import FILE", "Add the remote servers from the MCP settings of Claude, Cursor or VS Code",
 		func(cmd *cobra.Command, file string) (control.Edit, error) {
-			return a.bot(cmd).ImportServers(cmd.Context(), file)
+			return a.bot(cmd).ImportServers(cmd.Context(), file, shared)
 		})
+	importing.Flags().StringSliceVar(&shared, "share", nil, "the `names` of the servers whose credentials are meant for every user")
 	var sure bool
 	remove := editing("remove NAME", "Remove a server, and revoke and delete its connections",
 		func(cmd *cobra.Command, name string) (control.Edit, error) {

@@ -38,6 +38,8 @@ type clientServer struct {
 	Args     []string          `json:"args"`
 	Env      clientEnv         `json:"env"`
 	Disabled bool              `json:"disabled"`
+
+	DisabledTools []string `json:"disabledTools"`
 }
 
 // clientEnv holds a command's variables, which VS Code lets be numbers or null too.
@@ -51,8 +53,9 @@ var (
 )
 
 // ImportServers reads the MCP settings of Claude, Cursor or VS Code. It returns the remote
-// servers, ready for AddServers, and why each of the others was left out.
-func ImportServers(text []byte) (servers []NewServer, skipped []Skipped, err error) {
+// servers, ready for AddServers, and why each of the others was left out. Those settings are one
+// person's, so a server that may carry a credential is left out unless shared names it.
+func ImportServers(text []byte, shared []string) (servers []NewServer, skipped []Skipped, err error) {
 	// The line break ends a comment on the last line.
 	text, err = hujson.Standardize(slices.Concat(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\n")))
 	if err != nil {
@@ -63,9 +66,14 @@ func ImportServers(text []byte) (servers []NewServer, skipped []Skipped, err err
 	if err := json.Unmarshal(text, &file); err != nil {
 		return nil, nil, fmt.Errorf("not a file of MCP servers: %w", err)
 	}
+	var names []string
 	for _, section := range file.sections() {
 		for _, name := range slices.Sorted(maps.Keys(section)) {
 			server, err := section[name].convert(name)
+			if err == nil {
+				err = checkSharing(server, shared, slices.Contains(names, server.Name))
+			}
+			names = append(names, importedName(name))
 			if err == nil && slices.ContainsFunc(servers, func(other NewServer) bool { return other.Name == server.Name }) {
 				err = ErrServerExists
 			}
@@ -76,10 +84,34 @@ func ImportServers(text []byte) (servers []NewServer, skipped []Skipped, err err
 			servers = append(servers, server)
 		}
 	}
-	if len(servers)+len(skipped) == 0 {
+	if len(names) == 0 {
 		return nil, nil, errors.New(`found no servers under "mcpServers" or "servers"`)
 	}
+	for _, name := range shared {
+		if !slices.Contains(names, importedName(name)) {
+			return nil, nil, fmt.Errorf("there is no server %q to share; %s", name, didYouMean(name, names))
+		}
+	}
 	return servers, skipped, nil
+}
+
+// checkSharing lets a credential through only for the first server of a name: the admin meant one, not each.
+func checkSharing(server NewServer, shared []string, repeated bool) error {
+	place := server.credential()
+	switch {
+	case place == "":
+		return nil
+	case repeated:
+		return ErrServerExists
+	case slices.ContainsFunc(shared, func(name string) bool { return importedName(name) == server.Name }):
+		return nil
+	}
+	return fmt.Errorf("%s may hold your own credential, with which every user would act as you. "+
+		"If it is meant for all, import with --share %s; if each should sign in, use `bot servers add`", place, server.Name)
+}
+
+func importedName(name string) string {
+	return strings.Trim(notInName().ReplaceAllString(strings.ToLower(name), "-"), "-_")
 }
 
 func (f clientFile) sections() []map[string]clientServer {
@@ -95,7 +127,7 @@ func (f clientFile) sections() []map[string]clientServer {
 
 func (c clientServer) convert(name string) (server NewServer, err error) {
 	if c.URL == "" {
-		c.URL, c.Headers = unwrap(append(strings.Fields(c.Command), c.Args...))
+		c.unwrap()
 	}
 	switch {
 	case c.Disabled:
@@ -107,7 +139,7 @@ func (c clientServer) convert(name string) (server NewServer, err error) {
 	case c.Type == "sse":
 		return server, errors.New("it uses the older SSE transport; add its Streamable HTTP address, which often ends in /mcp")
 	}
-	server.Name = strings.Trim(notInName().ReplaceAllString(strings.ToLower(name), "-"), "-_")
+	server.Name, server.Exclude = importedName(name), c.DisabledTools
 	if server.URL, err = c.translate(c.URL); err != nil {
 		return server, err
 	}
@@ -121,23 +153,25 @@ func (c clientServer) convert(name string) (server NewServer, err error) {
 	return server, server.check()
 }
 
-// unwrap finds the server behind a command line that runs the mcp-remote bridge.
-func unwrap(args []string) (url string, headers map[string]string) {
+// unwrap fills in the server behind a command line that runs the mcp-remote bridge.
+func (c *clientServer) unwrap() {
+	args := append(strings.Fields(c.Command), c.Args...)
 	start := slices.IndexFunc(args, remoteWrapper().MatchString)
 	if start < 0 {
-		return "", nil
+		return
 	}
-	headers = map[string]string{}
+	c.Headers = map[string]string{}
 	for i := start + 1; i < len(args); i++ {
 		switch flag := args[i-1]; {
 		case flag == "--header":
 			name, value, _ := strings.Cut(args[i], ":")
-			headers[strings.TrimSpace(name)] = strings.TrimSpace(value)
-		case flag != "--resource" && strings.HasPrefix(args[i], "http"):
-			url = cmp.Or(url, args[i])
+			c.Headers[strings.TrimSpace(name)] = strings.TrimSpace(value)
+		case flag == "--ignore-tool":
+			c.DisabledTools = append(c.DisabledTools, args[i])
+		case flag != "--resource" && flag != "--transport" && strings.HasPrefix(args[i], "http"):
+			c.URL = cmp.Or(c.URL, args[i])
 		}
 	}
-	return url, headers
 }
 
 // translate rewrites another client's variables as ours. Those set beside the command are filled in.

@@ -7,13 +7,14 @@ import (
 )
 
 func TestImportServers(t *testing.T) {
-	servers, skipped, err := ImportServers([]byte("\ufeff" + `{
+	servers, skipped, err := ImportServers([]byte("\ufeff"+`{
 	// As an editor keeps it.
 	"mcpServers": {
 		"Team Wiki": {"url": "https://wiki.example.com/mcp", "headers": {"X-Key": "a\"b ${env:VALET_TEST_KEY}"},},
 		"files": {"command": "npx", "args": ["-y", "server-filesystem", "https://a.example.com"], "env": {"PORT": 1}},
 		"notes": {"command": "npx", "env": {"AUTH": "Bearer abc"},
-			"args": ["-y", "mcp-remote@latest", "https://notes.example.com/mcp", "--header", "Authorization:${AUTH}"]},
+			"args": ["-y", "mcp-remote@latest", "https://notes.example.com/mcp", "--header", "Authorization:${AUTH}",
+				"--ignore-tool", "*delete*"]},
 		"off": {"url": "https://off.example.com", "disabled": true},
 		"plain": {"url": "http://plain.example.com"},
 	},
@@ -23,7 +24,7 @@ func TestImportServers(t *testing.T) {
 	}},
 	"servers": {"tickets": {"type": "http", "url": "https://tickets.example.com/mcp"}},
 	"projects": {"/src": {"mcpServers": {"Notes": {"url": "https://other.example.com"}}}},
-} // The end.`))
+} // The end.`), []string{"Team Wiki", "notes"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,6 +47,7 @@ func TestImportServers(t *testing.T) {
 	equal(t, "servers", serverNames(c), "clueso notes ray team-wiki tickets")
 	equal(t, "a variable", c.Servers["team-wiki"].Headers["X-Key"].Reveal(), `a"b c`)
 	equal(t, "a wrapped address", c.Servers["notes"].URL, "https://notes.example.com/mcp")
+	equal(t, "an ignored tool", c.Servers["notes"].Tools.Exclude, List{"*delete*"})
 	equal(t, "a wrapped header", c.Servers["notes"].Headers["Authorization"].Reveal(), "Bearer abc")
 }
 
@@ -55,8 +57,54 @@ func TestImportOfOtherFiles(t *testing.T) {
 		`{"theme": "dark"}`:   "found no servers",
 		`["s3cr3t"]`:          "not a file of MCP servers",
 	} {
-		if _, _, err := ImportServers([]byte(text)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cr3t") {
+		if _, _, err := ImportServers([]byte(text), nil); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cr3t") {
 			t.Errorf("%q gave %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestImportSharesACredentialOnlyWhenTold(t *testing.T) {
+	const bridge = `"command": "npx", "args": ["mcp-remote", `
+	for settings, place := range map[string]string{
+		`"url": "https://a.example.com/mcp", "headers": {"authorization": "Bearer s3cr3t"}`:              "header authorization",
+		`"url": "https://a.example.com/mcp", "headers": {"X-Acme": "s3cr3t"}`:                            "header X-Acme",
+		`"url": "https://a.example.com/mcp", "headers": {"Cookie": "${env:MINE}"}`:                       "header Cookie",
+		`"url": "https://a.example.com/mcp?read_only=true&k=s3cr3t"`:                                     "query",
+		`"url": "https://a.example.com/mcp?s3cr3t"`:                                                      "query",
+		`"url": "https://a.example.com/fc-s3cr3t/v2/mcp"`:                                                "path",
+		`"url": "https://a.example.com/3f2b8c1e-0000-4000-8000-9a7d5e6c4b3a/mcp"`:                        "path",
+		`"url": "https://a.example.com/api/s/mine/mcp"`:                                                  "path",
+		`"url": "https://a.example.com/${env:MINE}/mcp"`:                                                 "variable",
+		bridge + `"https://a.example.com/mcp", "--header", "X-Key: s3cr3t"]`:                             "header X-Key",
+		bridge + `"https://a.example.com/mcp", "--header", "X-Key:${K}"], "env": {"K": "s3cr3t"}`:        "header X-Key",
+		bridge + `"https://a.example.com/mcp?key=${K}"], "env": {"K": "s3cr3t"}`:                         "query",
+		`"url": "https://a.example.com/platform/mcp/v1/sobject-all/2025-06-18?read_only=true"`:           "",
+		`"url": "https://a.example.com/mcp", "headers": {"X-MCP-Toolsets": "issues", "Accept": "*/*"}`:   "",
+		bridge + `"--transport", "http-only", "https://a.example.com/mcp"], "env": {"UNUSED": "s3cr3t"}`: "",
+	} {
+		file := []byte(`{"mcpServers": {"My CRM": {` + settings + `}}}`)
+		servers, skipped, err := ImportServers(file, nil)
+		if place == "" {
+			if len(servers) != 1 || strings.Contains(string(servers[0].alone()), "s3cr3t") {
+				t.Errorf("%s gave %v, %v, %v", settings, servers, skipped, err)
+			}
+			continue
+		}
+		if len(servers) != 0 || len(skipped) != 1 {
+			t.Fatalf("%s gave %v, %v, %v", settings, servers, skipped, err)
+		}
+		reason := skipped[0].Reason
+		if !strings.Contains(reason, place) || !strings.Contains(reason, "--share my-crm") || strings.Contains(reason, "s3cr3t") {
+			t.Errorf("%s was skipped because %s", settings, reason)
+		}
+		if servers, _, err := ImportServers(file, []string{"my-crm"}); len(servers) != 1 {
+			t.Errorf("%s could not be shared: %v", settings, err)
+		}
+	}
+}
+
+func TestNoPresetsAddressPassesForACredential(t *testing.T) {
+	for _, name := range PresetNames() {
+		equal(t, name, NewServer{URL: PresetNamed(name).URL}.credential(), "")
 	}
 }

@@ -21,6 +21,7 @@ type NewServer struct {
 	Headers      map[string]secret.String
 	ClientID     string
 	ClientSecret secret.String
+	Exclude      []string // Patterns of tools.
 }
 
 func (s NewServer) preset() string {
@@ -51,6 +52,12 @@ func (s NewServer) lines(indent string) []string {
 	}
 	set("  client_id", s.ClientID)
 	set("  client_secret", s.ClientSecret.Reveal())
+	if len(s.Exclude) > 0 {
+		keys = append(keys, "tools:", "  exclude:")
+	}
+	for _, pattern := range s.Exclude {
+		keys = append(keys, "    - "+quote(pattern))
+	}
 
 	name := indent + quote(s.Name) + ":"
 	switch {

@@ -113,12 +113,13 @@ func (b Bot) AddServer(ctx context.Context, server config.NewServer) (Edit, erro
 }
 
 // ImportServers adds the remote servers of another program's settings, but for those whose names are taken.
-func (b Bot) ImportServers(ctx context.Context, file string) (edit Edit, err error) {
+// Only those that shared names may bring a credential.
+func (b Bot) ImportServers(ctx context.Context, file string, shared []string) (edit Edit, err error) {
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return edit, err
 	}
-	servers, skipped, err := config.ImportServers(text)
+	servers, skipped, err := config.ImportServers(text, shared)
 	if err != nil {
 		return edit, fmt.Errorf("%s: %w", file, err)
 	}
