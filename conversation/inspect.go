@@ -14,6 +14,7 @@ import (
 // Inspection is how a server looks through one user's connection.
 type Inspection struct {
 	Tools      []mcpclient.Tool
+	Listed     []string // Every tool of the server, before the admin's patterns.
 	Account    action.Account
 	AccountErr error // Why the context could not be read.
 }
@@ -29,12 +30,21 @@ func (b *Bot) Inspect(ctx context.Context, user storage.UserID, server *config.S
 		return Inspection{}, err
 	}
 	witness := &inspector{}
+	unfiltered := *server
+	unfiltered.Tools = config.Tools{}
+	whole, err := action.Connect(b.pool, user, &unfiltered, grant, witness).Catalog(ctx)
+	if err != nil {
+		return Inspection{}, err
+	}
 	c := action.Connect(b.pool, user, server, grant, witness)
 	catalog, err := c.Catalog(ctx)
 	if err != nil {
 		return Inspection{}, err
 	}
 	found := Inspection{Tools: catalog.Tools}
+	for _, tool := range whole.Tools {
+		found.Listed = append(found.Listed, tool.Name)
+	}
 	found.Account, found.AccountErr = c.Account(ctx)
 	if witness.call == nil {
 		return found, nil

@@ -77,6 +77,8 @@ func (a *app) root() *cobra.Command {
 		Short:         "Valet lets people use OAuth-protected MCP servers from a chat app, each as themselves",
 		SilenceUsage:  true,
 		SilenceErrors: true,
+
+		PersistentPreRunE: refuseBlankFlags,
 	}
 	root.PersistentFlags().StringVarP(&a.configPath, "config", "c", "", "the configuration `file`")
 	root.AddCommand(

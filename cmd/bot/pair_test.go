@@ -13,7 +13,6 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -38,7 +37,8 @@ func newMachine(t *testing.T, whatsApp *http.Client) machine {
 	home := t.TempDir()
 	t.Cleanup(xdg.Reload)
 	t.Setenv("XDG_DATA_HOME", home)
-	t.Setenv("VALET_CONFIG", filepath.Join(home, "config.yaml"))
+	t.Setenv("XDG_CONFIG_HOME", home)
+	t.Setenv("VALET_CONFIG", "")
 	xdg.Reload()
 	unplugged := func(context.Context, string, string) (net.Conn, error) { return nil, errors.New("no network") }
 	return machine{t, daemon.Options{Dial: unplugged, WhatsAppHTTP: whatsApp}}

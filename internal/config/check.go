@@ -4,7 +4,6 @@ import (
 	"maps"
 	"net"
 	"net/url"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -167,16 +166,7 @@ func (r *reader) checkServer(section string, s *Server, c *Config) {
 			r.fail(child(section+".headers", name), "expected a header name without spaces and a value on one line")
 		}
 	}
-	for key, patterns := range map[string]List{
-		"include": s.Tools.Include, "exclude": s.Tools.Exclude, "read_only": s.Tools.ReadOnly, "allow_always": s.Tools.AllowAlways,
-	} {
-		for i, pattern := range patterns {
-			r.checkPattern(item(section+".tools."+key, i), pattern)
-		}
-	}
-	for pattern := range s.Verify {
-		r.checkPattern(child(section+".verify", pattern), pattern)
-	}
+	r.checkPatterns(section, s)
 	r.checkSignIn(section+".sign_in", s.SignIn, c)
 }
 
@@ -199,13 +189,6 @@ func (r *reader) checkSignIn(section string, s SignIn, c *Config) {
 		} else if address != "" && (address[0] != '/' || strings.HasPrefix(address, "//")) {
 			r.fail(section+key, `expected a URL, or a path on the server's own host that starts with "/"`)
 		}
-	}
-}
-
-// checkPattern also refuses "a, b" as one pattern: it would match nothing, and so exclude nothing.
-func (r *reader) checkPattern(key, pattern string) {
-	if _, err := path.Match(pattern, ""); err != nil || pattern == "" || strings.ContainsAny(pattern, ", ") {
-		r.fail(key, "expected one tool name or pattern, such as get_*; write several as [get_*, list_*]")
 	}
 }
 

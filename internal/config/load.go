@@ -22,12 +22,17 @@ func DefaultPath() string {
 	return cmp.Or(os.Getenv("VALET_CONFIG"), filepath.Join(xdg.ConfigHome, "valet", "config.yaml"))
 }
 
-// Load reads the file at path. An empty path means DefaultPath, where the file may be missing.
+// Load reads the file at path. An empty path means DefaultPath. Only a file that nobody named may be missing.
 // What is wrong inside the file comes back as an *Error.
 func Load(path string) (*Config, error) {
 	file := cmp.Or(path, DefaultPath())
 	text, err := os.ReadFile(file)
-	if err != nil && (path != "" || !errors.Is(err, fs.ErrNotExist)) {
+	_, linkErr := os.Lstat(file) // A link that leads nowhere names a file too.
+	switch {
+	case err == nil:
+	case path == "" && os.Getenv("VALET_CONFIG") != "":
+		return nil, fmt.Errorf("reading the configuration that VALET_CONFIG names: %w", err)
+	case path != "" || !errors.Is(linkErr, fs.ErrNotExist):
 		return nil, fmt.Errorf("reading the configuration: %w", err)
 	}
 	return parse(text, file, os.LookupEnv)

@@ -114,6 +114,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
 		"no-break spaces": strings.ReplaceAll(clean, " ", "\u00a0"),
 		"unquoted":        strings.ReplaceAll(clean, `"`, ""),
+		"curly quotes":    strings.NewReplacer(`"w`, "“w", `"+`, "‘+", `0"`, "0”", `9"`, "9’").Replace(clean),
 		"single value":    strings.Replace(clean, `["whatsapp:+15550100"]`, "+15550100", 1),
 		"spaced phone":    strings.Replace(clean, `"+15550199"`, "001 555-0199", 1),
 		"empty sections":  clean + "servers:\nmodel:\ntelegram:\ndashboard:\nlimits:\nname:\n",
@@ -152,8 +153,21 @@ func TestLoad(t *testing.T) {
 	equal(t, "key_file", c.KeyFile, "/home/alice/valet.key")
 
 	t.Setenv("VALET_CONFIG", path+".missing")
+	if _, err := Load(""); !errors.Is(err, os.ErrNotExist) || !strings.Contains(err.Error(), "VALET_CONFIG") {
+		t.Errorf("a missing file that VALET_CONFIG names: %v", err)
+	}
+	t.Cleanup(xdg.Reload)
+	t.Setenv("VALET_CONFIG", "")
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	xdg.Reload()
 	if _, err := Load(""); err != nil {
 		t.Errorf("a missing default file: %v", err)
+	}
+	if err := errors.Join(os.Mkdir(filepath.Dir(DefaultPath()), 0o700), os.Symlink("nowhere", DefaultPath())); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Load(""); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("a default file that links to nothing: %v", err)
 	}
 	if _, err := Load(path + ".missing"); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("a missing named file: %v", err)

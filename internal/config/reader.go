@@ -16,12 +16,16 @@ import (
 type reader struct {
 	env      func(string) (string, bool)
 	lines    map[string]int // Of each key that was written with a value.
+	blank    []string       // The keys that were written without one.
 	failed   map[string]bool
 	problems []Problem
 }
 
 // entry is a key of a mapping, with its value.
 type entry struct{ key, value *yaml.Node }
+
+// mentioned reports whether a key stands in the file, with a value or without.
+func (r *reader) mentioned(key string) bool { return r.written(key) || slices.Contains(r.blank, key) }
 
 func (r *reader) read(node *yaml.Node, pointer any, key string) {
 	r.readValue(node, reflect.ValueOf(pointer).Elem(), key)
@@ -37,6 +41,7 @@ func (r *reader) readValue(node *yaml.Node, into reflect.Value, key string) {
 		r.fail(key, `put quotes around a value that starts with "!" or "&"`)
 	case isNull(node):
 		delete(r.lines, key)
+		r.blank = append(r.blank, key)
 	case isServers:
 		*servers = r.readServers(node, key)
 	case isText:

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -19,6 +20,7 @@ const day = 24 * time.Hour
 var (
 	variable    = lazy.Pattern(`\$\$\{|\$\{([A-Za-z_]\w*)(:-[^}]*)?\}|\$\{`)
 	wholeNumber = lazy.Pattern(`^\d+$|^\d{1,3}([_, ]\d{3})+$`)
+	curlyQuoted = lazy.Pattern(`^[“”„«]([^“”]*)[“”»]$|^[‘’‚]([^‘’]*)[‘’]$`)
 	daysAndRest = lazy.Pattern(`^(\d{1,4}(?:\.\d+)?)d(?:ays?)?(.*)$`)
 )
 
@@ -28,9 +30,19 @@ func (r *reader) readScalar(node *yaml.Node, into reflect.Value, key string) {
 		r.fail(key, `expected a single value; put quotes around one that holds ": " or starts with a bracket`)
 		return
 	}
-	if err := setScalar(into, strings.TrimSpace(r.expand(node.Value, key))); err != nil {
+	if err := setScalar(into, strings.TrimSpace(r.expand(typedText(node), key))); err != nil {
 		r.fail(key, "%v", err)
 	}
+}
+
+// typedText is a scalar less what a word processor or a phone does to it: invisible marks at its ends,
+// and quotes that are curled, which YAML takes for letters.
+func typedText(node *yaml.Node) string {
+	text := strings.TrimFunc(node.Value, func(r rune) bool { return unicode.Is(unicode.Cf, r) })
+	if quoted := curlyQuoted().FindStringSubmatch(text); quoted != nil && node.Style == 0 {
+		return quoted[1] + quoted[2]
+	}
+	return text
 }
 
 func setScalar(into reflect.Value, text string) (err error) {
@@ -69,6 +81,8 @@ func (r *reader) expand(text, key string) string {
 			r.fail(key, "write a variable as ${NAME}, and a literal ${ as $${")
 		case !isSet && fallback == "":
 			r.fail(key, "the environment variable %s is not set", name)
+		case strings.TrimSpace(value) == "" && fallback == "": // Or "${HOST}:8481" would listen on every interface.
+			r.fail(key, "the environment variable %s is empty; write ${%[1]s:-} if it may be", name)
 		}
 		return cmp.Or(value, strings.TrimPrefix(fallback, ":-"))
 	})

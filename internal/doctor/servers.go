@@ -113,10 +113,14 @@ func (p Patient) inspect(ctx context.Context, server *config.Server, scope Scope
 			writes = append(writes, tool.Name)
 		}
 	}
-	return []Check{
-		pass(name, "reads: %s\nwrites, which need a yes: %s", list(reads), list(writes)),
-		contextCheck(server, found.Account, found.AccountErr),
+	tools := pass(name, "reads: %s\nwrites, which need a yes: %s", list(reads), list(writes))
+	unmatched := server.UnmatchedPatterns(found.Listed)
+	for _, key := range slices.Sorted(maps.Keys(unmatched)) {
+		tools.Verdict = Warning
+		tools.Advice = append(tools.Advice,
+			fmt.Sprintf("Under servers.%s.%s, no tool matches: %s", server.Name, key, list(unmatched[key])))
 	}
+	return []Check{tools, contextCheck(server, found.Account, found.AccountErr)}
 }
 
 func contextCheck(server *config.Server, account action.Account, err error) Check {

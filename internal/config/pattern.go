@@ -1,0 +1,65 @@
+package config
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"valet/internal/lazy"
+)
+
+var (
+	patternCharacters = lazy.Pattern(`^([\pL\pM\pN_./:*?\]\\-]|\[\^?)+$`)
+
+	// Well-formed patterns that were meant as something else: a list item without its space,
+	// a regular expression, a list in quotes.
+	misreadPattern = lazy.Pattern(`^-|(^|[_-])\.\*|^\[[^\]]*\]$`)
+)
+
+// patterns returns the server's lists of patterns, by their keys.
+func (s *Server) patterns() map[string]List {
+	return map[string]List{
+		"tools.include":      s.Tools.Include,
+		"tools.exclude":      s.Tools.Exclude,
+		"tools.read_only":    s.Tools.ReadOnly,
+		"tools.allow_always": s.Tools.AllowAlways,
+	}
+}
+
+// UnmatchedPatterns returns, by their keys, the server's patterns that fit none of its tools.
+func (s *Server) UnmatchedPatterns(tools []string) map[string][]string {
+	lists := s.patterns()
+	lists["verify"] = slices.Sorted(maps.Keys(s.Verify))
+	unmatched := map[string][]string{}
+	for key, patterns := range lists {
+		for _, pattern := range patterns {
+			if !slices.ContainsFunc(tools, List{pattern}.Matches) {
+				unmatched[key] = append(unmatched[key], pattern)
+			}
+		}
+	}
+	return unmatched
+}
+
+func (r *reader) checkPatterns(section string, s *Server) {
+	for key, patterns := range s.patterns() {
+		for i, pattern := range patterns {
+			r.checkPattern(item(section+"."+key, i), pattern)
+		}
+	}
+	for pattern := range s.Verify {
+		r.checkPattern(child(section+".verify", pattern), pattern)
+	}
+	if key := section + ".tools.include"; len(s.Tools.Include) == 0 && r.mentioned(key) {
+		r.fail(key, `lists no tool; name the tools to offer, or write "*" for all`)
+	}
+}
+
+// checkPattern refuses what could match no tool: under exclude, that would leave the tool on offer.
+func (r *reader) checkPattern(key, pattern string) {
+	_, err := path.Match(pattern, "")
+	if err != nil || !patternCharacters().MatchString(pattern) || misreadPattern().MatchString(pattern) {
+		r.fail(key, "expected one tool name or pattern, such as get_*, with ? for any unusual character; "+
+			"write several as [get_*, list_*]")
+	}
+}
