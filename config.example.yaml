@@ -20,12 +20,12 @@ access:
     #- +1 555 010 0001
     #- telegram:12345
 
-# The MCP servers that people may connect to. `bot servers add URL` adds one.
+# The MCP servers that people may connect to. `bot servers add` lists the presets.
 servers:
   ray: {preset: ray}
   clueso: {preset: clueso}
 
-  # Most servers need only their address.
+  # A server that registers clients by itself needs only its address.
   #wiki: https://wiki.example.com/mcp
 
   #tickets:
