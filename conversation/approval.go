@@ -39,8 +39,13 @@ func (t *turn) propose(ctx context.Context, writes []write) error {
 	if err != nil {
 		return err
 	}
+	for i := range writes {
+		if writes[i].Warning, err = t.lookForEarlier(ctx, writes[i].Call); err != nil {
+			return err
+		}
+	}
 	needsYes := func(w write) bool {
-		return !slices.Contains(p.Always, standingFor(w.Proposal)) || !t.mayAlwaysAllow(ctx, w)
+		return w.Warning != "" || !slices.Contains(p.Always, standingFor(w.Proposal)) || !t.mayAlwaysAllow(ctx, w)
 	}
 	if t.state.Unasked+len(writes) > maxUnasked || slices.ContainsFunc(writes, needsYes) {
 		return t.askApproval(ctx, &approval{Writes: writes})
@@ -62,11 +67,11 @@ func (t *turn) askApproval(ctx context.Context, a *approval) error {
 			return refuse("I can't show that call in full (%v), so I can't ask for your approval. Try it in smaller parts.", err)
 		}
 		account := w.Account
-		if w.Picked != nil {
+		if w.Picked != nil && w.Accepted == "" {
 			account.Name = w.Picked.Name
 		}
 		heading := slices.Concat(marked(render.QuestionMark, titleOf(w.Call)), plain(" in %s%s", server.Title, actingAs(account)))
-		paragraphs = append(paragraphs, lines(heading, arguments))
+		paragraphs = append(paragraphs, lines(heading, arguments), warningOf(w), switchWarningOf(w))
 		if i == len(a.Writes)-1 || a.Writes[i+1].Server != w.Server {
 			paragraphs = append(paragraphs, details(account))
 		}
@@ -94,10 +99,19 @@ func (t *turn) askApproval(ctx context.Context, a *approval) error {
 	return nil
 }
 
+func switchWarningOf(w write) channel.Text {
+	if w.Accepted == "" {
+		return nil
+	}
+	return plain("⚠️ Say yes only if the answer above means that %s is now the active workspace. I can't confirm that.", w.Picked.Name)
+}
+
 func details(account action.Account) channel.Text {
 	var list []channel.Text
 	for _, d := range account.Details {
-		list = append(list, plain("%s: %s", render.Label(d.Label), d.Value))
+		if d.Value != "" {
+			list = append(list, plain("%s: %s", render.Label(d.Label), d.Value))
+		}
 	}
 	return lines(list...)
 }
@@ -144,7 +158,7 @@ func (t *turn) askAgain(ctx context.Context, writes []write) error {
 		}
 		writes[i].Drifted = w.Drifted
 		if writes[i].Account.Undecided() && writes[i].Connection == w.Connection {
-			writes[i].Picked = w.Picked
+			writes[i].Picked, writes[i].Accepted = w.Picked, w.Accepted
 		}
 	}
 	return t.askApproval(ctx, &approval{Writes: writes})
@@ -168,7 +182,7 @@ func (t *turn) switchWorkspace(ctx context.Context, a *approval, to action.Works
 	}
 	for i := range a.Writes {
 		if a.Writes[i].Server == server {
-			a.Writes[i].Picked = &to
+			a.Writes[i].Picked, a.Writes[i].Accepted = &to, ""
 		}
 	}
 	return t.askAgain(ctx, a.Writes)

@@ -36,7 +36,7 @@ func (all *briefings) get(ctx context.Context, c *action.Connection, catalog *mc
 
 	if now.Sub(b.contextAt) > contextLife {
 		account, err := c.Account(ctx)
-		if err != nil {
+		if err != nil && !onlyWritesBlocked(err) {
 			return briefing{skill: b.skill}, err
 		}
 		b.context, b.contextAt = account.Context, now

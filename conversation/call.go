@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"context"
+	"errors"
 
 	"valet/conversation/action"
 	"valet/conversation/form"
@@ -43,19 +44,18 @@ func (t *turn) call(ctx context.Context, arguments string) error {
 // perform runs a read, and asks before anything else.
 func (t *turn) perform(ctx context.Context, call action.Call) error {
 	t.resume = resume{Call: &call}
-	c, tool, err := t.openTool(ctx, call)
+	c, err := t.openNamed(ctx, call.Server)
 	if err != nil {
 		return err
 	}
-	if !tool.ReadOnly {
+	result, err := c.Read(ctx, action.Typed, call)
+	if errors.Is(err, action.ErrNotARead) {
 		proposal, err := c.Propose(ctx, action.Typed, call)
 		if err != nil {
 			return err
 		}
 		return t.propose(ctx, []write{{Proposal: proposal}})
 	}
-
-	result, err := c.Read(ctx, action.Typed, call)
 	if err != nil {
 		return err
 	}

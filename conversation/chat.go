@@ -143,7 +143,7 @@ func (t *turn) think(ctx context.Context, piled []dispatch.Incoming) error {
 		if err != nil {
 			return err
 		}
-		writes = append(writes, write{proposal, call.ID})
+		writes = append(writes, write{Proposal: proposal, ModelID: call.ID})
 	}
 	t.state.Paused = false
 	if writes == nil {

@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"context"
+	"errors"
 
 	"valet/conversation/action"
 	"valet/internal/config"
@@ -43,7 +44,7 @@ func (t *turn) lookUp(ctx context.Context, server *config.Server) (*action.Conne
 	return action.Connect(t.pool, t.User.ID, server, grant, attendant{t}), nil
 }
 
-// open returns a verified connection to a server, or the error that leads to a sign-in.
+// open returns a working connection to a server, or the error that leads to a sign-in.
 func (t *turn) open(ctx context.Context, server *config.Server) (*action.Connection, error) {
 	c, err := t.lookUp(ctx, server)
 	switch {
@@ -52,9 +53,16 @@ func (t *turn) open(ctx context.Context, server *config.Server) (*action.Connect
 	case c == nil:
 		return nil, &action.Error{Server: server, Err: oauthflow.ErrNotConnected}
 	case c.Grant != nil && !c.Grant.Verified:
-		return c, t.verify(ctx, c)
+		if err := t.verify(ctx, c); !onlyWritesBlocked(err) {
+			return c, err
+		}
 	}
 	return c, nil
+}
+
+// onlyWritesBlocked reports whether a connection works but for its context, which a write reads for itself.
+func onlyWritesBlocked(err error) bool {
+	return errors.As(err, new(*action.ContextError)) && !needsSignIn(err)
 }
 
 func (t *turn) openNamed(ctx context.Context, name string) (*action.Connection, error) {

@@ -28,10 +28,10 @@ func describe(err error) channel.Text {
 	}
 	if failure, ok := errors.AsType[*action.ContextError](err); ok {
 		return lines(plain("I couldn't read your %s context (%s), and I change nothing without it.", server.Title, safeName(failure.Tool)),
-			said(failure.Refusal), describeCause(server, failure.Err))
+			said(failure.Refusal), describeCause(server, failure))
 	}
 	if failure, ok := errors.AsType[*action.SwitchError](err); ok {
-		return lines(plain("I couldn't switch workspace. Switch in %s itself, then ask again.", server.Title), said(failure.Refusal))
+		return lines(plain("%s didn't switch to %s. Switch there yourself, then ask again.", server.Title, failure.To.Name), said(failure.Answer))
 	}
 	if failure, ok := errors.AsType[*form.Error](err); ok {
 		return plain("%s", failure.Error())
@@ -54,14 +54,15 @@ func describe(err error) channel.Text {
 	return nil
 }
 
-func describeCause(server *config.Server, err error) channel.Text {
+func describeCause(server *config.Server, e *action.ContextError) channel.Text {
+	setting := "servers." + server.Name + ".context." + e.Setting
 	switch {
-	case err == nil:
-		return plain("Check your account and team in %s, then try again.", server.Title)
-	case errors.Is(err, action.ErrNoSuchTool):
-		return plain("The server has no such tool. The admin can correct this under “context” in its settings.")
+	case e.Setting == "":
+		return describe(&action.Error{Server: server, Err: e.Err})
+	case e.Err != nil:
+		return plain("The server has no tool that fits. The admin can correct %s.", setting)
 	}
-	return describe(&action.Error{Server: server, Err: err})
+	return plain("Check your account and team in %s. If they are right, the admin can correct %s.", server.Title, setting)
 }
 
 // said quotes the start of what a server answered.

@@ -67,6 +67,15 @@ func (p *player) direct(line string) {
 		p.settle()
 	case "fail": // COUNT HOW TARGET
 		p.fail(words[0], words[1], strings.Join(words[2:], " "))
+	case "restart-before": // TOOL [as COMPANY | writing]: the server loses the session just as that call arrives.
+		p.ray.Inject(words[0], 1, sampletest.LostSession(func() {
+			if _, company, moved := strings.Cut(rest, " as "); moved {
+				p.ray.SetCompany("alice", company)
+			}
+			tool, _ := p.ray.Tool(words[0])
+			tool.ReadOnly = tool.ReadOnly && !strings.HasSuffix(rest, " writing")
+			p.ray.SetTool(tool)
+		}))
 	case "company":
 		p.ray.SetCompany(words[0], strings.Join(words[1:], " "))
 	case "revoke":
@@ -162,6 +171,8 @@ func (p *player) fail(times, how, target string) {
 	fault := sampletest.HangUpAfter()
 	if status, err := strconv.Atoi(how); err == nil {
 		fault = sampletest.Status(status)
+	} else if how == "timeout" {
+		fault = sampletest.TimeoutInside()
 	}
 	p.ray.Inject(target, count, fault)
 }

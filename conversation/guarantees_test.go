@@ -45,9 +45,18 @@ type walk struct {
 	written  map[string]int
 }
 
+// plainServer has no status words, so the status of what it returns is the record's own.
+const plainServer = `servers: {ray: {url: $RAY, sign_in: {return_page: /agents/callback/},
+  context: {call: get_fundraising_context, person: person, account: company}}}
+`
+
 func newWalk(t *testing.T, seed uint64) *walk {
+	settings, plain := "access: {allow: ['console:alice', 'console:bob']}\n", seed%2 == 1
+	if plain {
+		settings += plainServer
+	}
 	w := &walk{
-		world: newWorld(t, "access: {allow: ['console:alice', 'console:bob']}\n"), random: rand.New(rand.NewPCG(seed, 0)),
+		world: newWorld(t, settings), random: rand.New(rand.NewPCG(seed, 0)),
 		last: map[string]channel.Message{}, connected: map[string]bool{},
 		company: map[string]string{"alice": "Heron Labs", "bob": "Heron Labs"}, approved: map[string][]string{}, written: map[string]int{},
 	}
@@ -55,7 +64,12 @@ func newWalk(t *testing.T, seed uint64) *walk {
 	run := tool.Run
 	tool.Run = func(call *sample.Call) (sample.Result, error) {
 		w.witness(call)
-		return run(call)
+		result, err := run(call)
+		if plain {
+			statuses := []string{"Needs Review", "Failed", "excluded", "no_write", "applied"}
+			result = sample.Structured(map[string]string{"id": "card", "status": statuses[w.writes()%len(statuses)]})
+		}
+		return result, err
 	}
 	w.ray.SetTool(tool)
 	return w
@@ -75,6 +89,19 @@ func (w *walk) witness(call *sample.Call) {
 	}) {
 		w.t.Errorf("%s was written for %s without a yes", arguments.Note, call.Person)
 	}
+}
+
+func (w *walk) writes() int {
+	w.record.Lock()
+	defer w.record.Unlock()
+	return len(w.written)
+}
+
+func (w *walk) move(user, company string) {
+	w.record.Lock()
+	defer w.record.Unlock()
+	w.company[user] = company
+	w.ray.SetCompany(user, company)
 }
 
 func (w *walk) pick(options ...string) string { return options[w.random.IntN(len(options))] }
@@ -99,24 +126,26 @@ func (w *walk) step() {
 		if w.await("a redelivery", w.settled); len(w.replies()) != before {
 			w.t.Errorf("a redelivered message was answered again: %v", w.replies()[before:])
 		}
-	case roll < 86:
+	case roll < 84:
 		w.elapsed.Add(int64(time.Duration(w.random.IntN(20*60)) * time.Second))
 		w.sweep()
-	case roll < 88:
+	case roll < 86:
 		w.halt()
 		w.start()
 	case roll < 91:
-		w.ray.Inject("add_note", 1, []sampletest.Fault{sampletest.HangUpAfter(), sampletest.HangUpBefore(), sampletest.Status(502)}[w.random.IntN(3)])
+		company := w.pick("Heron Labs", "Osprey Inc")
+		faults := []sampletest.Fault{
+			sampletest.HangUpAfter(), sampletest.HangUpBefore(), sampletest.Status(502), sampletest.TimeoutInside(),
+			sampletest.LostSession(func() { w.move("alice", company); w.move("bob", company) }),
+		}
+		w.ray.Inject("add_note", 1, faults[w.random.IntN(len(faults))])
 	case roll < 93:
 		w.ray.Inject(sampletest.Refresh, 1, sampletest.Status(503))
 	case roll < 95:
 		w.ray.DropSessions()
 		w.ray.ExpireTokens(user)
 	case roll < 98:
-		w.record.Lock()
-		w.company[user] = w.pick("Heron Labs", "Osprey Inc")
-		w.ray.SetCompany(user, w.company[user])
-		w.record.Unlock()
+		w.move(user, w.pick("Heron Labs", "Osprey Inc"))
 	case roll < 99:
 		w.ray.RevokeGrants(user)
 		w.connected[user] = false
@@ -169,7 +198,7 @@ func (w *walk) say(user, text string) {
 			}
 		}
 	}
-	before, refreshes := len(w.replies()), len(w.ray.Ledger().Refreshes)
+	before, refreshes, writes := len(w.replies()), len(w.ray.Ledger().Refreshes), w.writes()
 	w.last[user] = channel.Message{ID: fmt.Sprint("walk", w.random.Uint64()), From: user, Text: text}
 	w.send(w.last[user])
 	if w.random.IntN(12) == 0 {
@@ -191,7 +220,14 @@ func (w *walk) say(user, text string) {
 	if !answered {
 		w.t.Errorf("%s got no answer to %q", user, text)
 	}
+	heard := fmt.Sprint(w.replies()[before:])
+	wrote, claimed := w.writes() > writes, claimsWrite.MatchString(heard)
+	if wrote != claimed && !strings.Contains(heard, "Add note: outcome unknown.") {
+		w.t.Errorf("the fourth guarantee: wrote is %v, and %s heard %s", wrote, user, heard)
+	}
 }
+
+var claimsWrite = regexp.MustCompile(`Add note: (done|sent)\.`)
 
 // checkTokensKept is the seventh guarantee.
 func (w *walk) checkTokensKept() {
@@ -213,7 +249,7 @@ func (w *walk) judge() {
 	}
 	var done, unknown int
 	for _, reply := range w.replies() {
-		done += strings.Count(reply.Text.String(), "Add note: done.")
+		done += len(claimsWrite.FindAllString(reply.Text.String(), -1))
 		unknown += strings.Count(reply.Text.String(), "Add note: outcome unknown.")
 		if reply.to == "stranger" {
 			w.t.Errorf("the sixth guarantee: a stranger heard %q", reply.Text)

@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -20,7 +21,7 @@ func unknownOutcome(call action.Call, cause string) channel.Text {
 // report states what became of a write. These words are ours even when the model proposed it.
 func (t *turn) report(ctx context.Context, c *action.Connection, w write, r action.Report) error {
 	verdict := t.verdict(ctx, c.Server, w.Call, r)
-	if r.Unclear() {
+	if r.Unclear() || r.Result.Outcome == mcpclient.Failed {
 		t.state.Unasked = maxUnasked // Only the user may decide to send it again.
 	}
 	if w.Origin == action.Model {
@@ -36,39 +37,76 @@ func (t *turn) report(ctx context.Context, c *action.Connection, w write, r acti
 	} else {
 		t.show(verdict, w.Tool, r.Result)
 	}
-	switch {
-	case r.Check != nil && r.Check.Result != nil:
-		t.show(plain("I read it back, and it now stands like this:"), w.Tool, r.Check.Result)
-	case r.Result == nil:
+	if r.Check.Found() {
+		t.showCheck(w.Tool, r.Check)
+	} else if r.Result == nil || r.Result.Outcome == mcpclient.Unknown {
 		t.say("%s", wayToCheck(ctx, c, w.Call))
 	}
 	return t.keepReceipt(ctx, c.Server, w.Call, r)
 }
 
+// showCheck shows what a read-back found. Without an id, it may be an older record with the same values.
+func (t *turn) showCheck(tool string, check *action.ReadBack) {
+	where := cmp.Or(safeName(check.Tool), "its link")
+	switch {
+	case check.Record == nil:
+		t.say("I found %s with these values in %s.", count(check.Alike, "record"), where)
+	case check.Alike > 0:
+		t.show(plain("I found a record with these values in %s:", where), tool, check.Record)
+	default:
+		t.show(plain("I read it back, and it now stands like this:"), tool, check.Record)
+	}
+}
+
+// checked says how a read-back fell short, or how the record differs from what was sent.
+func checked(check *action.ReadBack) string {
+	switch {
+	case check == nil:
+		return " I haven't checked that."
+	case check.Failed:
+		return " I tried to read it back, and couldn't."
+	case !check.Found():
+		return " I looked for it in " + cmp.Or(safeName(check.Tool), "its link") + ", and didn't find it."
+	case check.Differs != nil:
+		names := make([]string, len(check.Differs))
+		for i, name := range check.Differs {
+			names[i] = safeName(name)
+		}
+		return " What I read back differs from what I sent in " + render.List(names, "and") + "."
+	}
+	return ""
+}
+
 // verdict words a write's outcome, claiming no more than was checked.
 func (t *turn) verdict(ctx context.Context, server *config.Server, call action.Call, r action.Report) channel.Text {
-	if r.Result == nil {
+	name := server.Title
+	if r.Result == nil || r.Result.Outcome == mcpclient.Unknown {
 		cause := "I was interrupted."
-		if interrupted(ctx) {
+		if r.Result != nil {
+			cause = name + " had trouble while it ran."
+		} else if interrupted(ctx) {
 			cause = "You cancelled after I had sent it."
 		} else if failure, ok := errors.AsType[*mcpclient.Error](r.Cause); ok {
 			cause, _ = serverTrouble(server, failure)
 		}
-		return unknownOutcome(call, cause)
+		if r.Check == nil || r.Check.Failed {
+			return unknownOutcome(call, cause)
+		}
+		return unknownOutcome(call, cause).Add(channel.Plain, checked(r.Check))
 	}
 
-	checked := ""
-	if r.Check == nil {
-		checked = " I haven't checked that."
-	} else if r.Check.Result == nil {
-		checked = " I tried to read it back, and couldn't."
-	}
-	name, headline, more := server.Title, "", ""
+	var headline, more string
 	switch r.Result.Outcome {
 	case mcpclient.Applied:
-		headline, more = "done.", name+" reports that it is saved."+checked
+		headline, more = "done.", name+" reports that it is saved."+checked(r.Check)
+		if r.Check != nil && r.Check.Differs != nil {
+			headline = "sent."
+		}
 	case mcpclient.Returned:
-		headline, more = "sent.", name+" reports no error."+checked
+		headline, more = "sent.", name+" answered as below."+checked(r.Check)
+		if r.Result.Structured == nil && r.Result.Content == nil {
+			more = name + " answered with nothing." + checked(r.Check)
+		}
 	case mcpclient.Failed:
 		headline, more = "failed.", name+" reports an error."
 	case mcpclient.Proposed:
@@ -82,7 +120,7 @@ func (t *turn) verdict(ctx context.Context, server *config.Server, call action.C
 	case mcpclient.Unchanged:
 		headline, more = "unchanged.", name+" had this already."
 	case mcpclient.Mixed:
-		headline, more = "mixed outcome.", name+" reports that some of it did not go through. Check before you ask for it again."
+		headline, more = "sent.", name+"'s answer mentions failures. Read it before you ask for this again."
 	default:
 		headline, more = "outcome unknown.", name+" answered with the status"+excerpt(r.Result.Status)+", which I don't know."
 	}

@@ -17,6 +17,7 @@ type profile struct {
 	Open   map[string]string `json:"open,omitempty"` // The address of each connected server that has no sign-in.
 	Always []standing        `json:"always,omitempty"`
 
+	Unsettled   []unsettled  `json:"unsettled,omitempty"`
 	Unconfirmed *action.Call `json:"unconfirmed,omitempty"` // Feedback that may or may not have arrived.
 	Receipts    []receipt    `json:"receipts,omitempty"`
 

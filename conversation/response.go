@@ -26,7 +26,10 @@ func (t *turn) onSignInResponse(ctx context.Context, c oauthflow.Completion) (er
 	}
 	if err := t.verify(ctx, action.Connect(t.pool, t.User.ID, server, grant, attendant{t})); err != nil {
 		t.say("You signed in, but I can't call %s connected with it yet. /status checks again.", server.Title)
-		return err
+		if !onlyWritesBlocked(err) {
+			return err
+		}
+		t.paragraph(describe(err), plain("You can still read: try /tools."))
 	}
 	return t.resumeWork(ctx, t.resume)
 }

@@ -55,6 +55,7 @@ type approval struct {
 type write struct {
 	action.Proposal
 	ModelID string `json:"model_id,omitempty"` // The model's name for a call that it proposed.
+	Warning string `json:"warning,omitempty"`  // It repeats a write whose outcome is unknown.
 }
 
 // calling is committed before a write leaves. Finding it at the start of a turn means that we crashed.

@@ -20,6 +20,16 @@ func (t *turn) runWrites(ctx context.Context, writes []write, approved action.Ap
 			writes[i].Drifted = changed.Drifted
 			return t.askAgain(ctx, writes[i:])
 		}
+		if unproven, ok := errors.AsType[*action.SwitchError](err); ok && unproven.Words != "" {
+			t.paragraph(plain("I haven't sent it yet. I asked %s to switch to %s, and it answered:", c.Server.Title, unproven.To.Name),
+				said(unproven.Answer))
+			for j := i; j < len(writes); j++ {
+				if writes[j].Server == w.Server {
+					writes[j].Accepted = unproven.Words
+				}
+			}
+			return t.askAgain(ctx, writes[i:])
+		}
 		if err != nil {
 			if describe(err) != nil || interrupted(ctx) {
 				t.say("%s was not done; nothing was written.", titleOf(w.Call))
@@ -51,13 +61,25 @@ func (t *turn) runWrite(ctx context.Context, writes []write, approved action.App
 	if err != nil {
 		return nil, action.Report{}, err
 	}
+	p, err := t.loadProfile(ctx)
+	if err != nil {
+		return nil, action.Report{}, err
+	}
+	call := writes[0].Call
 	report, err := c.Write(ctx, writes[0].Proposal, approved, func() error {
+		if t.state.Calling != nil { // It left in a session that the server had lost, and did not run.
+			return nil
+		}
 		t.state.Calling = &calling{Item: t.Ref, Writes: writes, Approval: approved}
-		if err := t.markUnconfirmed(ctx, c.Server, writes[0].Call); err != nil {
+		p.markUnsettled(call, t.now())
+		if err := t.markUnconfirmed(ctx, c.Server, call); err != nil {
 			return err
 		}
 		return t.commit()
 	})
+	if t.state.Calling != nil && (err != nil || !report.Unclear()) {
+		p.settle(call, err == nil && report.MayHaveChanged())
+	}
 	t.state.Calling = nil
 	t.briefings.forget(c) // The write may have changed the context, or found it changed.
 	return c, report, err
@@ -91,7 +113,7 @@ func (t *turn) reportInterrupted(ctx context.Context, left *calling) error {
 	c, err := t.openNamed(ctx, w.Server)
 	if err != nil {
 		// The unknown outcome is the news. The next request will meet this error.
-		verdict := unknownOutcome(w.Call, "I was left.")
+		verdict := unknownOutcome(w.Call, "I was interrupted.")
 		t.paragraph(verdict, plain("Check on the server before you ask for it again."))
 		return t.tellAssistant(ctx, w.ModelID, assistant.WriteReport{Summary: verdict.String(), Verify: true})
 	}

@@ -43,6 +43,8 @@ type Call struct {
 	// Elicit puts a server's question to the user, and must return once its context ends.
 	// An error counts as Cancel. Nil declines every question.
 	Elicit func(context.Context, Elicitation) (Answer, error)
+
+	within *Session // The only one in which it may be sent.
 }
 
 // Progress is how far a call has come. Total is zero if the server does not know it.
@@ -53,35 +55,8 @@ type Progress struct {
 
 // Catalog returns what the server offers this user. The caller must not change it.
 func (c *Client) Catalog(ctx context.Context) (*Catalog, error) {
-	s, fault := c.pool.acquire(c)
-	if fault != nil {
-		return nil, fault.at(stepInitialize)
-	}
-	defer c.pool.release(s)
-	if catalog := s.freshCatalog(c.server); catalog != nil {
-		return catalog, nil
-	}
-
-	var catalog *Catalog
-	err := c.operate(ctx, stepInitialize, func(ctx context.Context, o *operation) *Error {
-		return o.withSession(ctx, true, func(_ *link, listed *listing) *Error {
-			catalog = s.catalogOf(listed, c.server)
-			return nil
-		})
-	})
-	return catalog, err
-}
-
-// Call runs a tool. A failure that the server reports is a Result with the outcome Failed.
-// The admin's tool patterns are not applied here: look the tool up in the Catalog first.
-func (c *Client) Call(ctx context.Context, call Call) (*Result, error) {
-	if len(call.Arguments) == 0 {
-		call.Arguments = json.RawMessage("{}")
-	}
-	if nestsTooDeep(call.Arguments) {
-		return nil, overLimit("the arguments are nested more than %d levels deep", maxDepth).at(call.Tool)
-	}
-	return c.fetch(ctx, call.Tool, call, methodCallTool, params{Name: call.Tool, Arguments: call.Arguments})
+	s, err := c.open(ctx)
+	return s.Catalog, err
 }
 
 // Read returns a resource's contents, each as a Content of type "resource".
@@ -103,11 +78,16 @@ func (c *Client) Prompt(ctx context.Context, name string, arguments map[string]s
 func (c *Client) fetch(ctx context.Context, step string, call Call, method string, p params) (*Result, error) {
 	var result *Result
 	err := c.operate(ctx, step, func(ctx context.Context, o *operation) *Error {
+		if s := call.within; s != nil { // InSession opens the next session, and its calls share one new token.
+			o.reopened, o.young, o.renewed = true, s.young, s.renewed
+			defer func() { s.renewed = o.renewed }()
+		}
+		j := judge{meanings: c.server.Status, write: !call.ReadOnly}
 		answer, fault := o.converse(ctx, call, method, p)
 		if fault == nil {
-			result, fault = answer.result(judge{meanings: c.server.Status, write: !call.ReadOnly})
-		} else if fault.rpc != nil && fault.Step == "" { // An earlier step would have named itself.
-			result = &Result{Outcome: Failed, Content: []Content{{Type: "text", Text: fault.rpc.Message}}}
+			result, fault = answer.result(j)
+		} else if fault.rpc != nil && !fault.outdated && fault.Step == "" { // An earlier step would have named itself.
+			result = j.ofError(fault.rpc)
 		}
 		if result == nil {
 			return fault

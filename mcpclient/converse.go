@@ -37,6 +37,9 @@ func (o *operation) converse(ctx context.Context, call Call, method string, p pa
 
 func (o *operation) request(ctx context.Context, call Call, method string, p params) (result json.RawMessage, fault *Error) {
 	fault = o.withSession(ctx, false, func(l *link, listed *listing) *Error {
+		if call.within != nil && call.within.link != l {
+			return malformed("the session ended before the call was sent")
+		}
 		return o.persist(ctx, call.ReadOnly, func(token secret.String) (fault *Error) {
 			x := o.exchange(l, token)
 			x.attendant = newAttendant(call, l)

@@ -37,17 +37,12 @@ func (j judge) object(raw json.RawMessage, depth int) finding {
 	if !own.outcome.Accepted() && own.outcome != UnknownStatus {
 		return own
 	}
-	refused := string(object["success"]) == "false" || string(object["ok"]) == "false"
-	complains := isSet(object["error"]) && (j.write || own.status == "" && object["id"] == nil)
-	// Beside a change, a mere "ok" says only that the request arrived.
-	definite := own.outcome == Applied && !oneOf(nearest.Fold(own.status), "ok", "success")
-	switch {
-	case (refused || complains) && !definite:
-		return finding{Failed, own.status}
-	case refused || complains || j.write && isSet(object["errors"]):
+	if j.write && object.mentionFailure() {
 		return finding{Mixed, own.status}
 	}
 
+	// Beside a change, a mere "ok" says only that the request arrived.
+	definite := own.outcome == Applied && !oneOf(nearest.Fold(own.status), "ok", "success")
 	inner := j.value(object.payload(own.status == ""), depth+1)
 	switch {
 	case own.status == "":
@@ -59,6 +54,28 @@ func (j judge) object(raw json.RawMessage, depth int) finding {
 	}
 	return inner
 }
+
+// mentionFailure is a guess. It never calls a write failed: it keeps it from being called done, or repeated unasked.
+func (f fields) mentionFailure() bool {
+	if string(f["success"]) == "false" || string(f["ok"]) == "false" || isSet(f["error"]) || isSet(f["errors"]) {
+		return true
+	}
+	for name := range f {
+		if strings.HasSuffix(name, "id") && !isTraceID(name) {
+			return false // A record, whose fields and status are about itself.
+		}
+	}
+	for name, value := range f {
+		if namesTrouble(name) && isSet(value) {
+			return true
+		}
+	}
+	return namesTrouble(nearest.Fold(stringOf(f["status"])))
+}
+
+func namesTrouble(folded string) bool { return containsAny(folded, "error", "fail") }
+
+func isTraceID(folded string) bool { return oneOf(folded, "requestid", "traceid", "correlationid") }
 
 // stated reads an object's status field, or a member that is itself named needs_resolution.
 func (j judge) stated(object fields) (own finding) {
@@ -92,7 +109,7 @@ func (f fields) payload(underAnyName bool) (wrapped json.RawMessage) {
 	}
 	for name, value := range f {
 		switch {
-		case oneOf(name, "meta", "metadata", "warnings", "links", "requestid", "traceid", "correlationid"):
+		case oneOf(name, "meta", "metadata", "warnings", "links"), isTraceID(name):
 		case strings.HasSuffix(name, "id"), isNested(value) && wrapped != nil:
 			return nil
 		case isNested(value):

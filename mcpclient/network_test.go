@@ -70,7 +70,7 @@ func newRig(t *testing.T, handler http.Handler) *rig {
 	go func() { _ = web.Serve(r.network) }()
 
 	var err error
-	if r.config, err = config.Parse([]byte(`servers: {crm: {url: "http://localhost/mcp"}}`)); err != nil {
+	if r.config, err = config.Parse([]byte(`servers: {crm: {url: "http://localhost/mcp", status: {field: status}}}`)); err != nil {
 		t.Fatal(err)
 	}
 	pool := NewPool(Options{

@@ -18,6 +18,7 @@ type operation struct {
 
 	renewed  bool
 	reopened bool
+	young    bool // The session was opened just before, for this operation.
 	reusing  bool // The server's session is from an earlier operation, so it may have been lost since.
 	retries  int
 	maybeRan bool // The caller's own request, as opposed to a handshake or a listing.
@@ -95,7 +96,7 @@ func (o *operation) open(ctx context.Context, fresh bool) (*link, *listing, *Err
 
 func (o *operation) current(fresh bool) (*link, *listing) {
 	l, listed := o.session.current(fresh)
-	o.reusing = l != nil && l.id != ""
+	o.reusing = l != nil && l.id != "" && !o.young
 	return l, listed
 }
 

@@ -4,7 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"valet/internal/config"
+	"valet/internal/lazy"
 	"valet/internal/nearest"
 )
 
@@ -14,7 +18,7 @@ type Outcome int
 const (
 	// Returned means that the result does not say what became of the call.
 	Returned Outcome = iota
-	// Failed is a JSON-RPC error, a result marked isError, or one that says it failed.
+	// Failed is a request that was refused, a result marked isError, or a status that is configured to mean so.
 	Failed
 	// Applied means that the server says it made the change.
 	Applied
@@ -30,13 +34,16 @@ const (
 	Unchanged
 	// UnknownStatus is a status that the configuration gives no meaning. It is not success.
 	UnknownStatus
-	// Mixed means that the parts of a result disagree, as when only some of a batch was applied.
+	// Mixed means that a write's answer mentions failures, or that its parts disagree. Some of it may have been applied.
 	Mixed
+	// Unknown is an error that does not show whether a write ran, such as a timeout inside the server.
+	Unknown
 )
 
 func (o Outcome) String() string {
 	return [...]string{
-		"returned", "failed", "applied", "proposed", "needs_resolution", "no_write", "excluded", "unchanged", "unknown_status", "mixed",
+		"returned", "failed", "applied", "proposed", "needs_resolution", "no_write", "excluded", "unchanged",
+		"unknown_status", "mixed", "unknown",
 	}[o]
 }
 
@@ -49,7 +56,7 @@ type finding struct {
 	status  string
 }
 
-// judge reads the outcomes of one server's results.
+// judge reads the outcomes of one server's results. Only the configuration gives a status a meaning.
 type judge struct {
 	meanings config.Status
 	write    bool // What a read returns are records, whose states say nothing of the call.
@@ -64,27 +71,41 @@ func (j judge) status(status string) finding {
 		values  config.List
 	}{
 		{NeedsResolution, m.NeedsResolution}, {Proposed, m.Proposal}, {NoWrite, m.NoWrite},
-		{Excluded, m.Excluded}, {Unchanged, m.Unchanged}, {Applied, m.Applied},
+		{Excluded, m.Excluded}, {Unchanged, m.Unchanged}, {Failed, m.Failed}, {Applied, m.Applied},
 	} {
+		if meaning.outcome == Failed && !j.write {
+			continue
+		}
 		if slices.ContainsFunc(meaning.values, func(value string) bool { return nearest.Fold(value) == word }) {
 			return finding{meaning.outcome, status}
 		}
 	}
-	switch {
-	case j.write && oneOf(word, "error", "failed", "failure", "fail"):
-		return finding{Failed, status}
-	case !m.Assumed || soundsUnfinished(word):
-		return finding{UnknownStatus, status}
-	}
-	return finding{Returned, status}
+	return finding{UnknownStatus, status}
 }
 
-// soundsUnfinished reports whether a folded status plainly speaks of failure, or of work still to do.
-func soundsUnfinished(word string) bool {
-	httpError := len(word) == 3 && word >= "400" && word <= "599"
-	return httpError || word == "false" || containsAny(word,
-		"error", "fail", "denied", "reject", "refused", "forbidden", "unauthori", "invalid", "notfound", "notallowed", "conflict",
-		"timeout", "timedout", "pending", "queued", "processing", "waiting", "partial", "needs", "require", "ambiguous")
+// ofError judges a JSON-RPC error. Only the codes that refuse the request itself show that it did not run.
+func (j judge) ofError(rpc *jsonrpc.Error) *Result {
+	r := &Result{Outcome: Failed, Content: []Content{{Type: "text", Text: rpc.Message}}}
+	refusals := []int64{
+		jsonrpc.CodeParseError, jsonrpc.CodeInvalidRequest, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams,
+		mcp.CodeURLElicitationRequired,
+	}
+	if j.write && (!slices.Contains(refusals, rpc.Code) || r.soundsCutShort()) {
+		r.Outcome = Unknown
+	}
+	return r
+}
+
+// cutShort matches the errors that SDKs pass on from a handler that broke off, or whose output they then refused.
+var cutShort = lazy.Pattern(`(?i)time[d ]*-?out|deadline|internal|unexpected|unhandled|panic|exception|traceback|` +
+	`gateway|unavailable|upstream|\b5\d\d\b|hang ?up|hung up|socket|broken pipe|\bEOF\b|ECONN|connection|network|` +
+	`fetch failed|abort|interrupt|cancell?ed|respon(d|se)|output (validation|schema)|structured content`)
+
+// soundsCutShort is a guess, so it may only withdraw the claim that a write failed.
+func (r *Result) soundsCutShort() bool {
+	const opening = 2 << 10
+	return cutShort().Match(r.Structured[:min(len(r.Structured), opening)]) ||
+		slices.ContainsFunc(r.Content, func(c Content) bool { return cutShort().MatchString(c.Text[:min(len(c.Text), opening)]) })
 }
 
 // prose reads a text that opens with "Status: needs_resolution", "needs_resolution: …" or "Error: …".
@@ -100,8 +121,11 @@ func (j judge) prose(text string) finding {
 		rest, _, _ = strings.Cut(rest, " - ")
 		return j.status(strings.Trim(rest, markup))
 	}
-	if f := j.status(lead); f.outcome == NeedsResolution || f.outcome == NoWrite || f.outcome == Failed && nearest.Fold(lead) == "error" {
+	if f := j.status(lead); f.outcome == NeedsResolution || f.outcome == NoWrite {
 		return f
+	}
+	if j.write && namesTrouble(nearest.Fold(lead)) {
+		return finding{outcome: Mixed}
 	}
 	return finding{}
 }

@@ -113,10 +113,27 @@ func TestSessionThatIsLostWith401(t *testing.T) {
 	}
 }
 
+func TestACallIsSentOnlyInTheSessionThatItWasCheckedIn(t *testing.T) {
+	withScripted(t, func(t *testing.T, s *scripted, r *rig) {
+		s.next("find", status(404, ""))
+		rounds := 0
+		err := r.InSession(t.Context(), func(session *Session) error {
+			if rounds++; rounds == 1 {
+				r.mustCall(t, read) // Somebody else's call finds the session lost, and opens the next.
+			}
+			_, err := session.Call(t.Context(), write)
+			return err
+		})
+		equal(t, "error", err, nil)
+		equal(t, "rounds", rounds, 2)
+		equal(t, "sends", s.count("save"), 1)
+	})
+}
+
 func TestJSONRPCErrorIsAFailedResult(t *testing.T) {
 	for _, httpStatus := range []int{200, 400, 404} {
 		withScripted(t, func(t *testing.T, s *scripted, r *rig) {
-			s.next("save", rpcError(httpStatus, -32000, "The training session needs a date"))
+			s.next("save", rpcError(httpStatus, -32602, "The training session needs a date"))
 			got := r.mustCall(t, write)
 			equal(t, "outcome", got.Outcome, Failed)
 			equal(t, "text", got.Content[0].Text, "The training session needs a date")

@@ -33,7 +33,8 @@ func (x *exchange) refusal(response *http.Response) *Error {
 	rpc, answersUs := x.errorIn(body)
 
 	switch {
-	case status >= 500, status == http.StatusRequestTimeout:
+	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusFailedDependency,
+		http.StatusText(status) == "": // A proxy's own, such as nginx's 499.
 		fault.Kind = Unavailable
 		return fault // A gateway says this just as well after the work is done.
 	case status == http.StatusUnauthorized:

@@ -94,6 +94,9 @@ func (a *answer) result(j judge) (*Result, *Error) {
 	if a.IsError {
 		r.Outcome = Failed
 	}
+	if j.write && r.Outcome == Failed && r.soundsCutShort() {
+		r.Outcome = Unknown
+	}
 	return r, nil
 }
 

@@ -7,13 +7,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
 	"valet/internal/config"
 )
 
 var meanings = config.Status{
 	Field: config.List{"status", "write_state"}, Applied: config.List{"applied"}, Proposal: config.List{"proposal"},
 	NeedsResolution: config.List{"needs_resolution"}, NoWrite: config.List{"no_write"},
-	Excluded: config.List{"excluded"}, Unchanged: config.List{"unchanged"},
+	Excluded: config.List{"excluded"}, Unchanged: config.List{"unchanged"}, Failed: config.List{"error"},
 }
 
 func mustParse(t *testing.T, raw string) *Result {
@@ -57,9 +59,10 @@ func TestOutcome(t *testing.T) {
 		`{"id":1,"investor":{"status":"excluded"}}`:                 "returned ",
 		`[{"status":"applied"}]`:                                    "applied applied",
 		`{"status":"error"}`:                                        "failed error",
-		`{"success":false,"error":"No such investor"}`:              "failed ",
-		`{"ok":false}`:                                              "failed ",
-		`{"error":{"code":7}}`:                                      "failed ",
+		`{"success":false,"error":"No such investor"}`:              "mixed ",
+		`{"status":"error","message":"Gateway timeout"}`:            "unknown error",
+		`{"ok":false}`:                                              "mixed ",
+		`{"error":{"code":7}}`:                                      "mixed ",
 		`{"ok":true,"error":"","errors":[ ]}`:                       "returned ",
 		`{"ok":false,"status":"needs_resolution"}`:                  "needs_resolution needs_resolution",
 		`{"status":"applied","error":"Half of it"}`:                 "mixed applied",
@@ -88,7 +91,7 @@ func TestOutcomeInText(t *testing.T) {
 		"needs_resolution Needs resolution": {"Needs resolution: which one?"},
 		"proposed proposal":                 {"**Status:** proposal. Someone will review it."},
 		"no_write no_write":                 {"Here you are.", `{"status":"no_write"}`},
-		"failed Error":                      {"Error: no such investor"},
+		"mixed ":                            {"Error: no such investor"},
 		"returned ":                         {"Excluded: 2 rows\nStatus: no_write"},
 	} {
 		got := mustParse(t, "{"+textBlocks(blocks...)+"}")
@@ -96,24 +99,57 @@ func TestOutcomeInText(t *testing.T) {
 	}
 }
 
-func TestARecordsOwnStatusIsNotTheCalls(t *testing.T) {
-	assumed := meanings
-	assumed.Assumed = true
+func TestOnlyTheConfigurationGivesAStatusAMeaning(t *testing.T) {
+	write, read := judge{write: true}, judge{meanings: meanings}
 	for _, c := range []struct {
 		judge      judge
 		structured string
 		want       Outcome
 	}{
-		{judge{assumed, true}, `{"project_id":"p1","status":"draft"}`, Returned},
 		{judge{meanings, true}, `{"project_id":"p1","status":"draft"}`, UnknownStatus},
-		{judge{assumed, true}, `{"status":"Pending"}`, UnknownStatus},
-		{judge{assumed, true}, `{"status":"permission_denied"}`, UnknownStatus},
-		{judge{assumed, true}, `{"status":403}`, UnknownStatus},
-		{judge{assumed, false}, `{"results":[{"status":"needs_resolution"}]}`, Returned},
-		{judge{assumed, false}, `{"id":"export-1","error":"Out of disk"}`, Returned},
-		{judge{assumed, false}, `{"error":"no_membership"}`, Failed},
+		{write, `{"project_id":"p1","status":"draft"}`, Returned},
+		{write, `{"id":"c7","status":"Needs Review"}`, Returned},
+		{write, `{"id":"c7","status":"Failed","failure_reason":"Flaky"}`, Returned},
+		{write, `{"card":{"id":"c7","status":"excluded"}}`, Returned},
+		{write, `{"status":"applied"}`, Returned},
+		{write, `{"status":"needs_resolution"}`, Returned},
+		{write, `{"status":"error","request_id":"r1"}`, Mixed},
+		{write, `{"finished":["a"],"failures":[{"item":"b"}]}`, Mixed},
+		{write, `{"finished":["a"],"failures":[],"failureCount":0}`, Returned},
+		{write, `{"results":[{"id":1}],"numErrors":2}`, Mixed},
+		{read, `{"results":[{"status":"needs_resolution"}]}`, Returned},
+		{read, `{"error":"Out of disk"}`, Returned},
 	} {
 		equal(t, c.structured, mustJudge(t, c.judge, `{"structuredContent":`+c.structured+"}").Outcome, c.want)
+	}
+}
+
+func TestOnlyARefusalShowsThatAWriteFailed(t *testing.T) {
+	for _, c := range []struct {
+		code    int64
+		message string
+		want    Outcome
+	}{
+		{-32602, "title is required", Failed},
+		{-32601, "No such tool", Failed},
+		{-32602, "Output validation error: id is missing", Unknown},
+		{-32603, "Oops", Unknown},
+		{-32001, "Zeitüberschreitung", Unknown},
+		{0, "KeyError", Unknown},
+	} {
+		rpc := &jsonrpc.Error{Code: c.code, Message: c.message}
+		equal(t, c.message, judge{write: true}.ofError(rpc).Outcome, c.want)
+		equal(t, c.message+", of a read", judge{}.ofError(rpc).Outcome, Failed)
+	}
+	for text, want := range map[string]Outcome{
+		"The ledger is locked.":                            Failed,
+		"No card has the id 1500.":                         Failed,
+		"MCP error -32001: Request timed out":              Unknown,
+		"Error calling tool 'save': ReadTimeout":           Unknown,
+		"Request failed with status code 502":              Unknown,
+		`Post "https://x.test": context deadline exceeded`: Unknown,
+	} {
+		equal(t, text, mustParse(t, `{"isError":true,`+textBlocks(text)+"}").Outcome, want)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -44,6 +45,7 @@ func (a Account) Undecided() bool { return len(a.Workspaces) > 1 && a.Name == ""
 // ContextError means that the context could not be read, or names no account, so nothing may be written.
 type ContextError struct {
 	Tool    string
+	Setting string            // The key under "context" that could be at fault, if one could.
 	Refusal *mcpclient.Result // The server's answer, if it gave one.
 	Err     error             // Why not, otherwise.
 }
@@ -55,16 +57,34 @@ func (e *ContextError) Unwrap() error { return e.Err }
 
 // Account reads the context afresh.
 func (c *Connection) Account(ctx context.Context) (Account, error) {
-	rules := c.Server.Context
+	if c.Server.Context.Call == "" {
+		return Account{}, nil
+	}
+	return inSession(ctx, c, func(s session) (Account, error) { return s.account(ctx) })
+}
+
+func (s session) account(ctx context.Context) (Account, error) {
+	rules := s.Server.Context
 	if rules.Call == "" {
 		return Account{}, nil
 	}
-	result, err := c.readConfigured(ctx, rules.Call)
-	if err == nil && result.Outcome != mcpclient.Failed && result.Outcome != mcpclient.NeedsResolution && !lacksMembership(rules, result) {
+	failure := &ContextError{}
+	failure.Tool, _, _ = strings.Cut(rules.Call, " ")
+	failure.Refusal, failure.Err = s.readConfigured(ctx, rules.Call)
+	switch result := failure.Refusal; {
+	case errors.As(failure.Err, new(*mcpclient.Error)):
+		return Account{}, failure
+	case result == nil, result.Outcome == mcpclient.Failed, result.Outcome == mcpclient.NeedsResolution:
+		failure.Setting = "call"
+	case lacksMembership(rules, result):
+		failure.Setting = "account"
+	default:
 		return readAccount(rules, result), nil
 	}
-	tool, _, _ := strings.Cut(rules.Call, " ")
-	return Account{}, &Error{c.Server, &ContextError{Tool: tool, Refusal: result, Err: err}}
+	if rules.Optional {
+		return Account{}, nil
+	}
+	return Account{}, failure
 }
 
 const (
@@ -74,17 +94,23 @@ const (
 
 // lacksMembership reports whether a context says that the person belongs to no account, or is an error in other words.
 // One that merely does not name an account may have it under a name that we do not know.
+// It is a guess, which an account found under context.account always overrules.
 func lacksMembership(rules config.Context, result *mcpclient.Result) bool {
 	root := asObject(result.Structured)
 	denies := func(text string) bool {
 		return says(phrase(text), "no membership", "not a member", "not member", "no company", "no team", "no workspace", "no workspaces",
 			"no access", "access denied", "forbidden", "unauthorized", "membership required", "error", "failed")
 	}
-	if denies(render.Label(result.Status)) || denies(render.Label(scalar(root.get("code", "reason", "membership")))) {
-		return true
-	}
 	if account := root.subject(rules.Account); account.value != nil {
 		return isHollow(account.fields.encode())
+	}
+	for _, name := range []string{"status", "code", "reason", "membership"} {
+		if denies(render.Label(scalar(root.get(name)))) {
+			return true
+		}
+	}
+	if len(leaves(root.get("error"), searchDepth)) > 0 && string(root.get("error")) != "false" {
+		return true
 	}
 	for depth, level := range root.levels() {
 		for i, name := range rules.Account {
@@ -101,8 +127,7 @@ func lacksMembership(rules config.Context, result *mcpclient.Result) bool {
 
 // isHollow reports whether a value holds nothing but nulls and empty values.
 func isHollow(value json.RawMessage) bool {
-	members := slices.AppendSeq(asList(value), maps.Values(asObject(value)))
-	return scalar(value) == "" && !slices.ContainsFunc(members, func(member json.RawMessage) bool { return !isHollow(member) })
+	return !slices.ContainsFunc(leaves(value, maxFactDepth), func(leaf string) bool { return leaf != "true" && leaf != "false" })
 }
 
 func readAccount(rules config.Context, result *mcpclient.Result) Account {
@@ -114,6 +139,7 @@ func readAccount(rules config.Context, result *mcpclient.Result) Account {
 	a := Account{Matched: map[string]string{}, Context: string(whole), Facts: facts{}}
 	root := asObject(whole)
 	rest, complete := root, true
+	personal := len(rules.Person) > 0 && len(rules.Account) == 0 // The person is all that there is to know.
 	watch := func(label string, found subject) bool {
 		if found.value == nil {
 			complete = false
@@ -127,7 +153,7 @@ func readAccount(rules config.Context, result *mcpclient.Result) Account {
 	if person := root.subject(rules.Person); len(rules.Person) > 0 && watch("person", person) {
 		a.readPerson(person)
 	}
-	if account := findAccount(rules, whole, root); watch("account", account) {
+	if account := findAccount(rules, whole, root); (account.value != nil || !personal) && watch("account", account) {
 		a.readName(account, root)
 	}
 	for _, label := range slices.Sorted(maps.Keys(rules.Watch)) {

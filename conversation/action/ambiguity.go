@@ -33,7 +33,7 @@ const maxCandidates = 20
 
 // ReadAmbiguity works out which argument a result questions, and what it could be instead.
 func ReadAmbiguity(tool mcpclient.Tool, call Call, result *mcpclient.Result) Ambiguity {
-	asked := firstQuestion(result.Structured)
+	asked := firstQuestion(result.Structured, searchDepth)
 	a := Ambiguity{Call: call, Question: scalar(asked.find("question", "prompt"))}
 	a.Question = cmp.Or(a.Question, scalar(asked.get("needs_resolution")), scalar(asked.find("message")))
 	listed := asList(asked.find("candidates", "options", "matches", "choices"))
@@ -48,12 +48,12 @@ func ReadAmbiguity(tool mcpclient.Tool, call Call, result *mcpclient.Result) Amb
 }
 
 // firstQuestion looks into a list of questions. The server asks the others again after the corrected call.
-func firstQuestion(structured json.RawMessage) object {
+func firstQuestion(structured json.RawMessage, depth int) object {
 	returned, list := asObject(structured), asList(structured)
 	if returned != nil && returned.find("candidates") == nil {
 		list = asList(returned.find("questions", "needs_resolution", "results", "result", "data"))
 	}
-	if len(list) == 0 {
+	if len(list) == 0 || depth == 0 {
 		return returned
 	}
 	first := asObject(list[0])
@@ -63,7 +63,7 @@ func firstQuestion(structured json.RawMessage) object {
 	if first.find("question", "questions", "candidates", "options") == nil {
 		return returned
 	}
-	return firstQuestion(list[0])
+	return firstQuestion(list[0], depth-1)
 }
 
 func readCandidates(listed []json.RawMessage) (candidates []Candidate) {

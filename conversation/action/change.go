@@ -25,13 +25,17 @@ type Fact struct {
 // facts are keyed by a digest of their place in the context.
 type facts map[string]Fact
 
+// maxFactDepth bounds the cost of a context. What lies deeper is compared as a whole.
+const maxFactDepth = 8
+
 // add records each scalar in a value.
 func (f facts) add(topic, place string, value json.RawMessage) {
-	if record := asObject(value); len(record) > 0 {
+	shallow := strings.Count(place, "\x00") < maxFactDepth
+	if record := asObject(value); shallow && len(record) > 0 {
 		for key, member := range record {
 			f.add(topic, place+"\x00"+key, member)
 		}
-	} else if list := asList(value); len(list) > 0 {
+	} else if list := asList(value); shallow && len(list) > 0 {
 		for i, item := range list {
 			f.add(topic, place+"\x00"+strconv.Itoa(i), item)
 		}

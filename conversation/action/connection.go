@@ -6,10 +6,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"slices"
 	"strings"
 
-	"valet/conversation/form"
 	"valet/internal/config"
 	"valet/mcpclient"
 	"valet/oauthflow"
@@ -21,6 +20,21 @@ type Call struct {
 	Server    string          `json:"server"`
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
+}
+
+// SameAs reports whether two calls ask for the same thing. It serves a warning, so it overlooks
+// letter case, punctuation, idempotency keys and which upload of a file is meant.
+func (c Call) SameAs(other Call) bool {
+	gist := func(arguments json.RawMessage) (words []string) {
+		given := asObject(arguments)
+		for _, key := range given.keys() {
+			if isContent(key, given[key]) {
+				words = append(words, key, phrase(strings.Join(slices.Sorted(slices.Values(leaves(given[key], maxFactDepth))), " ")))
+			}
+		}
+		return words
+	}
+	return c.Server == other.Server && c.Tool == other.Tool && slices.Equal(gist(c.Arguments), gist(other.Arguments))
 }
 
 // Origin says who asked for a call.
@@ -102,15 +116,7 @@ func (c *Connection) Catalog(ctx context.Context) (*mcpclient.Catalog, error) {
 
 // Tool returns a tool of the live catalog.
 func (c *Connection) Tool(ctx context.Context, name string) (mcpclient.Tool, error) {
-	catalog, err := c.Catalog(ctx)
-	if err != nil {
-		return mcpclient.Tool{}, err
-	}
-	tool, ok := catalog.Tool(name)
-	if !ok {
-		return tool, c.fail(fmt.Errorf("%s: %w", name, ErrNoSuchTool))
-	}
-	return tool, nil
+	return inSession(ctx, c, func(s session) (mcpclient.Tool, error) { return s.tool(name) })
 }
 
 // Resource reads a resource.
@@ -127,80 +133,18 @@ func (c *Connection) Prompt(ctx context.Context, name string, arguments map[stri
 
 // Read runs a read-only tool, and refuses any other.
 func (c *Connection) Read(ctx context.Context, origin Origin, call Call) (*mcpclient.Result, error) {
-	tool, err := c.Tool(ctx, call.Tool)
-	if err != nil {
-		return nil, err
-	}
-	if !tool.ReadOnly {
-		return nil, c.fail(ErrNotARead)
-	}
-	arguments, err := c.attendant.Expand(ctx, tool.Schema, call.Arguments)
-	if err != nil {
-		return nil, c.fail(err)
-	}
-	return c.send(ctx, tool, arguments, origin, "")
-}
-
-// readConfigured runs a read that the admin wrote as it would be typed after /call.
-func (c *Connection) readConfigured(ctx context.Context, typed string) (*mcpclient.Result, error) {
-	name, rest, _ := strings.Cut(strings.TrimSpace(typed), " ")
-	tool, err := c.Tool(ctx, name)
-	if errors.Is(err, ErrNoSuchTool) && !c.Server.Tools.Offers(name) {
-		tool, err = mcpclient.Tool{Name: name, Schema: json.RawMessage(`{"type":"object"}`)}, nil // Hidden from users, not from us.
-	}
-	if err != nil {
-		return nil, err
-	}
-	arguments, err := typedArguments(tool, rest)
-	if err != nil {
-		return nil, c.fail(err)
-	}
-	tool.ReadOnly = true // Naming it as a read is the admin's word for that.
-	return c.send(ctx, tool, arguments, check, "")
-}
-
-func typedArguments(tool mcpclient.Tool, typed string) (json.RawMessage, error) {
-	filled, err := form.Parse(tool.Schema, typed)
-	if err != nil {
-		return nil, err
-	}
-	return filled.Arguments()
-}
-
-// send is the one place where a tool call leaves.
-func (c *Connection) send(ctx context.Context, tool mcpclient.Tool, arguments json.RawMessage, origin Origin, approval Approval) (*mcpclient.Result, error) {
-	call := mcpclient.Call{Tool: tool.Name, Arguments: arguments, ReadOnly: tool.ReadOnly}
-	if origin == Typed || origin == Model { // Otherwise nobody is waiting to answer.
-		call.Progress = func(p mcpclient.Progress) { c.attendant.Progress(c.Server, p) }
-		call.Elicit = func(ctx context.Context, question mcpclient.Elicitation) (mcpclient.Answer, error) {
-			return c.attendant.Elicit(ctx, c.Server, question)
+	return inSession(ctx, c, func(s session) (*mcpclient.Result, error) {
+		tool, err := s.tool(call.Tool)
+		if err != nil {
+			return nil, err
 		}
-	}
-	result, err := c.client.Call(ctx, call)
-	if err == nil && tool.Name == c.Server.Feedback.Submit && isReceipt(result) {
-		result.Outcome = mcpclient.Applied
-	}
-
-	entry := storage.AuditEntry{Server: c.Server.Name, Tool: tool.Name, Origin: string(origin), Approval: string(approval)}
-	switch {
-	case err == nil:
-		entry.Outcome = result.Outcome.String()
-	case !tool.ReadOnly && maybeRan(err):
-		entry.Outcome = OutcomeUnknown
-	default:
-		entry.Outcome = OutcomeError
-	}
-	c.attendant.Audit(entry)
-	return result, c.fail(err)
-}
-
-// The audit outcomes of calls that brought no result. The others are those of mcpclient.Outcome.
-const (
-	OutcomeUnknown = "unknown"
-	OutcomeError   = "error"
-)
-
-func maybeRan(err error) bool {
-	failure, ok := errors.AsType[*mcpclient.Error](err)
-	return !ok || failure.MaybeRan
+		if !tool.ReadOnly {
+			return nil, ErrNotARead
+		}
+		arguments, err := c.attendant.Expand(ctx, tool.Schema, call.Arguments)
+		if err != nil {
+			return nil, err
+		}
+		return s.send(ctx, tool, arguments, origin, "")
+	})
 }

@@ -33,6 +33,11 @@ func asList(value json.RawMessage) (list []json.RawMessage) {
 	return list
 }
 
+// members returns a list's items or an object's values.
+func members(value json.RawMessage) []json.RawMessage {
+	return slices.AppendSeq(asList(value), maps.Values(asObject(value)))
+}
+
 // scalar returns a string's text or a number's digits, and "" for anything else.
 func scalar(value json.RawMessage) string {
 	var text string

@@ -8,49 +8,161 @@ import (
 	"strings"
 
 	"valet/conversation/form"
-	"valet/conversation/render"
 	"valet/internal/config"
 	"valet/internal/lazy"
 	"valet/mcpclient"
 )
 
-// ReadBack is a fresh read of the record that a write concerned.
+// ReadBack is what a fresh read shows of the record that a write concerned.
 type ReadBack struct {
-	Result *mcpclient.Result // Nil if the read failed.
-	Err    error
+	Tool   string // The last that was tried, or "" for a link.
+	Failed bool   // It brought no answer.
+
+	Record  *mcpclient.Result // Nil unless just one record fits.
+	Differs []string          // The arguments for which it holds something else than was sent.
+	Alike   int               // How many records have the values that were sent, where no id tells which is meant.
 }
 
-// ReadBack reads the record that a write concerned, given its result if there is one. It uses the read
-// that the configuration names, else a link in the result, else the one tool that plainly takes its id.
-func (c *Connection) ReadBack(ctx context.Context, write Call, result *mcpclient.Result) *ReadBack {
-	var returned object
-	if result != nil {
-		returned = asObject(result.Structured)
-	}
-	given := asObject(write.Arguments)
-	finish := func(result *mcpclient.Result, err error) *ReadBack {
-		if err == nil && result.Outcome == mcpclient.Failed {
-			result = nil
-		}
-		return &ReadBack{result, err}
-	}
+// Found reports whether the record, or one like it, is there.
+func (r *ReadBack) Found() bool { return r != nil && (r.Record != nil || r.Alike > 0) }
 
-	if typed, ok := configuredRead(c.Server.Verify, write.Tool, returned, given); ok {
-		return finish(c.readConfigured(ctx, typed))
+// lookup is a read that may show the written record.
+type lookup struct {
+	tool       string
+	run        func(context.Context) (*mcpclient.Result, error)
+	arguments  object // Those that it shares with the write say where the record is, not what it holds.
+	byID       bool
+	configured bool
+}
+
+// maxLookups is how many reads one read-back may cost.
+const maxLookups = 2
+
+// ReadBack looks for the record that a write concerned, given its result if there is one.
+// It returns nil if there is no read that could show it.
+func (c *Connection) ReadBack(ctx context.Context, write Call, result *mcpclient.Result) (found *ReadBack) {
+	w := newWritten(write, result)
+	lookups := c.lookups(ctx, write, result, w)
+	for _, l := range lookups[:min(len(lookups), maxLookups)] {
+		answer, err := l.run(ctx)
+		if err != nil || answer.Outcome == mcpclient.Failed {
+			found = &ReadBack{Tool: l.tool, Failed: true}
+		} else if found = w.locate(l, answer); found.Found() {
+			break
+		}
+	}
+	return found
+}
+
+// lookups returns the read that the configuration names or else, best first, a link in the result,
+// the tools that take the record's id, and those that list its kind.
+func (c *Connection) lookups(ctx context.Context, write Call, result *mcpclient.Result, w written) (all []lookup) {
+	if typed, ok := configuredRead(c.Server.Verify, write.Tool, w.answer, w.sent); ok {
+		tool, _, _ := strings.Cut(typed, " ")
+		return []lookup{{tool: tool, configured: true, run: func(ctx context.Context) (*mcpclient.Result, error) {
+			return inSession(ctx, c, func(s session) (*mcpclient.Result, error) { return s.readConfigured(ctx, typed) })
+		}}}
 	}
 	if result != nil {
 		if i := slices.IndexFunc(result.Content, func(c mcpclient.Content) bool { return c.Type == "resource_link" }); i >= 0 {
-			return finish(c.Resource(ctx, result.Content[i].URI))
+			all = append(all, lookup{run: func(ctx context.Context) (*mcpclient.Result, error) {
+				return c.Resource(ctx, result.Content[i].URI)
+			}})
 		}
 	}
 	catalog, err := c.Catalog(ctx)
 	if err != nil {
-		return nil
+		return all
 	}
-	if read, ok := c.readByID(catalog, write, returned, given); ok {
-		return finish(c.Read(ctx, check, read))
+	var lists []lookup
+	for _, tool := range catalog.Tools {
+		l, ok := w.lookupWith(tool)
+		if write.Tool == c.Server.Feedback.Submit && tool.Name == c.Server.Feedback.Get {
+			l, ok = receiptLookup(tool, result)
+		}
+		l.run = func(ctx context.Context) (*mcpclient.Result, error) {
+			return c.Read(ctx, check, Call{Server: write.Server, Tool: tool.Name, Arguments: l.arguments.encode()})
+		}
+		if ok && l.byID {
+			all = append(all, l)
+		} else if ok {
+			lists = append(lists, l)
+		}
 	}
-	return nil
+	return append(all, lists...)
+}
+
+// lookupWith reports whether a tool reads this kind of record, and needs nothing but its id and what the write was given.
+func (w written) lookupWith(tool mcpclient.Tool) (lookup, bool) {
+	if !reads(tool, w.kind) || len(w.ids) == 0 && len(w.sent) == 0 {
+		return lookup{}, false
+	}
+	l, arguments := lookup{tool: tool.Name}, json.RawMessage(`{}`)
+	for _, key := range requiredBy(tool) {
+		value := w.idFor(key)
+		l.byID = l.byID || value != nil
+		if value == nil && w.idWord(key) == "" {
+			value = w.sent.get(key)
+		}
+		var err error
+		if arguments, err = form.Set(tool.Schema, arguments, key, scalar(value)); err != nil || scalar(value) == "" {
+			return lookup{}, false
+		}
+	}
+	l.arguments = asObject(arguments)
+	return l, true
+}
+
+func requiredBy(tool mcpclient.Tool) []string {
+	var schema struct{ Required []string }
+	_ = json.Unmarshal(tool.Schema, &schema) // A schema without the list requires nothing.
+	return schema.Required
+}
+
+func reads(tool mcpclient.Tool, kind []string) bool {
+	return tool.ReadOnly && len(kind) > 0 && slices.Equal(kindOf(tool.Name), kind)
+}
+
+// locate finds the written record in the answer to a lookup, by its id or else by its values.
+func (w written) locate(l lookup, answer *mcpclient.Result) *ReadBack {
+	found := &ReadBack{Tool: l.tool}
+	asked := l.configured || l.byID && w.certain // The server was asked for this very record.
+	w.sent = maps.Clone(w.sent)
+	maps.DeleteFunc(w.sent, func(key string, _ json.RawMessage) bool { return l.arguments.key(key) != "" })
+
+	data := answer.Structured
+	if data == nil {
+		data = json.RawMessage(Text(answer))
+	}
+	if asObject(data) == nil && asList(data) == nil {
+		if c := w.compareProse(Text(answer)); l.configured || asked && c.overlaps() {
+			found.Record, found.Differs = answer, c.differs
+		}
+		return found
+	}
+	records := w.records(data, true, 0)
+	for _, r := range records {
+		var c comparison
+		w.compare(&c, w.sent, r.fields, 0)
+		shown := answer
+		if r.listed {
+			shown = &mcpclient.Result{Structured: r.raw}
+		}
+		same, other := w.identifies(r.fields)
+		byID := same && (w.certain || c.longestHeld)
+		byRequest := !r.listed && (asked && !other && c.overlaps() || l.configured && len(records) == 1)
+		switch {
+		case byID || byRequest:
+			return &ReadBack{Tool: l.tool, Record: shown, Differs: c.differs}
+		case !other && c.alike():
+			found.Alike++
+			found.Record = shown
+		}
+	}
+	if found.Alike > 1 {
+		found.Record = nil
+	}
+	return found
 }
 
 var blank = lazy.Pattern(`\{(\w+)\}`)
@@ -93,53 +205,10 @@ func fillBlank(value string, returned, given object) json.RawMessage {
 	return text
 }
 
-// readByID looks for the one read-only tool whose only required argument is the written record's id.
-func (c *Connection) readByID(catalog *mcpclient.Catalog, write Call, returned, given object) (Call, bool) {
-	var reads []Call
-	for _, tool := range catalog.Tools {
-		named := write.Tool == c.Server.Feedback.Submit && tool.Name == c.Server.Feedback.Get
-		if !tool.ReadOnly || !named && noun(tool.Name) != noun(write.Tool) {
-			continue
-		}
-		var schema struct{ Required []string }
-		if json.Unmarshal(tool.Schema, &schema) != nil || len(schema.Required) != 1 {
-			continue
-		}
-		key := schema.Required[0]
-		ids := []string{noun(write.Tool) + "id", "id"}
-		if named {
-			ids = append(ids, key, "receiptid", "receipt")
-		}
-		if !slices.Contains(ids, fold(key)) && !named {
-			continue
-		}
-		id := scalar(returned.find(ids...))
-		if id == "" {
-			id = scalar(given.get(ids...))
-		}
-		if arguments, err := form.Set(tool.Schema, json.RawMessage(`{}`), key, id); id != "" && err == nil {
-			reads = append(reads, Call{Server: write.Server, Tool: tool.Name, Arguments: arguments})
-		}
-	}
-	if len(reads) != 1 {
-		return Call{}, false
-	}
-	return reads[0], true
-}
-
-// noun returns what a tool acts on: "note" for both "add_note" and "listNotes".
-func noun(tool string) string {
-	words := strings.Fields(strings.ToLower(render.Label(tool)))
-	if len(words) > 1 {
-		words = words[1:]
-	}
-	return strings.TrimSuffix(strings.Join(words, ""), "s")
-}
-
 // RelatedReads names the read-only tools that concern the same kind of record as a write.
 func RelatedReads(catalog *mcpclient.Catalog, write string) (names []string) {
 	for _, tool := range catalog.Tools {
-		if tool.ReadOnly && noun(tool.Name) == noun(write) {
+		if reads(tool, kindOf(write)) {
 			names = append(names, tool.Name)
 		}
 	}

@@ -49,18 +49,18 @@ func TestNamesakesAreToldApart(t *testing.T) {
 	}
 }
 
-func TestOnlyAClearSuccessIsASwitch(t *testing.T) {
+func TestWordsAreNoProofOfASwitch(t *testing.T) {
 	for result, want := range map[string]bool{
-		`{"success":true}`:                        true,
-		`{"workspace":{"id":"w2"}}`:               true,
-		`Switched to No Limits.`:                  true,
-		`You don't have access to No Limits.`:     false,
-		`Try again later.`:                        false,
-		`{"switched":false,"id":"w2"}`:            false,
-		`[{"id":"w1"},{"id":"w2","active":true}]`: true,
-		`[{"id":"w1","active":true},{"id":"w2"}]`: false,
+		`{"success":true}`:                          true,
+		`{"ok":true,"id":"w2","name":"No Limits"}`:  true,
+		`{"active_workspace":{"id":"w2"}}`:          true,
+		`{"active_workspace":{"id":"w1"}}`:          false,
+		`{"workspace":{"id":"w2"}}`:                 false,
+		`{"ok":true,"message":"Needs a paid seat"}`: false,
+		`{"ok":true,"switched":false}`:              false,
+		`Switched to No Limits.`:                    false,
 	} {
-		if got := switched(presetContext(t, "clueso"), returned(result), Workspace{ID: "w2", Name: "No Limits"}); got != want {
+		if got := confirmsSwitch(returned(result), Workspace{ID: "w2", Name: "No Limits"}); got != want {
 			t.Errorf("%s: got %v", result, got)
 		}
 	}
@@ -68,20 +68,21 @@ func TestOnlyAClearSuccessIsASwitch(t *testing.T) {
 
 func TestNoMembership(t *testing.T) {
 	for status, want := range map[string]bool{"noMembership": true, "error": true, "active": false} {
-		result := &mcpclient.Result{Status: status, Structured: json.RawMessage(`{"company":"Heron"}`)}
-		if got := lacksMembership(presetContext(t, "ray"), result); got != want {
+		if got := lacksMembership(presetContext(t, "ray"), structured(`{"status":"`+status+`"}`)); got != want {
 			t.Errorf("the status %s: got %v", status, got)
 		}
 	}
 	for context, want := range map[string]bool{
-		`{"person":"Alice","company":null}`:            true,
-		`{"data":{"company":{"id":null,"name":""}}}`:   true,
-		`{"company":"Heron","code":"NO_MEMBERSHIP"}`:   true,
-		`Error: who are you?`:                          true,
-		`You are not a member of any team.`:            true,
-		`{"person":"Alice","firm":"Heron"}`:            false,
-		`{"person":{"team":null},"firm":"Heron"}`:      false,
-		`{"company":null,"team":{"name":"No Access"}}`: false,
+		`{"person":"Alice","company":null}`:                 true,
+		`{"data":{"company":{"id":null,"name":""}}}`:        true,
+		`{"code":"NO_MEMBERSHIP"}`:                          true,
+		`{"error":{"code":7}}`:                              true,
+		`{"company":"Heron","reason":"no access to decks"}`: false,
+		`Error: who are you?`:                               true,
+		`You are not a member of any team.`:                 true,
+		`{"person":"Alice","firm":"Heron"}`:                 false,
+		`{"person":{"team":null},"firm":"Heron"}`:           false,
+		`{"company":null,"team":{"name":"No Access"}}`:      false,
 	} {
 		if got := lacksMembership(presetContext(t, "ray"), returned(context)); got != want {
 			t.Errorf("%s: got %v", context, got)

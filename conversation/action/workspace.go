@@ -7,9 +7,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
-	"valet/internal/config"
 	"valet/mcpclient"
 )
 
@@ -20,10 +18,15 @@ type Workspace struct {
 	Active bool   `json:"active,omitempty"`
 }
 
+// activeIn returns the id or name that an answer gives as that of the active workspace, or "".
+func activeIn(root object) string {
+	active := root.find("active_workspace_id", "current_workspace_id", "active_workspace", "current_workspace", "active", "current")
+	return cmp.Or(asObject(active).id("workspace"), scalar(active))
+}
+
 // readWorkspaces marks one workspace of a list as active, if the context says which.
 func readWorkspaces(list []json.RawMessage, root object) (workspaces []Workspace) {
-	active := root.find("active_workspace_id", "current_workspace_id", "active_workspace", "current_workspace", "active", "current")
-	named, flagged := cmp.Or(asObject(active).id("workspace"), scalar(active)), 0
+	named, flagged := activeIn(root), 0
 	for _, item := range list {
 		record := asObject(item)
 		w := Workspace{ID: cmp.Or(record.id("workspace"), scalar(record.get("slug"))), Name: nameOf(item)}
@@ -45,47 +48,67 @@ func readWorkspaces(list []json.RawMessage, root object) (workspaces []Workspace
 	return workspaces
 }
 
-// SwitchError means that the server did not clearly change workspace.
-type SwitchError struct{ Refusal *mcpclient.Result }
+// SwitchError means that nothing shows that the server changed workspace.
+type SwitchError struct {
+	To     Workspace
+	Answer *mcpclient.Result
+	// Words identifies an answer that may well be a success, if there is no other way to tell. The user can judge it.
+	Words string
+}
 
-func (*SwitchError) Error() string { return "the server refused to switch workspace" }
+func (*SwitchError) Error() string { return "the server did not confirm the switch of workspace" }
 
 // Switch makes a workspace that the user picked the active one.
 func (c *Connection) Switch(ctx context.Context, to Workspace) error {
-	tool, err := c.Tool(ctx, c.Server.Context.Switch)
+	_, err := inSession(ctx, c, func(s session) (struct{}, error) { return struct{}{}, s.switchTo(ctx, to, "") })
+	return err
+}
+
+// switchTo takes only data as proof, or the very words that the user has accepted, since a write follows.
+func (s session) switchTo(ctx context.Context, to Workspace, accepted string) error {
+	tool, err := s.tool(s.Server.Context.Switch)
 	if err != nil {
 		return err
 	}
 	// A bare value goes to the one argument that the live schema has for it.
 	arguments, err := typedArguments(tool, strconv.Quote(to.ID))
 	if err != nil {
-		return c.fail(errors.Join(&SwitchError{}, err))
+		return errors.Join(&SwitchError{To: to}, err)
 	}
-	result, err := c.send(ctx, tool, arguments, Typed, ByUser)
-	if err == nil && !switched(c.Server.Context, result, to) {
-		err = &SwitchError{result}
+	answer, err := s.send(ctx, tool, arguments, Typed, ByUser)
+	if err != nil {
+		return err
 	}
-	return c.fail(err)
+	failure := &SwitchError{To: to, Answer: answer}
+	if !answer.Outcome.Accepted() && answer.Outcome != mcpclient.UnknownStatus {
+		return failure
+	}
+	now, err := s.account(ctx)
+	if err != nil {
+		return err
+	}
+	if now.Undecided() {
+		now = readAccount(s.Server.Context, answer)
+	}
+	if i := slices.IndexFunc(now.Workspaces, func(w Workspace) bool { return w.Active }); i >= 0 && len(now.Workspaces) > 1 {
+		if now.Workspaces[i].ID == to.ID {
+			return nil
+		}
+		return failure
+	}
+	failure.Words = digest(append(steady(answer.Structured), timeValue().ReplaceAllString(Text(answer), "")...))
+	if failure.Words == accepted || confirmsSwitch(answer, to) {
+		return nil
+	}
+	return failure
 }
 
-// switched takes only a clear success, since a write follows in whichever workspace is active.
-func switched(rules config.Context, result *mcpclient.Result, to Workspace) bool {
-	if result.Outcome != mcpclient.Returned {
-		return result.Outcome.Accepted()
-	}
-	returned := asObject(result.Structured)
-	if listed := readAccount(rules, result).Workspaces; len(listed) > 1 {
-		if i := slices.IndexFunc(listed, func(w Workspace) bool { return w.Active }); i >= 0 {
-			return listed[i].ID == to.ID
-		}
-	}
-	if flag := string(returned.get("success", "ok", "switched", "result")); flag == "true" || flag == "false" {
-		return flag == "true"
-	}
-	whole := phrase(Text(result) + " " + scalar(returned.get("message", "result", "reason")))
-	said := strings.ReplaceAll(whole, phrase(to.Name), " ")
-	if says(said, "no", "not", "cannot", "can't", "couldn't", "don't", "doesn't", "isn't", "unable", "denied", "forbidden", "failed", "error", "invalid", "unknown") {
-		return false
-	}
-	return says(said, "switched", "active", "now", "ok", "done", "success", "successfully") || says(whole+phrase(string(result.Structured)), to.ID, to.Name)
+// confirmsSwitch reports whether an answer is a flag of success, or names the active workspace, with no words beside.
+func confirmsSwitch(answer *mcpclient.Result, to Workspace) bool {
+	returned := asObject(answer.Structured)
+	flagged := string(returned.get("success", "ok", "switched")) == "true" || to.ID != "" && activeIn(returned) == to.ID
+	return answer.Outcome == mcpclient.Applied || flagged && len(answer.Content) == 0 &&
+		!slices.ContainsFunc(leaves(answer.Structured, searchDepth), func(leaf string) bool {
+			return leaf != "true" && leaf != to.ID && leaf != to.Name
+		})
 }

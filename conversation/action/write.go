@@ -2,6 +2,7 @@ package action
 
 import (
 	"context"
+	"slices"
 
 	"valet/conversation/form"
 	"valet/mcpclient"
@@ -16,6 +17,8 @@ type Proposal struct {
 
 	// Picked is the workspace that the user chose, where the server does not say which is active.
 	Picked *Workspace `json:"picked,omitempty"`
+	// Accepted identifies the answer to the switch that the user was shown, where no data can confirm it.
+	Accepted string `json:"accepted,omitempty"`
 	// Drifted are the figures in the context that moved under an earlier yes to this write.
 	Drifted []string `json:"drifted,omitempty"`
 }
@@ -31,8 +34,8 @@ const (
 
 // Report is what became of a write that left.
 type Report struct {
-	Result *mcpclient.Result // Nil if the outcome is unknown.
-	Cause  error             // Why it is unknown, if we know that much.
+	Result *mcpclient.Result // Nil if no answer came.
+	Cause  error             // Why not, if we know that much.
 	Check  *ReadBack         // Nil if there was no way to check.
 }
 
@@ -43,60 +46,72 @@ func (r Report) MayHaveChanged() bool {
 
 // Unclear reports whether the write may have been applied, in whole or in part, without the server saying so.
 func (r Report) Unclear() bool {
-	return r.Result == nil || r.Result.Outcome == mcpclient.UnknownStatus || r.Result.Outcome == mcpclient.Mixed
+	return r.Result == nil ||
+		slices.Contains([]mcpclient.Outcome{mcpclient.Unknown, mcpclient.UnknownStatus, mcpclient.Mixed}, r.Result.Outcome)
 }
 
 // Propose checks a write against its live schema and reads the account that it would change.
 func (c *Connection) Propose(ctx context.Context, origin Origin, call Call) (Proposal, error) {
-	tool, err := c.Tool(ctx, call.Tool)
+	return inSession(ctx, c, func(s session) (Proposal, error) { return s.propose(ctx, origin, call) })
+}
+
+func (s session) propose(ctx context.Context, origin Origin, call Call) (Proposal, error) {
+	tool, err := s.tool(call.Tool)
 	if err != nil {
 		return Proposal{}, err
 	}
 	if err := form.Validate(tool.Schema, call.Arguments); err != nil {
-		return Proposal{}, c.fail(err)
+		return Proposal{}, err
 	}
-	account, err := c.Account(ctx)
-	return Proposal{Call: call, Origin: origin, Connection: c.key, Account: account}, err
+	account, err := s.account(ctx)
+	return Proposal{Call: call, Origin: origin, Connection: s.key, Account: account}, err
 }
 
-// Write sends an approved proposal, once, if its account is still the one that was approved.
+// Write sends an approved proposal, once, in the session in which its tool and account were found as approved.
 // It calls leaving just before, to make the attempt durable. An error means that nothing was written.
 func (c *Connection) Write(ctx context.Context, p Proposal, approval Approval, leaving func() error) (Report, error) {
-	if err := c.confirm(ctx, p); err != nil {
+	report, err := inSession(ctx, c, func(s session) (Report, error) { return s.write(ctx, p, approval, leaving) })
+	if err == nil && report.MayHaveChanged() {
+		report.Check = c.ReadBack(ctx, p.Call, report.Result)
+	}
+	return report, err
+}
+
+func (s session) write(ctx context.Context, p Proposal, approval Approval, leaving func() error) (Report, error) {
+	tool, err := s.tool(p.Tool)
+	if err != nil {
+		return Report{}, err
+	}
+	if approval == Standing && !s.MayAlwaysAllow(tool) {
+		return Report{}, &ChangedError{Topics: []string{"tool"}}
+	}
+	if err := s.confirm(ctx, p); err != nil {
 		return Report{}, err
 	}
 	if p.Picked != nil { // We cannot see whether the choice still holds, so we make it again.
-		if err := c.Switch(ctx, *p.Picked); err != nil {
+		if err := s.switchTo(ctx, *p.Picked, p.Accepted); err != nil {
 			return Report{}, err
 		}
 	}
-	tool, err := c.Tool(ctx, p.Tool)
+	arguments, err := s.attendant.Expand(ctx, tool.Schema, p.Arguments)
 	if err != nil {
 		return Report{}, err
-	}
-	arguments, err := c.attendant.Expand(ctx, tool.Schema, p.Arguments)
-	if err != nil {
-		return Report{}, c.fail(err)
 	}
 	if err := leaving(); err != nil {
 		return Report{}, err
 	}
 
 	tool.ReadOnly = false // Whatever the catalog says by now, this was approved to run once.
-	result, err := c.send(ctx, tool, arguments, p.Origin, approval)
+	result, err := s.send(ctx, tool, arguments, p.Origin, approval)
 	if err != nil && !maybeRan(err) {
 		return Report{}, err
 	}
-	report := Report{Result: result, Cause: err}
-	if report.MayHaveChanged() {
-		report.Check = c.ReadBack(ctx, p.Call, result)
-	}
-	return report, nil
+	return Report{Result: result, Cause: err}, nil
 }
 
 // confirm checks that all that a yes was bound to still holds.
-func (c *Connection) confirm(ctx context.Context, p Proposal) error {
-	current, err := c.Propose(ctx, p.Origin, p.Call)
+func (s session) confirm(ctx context.Context, p Proposal) error {
+	current, err := s.propose(ctx, p.Origin, p.Call)
 	switch {
 	case err != nil:
 		return err
@@ -105,7 +120,7 @@ func (c *Connection) confirm(ctx context.Context, p Proposal) error {
 	case current.Account.Fingerprint == p.Account.Fingerprint:
 		return nil
 	}
-	again, err := c.Account(ctx) // It shows which values never hold still.
+	again, err := s.account(ctx) // It shows which values never hold still.
 	if err != nil {
 		return err
 	}

@@ -87,19 +87,24 @@ func (r *reader) absolute(key, path, folder string) string {
 	return filepath.Clean(path)
 }
 
-// complete gives each meaning that was left out its usual words, but for those put to another use.
+// complete fills in a section that was begun. A meaning that was left out gets its plain words, but for those put to
+// another use.
 func (s *Status) complete() {
-	if s.Field == nil {
-		s.Field, s.Assumed = List{"status"}, true
+	taken := slices.Concat(s.Applied, s.Proposal, s.NeedsResolution, s.NoWrite, s.Excluded, s.Unchanged, s.Failed)
+	if len(s.Field) == 0 && len(taken) == 0 {
+		return
 	}
-	taken := slices.Concat(s.Applied, s.Proposal, s.NeedsResolution, s.NoWrite, s.Excluded, s.Unchanged)
+	if s.Field == nil {
+		s.Field = List{"status"}
+	}
 	for meaning, usual := range map[*List]List{
 		&s.Applied:         {"applied", "created", "updated", "saved", "deleted", "ok", "success", "succeeded"},
-		&s.Proposal:        {"proposal", "proposed", "pending_review", "pending_approval", "needs_review"},
+		&s.Proposal:        {"proposal", "proposed"},
 		&s.NeedsResolution: {"needs_resolution"},
 		&s.NoWrite:         {"no_write"},
 		&s.Excluded:        {"excluded"},
 		&s.Unchanged:       {"unchanged"},
+		&s.Failed:          {"error", "failed", "failure"},
 	} {
 		if *meaning == nil {
 			*meaning = slices.DeleteFunc(usual, func(value string) bool {

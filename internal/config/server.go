@@ -41,6 +41,8 @@ type Consent struct {
 // Context is the read that says whose account a connection acts in.
 type Context struct {
 	Call string `yaml:"call"` // As typed after /call.
+	// Optional lets a server that lacks the tool, or answers it with an error, work as one with no context.
+	Optional bool `yaml:"optional"`
 
 	// Each lists the names under which a field may come, best first.
 	Person  List            `yaml:"person"`
@@ -52,6 +54,7 @@ type Context struct {
 }
 
 // Status says where a result states what became of a write, and what its values mean.
+// It is empty unless the preset or the admin says so: elsewhere a status is a record's own.
 type Status struct {
 	Field           List `yaml:"field"`
 	Applied         List `yaml:"applied"`
@@ -60,9 +63,7 @@ type Status struct {
 	NoWrite         List `yaml:"no_write"`
 	Excluded        List `yaml:"excluded"`
 	Unchanged       List `yaml:"unchanged"`
-
-	// Assumed means that nobody named the field, so what it holds may be a record's own status.
-	Assumed bool `yaml:"-"`
+	Failed          List `yaml:"failed"`
 }
 
 // Tools sorts a server's tools by patterns such as "get_*".

@@ -142,6 +142,7 @@ func (s *Server) Settings() string {
 		`"consent": {"button": "Copy sign-in response", "check": "company"}, `+
 		`"context": {"call": "get_fundraising_context", "person": ["person"], "account": ["company"], `+
 		`"watch": {"permissions": ["permissions"], "capture rules": ["capture_rules"]}}, `+
+		`"status": {"field": ["status"]}, `+
 		`"feedback": {"submit": "submit_feedback", "get": "get_feedback"}, `+
 		`"verify": {"add_note": "get_note note_id={note_id}"}}`,
 		s.layout.Title, s.URL(), s.options.SkillURI, s.layout.IdleLimit, s.layout.TotalLimit)

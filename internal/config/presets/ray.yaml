@@ -18,6 +18,11 @@ context:
     capture rules: [effective_capture_rules, capture_rules, capture_policy, capture, policy]
 status:
   field: [status]
+  proposal: [proposal, proposed, pending_review, pending_approval, needs_review]
+  needs_resolution: [needs_resolution]
+  no_write: [no_write]
+  excluded: [excluded]
+  unchanged: [unchanged]
 tools:
   read_only: [get_fundraising_context, get_feedback]
 feedback:

@@ -1,7 +1,11 @@
 package sampletest
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -34,6 +38,27 @@ func HangUpAfter() Fault {
 	return Fault{"hang-up after", func(_ http.ResponseWriter, r *http.Request, next http.Handler) {
 		next.ServeHTTP(httptest.NewRecorder(), r)
 		panic(http.ErrAbortHandler)
+	}}
+}
+
+// TimeoutInside runs an MCP request, then answers as a server does whose own backend took too long.
+func TimeoutInside() Fault {
+	return Fault{"timeout inside", func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		body, _ := io.ReadAll(r.Body) // The server refuses a short one.
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		var request struct{ ID json.RawMessage }
+		_ = json.Unmarshal(body, &request)
+		next.ServeHTTP(httptest.NewRecorder(), r)
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32001,"message":"Request timed out"}}`, request.ID)
+	}}
+}
+
+// LostSession answers as a server does that no longer knows the session, after a change that meanwhile makes.
+func LostSession(meanwhile func()) Fault {
+	return Fault{"lost session", func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		meanwhile()
+		http.Error(w, "Session not found", http.StatusNotFound)
 	}}
 }
 

@@ -1,0 +1,115 @@
+package action
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"valet/mcpclient"
+)
+
+// write makes what is known of "TOOL ARGUMENTS" and its answer, if one came.
+func write(call, answer string) written {
+	tool, arguments, _ := strings.Cut(call, " ")
+	var result *mcpclient.Result
+	if answer != "" {
+		result = returned(answer)
+	}
+	return newWritten(Call{Tool: tool, Arguments: json.RawMessage(arguments)}, result)
+}
+
+func reader(name string, required ...string) mcpclient.Tool {
+	schema, _ := json.Marshal(map[string][]string{"required": required})
+	return mcpclient.Tool{Name: name, ReadOnly: true, Schema: schema}
+}
+
+func TestWhichReadCanShowAWrite(t *testing.T) {
+	for _, c := range []struct {
+		call, answer string
+		read         mcpclient.Tool
+		want         string
+	}{
+		{`add_note {"text":"x"}`, `{"note_id":"n1"}`, reader("get_note", "id"), `{"id":"n1"}`},
+		{`add_note {"text":"x"}`, `{"note":{"id":"n1"}}`, reader("getNote", "noteId"), `{"noteId":"n1"}`},
+		{`add_note {"text":"x"}`, `{"investor":{"id":"i7"}}`, reader("get_note", "id"), ""},
+		{`add_note {"id":"i7"}`, `{}`, reader("get_note", "id"), ""},
+		{`add_notes {"text":"x"}`, `{"notes":[{"id":"a"},{"id":"b"}]}`, reader("get_note", "id"), ""},
+		{`add_note {"text":"x"}`, `{}`, reader("list_notes"), `{}`},
+		{`add_note {"text":"x"}`, `{}`, reader("search_notes", "query"), ""},
+		{`create-visit {"diary":"d"}`, `{"visit":{"id":"v"}}`, reader("get-visit", "diary", "visitId"), `{"diary":"d","visitId":"v"}`},
+		{`crm_create_branch {"shop":"s"}`, "Done", reader("crm_list_branches", "shop"), `{"shop":"s"}`},
+		{`API-patch-sheet {"sheet_id":"s"}`, "", reader("API-retrieve-a-sheet", "sheet_id"), `{"sheet_id":"s"}`},
+		{`update_case_title {"case_key":"k","title":"x"}`, "", reader("case_read", "key"), `{"key":"k"}`},
+		{`add_case_comment {"case_key":"k","comment":"x"}`, "", reader("case_read", "key"), ""},
+	} {
+		got := ""
+		if l, ok := write(c.call, c.answer).lookupWith(c.read); ok {
+			got = string(l.arguments.encode())
+		}
+		if got != c.want {
+			t.Errorf("%s, then %s: got %q, want %q", c.call, c.read.Name, got, c.want)
+		}
+	}
+}
+
+func TestAReadBackShowsTheWrittenRecordOrNothing(t *testing.T) {
+	const note, deal = `add_note {"investor":"Kestrel","note":"Met on Friday"}`, `update_deal {"deal_id":"d1","stage":"closed"}`
+	for _, c := range []struct {
+		call, answer, read string
+		byID               bool
+		want               string
+	}{
+		{deal, `{}`, `{"deal_id":"d1","stage":"Closed"}`, true, "all"},
+		{deal, `{}`, `{"deal":{"id":"d1","stage":{"name":"closed"}}}`, true, "all"},
+		{deal, `{}`, `{"id":"d1","fields":{"stage":"seed"}}`, true, "all [stage]"},
+		{deal, `{}`, `{"id":"d1","stage":"closed lost"}`, true, "all [stage]"},
+		{deal, `{}`, `{"id":"d1","stage":null}`, true, "all [stage]"},
+		{deal, `{}`, `{"id":"d2","stage":"closed"}`, true, "nothing"},
+		{deal, `{}`, `{"error":"No such deal"}`, true, "nothing"},
+		{deal, `{}`, `Deal d1 not found`, true, "nothing"},
+		{deal, `{}`, `Deal d1. Stage: seed`, true, "all [stage]"},
+		{deal, `{}`, `{"rows":[{"id":"d0","stage":"closed"},{"id":"d1","stage":"seed"}]}`, false, `{"id":"d1","stage":"seed"} [stage]`},
+		{note, `{"id":7}`, `{"id":7,"note":"Pass on Osprey"}`, true, "nothing"},
+		{note, `{"id":7,"investor":"Kestrel Capital"}`, `{"id":7,"investor":"Kestrel Capital","text":"Met on Friday"}`, true, "all"},
+		{note, `{"note_id":2}`, `[{"id":1,"investor":"Kestrel","note":"Met on Friday"}]`, false, "nothing"},
+		{note, "", `{"notes":[{"investor":"Kestrel","note":"Met on Friday again"}]}`, false, "nothing"},
+		{note, "", `{"notes":[{"investor":"Osprey","note":"Met on Friday"}]}`, false, "nothing"},
+		{note, "", `{"notes":[{"investor":"Kestrel"}]}`, false, "nothing"},
+		{note, "", `{"notes":[{"investor":"Kestrel Capital","note":"Met on Friday"}]}`, false, `{"investor":"Kestrel Capital","note":"Met on Friday"} 1 alike`},
+		{`add_tag {"name":"a"}`, "", `[{"name":"a"},{"name":"A"}]`, false, "nothing 2 alike"},
+		{`update_visit {"id":"v","at":"2027-01-05T10:00:00+01:00","fee":2.50,"day":"2027-01-05"}`, `{}`,
+			`{"id":"v","at":"2027-01-05T09:00:00Z","fee":"2.5","day":"2027-01-05T00:00:00Z"}`, true, "all"},
+		{`update_visit {"id":"v","seat":9007199254740993}`, `{}`, `{"id":"v","seat":9007199254740992}`, true, "all [seat]"},
+	} {
+		answer := returned(c.read)
+		found := write(c.call, c.answer).locate(lookup{byID: c.byID}, answer)
+		got := "nothing"
+		if found.Record == answer {
+			got = "all"
+		} else if found.Record != nil {
+			got = string(found.Record.Structured)
+		}
+		if found.Differs != nil {
+			got += fmt.Sprint(" ", found.Differs)
+		}
+		if found.Alike > 0 {
+			got += fmt.Sprint(" ", found.Alike, " alike")
+		}
+		if got != c.want {
+			t.Errorf("%s, then %s: got %s, want %s", c.call, c.read, got, c.want)
+		}
+	}
+}
+
+func TestTheSameWrite(t *testing.T) {
+	first := Call{Tool: "add", Arguments: json.RawMessage(`{"note":"Met on Friday","day":"2027-01-05T10:00Z","idempotency_key":"a"}`)}
+	for arguments, want := range map[string]bool{
+		`{"day":"2027-01-05T10:00Z","note":"met on friday.","idempotency_key":"b"}`: true,
+		`{"day":"2027-01-06T10:00Z","note":"Met on Friday"}`:                        false,
+	} {
+		if got := first.SameAs(Call{Tool: "add", Arguments: json.RawMessage(arguments)}); got != want {
+			t.Errorf("%s: got %v", arguments, got)
+		}
+	}
+}

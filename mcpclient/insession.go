@@ -1,0 +1,83 @@
+package mcpclient
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+)
+
+// Session is one of a server's sessions. A new one may have other tools and another active account,
+// so a call is sent only in the Session that it was checked in.
+type Session struct {
+	Catalog *Catalog // The caller must not change it.
+
+	client  *Client
+	link    *link
+	last    bool // No other follows if this one is lost.
+	young   bool // It was opened for this work, so a 401 in it is about the token.
+	renewed bool // The work has had its one new token.
+}
+
+// InSession runs work, and once more from its start if the server turns out to have lost the session.
+func (c *Client) InSession(ctx context.Context, work func(*Session) error) error {
+	s, err := c.open(ctx)
+	if err != nil {
+		return err
+	}
+	if err = work(&s); !s.StartsOver(err) {
+		return err
+	}
+	renewed := s.renewed
+	if s, err = c.open(ctx); err != nil {
+		return err
+	}
+	s.last, s.young, s.renewed = true, true, s.renewed || renewed
+	return work(&s)
+}
+
+// StartsOver reports whether err is that of a call which did not run, and makes InSession run its work again.
+func (s *Session) StartsOver(err error) bool {
+	fault, failed := errors.AsType[*Error](err)
+	return failed && !fault.MaybeRan && !s.last && s.link.ctx.Err() != nil
+}
+
+// Call runs a tool. A failure that the server reports is a Result, not an error.
+// The admin's tool patterns are not applied here: look the tool up in the Catalog first.
+func (s *Session) Call(ctx context.Context, call Call) (*Result, error) {
+	if len(call.Arguments) == 0 {
+		call.Arguments = json.RawMessage("{}")
+	}
+	if nestsTooDeep(call.Arguments) {
+		return nil, overLimit("the arguments are nested more than %d levels deep", maxDepth).at(call.Tool)
+	}
+	call.within = s
+	return s.client.fetch(ctx, call.Tool, call, methodCallTool, params{Name: call.Tool, Arguments: call.Arguments})
+}
+
+// Call runs a tool that needs no check in whichever session is open.
+func (c *Client) Call(ctx context.Context, call Call) (result *Result, err error) {
+	err = c.InSession(ctx, func(s *Session) (err error) {
+		result, err = s.Call(ctx, call)
+		return err
+	})
+	return result, err
+}
+
+// open returns the current session with a fresh catalog, shaking hands and listing as far as is needed.
+func (c *Client) open(ctx context.Context) (opened Session, err error) {
+	s, fault := c.pool.acquire(c)
+	if fault != nil {
+		return opened, fault.at(stepInitialize)
+	}
+	defer c.pool.release(s)
+	if l, listed := s.current(true); listed != nil {
+		return Session{Catalog: s.catalogOf(listed, c.server), client: c, link: l}, nil
+	}
+	err = c.operate(ctx, stepInitialize, func(ctx context.Context, o *operation) *Error {
+		return o.withSession(ctx, true, func(l *link, listed *listing) *Error {
+			opened = Session{Catalog: s.catalogOf(listed, c.server), client: c, link: l, young: !o.reusing, renewed: o.renewed}
+			return nil
+		})
+	})
+	return opened, err
+}
