@@ -56,6 +56,9 @@ func New(o Options) *Bot {
 		Notify: func(tx *storage.Tx, n oauthflow.Notice) error {
 			return b.dispatcher.Post(tx, n.User, noticeItem, encode(n))
 		},
+		Report: func(tx *storage.Tx, user storage.UserID, c oauthflow.Completion) error {
+			return b.dispatcher.Post(tx, user, reportItem, encode(c))
+		},
 	})
 	b.pool = mcpclient.NewPool(mcpclient.Options{Config: o.Config, Version: o.Version, HTTP: o.HTTP, Log: o.Log})
 	b.assistant = assistant.New(assistant.Options{HTTP: o.HTTP, Config: o.Config, Health: o.Health, Log: o.Log, Now: o.Now})
@@ -92,7 +95,7 @@ func (b *Bot) ChatLink(ctx context.Context, id storage.UserID, text string) stri
 // The kinds of item that the conversation queues for itself.
 const (
 	signInItem    = "sign-in"   // An oauthflow.Completion, in place of the pasted response.
-	exposedItem   = "exposed"   // An oauthflow.Completion of a response that a group saw.
+	reportItem    = "exposed"   // An oauthflow.Completion of a response that turned up outside the user's chat.
 	noticeItem    = "notice"    // An oauthflow.Notice.
 	scheduleItem  = "schedule"  // The Ref of a schedule that is due.
 	unlockItem    = "unlock"    // The name of a server that the successor of a locked user has signed in to.
@@ -103,16 +106,10 @@ const (
 type handler struct{ *Bot }
 
 func (h handler) Overhear(ctx context.Context, m channel.Message) error {
-	if !oauthflow.LooksLikeResponse(m.Text) {
-		return nil
+	if m.Group {
+		return h.flow.Void(ctx, m.Text, oauthflow.Exposed)
 	}
-	return h.db.Write(ctx, func(tx *storage.Tx) error {
-		owner, completion, ok, err := h.flow.Burn(tx, m.Text)
-		if err != nil || !ok {
-			return err
-		}
-		return h.dispatcher.Post(tx, owner, exposedItem, encode(completion))
-	})
+	return h.flow.Void(ctx, m.Text, oauthflow.Diverted)
 }
 
 func (h handler) Overtake(ctx context.Context, user storage.UserID, m channel.Message, become func(*storage.Tx, string, []byte) error) error {

@@ -120,6 +120,7 @@ func (t *turn) cancel(ctx context.Context, _ string) error {
 		t.say("Cancelled.")
 	default:
 		t.say("There is nothing to cancel.")
+		t.Stage(func(tx *storage.Tx) error { return t.flow.Cancel(tx, t.User.ID) }) // A request can outlast its link.
 	}
 	t.state = state{}
 	return nil

@@ -1,9 +1,11 @@
 package conversation
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"valet/channel"
 	"valet/conversation/action"
@@ -30,16 +32,24 @@ func (t *turn) connect(ctx context.Context, typed string) error {
 	if err != nil {
 		return err
 	}
-	var reason string
+	var reason channel.Text
 	if grant != nil && grant.Verified {
-		reason = "You are connected already, and that stays so until this sign-in replaces it."
+		reason = plain("You are connected already, and that stays so until this sign-in replaces it.")
 	}
-	return t.invite(ctx, server, reason, nil)
+	return t.sendLink(ctx, server, reason, nil)
 }
 
-// invite begins a sign-in, giving the reason if the user did not ask for one.
 func (t *turn) invite(ctx context.Context, server *config.Server, reason string, challenge []string) error {
-	invitation, err := t.flow.Begin(ctx, t.User.ID, server, oauthflow.Request{Challenge: challenge, Resume: encode(t.resume)})
+	return t.sendLink(ctx, server, plain("%s", reason), challenge)
+}
+
+// sendLink begins a sign-in, giving the reason if the user did not ask for one.
+func (t *turn) sendLink(ctx context.Context, server *config.Server, reason channel.Text, challenge []string) error {
+	request := oauthflow.Request{Challenge: challenge}
+	if t.resume != (resume{}) {
+		request.Resume = encode(t.resume)
+	}
+	invitation, err := t.flow.Begin(ctx, t.User.ID, server, request)
 	if errors.Is(err, oauthflow.ErrNoSignIn) {
 		return t.connectWithoutSignIn(ctx, server, challenge)
 	} else if err != nil {
@@ -47,21 +57,44 @@ func (t *turn) invite(ctx context.Context, server *config.Server, reason string,
 	}
 
 	t.flush()
-	t.paragraph(marked(render.SignInMark, "Connect "+server.Title), channel.Text{}.Add(channel.Plain, reason))
-	t.paragraph(t.consent(server, invitation.Route)...)
+	t.paragraph(marked(render.SignInMark, "Connect "+server.Title), reason)
+	t.paragraph(t.consent(server, invitation)...)
 	closing := fmt.Sprintf("The link works for %.0f minutes, and only the newest one counts, so close older sign-in tabs. "+
 		"I will never ask for a password or a token.", invitation.Lifetime.Minutes())
-	if t.resume != (resume{}) {
-		closing += " Afterwards I'll pick up your request."
-	}
-	t.say("%s", closing)
+	t.say("%s%s", closing, afterwards(request.Resume, invitation.Waiting))
 	t.paragraph(channel.Text{}.Add(channel.Link, invitation.Link))
 	t.flush()
 	return nil
 }
 
+// afterwards says which request will go on: the one at hand, or the one that waited for an older link.
+func afterwards(request, waiting []byte) string {
+	switch earlier, _ := decode[resume](waiting); {
+	case earlier == (resume{}) && request == nil:
+		return ""
+	case request == nil:
+		return " Afterwards I'll pick up your earlier request; /cancel drops it."
+	case earlier == (resume{}) || bytes.Equal(request, waiting):
+		return " Afterwards I'll pick up your request."
+	}
+	return " Afterwards I'll pick up this request only, so send your earlier one again if you still want it."
+}
+
+// hurry goes with every mention of a response: the link lasts 15 minutes, but many issuers' codes only 60 s.
+const hurry = "straight away: it may expire within a minute."
+
+// awaited says what a pending sign-in needs from the user now.
+func (t *turn) awaited(s oauthflow.PendingSignIn) string {
+	if s.Approved {
+		return "Your sign-in page has shown a code. Send it here " + hurry
+	}
+	minutes := int(math.Ceil(s.ExpiresAt.Sub(t.now()).Minutes()))
+	return "Your sign-in link works for " + count(minutes, "more minute") + ". " +
+		"Once you approve, send me what the last page gives you " + hurry
+}
+
 // consent explains the journey through the browser, as it goes on this route.
-func (t *turn) consent(server *config.Server, route oauthflow.Route) []channel.Text {
+func (t *turn) consent(server *config.Server, invitation oauthflow.Invitation) []channel.Text {
 	wording := server.Consent
 	approve := fmt.Sprintf("Open the link below and approve. The consent page names me, %s", t.settings.Name)
 	if wording.Login != "" {
@@ -69,18 +102,18 @@ func (t *turn) consent(server *config.Server, route oauthflow.Route) []channel.T
 	}
 	steps := []string{approve + "."}
 
-	switch route {
+	switch invitation.Route {
 	case oauthflow.ReturnPage:
 		copying := "copy the sign-in response"
-		if wording.Button != "" {
-			copying = "tap “" + wording.Button + "”"
+		if invitation.Button != "" {
+			copying = "tap “" + invitation.Button + "”"
 		}
 		steps = append(steps, "On the page that follows, "+copying+".", "Paste it here, in this same private chat.")
 	case oauthflow.AddressBar:
 		steps = append(steps, "Your browser then goes to a localhost page that fails to load. That is expected: copy its whole address from the address bar.",
 			"Paste it here straight away, in this same private chat.")
 	case oauthflow.Callback:
-		steps = append(steps, "The page that follows shows a short code.", "Send me that code here, in this same private chat.")
+		steps = append(steps, "The page that follows shows a short code.", "Send me that code here, in this same private chat, "+hurry)
 	}
 
 	var numbered []channel.Text

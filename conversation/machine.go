@@ -40,10 +40,8 @@ func (t *turn) step(ctx context.Context) error {
 	switch t.Kind {
 	case dispatch.MessageItem:
 		return t.onMessage(ctx)
-	case signInItem:
-		return on(ctx, t.Body, t.onSignInResponse)
-	case exposedItem:
-		return on(ctx, t.Body, t.onExposedResponse)
+	case signInItem, reportItem:
+		return on(ctx, t.Body, t.onCompletion)
 	case noticeItem:
 		return on(ctx, t.Body, t.onNotice)
 	case scheduleItem:

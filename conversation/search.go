@@ -53,7 +53,7 @@ func (t *turn) pointOnward(ctx context.Context, text string) error {
 		return err
 	}
 	if len(pending) > 0 {
-		return refuse("Take your time. When you have approved in the browser, send me what the last page gives you. /cancel stops the sign-in.")
+		return refuse("%s /cancel stops the sign-in.", t.awaited(pending[0]))
 	}
 	servers, err := t.connected(ctx)
 	if err != nil {

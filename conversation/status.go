@@ -3,7 +3,6 @@ package conversation
 import (
 	"context"
 	"slices"
-	"time"
 
 	"valet/channel"
 	"valet/conversation/action"
@@ -30,7 +29,7 @@ func (t *turn) status(ctx context.Context, _ string) error {
 			return err
 		}
 		if i := slices.IndexFunc(pending, func(s oauthflow.PendingSignIn) bool { return s.Server == server.Name }); i >= 0 {
-			line += " A sign-in link is waiting for you, for " + count(int(pending[i].ExpiresAt.Sub(t.now()).Round(time.Minute).Minutes()), "more minute") + "."
+			line += " " + t.awaited(pending[i])
 			if pending[i].Unfinished >= unfinishedHint {
 				line += " If the page says that it doesn't know this app, ask the admin to run: bot servers reset " + server.Name
 			}

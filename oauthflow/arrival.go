@@ -1,12 +1,9 @@
 package oauthflow
 
 import (
+	"cmp"
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/binary"
 	"errors"
-	"fmt"
 	"net/url"
 	"slices"
 
@@ -20,14 +17,6 @@ const (
 	maxArrivals = 32
 )
 
-// Errors of Arrive.
-var (
-	ErrLinkOver   = errors.New("no pending sign-in has this state")
-	ErrLinkUsed   = errors.New("this sign-in is complete")
-	ErrDeclined   = errors.New("the user declined")
-	ErrNoResponse = errors.New("the address holds no code")
-)
-
 // arrival is a response that reached the callback page, and the short code that stands for it.
 type arrival struct {
 	Short  string
@@ -35,63 +24,90 @@ type arrival struct {
 	Issuer string
 }
 
-// Arrival is what the callback page shows.
+// Arrival is what the callback page shows: a short code, or else the Completion that says why there is none.
 type Arrival struct {
+	Completion
 	User      storage.UserID
-	Server    string
 	ShortCode string // As the user must send it.
 }
 
-// Arrive sets aside the response that a browser brought to the callback page. It completes nothing
-// and spoils nothing: only the attempt's own user can go on, by sending the short code.
-// The same response always gives the same short code, and no other response gives that one.
+// Arrive takes the response that a browser brought to the callback page. Anyone who has seen the link
+// can make one up, so it neither completes nor ends the attempt: it sets a code aside for the attempt's
+// own user to claim, or tells them of the issuer's error.
 func (f *Flow) Arrive(ctx context.Context, query url.Values) (Arrival, error) {
-	id, code, issuer := digest(query.Get("state")), query.Get("code"), query.Get("iss")
-	a, err := f.awaitingArrival(f.db.Read(ctx).Attempt(id))
-	switch {
-	case err != nil:
+	a, err := decodeAttempt(f.db.Read(ctx).Attempt(digest(query.Get("state"))))
+	if errors.Is(err, storage.ErrNotFound) || err == nil && Route(a.row.Route) != Callback {
+		return Arrival{Completion: Completion{Verdict: NoAttempt}}, nil
+	} else if err != nil {
 		return Arrival{}, err
-	case query.Get("error") == "access_denied":
-		return Arrival{}, ErrDeclined
-	case code == "" || len(code)+len(issuer) > maxArrivalBytes:
-		return Arrival{}, ErrNoResponse
 	}
 
-	mac := hmac.New(sha256.New, []byte(a.Verifier.Reveal()))
-	fmt.Fprintf(mac, "%q%q", code, issuer)
-	short := fmt.Sprintf("%08d", binary.BigEndian.Uint64(mac.Sum(nil))%1e8)
-	if a.arrival(short) == nil {
-		err = f.db.Write(ctx, func(tx *storage.Tx) error {
-			a, err := f.awaitingArrival(tx.LockAttempt(id))
-			if err != nil || a.arrival(short) != nil {
-				return err
-			}
-			if len(a.Arrivals) == maxArrivals {
-				a.Arrivals = slices.Delete(a.Arrivals, maxArrivals/2, maxArrivals/2+1)
-			}
-			a.Arrivals = append(a.Arrivals, arrival{short, keep(code), issuer})
-			return a.save(tx)
+	code, issuer, failure := query.Get("code"), query.Get("iss"), query.Get("error")
+	shown := Arrival{User: a.row.User}
+	switch now := f.o.Now(); {
+	case !a.pending(now):
+		var attempts []*attempt
+		attempts, err = decodeAttempts(f.db.Read(ctx).Attempts(a.row.User))
+		shown.Completion = a.over(attempts, cmp.Or(code, "no code"), now)
+	case failure != "" && (issuer == "" || issuer == a.Authority.Issuer):
+		shown.Completion = a.failure(failure, query.Get("error_description"))
+		err = f.amend(ctx, a, func(a *attempt) bool { return !a.Reported }, func(tx *storage.Tx, a *attempt) error {
+			return f.reportFailure(tx, a, query)
+		})
+	case code == "" || len(code)+len(issuer) > maxArrivalBytes:
+		shown.Completion = a.stands(Incomplete, "the code is missing")
+	default:
+		came := arrival{a.shortCodeFor(code, issuer), keep(code), issuer}
+		shown.Server, shown.ShortCode = a.row.Server, shortPrefix+"-"+came.Short[:4]+"-"+came.Short[4:]
+		err = f.amend(ctx, a, func(a *attempt) bool { return a.arrival(came.Short) == nil }, func(_ *storage.Tx, a *attempt) error {
+			a.setAside(came)
+			return nil
 		})
 	}
-	if err != nil {
-		return Arrival{}, err
+	if errors.Is(err, errOver) {
+		return f.Arrive(ctx, query) // It has ended since we looked, for good.
 	}
-	return Arrival{a.row.User, a.row.Server, shortPrefix + "-" + short[:4] + "-" + short[4:]}, nil
+	return shown, err
 }
 
-func (f *Flow) awaitingArrival(row storage.Attempt, err error) (*attempt, error) {
-	a, err := decodeAttempt(row, err)
-	switch {
-	case errors.Is(err, storage.ErrNotFound):
-		return nil, ErrLinkOver
-	case err != nil:
-		return nil, err
-	case a.is(storage.AttemptCompleted, storage.AttemptExchanging):
-		return nil, ErrLinkUsed
-	case !a.pending(f.o.Now()) || Route(a.row.Route) != Callback:
-		return nil, ErrLinkOver
+var errOver = errors.New("the attempt is no longer pending")
+
+// amend changes a pending attempt if that is needed. It asks before taking the lock too, so a reload writes nothing.
+func (f *Flow) amend(ctx context.Context, seen *attempt, needed func(*attempt) bool, change func(*storage.Tx, *attempt) error) error {
+	if !needed(seen) {
+		return nil
 	}
-	return a, nil
+	return f.db.Write(ctx, func(tx *storage.Tx) error {
+		a, err := decodeAttempt(tx.LockAttempt(seen.row.ID))
+		switch {
+		case err != nil:
+			return err
+		case !a.pending(f.o.Now()):
+			return errOver
+		case !needed(a):
+			return nil
+		}
+		if err := change(tx, a); err != nil {
+			return err
+		}
+		return a.save(tx)
+	})
+}
+
+func (f *Flow) reportFailure(tx *storage.Tx, a *attempt, query url.Values) error {
+	a.Reported = true
+	c, err := a.noteFailure(tx, query.Get("error"), query.Get("error_description"))
+	if err != nil {
+		return err
+	}
+	return f.o.Report(tx, a.row.User, c)
+}
+
+func (a *attempt) setAside(came arrival) {
+	if len(a.Arrivals) == maxArrivals {
+		a.Arrivals = slices.Delete(a.Arrivals, maxArrivals/2, maxArrivals/2+1)
+	}
+	a.Arrivals = append(a.Arrivals, came)
 }
 
 func (a *attempt) arrival(short string) *arrival {

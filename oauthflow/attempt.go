@@ -3,7 +3,6 @@ package oauthflow
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"time"
 
@@ -20,15 +19,19 @@ type attempt struct {
 	StartedAt     time.Time
 	Authority     authority
 	Redirect      string
+	AdminPage     bool `json:",omitzero"` // Redirect is the top-level return_page.
 	RequireIssuer bool
 	Verifier      stored
 	Scopes        []string
 	StepUp        bool
 	Challenge     []string // What prompted it; a link that replaces this one answers the same.
-	Resume        []byte
+	Resume        []byte   // Kept until a sign-in completes or the user cancels, for the next link to take up.
 
 	Arrivals   []arrival
 	WrongCodes int
+	Reported   bool    `json:",omitzero"` // The user has been told of an error that reached the callback page.
+	Spent      string  `json:",omitzero"` // The digest of the code that went to the issuer.
+	Ended      Verdict `json:",omitzero"` // Superseded, Cancelled or Expired, if that is what ended it.
 }
 
 func decodeAttempt(row storage.Attempt, err error) (*attempt, error) {
@@ -61,18 +64,24 @@ func (a *attempt) save(tx *storage.Tx) error {
 	return tx.UpdateAttempt(row)
 }
 
-// end gives an attempt its last status and erases its secrets. Only an expired one keeps
-// the call to resume, for the user who comes back late.
+// end gives an attempt its last status and erases its secrets.
 func (a *attempt) end(tx *storage.Tx, status storage.AttemptStatus) error {
 	a.row.Status = status
 	a.Verifier, a.Authority.Client.Secret = stored{}, stored{}
 	for i := range a.Arrivals {
 		a.Arrivals[i].Code = stored{}
 	}
-	if status != storage.AttemptExpired {
-		a.Resume = nil
-	}
 	return a.save(tx)
+}
+
+// retire ends an attempt that did not complete. One that had ended already keeps its reason.
+func (a *attempt) retire(tx *storage.Tx, why Verdict) error {
+	if a.is(storage.AttemptExpired) {
+		a.Ended = Expired
+	} else if !a.is(storage.AttemptRetired) {
+		a.Ended = why
+	}
+	return a.end(tx, storage.AttemptRetired)
 }
 
 func (a *attempt) is(statuses ...storage.AttemptStatus) bool {
@@ -92,6 +101,10 @@ func first(attempts []*attempt, fits func(*attempt) bool) *attempt {
 	return nil
 }
 
+func pendingOf(attempts []*attempt, now time.Time) []*attempt {
+	return slices.DeleteFunc(slices.Clone(attempts), func(a *attempt) bool { return !a.pending(now) })
+}
+
 func atServer(attempts []*attempt, server string) []*attempt {
 	return slices.DeleteFunc(slices.Clone(attempts), func(a *attempt) bool { return a.row.Server != server })
 }
@@ -100,7 +113,8 @@ func atServer(attempts []*attempt, server string) []*attempt {
 type PendingSignIn struct {
 	Server     string
 	ExpiresAt  time.Time
-	Unfinished int // How many links in a row went unfinished before it.
+	Unfinished int  // How many links in a row went unfinished before it.
+	Approved   bool // The callback page has shown a short code. On other routes we cannot know.
 }
 
 // Pending lists a user's pending sign-ins, newest first.
@@ -119,78 +133,34 @@ func (f *Flow) Pending(ctx context.Context, user storage.UserID) ([]PendingSignI
 		if unfinished < 0 {
 			unfinished = len(earlier)
 		}
-		pending = append(pending, PendingSignIn{a.row.Server, a.row.ExpiresAt, unfinished})
+		pending = append(pending, PendingSignIn{a.row.Server, a.row.ExpiresAt, unfinished, len(a.Arrivals) > 0})
 	}
 	return pending, nil
 }
 
-// Awaits reports whether a user has a pending sign-in.
-func (f *Flow) Awaits(r storage.Reader, user storage.UserID) (bool, error) {
-	attempts, err := decodeAttempts(r.Attempts(user))
-	return err == nil && first(attempts, func(a *attempt) bool { return a.pending(f.o.Now()) }) != nil, err
-}
-
-// Cancel retires a user's pending attempts.
+// Cancel retires a user's pending attempts, and drops the requests that wait for a sign-in.
 func (f *Flow) Cancel(tx *storage.Tx, user storage.UserID) error {
 	attempts, err := decodeAttempts(tx.LockAttempts(user))
 	if err != nil {
 		return err
 	}
-	return withdraw(tx, attempts, storage.AttemptAwaitingUser, storage.AttemptExpired)
+	return withdraw(tx, attempts, Cancelled, storage.AttemptAwaitingUser)
 }
 
-// withdraw retires the attempts with one of statuses, leaving nothing for a later link to take up.
-func withdraw(tx *storage.Tx, attempts []*attempt, statuses ...storage.AttemptStatus) error {
+// withdraw retires the attempts with one of statuses. Neither they nor those that have ended
+// leave anything for a later link to take up.
+func withdraw(tx *storage.Tx, attempts []*attempt, why Verdict, statuses ...storage.AttemptStatus) error {
 	for _, a := range attempts {
-		if a.is(statuses...) {
-			a.Challenge = nil
-			if err := a.end(tx, storage.AttemptRetired); err != nil {
+		leftOver := a.is(storage.AttemptRetired) && (a.Resume != nil || a.Challenge != nil)
+		if a.is(statuses...) || a.is(storage.AttemptExpired) || leftOver {
+			a.Resume, a.Challenge = nil, nil
+			if err := a.retire(tx, why); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
 }
-
-// Burn retires the pending attempt, whoever's it is, whose response has been seen in a group.
-// ok is false if there is none.
-func (f *Flow) Burn(tx *storage.Tx, text string) (owner storage.UserID, c Completion, ok bool, err error) {
-	text = untype(text)
-	p := readPaste(text)
-	if p.isLink() { // It holds no code, and others in the group could not complete it.
-		return 0, Completion{}, false, nil
-	}
-	var ids []string
-	for _, state := range patterns().state.FindAllString(text, maxBurnt) {
-		ids = append(ids, digest(state))
-	}
-	if p.short != "" {
-		open, err := decodeAttempts(tx.OpenAttempts(string(Callback)))
-		if err != nil {
-			return 0, Completion{}, false, err
-		}
-		if a := first(open, func(a *attempt) bool { return a.arrival(p.short) != nil }); a != nil {
-			ids = append(ids, a.row.ID)
-		}
-	}
-	for _, id := range ids {
-		a, err := decodeAttempt(tx.LockAttempt(id))
-		if errors.Is(err, storage.ErrNotFound) || err == nil && !a.pending(f.o.Now()) {
-			continue
-		}
-		if err == nil {
-			owner, ok = a.row.User, true
-			c, err = a.reject(tx, Exposed, "")
-		}
-		if err != nil {
-			return 0, Completion{}, false, err
-		}
-	}
-	return owner, c, ok, nil
-}
-
-// maxBurnt bounds the look-ups that one group message can cause.
-const maxBurnt = 8
 
 // sweepAttempts erases the secrets of attempts whose time is up, and deletes old ones.
 func (f *Flow) sweepAttempts(ctx context.Context, now time.Time) error {

@@ -23,14 +23,16 @@ const (
 // Request says what prompted a sign-in. The zero value is a plain wish to connect.
 type Request struct {
 	Challenge []string // The server's WWW-Authenticate values.
-	Resume    []byte   // Comes back in the Completion.
+	Resume    []byte   // Comes back in the Completion. If nil, Invitation.Waiting does.
 }
 
 // Invitation is a link for the user to open.
 type Invitation struct {
 	Link     string
 	Route    Route
+	Button   string // The label of the return page's copy button, if it is known.
 	Lifetime time.Duration
+	Waiting  []byte // The Resume of the unfinished link before this one.
 }
 
 // Begin makes a sign-in link, and retires the user's older ones for the server.
@@ -75,16 +77,25 @@ func (f *Flow) Begin(ctx context.Context, user storage.UserID, server *config.Se
 			Issuer: d.issuer.Issuer, Token: d.issuer.Token, Revocation: d.issuer.Revocation, Client: chosen,
 		},
 		StartedAt: now, Redirect: w.redirect, Verifier: keep(oauth2.GenerateVerifier()),
+		AdminPage:     w.route == ReturnPage && server.SignIn.ReturnPage == "",
 		RequireIssuer: d.issuer.SendsIssuer && !server.SignIn.AllowMissingIssuer,
 		Scopes:        scopes, StepUp: d.challenge.stepUp, Challenge: r.Challenge, Resume: r.Resume,
 	}
-	if err := f.db.Write(ctx, a.replaceOlder); err != nil {
-		return Invitation{}, err
+	invitation := Invitation{
+		Link:  a.link(d.issuer.Authorization, state, server.SignIn.Parameters),
+		Route: w.route, Button: server.Consent.Button, Lifetime: attemptLife,
 	}
-	return Invitation{a.link(d.issuer.Authorization, state, server.SignIn.Parameters), w.route, attemptLife}, nil
+	if a.AdminPage {
+		invitation.Button = CopyLabel
+	}
+	err = f.db.Write(ctx, func(tx *storage.Tx) (err error) {
+		invitation.Waiting, err = a.replaceOlder(tx)
+		return err
+	})
+	return invitation, err
 }
 
-// admit applies the limits on attempts, and fills in r from a recent link that this one replaces.
+// admit applies the limits on attempts, and fills in the challenge of a recent link that this one replaces.
 func (f *Flow) admit(history []*attempt, server *config.Server, r Request) (Request, error) {
 	now := f.o.Now()
 	recent := slices.DeleteFunc(history, func(a *attempt) bool { return now.Sub(a.StartedAt) >= rateWindow })
@@ -99,9 +110,6 @@ func (f *Flow) admit(history []*attempt, server *config.Server, r Request) (Requ
 	}
 	if len(recent) > 0 && !recent[0].is(storage.AttemptCompleted) && len(r.Challenge) == 0 {
 		r.Challenge = recent[0].Challenge
-		if r.Resume == nil && recent[0].pending(now) {
-			r.Resume = recent[0].Resume
-		}
 	}
 	return r, nil
 }
@@ -130,19 +138,28 @@ func (d *discovery) scopes(server *config.Server, held *Grant) []string {
 	return union(scopes)
 }
 
-func (a *attempt) replaceOlder(tx *storage.Tx) error {
+// replaceOlder stores the attempt, and returns the request that was waiting for the link before it.
+// Reading that under the lock keeps a response that completes the older link from resuming it too.
+func (a *attempt) replaceOlder(tx *storage.Tx) (waiting []byte, err error) {
 	older, err := decodeAttempts(tx.LockAttempts(a.row.User))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := withdraw(tx, atServer(older, a.row.Server), storage.AttemptAwaitingUser, storage.AttemptExpired); err != nil {
-		return err
+	older = atServer(older, a.row.Server)
+	if len(older) > 0 && older[0].Authority.ServerURL == a.Authority.ServerURL && !older[0].is(storage.AttemptExchanging) {
+		waiting = older[0].Resume
+	}
+	if a.Resume == nil {
+		a.Resume = waiting
+	}
+	if err := withdraw(tx, older, Superseded, storage.AttemptAwaitingUser); err != nil {
+		return nil, err
 	}
 	row, err := a.encode()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return tx.AddAttempt(row)
+	return waiting, tx.AddAttempt(row)
 }
 
 // link builds the authorization link. The admin's parameters cannot displace those that secure it.

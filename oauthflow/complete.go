@@ -3,7 +3,10 @@ package oauthflow
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
+	"strings"
+	"unicode"
 
 	"valet/storage"
 )
@@ -20,8 +23,12 @@ func (f *Flow) Complete(ctx context.Context, user storage.UserID, text string, f
 			if err != nil {
 				return err
 			}
+			foreign, err := f.voidForeign(tx, user, &p)
+			if err != nil {
+				return err
+			}
 			var c Completion
-			if c, claimed, err = judge(tx, attempts, &p, f.o.Now()); err != nil || claimed != nil {
+			if c, claimed, err = judge(tx, attempts, &p, foreign, f.o.Now()); err != nil || claimed != nil {
 				return err
 			}
 			return finish(tx, c)
@@ -75,8 +82,13 @@ func (f *Flow) settle(tx *storage.Tx, a *attempt, made *connection, failure erro
 	switch r, answered := errors.AsType[*refusal](failure); {
 	case answered && unavailable(r.status):
 		return a.reject(tx, Unreachable, r.Error())
+	case answered && codeExpired(r):
+		return a.reject(tx, CodeExpired, r.code)
 	case answered:
-		return a.judgeRefusal(tx, r)
+		if err := a.forgetRefusedClient(tx, r); err != nil {
+			return Completion{}, err
+		}
+		return a.reject(tx, Refused, r.code)
 	case failure != nil:
 		return a.reject(tx, Unreachable, "")
 	}
@@ -88,5 +100,29 @@ func (f *Flow) settle(tx *storage.Tx, a *attempt, made *connection, failure erro
 		return Completion{}, err
 	}
 	c := Completion{Verdict: SignedIn, Server: a.row.Server, Resume: a.Resume}
+	a.Resume = nil
 	return c, a.end(tx, storage.AttemptCompleted)
+}
+
+// codeExpired reports whether an issuer refused the code itself. Its state, redirect URI and verifier
+// are known to be right, and we send it only once, so its age is the likely cause.
+// Slack says invalid_code, and GitHub bad_verification_code.
+func codeExpired(r *refusal) bool {
+	return refused(r, "invalid_grant", "invalid_code", "bad_verification_code", "code_expired", "expired_code")
+}
+
+// scrub makes an issuer's error_description fit to store and show: some repeat what they were sent.
+func (a *attempt) scrub(description, code string) string {
+	for _, secret := range []string{code, a.Verifier.Reveal(), a.Authority.Client.Secret.Reveal()} {
+		if secret != "" {
+			description = strings.NewReplacer(secret, "…", url.QueryEscape(secret), "…").Replace(description)
+		}
+	}
+	description = patterns().random.ReplaceAllStringFunc(description, func(word string) string {
+		if strings.ContainsFunc(word, unicode.IsDigit) {
+			return "…"
+		}
+		return word
+	})
+	return fmt.Sprintf("%.300s", strings.Join(strings.Fields(description), " "))
 }

@@ -27,7 +27,7 @@ func TestLooksLikeCode(t *testing.T) {
 		"search_investors_by_stage":       false,
 		"what does error code 401 mean?":  false,
 	} {
-		if got := LooksLikeCode(text); got != want {
+		if got := looksLikeCode(untype(text)); got != want {
 			t.Errorf("%q: got %v", text, got)
 		}
 	}

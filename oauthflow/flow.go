@@ -38,6 +38,8 @@ type Options struct {
 
 	// Notify is called by the sweep, once for each notice, in the transaction that records it.
 	Notify func(tx *storage.Tx, n Notice) error
+	// Report tells a user what became of their sign-in elsewhere than in their chat, in the transaction that records it.
+	Report func(tx *storage.Tx, user storage.UserID, c Completion) error
 	// OnRefresh learns the outcome of every refresh.
 	OnRefresh func(server string, err error)
 }
@@ -83,6 +85,9 @@ func New(db *storage.DB, o Options) *Flow {
 	}
 	if o.Notify == nil {
 		o.Notify = func(*storage.Tx, Notice) error { return nil }
+	}
+	if o.Report == nil {
+		o.Report = func(*storage.Tx, storage.UserID, Completion) error { return nil }
 	}
 	if o.OnRefresh == nil {
 		o.OnRefresh = func(string, error) {}

@@ -1,6 +1,7 @@
 package oauthflow
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/url"
 	"regexp"
@@ -9,29 +10,30 @@ import (
 	"unicode"
 )
 
-// A state and a short code carry a prefix, so that even a fragment of a response is recognised.
+// A state carries a prefix, so that even a fragment of a response is recognised.
 const (
 	statePrefix = "signin"
 	stateLength = len(statePrefix) + 26 // The length of rand.Text: 130 bits.
-	shortPrefix = "SIGNIN"
+
+	maxStates = 8 // Bounds the look-ups that one message can cause.
 )
 
 // paste is what a message holds of an authorization response.
 type paste struct {
 	fields    map[string]string
 	address   string // What precedes the query, if the response came as an address.
-	short     string // The digits of the callback page's code.
-	last      string // The parameter in which an address ends, perhaps before its time.
-	lone      bool   // Nothing but what may be a code.
-	cut       bool   // JSON that lacks its beginning or its end.
-	ambiguous bool   // A field came twice with different values.
-	ours      bool   // One of our states appears somewhere.
+	short     shortCode
+	states    []string // Whatever has the form of our states.
+	last      string   // The parameter in which an address ends, perhaps before its time.
+	lone      bool     // Nothing but what may be a code.
+	cut       bool     // JSON that lacks its beginning or its end.
+	ambiguous bool     // A field came twice with different values.
 }
 
-type pastePatterns struct{ member, parameter, address, state, short, dangling, token *regexp.Regexp }
+type pastePatterns struct{ member, parameter, address, state, dangling, token, random *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() pastePatterns {
-	const names = `(code|state|iss|redirect_uri|error|code_challenge)`
+	const names = `(code|state|iss|redirect_uri|error|error_description|code_challenge)`
 	return pastePatterns{
 		member:    regexp.MustCompile(`(?i)"` + names + `"\s*:\s*"((?:[^"\\]|\\.)*)("?)`),
 		parameter: regexp.MustCompile(`(?i)(?:^|[?&#\s])` + names + `=([^&#\s"<>]*)`),
@@ -39,76 +41,9 @@ var patterns = sync.OnceValue(func() pastePatterns {
 		state:     regexp.MustCompile(statePrefix + `[A-Z2-7]{26}`),
 		dangling:  regexp.MustCompile(`^&(i|is|iss)?\s*$`),
 		token:     regexp.MustCompile(`[\w.~+/=%:@-]{20,}`),
-		short:     regexp.MustCompile(`(?i)sign-?in[- ]*(\d{4})[- ]*(\d{4})(?:\D|$)`),
+		random:    regexp.MustCompile(`[\w~+=%-]{20,}`),
 	}
 })
-
-// LooksLikeResponse reports whether text holds a sign-in response, or part of one.
-// Such text must stay out of history, logs and the model.
-func LooksLikeResponse(text string) bool {
-	text = untype(text)
-	if !mentionsResponse(text) {
-		return false
-	}
-	p := readPaste(text)
-	if p.ours || p.short != "" {
-		return true
-	}
-	if strings.HasPrefix(strings.TrimSpace(text), "/") {
-		return false
-	}
-	code, failure := p.fields["code"], p.fields["error"]
-	issuer, redirect := p.fields["iss"] != "", p.fields["redirect_uri"] != ""
-	switch {
-	case sameAddress(p.address, loopbackRedirect), issuer && redirect:
-		return true
-	case code != "":
-		alone := p.address == "" && strings.Count(text, `":`)+strings.Count(text, "=") <= 1+strings.Count(code, "=")
-		return issuer || redirect || strings.Contains(p.address, "callback") ||
-			p.cut && strings.HasPrefix(strings.Join(strings.Fields(text), ""), `{"code":`) ||
-			looksRandom(code) && (alone || p.cut || len(p.fields["state"]) >= 16)
-	default:
-		return failure == "access_denied" || failure != "" && (issuer || looksRandom(p.fields["state"]))
-	}
-}
-
-// LooksLikeCode reports whether text is little but one long random value. Nothing marks a code
-// that comes without its response, so this counts only while a sign-in is pending.
-func LooksLikeCode(text string) bool {
-	const shortest, longest, longestLabel = 20, 4096, 30
-	if len(text) < shortest || len(text) > longest || strings.HasPrefix(strings.TrimSpace(text), "/") {
-		return false
-	}
-	text = untype(text)
-	token := patterns().token.FindString(text)
-	label := strings.ToLower(strings.Replace(text, token, "", 1))
-	if len(label) > longestLabel || strings.ContainsFunc(label, unicode.IsLetter) && !strings.Contains(label, "code") ||
-		strings.Contains(token, "://") || strings.Contains(token, "@") {
-		return false
-	}
-	capitals := len(strings.FieldsFunc(token, func(r rune) bool { return !unicode.IsUpper(r) }))
-	return capitals > 4 || token == strings.ToUpper(token) && capitals == 1 ||
-		strings.ContainsFunc(token, unicode.IsDigit) && strings.ContainsFunc(token, unicode.IsLetter)
-}
-
-// mentionsResponse spares nearly every message the regular expressions.
-func mentionsResponse(text string) bool {
-	lower := strings.ToLower(text)
-	for _, word := range [...]string{"code", "error", "signin", "sign-in", "redirect_uri", "localhost:"} {
-		if strings.Contains(lower, word) {
-			return true
-		}
-	}
-	return false
-}
-
-// looksRandom tells a generated value from a country, product or voucher code.
-func looksRandom(value string) bool {
-	return len(value) >= 20 && !strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) &&
-		strings.ContainsFunc(value, unicode.IsLower) &&
-		(strings.ContainsFunc(value, unicode.IsDigit) || strings.ContainsFunc(value, unicode.IsUpper)) &&
-		!strings.ContainsAny(value, "(){};")
-}
 
 // untype undoes what keyboards and chat apps do to pasted text.
 func untype(text string) string {
@@ -124,19 +59,27 @@ func untype(text string) string {
 			return ' '
 		case unicode.Is(unicode.Pd, r):
 			return '-'
+		case unicode.IsDigit(r):
+			return asciiDigit(r)
 		}
 		return r
 	}, text), "&amp;", "&")
+}
+
+// asciiDigit relies on Unicode encoding each script's digits in a run from zero to nine.
+func asciiDigit(digit rune) rune {
+	zero := digit
+	for unicode.IsDigit(zero - 1) {
+		zero--
+	}
+	return '0' + (digit-zero)%10
 }
 
 // readPaste finds a response in untyped text. It matches fields rather than parsing a whole,
 // because people add words around a paste and lose its ends.
 func readPaste(text string) paste {
 	re := patterns()
-	p := paste{fields: map[string]string{}, ours: re.state.MatchString(text)}
-	if m := re.short.FindStringSubmatch(text); m != nil {
-		p.short = m[1] + m[2]
-	}
+	p := paste{fields: map[string]string{}, short: readShortCode(text), states: re.state.FindAllString(text, maxStates)}
 	if members := re.member.FindAllStringSubmatch(text, -1); members != nil {
 		for _, m := range members {
 			p.cut = p.cut || m[3] == ""
@@ -158,7 +101,10 @@ func readPaste(text string) paste {
 		} else if re.dangling.MatchString(rest) {
 			p.last = "iss"
 		}
-		if plain, err := url.PathUnescape(value); err == nil { // No field holds a space, so "+" is itself.
+		if strings.EqualFold(name, "error_description") {
+			value = strings.ReplaceAll(value, "+", " ")
+		}
+		if plain, err := url.PathUnescape(value); err == nil { // No other field holds a space, so "+" is itself.
 			value = plain
 		}
 		p.set(name, value)
@@ -168,7 +114,7 @@ func readPaste(text string) paste {
 			p.address = strings.TrimSuffix(m[0], m[1])
 		}
 	}
-	p.lone = len(p.fields) == 0 && p.address == "" && !p.ours && LooksLikeCode(text)
+	p.lone = len(p.fields) == 0 && p.address == "" && p.states == nil && looksLikeCode(text)
 	return p
 }
 
@@ -197,12 +143,30 @@ func (p *paste) endsWithinIssuer(a *attempt) bool {
 	return p.last == "iss" && given != right && strings.HasPrefix(right, given) && (given != "" || a.RequireIssuer)
 }
 
-// returnsTo reports whether the response was delivered to redirect.
-func (p *paste) returnsTo(redirect string) bool {
-	if stated := p.fields["redirect_uri"]; stated != "" {
-		return stated == redirect
+// returnsTo reports whether the response was delivered to a's redirect URI.
+func (p *paste) returnsTo(a *attempt) bool {
+	stated := p.fields["redirect_uri"]
+	switch {
+	case a.AdminPage && samePage(cmp.Or(stated, p.address), a.Redirect):
+		return true
+	case stated != "":
+		return stated == a.Redirect
 	}
-	return sameAddress(p.address, redirect)
+	return sameAddress(p.address, a.Redirect)
+}
+
+// samePage allows for static hosts, which redirect /return.html to /return, or /return to /return/.
+// The page can report only the address at which it ends up.
+func samePage(shown, address string) bool {
+	tidy := func(address string) string {
+		u, err := url.Parse(address)
+		if err != nil {
+			return address
+		}
+		path := strings.TrimSuffix(strings.ToLower(u.Path), ".html")
+		return origin(u) + strings.TrimSuffix(strings.TrimSuffix(path, "/index"), "/")
+	}
+	return tidy(shown) == tidy(address)
 }
 
 // sameAddress allows for browsers that hide the scheme and phones that capitalise the first letter.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"valet/storage/storagetest"
 )
 
 const (
@@ -14,6 +16,8 @@ const (
 	someJSON    = `{"code":"` + someCode + `","state":"` + someState + `","iss":"https://as.test/mcp","redirect_uri":"` + loopbackRedirect + `"}`
 	someAddress = loopbackRedirect + "?code=4%2F0Ab_x-Y%2Bz.9qLmNoPqRsTuVw_&state=" + someState + "&iss=https%3A%2F%2Fas.test%2Fmcp"
 )
+
+var toLoopback = &attempt{Redirect: loopbackRedirect}
 
 func TestPastesAsPhonesMakeThem(t *testing.T) {
 	for name, text := range map[string]string{
@@ -39,42 +43,71 @@ func TestPastesAsPhonesMakeThem(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := readPaste(untype(text))
 			equal(t, []string{p.fields["code"], p.fields["state"], p.fields["iss"]}, []string{someCode, someState, "https://as.test/mcp"})
-			equal(t, []bool{LooksLikeResponse(text), p.returnsTo(loopbackRedirect), p.cut, p.ambiguous}, []bool{true, true, false, false})
+			equal(t, []bool{LooksLikeResponse(text), p.returnsTo(toLoopback), p.cut, p.ambiguous}, []bool{true, true, false, false})
 		})
 	}
 }
 
-func TestLooksLikeResponse(t *testing.T) {
-	for text, want := range map[string]bool{
-		someJSON[:15]:                 true,
-		someJSON[:50]:                 true,
-		someJSON[45:]:                 true,
-		someJSON[80:]:                 true,
-		someAddress[:60]:              true,
-		loopbackRedirect:              true,
-		"code=" + someCode:            true,
-		`{"code":"` + someCode + `"}`: true,
-		`{"error":"access_denied"}`:   true,
-		"/call note text=" + someJSON: true,
-		"SIGNIN-1234-5678":            true,
-		"it says signin 1234 5678.":   true,
-		"Sign-in–1234–5678":           true,
+func TestWhatIsTakenForAResponse(t *testing.T) {
+	const never, whilePending, always = "never", "while a sign-in is pending", "always"
+	r := newRig(t)
+	r.config.PublicURL = "https://bot.test"
+	idle := storagetest.AddUser(t, r.db, "console:bob")
+	must(r.Arrive(t.Context(), query(r.approve(r.alice))))
+	for text, want := range map[string]string{
+		someJSON[:50]:                                  always,
+		someJSON[45:]:                                  always,
+		someJSON[80:]:                                  always,
+		someAddress[:60]:                               always,
+		"/call note text=" + someJSON:                  always,
+		"SIGNIN-1234-5678":                             always,
+		"it says SIGNIN-1234-5678.":                    always,
+		"/start SIGNIN-1234-5678":                      always,
+		"Sign-in–1234–5678":                            always,
+		"signin 1234 567":                              always,
+		"https://other.test/callback?code=" + someCode: always,
 
-		"":                                       false,
-		"what is the error code?":                false,
-		"/call x code=US state=CA":               false,
-		"code=US state=CA":                       false,
-		`{"code":"US","state":"CA"}`:             false,
-		`{"error":"timeout"}`:                    false,
-		"/call redeem code=" + someCode:          false,
-		"sign in 2027-0102":                      false,
-		"http://localhost:3000/app":              false,
-		`{"code":"print(len(Words))  # counts"}`: false,
-		`{"code":"prod_N1x2y3z4abcdefghijk","state":"CA"}`: false,
-		"https://shop.test/?code=Summer2027SaleForFriends": false,
+		someJSON[:15]:                 whilePending,
+		loopbackRedirect:              whilePending,
+		someCode:                      whilePending,
+		"code=" + someCode:            whilePending,
+		"?code=" + someCode + "&sta":  whilePending,
+		`{"code":"` + someCode + `"}`: whilePending,
+		`{"error":"access_denied"}`:   whilePending,
+		"1234 5678":                   whilePending,
+		"1234-567":                    whilePending,
+
+		"":                                       never,
+		"what is the error code?":                never,
+		"/call x code=US state=CA":               never,
+		"code=US state=CA":                       never,
+		`{"code":"US","state":"CA"}`:             never,
+		`{"error":"timeout"}`:                    never,
+		"/call redeem code=" + someCode:          never,
+		"sign in 2027-0102":                      never,
+		"http://localhost:3000/app":              never,
+		`{"code":"print(len(Words))  # counts"}`: never,
+		"1.500.000":                              never,
+		"订单 20270102":                            never,
+		"https://shop.test/?code=Summer2027SaleForFriends":                never,
+		`/call add_note note="design-in 2026-2027"`:                       never,
+		`/call add_note note="SSO sign-in 2026-2027"`:                     never,
+		"what is the budget for the redesign-in 2026 2027?":               never,
+		"who could not sign-in 2026-2027?":                                never,
+		"add the voucher code=Summer2027SaleForFriends to the order":      never,
+		"why does the log say error=access_denied?":                       never,
+		`the API answers {"error":"access_denied"}, what does that mean?`: never,
+		"document https://shop.test/callback?code=US in the wiki":         never,
+		"why does " + loopbackRedirect + " fail to load?":                 never,
 	} {
-		if got := LooksLikeResponse(text); got != want {
-			t.Errorf("%q: got %v", text, got)
+		got := never
+		if must(r.Recognises(r.db.Read(t.Context()), idle, text)) {
+			got = always
+		} else if must(r.Recognises(r.db.Read(t.Context()), r.alice, text)) {
+			got = whilePending
+		}
+		if got != want {
+			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}
 }
@@ -86,9 +119,9 @@ func FuzzPaste(f *testing.F) {
 	f.Add("", "ends-in-a-dot.")
 	f.Fuzz(func(t *testing.T, text, code string) {
 		p := readPaste(untype(text))
-		p.returnsTo(loopbackRedirect)
+		p.returnsTo(&attempt{Redirect: loopbackRedirect, AdminPage: true})
 		p.gap(&attempt{})
-		if !LooksLikeResponse(text+" "+someJSON) || p.short != "" && !LooksLikeResponse(text) {
+		if !LooksLikeResponse(text+" "+someJSON) || p.short.marked && !LooksLikeResponse(text) {
 			t.Fatalf("%q hides a response", text)
 		}
 		// RFC 6749 allows a code any printable ASCII.

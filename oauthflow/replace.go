@@ -70,7 +70,7 @@ func (f *Flow) Disconnect(ctx context.Context, user storage.UserID, server strin
 		if err != nil {
 			return err
 		}
-		return withdraw(tx, atServer(attempts, server), storage.AttemptAwaitingUser, storage.AttemptExchanging, storage.AttemptExpired)
+		return withdraw(tx, atServer(attempts, server), Cancelled, storage.AttemptAwaitingUser, storage.AttemptExchanging)
 	})
 	if err != nil {
 		return NotConnected, err

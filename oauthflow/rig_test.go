@@ -39,7 +39,13 @@ type rig struct {
 	bends   map[string]func(*exchange) // By the end of the path.
 	sent    []*exchange
 	notices []Notice
+	reports []report
 	log     bytes.Buffer
+}
+
+type report struct {
+	user storage.UserID
+	Completion
 }
 
 // exchange is one request and its answer, which a test may bend to play another kind of server.
@@ -86,6 +92,10 @@ func (r *rig) start(db *storage.DB) {
 			client := clients.For(adminURL)
 			client.Transport = bender{r, client.Transport}
 			return client
+		},
+		Report: func(_ *storage.Tx, user storage.UserID, c Completion) error {
+			r.reports = append(r.reports, report{user, c})
+			return nil
 		},
 		Notify: func(_ *storage.Tx, n Notice) error {
 			r.lock.Lock()

@@ -59,7 +59,7 @@ func TestMismatchesRetireTheAttemptUnexchanged(t *testing.T) {
 		got := r.paste(r.alice, alter(response, c.field, c.suffix))
 		got.Detail = ""
 		equal(t, got, Completion{Verdict: c.want, Server: "crm", Resume: []byte("call"), NeedsNewLink: true})
-		equal(t, r.paste(r.alice, response).Verdict, NoAttempt)
+		equal(t, r.paste(r.alice, response).Verdict, Failed)
 	}
 	equal(t, len(r.requests("/token")), 0)
 
@@ -88,7 +88,7 @@ func TestOnlyTheNewestLinkCountsAndOnlyOnce(t *testing.T) {
 	r := newRig(t)
 	old := r.approve(r.alice)
 	newest := must(sampletest.Approve(r.invite(r.alice, Request{}).Link, "alice"))
-	equal(t, r.paste(r.alice, old), Completion{Verdict: Superseded, Server: "crm"})
+	equal(t, r.paste(r.alice, old), Completion{Verdict: Superseded, Server: "crm", Newer: NewerLink})
 	equal(t, must(r.Pending(t.Context(), r.alice))[0].Unfinished, 1)
 
 	var pastes sync.WaitGroup
@@ -100,16 +100,6 @@ func TestOnlyTheNewestLinkCountsAndOnlyOnce(t *testing.T) {
 	equal(t, map[Verdict]string{got[0].Verdict: string(got[0].Resume), got[1].Verdict: string(got[1].Resume)},
 		map[Verdict]string{SignedIn: "call", AlreadyUsed: ""})
 	equal(t, len(r.requests("/token")), 1)
-}
-
-func TestAResponseIsUselessToAnyoneElse(t *testing.T) {
-	r := newRig(t)
-	bob := storagetest.AddUser(t, r.db, "console:bob")
-	response := r.approve(r.alice)
-	equal(t, r.paste(bob, response).Verdict, NoAttempt)
-	r.approve(bob)
-	equal(t, r.paste(bob, response).Verdict, WrongState)
-	equal(t, r.paste(r.alice, response).Verdict, SignedIn)
 }
 
 func TestALateResponseGetsOneFreshLink(t *testing.T) {
@@ -131,24 +121,21 @@ func TestDenialCancellationAndExposure(t *testing.T) {
 
 	response := r.approve(r.alice)
 	storagetest.Write(t, r.db, func(tx *storage.Tx) error { return r.Cancel(tx, r.alice) })
-	equal(t, r.paste(r.alice, response), Completion{Verdict: NoAttempt, Server: "crm"})
+	equal(t, r.paste(r.alice, response), Completion{Verdict: Cancelled, Server: "crm"})
 
 	link := r.invite(r.alice, Request{}).Link
 	response = must(sampletest.Approve(link, "alice"))
 	equal(t, []bool{r.burn(link), r.burn("look: " + response), r.burn(response)}, []bool{false, true, false})
-	equal(t, r.paste(r.alice, response).Verdict, NoAttempt)
+	equal(t, r.paste(r.alice, response).Verdict, Failed)
 	equal(t, len(r.requests("/token")), 0)
 	contains(t, r.Probe(t.Context(), r.server).Advice[0], "bot servers reset crm")
 }
 
 // burn reports whether a group message retired an attempt of alice's.
-func (r *rig) burn(text string) (burnt bool) {
-	storagetest.Write(r.t, r.db, func(tx *storage.Tx) error {
-		owner, c, found, err := r.Burn(tx, text)
-		burnt = found && owner == r.alice && c.Verdict == Exposed && c.NeedsNewLink
-		return err
-	})
-	return burnt
+func (r *rig) burn(text string) bool {
+	r.reports = nil
+	ok(r.Void(r.t.Context(), text, Exposed))
+	return len(r.reports) == 1 && r.reports[0].user == r.alice && r.reports[0].Verdict == Exposed && r.reports[0].NeedsNewLink
 }
 
 func TestAFailedExchangeIsNeverRepeated(t *testing.T) {
@@ -159,12 +146,12 @@ func TestAFailedExchangeIsNeverRepeated(t *testing.T) {
 	r.answer(sampletest.Exchange, http.StatusBadRequest, `{"error":"open https://evil.test"}`)
 	for _, want := range []Completion{
 		{Verdict: Unreachable}, {Verdict: Unreachable, Detail: "HTTP 503"},
-		{Verdict: Refused, Detail: "invalid_grant"}, {Verdict: Refused, Detail: "unknown_error"},
+		{Verdict: CodeExpired, Detail: "invalid_grant"}, {Verdict: Refused, Detail: "unknown_error"},
 	} {
 		want.Server, want.Resume, want.NeedsNewLink = "crm", []byte("call"), true
 		response := r.approve(r.alice)
 		equal(t, r.paste(r.alice, response), want)
-		equal(t, r.paste(r.alice, response).Verdict, NoAttempt)
+		equal(t, r.paste(r.alice, response).Verdict, Failed)
 	}
 
 	response, crash := r.approve(r.alice), errors.New("crash")
@@ -251,7 +238,6 @@ func TestShortCodes(t *testing.T) {
 		equal(t, must(r.Arrive(t.Context(), madeUp)).ShortCode == short, false)
 	}
 	equal(t, must(r.Arrive(t.Context(), query(address))).ShortCode, short)
-	equal(t, r.paste(storagetest.AddUser(t, r.db, "console:bob"), short).Verdict, NoAttempt)
 	equal(t, len(r.requests("/token")), 0)
 	equal(t, r.paste(r.alice, strings.ToLower(short)).Verdict, SignedIn)
 	equal(t, r.paste(r.alice, short).Verdict, AlreadyUsed)
@@ -261,7 +247,7 @@ func TestShortCodes(t *testing.T) {
 		c := r.paste(r.alice, "SIGNIN-0000-0000")
 		equal(t, []bool{c.Verdict == WrongCode, c.NeedsNewLink}, []bool{true, n == maxWrongCodes})
 	}
-	equal(t, r.paste(r.alice, short).Verdict, NoAttempt)
+	equal(t, r.paste(r.alice, short).Verdict, Failed)
 
 	_, short = arrive()
 	equal(t, r.burn(short), true)

@@ -1,6 +1,8 @@
 package oauthflow
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,34 +19,56 @@ const (
 	LinkItself    Verdict = "link_itself"    // It is the link that the user should open; the attempt stays.
 	Denied        Verdict = "denied"         // The user declined.
 	NoAttempt     Verdict = "no_attempt"     // No sign-in is waiting for it.
-	Superseded    Verdict = "superseded"     // It answers an old link; the newest stays pending.
-	AlreadyUsed   Verdict = "already_used"   // That sign-in is done.
+	Superseded    Verdict = "superseded"     // A newer link replaced its own.
+	Cancelled     Verdict = "cancelled"      // The user cancelled its link, or disconnected.
+	Failed        Verdict = "failed"         // Its sign-in went wrong earlier, and the user has been told why.
+	Exchanging    Verdict = "exchanging"     // Its code is with the issuer now. Only the callback page sees this.
+	AlreadyUsed   Verdict = "already_used"   // Its code has been exchanged.
+	LinkUsed      Verdict = "link_used"      // Another approval of the same link came first.
 	Expired       Verdict = "expired"        // It came after the link's lifetime.
 	WrongState    Verdict = "wrong_state"    // It answers no link of this user's.
 	WrongIssuer   Verdict = "wrong_issuer"   // It is from another issuer, or does not say and should.
 	WrongRedirect Verdict = "wrong_redirect" // It was delivered to another address.
 	WrongCode     Verdict = "wrong_code"     // The callback page showed no such short code.
+	NoCodeYet     Verdict = "no_code_yet"    // It has shown none at all; the attempt stays.
+	CodeExpired   Verdict = "code_expired"   // The issuer refused the code, probably for its age.
 	Refused       Verdict = "refused"        // The issuer said no; Detail is its error code.
 	Unreachable   Verdict = "unreachable"    // The exchange got no answer, and may have spent the code.
 	Interrupted   Verdict = "interrupted"    // A crash or a disconnect cut the exchange short.
 	Exposed       Verdict = "exposed"        // It was seen in a group.
+	Diverted      Verdict = "diverted"       // It was sent from another person's chat.
+	Foreign       Verdict = "foreign"        // It answers another user's link, and is void.
+	ForeignUsed   Verdict = "foreign_used"   // It answers another user's link, and they have used it.
+	ForeignLink   Verdict = "foreign_link"   // It is another user's link.
+)
+
+// Newer is what has come after a link that is over.
+type Newer string
+
+// Besides "", for nothing that could be used.
+const (
+	NewerLink   Newer = "link"    // It is pending, and /connect would retire it.
+	NewerSignIn Newer = "sign_in" // It is complete.
 )
 
 // Completion is the outcome of a response. It holds no secret.
 type Completion struct {
 	Verdict      Verdict `json:"verdict"`
 	Server       string  `json:"server,omitempty"`
-	Resume       []byte  `json:"resume,omitempty"`         // Set with SignedIn, Denied and NeedsNewLink.
-	Detail       string  `json:"detail,omitempty"`         // A lower-case phrase that is safe to show.
+	Resume       []byte  `json:"resume,omitempty"` // Set with SignedIn, Denied and NeedsNewLink.
+	Detail       string  `json:"detail,omitempty"` // A lower-case phrase that is safe to show.
+	Said         string  `json:"said,omitempty"`   // The issuer's error_description: foreign text.
+	Newer        Newer   `json:"newer,omitempty"`
 	NeedsNewLink bool    `json:"needs_new_link,omitempty"` // The attempt is over, and one fresh link is due.
 }
-
-const maxWrongCodes = 5
 
 // reject retires an attempt in favour of a fresh link.
 func (a *attempt) reject(tx *storage.Tx, verdict Verdict, detail string) (Completion, error) {
 	c := Completion{Verdict: verdict, Server: a.row.Server, Resume: a.Resume, Detail: detail, NeedsNewLink: true}
-	return c, a.end(tx, storage.AttemptRetired)
+	if verdict == Expired {
+		return c, a.retire(tx, Expired)
+	}
+	return c, a.retire(tx, Failed)
 }
 
 // stands reports on an attempt without changing it.
@@ -53,19 +77,23 @@ func (a *attempt) stands(verdict Verdict, detail string) Completion {
 }
 
 // judge weighs a paste against its sender's attempts, newest first, and records the consequences.
-// If the code may be exchanged it returns the attempt, claimed, instead of a verdict.
-func judge(tx *storage.Tx, attempts []*attempt, p *paste, now time.Time) (c Completion, claimed *attempt, err error) {
+// foreign is the verdict of voidForeign. If the code may be exchanged it returns the attempt, claimed, instead.
+func judge(tx *storage.Tx, attempts []*attempt, p *paste, foreign Verdict, now time.Time) (c Completion, claimed *attempt, err error) {
 	a := p.match(attempts)
-	if a == nil {
-		c, err = judgeStray(tx, attempts, p, now)
+	issuer, failure, code := p.fields["iss"], p.fields["error"], p.fields["code"]
+	switch pending := pendingOf(attempts, now); {
+	case a == nil && foreign != "" && len(pending) > 0:
+		return Completion{Verdict: foreign, Newer: NewerLink}, nil, nil
+	case a == nil && foreign != "":
+		return Completion{Verdict: foreign}, nil, nil
+	case a == nil:
+		c, err = judgeStray(tx, pending, p)
 		return c, nil, err
-	}
-	if !a.pending(now) {
-		c, err = a.judgeOver(tx, attempts, now)
+	case !a.pending(now):
+		c, err = a.judgeOver(tx, attempts, code, now)
 		return c, nil, err
 	}
 
-	issuer, failure := p.fields["iss"], p.fields["error"]
 	switch gap := p.gap(a); {
 	case p.isLink():
 		c = a.stands(LinkItself, "")
@@ -76,14 +104,21 @@ func judge(tx *storage.Tx, attempts []*attempt, p *paste, now time.Time) (c Comp
 	case issuer != "" && issuer != a.Authority.Issuer:
 		c, err = a.reject(tx, WrongIssuer, "")
 	case failure != "":
-		c, err = a.judgeFailure(tx, errorCode(failure))
-	case !p.returnsTo(a.Redirect):
+		c, err = a.judgeFailure(tx, p)
+	case !p.returnsTo(a):
 		c, err = a.reject(tx, WrongRedirect, "")
 	default:
-		a.row.Status, a.row.ExpiresAt = storage.AttemptExchanging, now.Add(attemptLife) // The sweep must not expire it now.
-		return Completion{}, a, a.save(tx)
+		return Completion{}, a, a.claim(tx, code, now)
 	}
 	return c, nil, err
+}
+
+// claim commits an attempt to one code, and forgets any others that the callback page has seen.
+func (a *attempt) claim(tx *storage.Tx, code string, now time.Time) error {
+	a.row.Status, a.Spent = storage.AttemptExchanging, digest(code)
+	a.row.ExpiresAt = now.Add(attemptLife) // The sweep must not expire it now.
+	a.Arrivals = slices.DeleteFunc(a.Arrivals, func(came arrival) bool { return came.Code.Reveal() != code })
+	return a.save(tx)
 }
 
 // match finds the attempt that a paste answers. A short code is replaced by the response that it stands for.
@@ -93,7 +128,7 @@ func (p *paste) match(attempts []*attempt) *attempt {
 		return first(attempts, func(a *attempt) bool { return a.row.ID == id })
 	}
 	for _, a := range attempts {
-		if came := a.arrival(p.short); came != nil {
+		if came := a.arrival(p.short.digits); came != nil {
 			*p = paste{fields: map[string]string{"code": came.Code.Reveal(), "iss": came.Issuer, "redirect_uri": a.Redirect}}
 			return a
 		}
@@ -122,63 +157,80 @@ func (p *paste) gap(a *attempt) string {
 	return ""
 }
 
-// judgeStray deals with a paste that answers none of the user's attempts.
-func judgeStray(tx *storage.Tx, attempts []*attempt, p *paste, now time.Time) (Completion, error) {
-	short := p.short != "" && p.fields["state"] == ""
-	a := first(attempts, func(a *attempt) bool { return a.pending(now) && (!short || Route(a.row.Route) == Callback) })
-	if a == nil {
-		return Completion{Verdict: NoAttempt}, nil
+// over says why an attempt is no longer pending to someone who holds code, and what has come after it.
+func (a *attempt) over(attempts []*attempt, code string, now time.Time) Completion {
+	c := a.stands(Expired, "")
+	switch {
+	case a.is(storage.AttemptRetired):
+		c.Verdict = cmp.Or(a.Ended, Failed)
+	case !a.is(storage.AttemptExchanging, storage.AttemptCompleted):
+	case !a.spent(code):
+		c.Verdict = LinkUsed
+	case a.is(storage.AttemptExchanging):
+		c.Verdict = Exchanging
+	default:
+		c.Verdict = AlreadyUsed
 	}
-	switch gap := p.gap(a); {
-	case short:
-		if a.WrongCodes++; a.WrongCodes >= maxWrongCodes {
-			return a.reject(tx, WrongCode, "too many wrong codes")
-		}
-		return a.stands(WrongCode, ""), a.save(tx)
-	case p.isLink():
-		return a.stands(LinkItself, ""), nil
-	case gap != "":
-		return a.stands(Incomplete, gap), nil
-	case p.fields["state"] != "":
-		return a.reject(tx, WrongState, "")
-	case p.fields["error"] != "": // Some return pages leave the state out of an error.
-		return a.judgeFailure(tx, errorCode(p.fields["error"]))
+	switch newest := first(attempts, func(other *attempt) bool { return other.row.Server == a.row.Server }); {
+	case newest == nil || newest.row.ID == a.row.ID:
+	case newest.pending(now):
+		c.Newer = NewerLink
+	case newest.is(storage.AttemptCompleted):
+		c.Newer = NewerSignIn
 	}
-	return a.stands(Incomplete, "the state is missing"), nil
+	return c
+}
+
+// spent reports whether code may be the one that was exchanged. A short code stands for "" by then.
+func (a *attempt) spent(code string) bool {
+	return code == "" || a.Spent == "" || a.Spent == digest(code)
 }
 
 // judgeOver deals with a paste whose attempt is no longer pending.
-func (a *attempt) judgeOver(tx *storage.Tx, attempts []*attempt, now time.Time) (Completion, error) {
-	replaced := first(atServer(attempts, a.row.Server), func(other *attempt) bool { return other.pending(now) }) != nil
+func (a *attempt) judgeOver(tx *storage.Tx, attempts []*attempt, code string, now time.Time) (Completion, error) {
+	c := a.over(attempts, code, now)
+	if a.is(storage.AttemptExchanging) { // The lease on exchanges is ours, so whoever claimed it has died.
+		c.Verdict = Interrupted
+	}
 	switch {
-	case a.is(storage.AttemptCompleted):
-		return a.stands(AlreadyUsed, ""), nil
-	case replaced:
-		return a.stands(Superseded, ""), withdraw(tx, []*attempt{a}, storage.AttemptExchanging)
-	case a.is(storage.AttemptExchanging): // The lease on exchanges is ours, so whoever claimed it has died.
-		return a.reject(tx, Interrupted, "")
-	case a.is(storage.AttemptRetired):
-		return a.stands(NoAttempt, ""), nil
+	case a.is(storage.AttemptCompleted, storage.AttemptRetired):
+		return c, nil
+	case c.Newer != "":
+		return c, a.retire(tx, Superseded)
 	}
-	return a.reject(tx, Expired, "")
+	return a.reject(tx, c.Verdict, "")
 }
 
-// judgeFailure deals with an error that the issuer sent through the browser.
-func (a *attempt) judgeFailure(tx *storage.Tx, code string) (Completion, error) {
-	a.Challenge = nil // Asking for the same again would meet the same answer.
-	if code == "access_denied" {
-		c, err := a.reject(tx, Denied, "")
-		c.NeedsNewLink = false
-		return c, err
+// judgeFailure ends an attempt whose user has pasted the issuer's error.
+func (a *attempt) judgeFailure(tx *storage.Tx, p *paste) (Completion, error) {
+	failure, err := a.noteFailure(tx, p.fields["error"], p.fields["error_description"])
+	if err != nil {
+		return Completion{}, err
 	}
-	return a.judgeRefusal(tx, &refusal{code: code})
+	c, err := a.reject(tx, failure.Verdict, failure.Detail)
+	c.Said, c.NeedsNewLink = failure.Said, failure.Verdict != Denied
+	return c, err
 }
 
-func (a *attempt) judgeRefusal(tx *storage.Tx, r *refusal) (Completion, error) {
-	if clientRefused(r) {
-		if err := forgetClient(tx, a.Authority.Client); err != nil {
-			return Completion{}, err
-		}
+// failure reads an error that the issuer sent through the browser.
+func (a *attempt) failure(code, description string) Completion {
+	c := a.stands(Refused, errorCode(code))
+	if c.Detail == "access_denied" {
+		c = a.stands(Denied, "")
 	}
-	return a.reject(tx, Refused, r.code)
+	c.Said = a.scrub(description, "")
+	return c
+}
+
+// noteFailure is failure, and keeps the next link from meeting the same answer. The caller saves the attempt.
+func (a *attempt) noteFailure(tx *storage.Tx, code, description string) (Completion, error) {
+	a.Challenge = nil
+	return a.failure(code, description), a.forgetRefusedClient(tx, &refusal{code: errorCode(code)})
+}
+
+func (a *attempt) forgetRefusedClient(tx *storage.Tx, r *refusal) error {
+	if !clientRefused(r) {
+		return nil
+	}
+	return forgetClient(tx, a.Authority.Client)
 }

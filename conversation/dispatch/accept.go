@@ -35,28 +35,31 @@ func (l *link) Accept(ctx context.Context, m channel.Message) error {
 		return errStopping
 	default:
 	}
-	if m.Group {
-		var err error
-		contain.Logged(d.Log, "read a group message", func() { err = d.handler.Overhear(ctx, m) })
-		return err
+	if !m.Group {
+		admitted := false
+		err := d.DB.Write(ctx, func(tx *storage.Tx) error {
+			user, err := l.sender(tx, m)
+			if err != nil {
+				return err
+			}
+			invited, err := d.redeemInvitation(tx, &user, m)
+			if admitted = d.Admits(user.described); err != nil || !admitted {
+				return err
+			}
+			return l.store(tx, user, invited, m)
+		})
+		if err != nil || admitted {
+			return err
+		}
+		d.Log.Info("ignored a message from someone who is not on the allow list", "channel", l.Name())
 	}
-	return d.DB.Write(ctx, func(tx *storage.Tx) error { return l.store(tx, m) })
+	var err error
+	contain.Logged(d.Log, "read a message that is not for the bot", func() { err = d.handler.Overhear(ctx, m) })
+	return err
 }
 
-func (l *link) store(tx *storage.Tx, m channel.Message) error {
+func (l *link) store(tx *storage.Tx, user correspondent, invited bool, m channel.Message) error {
 	d, now := l.dispatcher, l.dispatcher.Now()
-	user, err := l.sender(tx, m)
-	if err != nil {
-		return err
-	}
-	invited, err := d.redeemInvitation(tx, &user, m)
-	if err != nil {
-		return err
-	}
-	if !d.Admits(user.described) {
-		d.Log.Info("ignored a message from someone who is not on the allow list", "channel", l.Name())
-		return nil
-	}
 	lane, wanted := storage.InOrder, true
 	unsorted := contain.Panic(func() (err error) {
 		lane, wanted, err = d.handler.Sort(tx, user.described, &m)

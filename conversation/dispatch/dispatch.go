@@ -20,7 +20,7 @@ type Handler interface {
 	// The user has no id before their first message.
 	Sort(tx *storage.Tx, user storage.User, m *channel.Message) (lane storage.Lane, wanted bool, err error)
 
-	// Overhear sees each group message, which is never stored.
+	// Overhear sees each message from a group or a stranger, which is never stored.
 	Overhear(ctx context.Context, m channel.Message) error
 
 	// Overtake works on a message of the Overtake lane while the user's turn may be running.

@@ -5,7 +5,6 @@ package web
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -55,31 +54,70 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *site) callback(r *http.Request, c *config.Config) page {
-	// Some issuers leave a code's "+" unescaped, and no field of a response holds a space.
+	// Some issuers leave a code's "+" unescaped. Only in the description does it stand for a space.
 	query, _ := url.ParseQuery(strings.ReplaceAll(r.URL.RawQuery, "+", "%2B")) // A malformed field counts as missing.
+	query.Set("error_description", r.URL.Query().Get("error_description"))
 	arrival, err := s.flow.Arrive(r.Context(), query)
-	p := page{Bot: c.Name, status: http.StatusOK}
-	switch {
-	case err == nil:
-		title := arrival.Server
-		if server := c.Servers[arrival.Server]; server != nil {
-			title = server.Title
+	if err != nil {
+		return page{
+			Bot: c.Name, status: http.StatusServiceUnavailable,
+			Heading: "Something went wrong here", Text: "Your sign-in is not lost. Reload this page in a moment.",
 		}
-		p.Heading, p.Text = "One more step", "Send this code to "+c.Name+" to finish connecting "+title+"."
-		p.Code, p.ChatLink = arrival.ShortCode, s.chatLink(r.Context(), arrival.User, arrival.ShortCode)
-	case errors.Is(err, oauthflow.ErrLinkUsed):
-		p.Heading, p.Text = "This sign-in is done", "You can close this page and go back to the chat."
-	case errors.Is(err, oauthflow.ErrDeclined):
-		p.Heading, p.Text = "Nothing was connected", "Access was not approved. To try again, send /connect in the chat."
-	case errors.Is(err, oauthflow.ErrLinkOver):
-		p.status = http.StatusGone
-		p.Heading, p.Text = "This link no longer works", "Only the newest link counts, and only for 15 minutes. Send /connect in the chat for a fresh one."
-	case errors.Is(err, oauthflow.ErrNoResponse):
+	}
+	title := arrival.Server
+	if server := c.Servers[arrival.Server]; server != nil {
+		title = server.Title
+	}
+	if arrival.ShortCode == "" {
+		return withoutCode(c.Name, title, arrival.Completion)
+	}
+	return page{
+		Bot: c.Name, status: http.StatusOK,
+		Heading: "One more step", Text: "Send this code to " + c.Name + " to finish connecting " + title + ".",
+		Code: arrival.ShortCode, ChatLink: s.chatLink(r.Context(), arrival.User, arrival.ShortCode),
+	}
+}
+
+// withoutCode says why there is no code to send, and what to do. It never says that a server is connected:
+// only the chat knows whether the sign-in passed verification.
+func withoutCode(bot, title string, c oauthflow.Completion) page {
+	next := "Send /connect " + c.Server + " in the chat for a new link."
+	switch {
+	case c.Newer == oauthflow.NewerLink:
+		next = "Close this tab, and open the newest link in the chat."
+	case c.Newer == oauthflow.NewerSignIn:
+		next = "A newer link has been used since. /status in the chat shows where you stand."
+	case c.Verdict == oauthflow.Failed: // A new link may be on its way.
+		next = "The chat says why, and what to do next."
+	}
+
+	p := page{Bot: bot, Said: c.Said, status: http.StatusOK}
+	gone := func(heading, text string) { p.status, p.Heading, p.Text = http.StatusGone, heading, text }
+	switch c.Verdict {
+	case oauthflow.Exchanging:
+		p.Heading, p.Text = "Your code has arrived", bot+" is checking it with "+title+", and will answer in the chat."
+	case oauthflow.AlreadyUsed:
+		p.Heading, p.Text = "This code has been used", "The chat says whether "+title+" is connected. You can close this page."
+	case oauthflow.Denied:
+		p.Heading, p.Text = "Nothing was connected", "Access was declined. "+next
+	case oauthflow.Refused:
+		p.Heading, p.Text = "Nothing was connected", "The sign-in service refused ("+c.Detail+"). "+next
+	case oauthflow.Incomplete:
 		p.status = http.StatusBadRequest
-		p.Heading, p.Text = "The sign-in did not finish", "The login service sent no code. Paste this page’s address into the chat, and "+c.Name+" will say what to do."
+		p.Heading, p.Text = "The sign-in did not finish", "The sign-in service sent no code. Open the link in the chat again."
+	case oauthflow.LinkUsed:
+		gone("This link was used already", "It works once, so what you just did changed nothing. "+
+			"To connect your own account, ask "+bot+" for a link of your own with /connect.")
+	case oauthflow.Superseded:
+		gone("A newer link replaced this one", next)
+	case oauthflow.Cancelled:
+		gone("This sign-in was cancelled", next)
+	case oauthflow.Expired:
+		gone("This link has expired", next)
+	case oauthflow.Failed:
+		gone("This sign-in did not finish", next)
 	default:
-		p.status = http.StatusServiceUnavailable
-		p.Heading, p.Text = "Something went wrong here", "Your sign-in is not lost. Reload this page in a moment."
+		gone("This link is not known", "It is old, or incomplete. Open the newest link in the chat. If none is waiting, send /connect.")
 	}
 	return p
 }

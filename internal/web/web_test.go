@@ -91,7 +91,7 @@ func TestCallbackPage(t *testing.T) {
 	}
 
 	s.expectSignedIn(t, code)
-	s.expect(t, address, http.StatusOK, "This sign-in is done")
+	s.expect(t, address, http.StatusOK, "This code has been used")
 }
 
 func TestClientDocument(t *testing.T) {

@@ -1,0 +1,128 @@
+package oauthflow
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"valet/storage"
+)
+
+// Recognises reports whether a user's message holds a sign-in response, or part of one. Such text goes to
+// Complete, and must stay out of history, logs and the model.
+//
+// What could as well be ordinary text counts only on the evidence of an attempt: digits that the callback
+// page has shown, or something like a fragment while the user's own sign-in is pending.
+func (f *Flow) Recognises(r storage.Reader, user storage.UserID, text string) (bool, error) {
+	text = untype(text)
+	if !mayHoldResponse(text) && !looksLikeCode(text) {
+		return false, nil
+	}
+	p := readPaste(text)
+	if p.isResponse(text) {
+		return true, nil
+	}
+	fragment := p.mayBeFragment(text)
+	if !fragment && (p.short.digits == "" || f.o.Config().PublicURL == "") {
+		return false, nil
+	}
+	own, err := decodeAttempts(r.Attempts(user))
+	if err != nil {
+		return false, err
+	}
+	if slices.ContainsFunc(own, func(a *attempt) bool {
+		mistyped := p.short.alone && len(a.Arrivals) > 0
+		return a.arrival(p.short.digits) != nil || a.pending(f.o.Now()) && (fragment || mistyped)
+	}) {
+		return true, nil
+	}
+	others, err := f.answeredBy(r, &p)
+	return len(others) > 0, err
+}
+
+// LooksLikeResponse reports whether text holds a sign-in response by its form alone, whoever is signing in.
+func LooksLikeResponse(text string) bool {
+	if text = untype(text); !mayHoldResponse(text) {
+		return false
+	}
+	p := readPaste(text)
+	return p.isResponse(text)
+}
+
+// mayHoldResponse spares nearly every message the regular expressions.
+func mayHoldResponse(text string) bool {
+	lower := strings.ToLower(text)
+	for _, word := range [...]string{"code", "error", "signin", "sign-in", "redirect_uri", "localhost:"} {
+		if strings.Contains(lower, word) {
+			return true
+		}
+	}
+	digits := 0
+	for i := range len(text) {
+		if '0' <= text[i] && text[i] <= '9' {
+			digits++
+		}
+	}
+	return digits >= shortDigits-1
+}
+
+// isResponse accepts what bears one of our marks, and what has too much of a response's form to be anything else.
+func (p *paste) isResponse(text string) bool {
+	code, issuer, redirect := p.fields["code"], p.fields["iss"] != "", p.fields["redirect_uri"] != ""
+	switch {
+	case p.states != nil || p.short.marked:
+		return true
+	case isCommand(text):
+		return false
+	case issuer && redirect:
+		return true
+	case sameAddress(p.address, loopbackRedirect):
+		return len(p.fields) > 0
+	}
+	return looksRandom(code) && (issuer || redirect || p.cut || len(p.fields["state"]) >= 16 || p.cameToCallback())
+}
+
+// mayBeFragment accepts a message that is little but a code, or that starts as a response does.
+func (p *paste) mayBeFragment(text string) bool {
+	if looksLikeCode(text) {
+		return true
+	}
+	start := strings.TrimLeft(strings.ToLower(strings.Join(strings.Fields(text), "")), "`*?&")
+	opens := func(prefix string) bool { return strings.HasPrefix(start, strings.ToLower(prefix)) }
+	if p.address != "" && opens(p.address) {
+		return sameAddress(p.address, loopbackRedirect) || p.cameToCallback() && len(p.fields) > 0
+	}
+	if failure := p.fields["error"]; failure != "" {
+		return (opens("{") || opens("error=")) && (failure == "access_denied" || len(p.fields) > 1)
+	}
+	return opens(`{"code":`) && p.cut || opens("code=") && looksRandom(p.fields["code"])
+}
+
+func (p *paste) cameToCallback() bool { return strings.Contains(p.address, "callback") }
+
+func isCommand(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "/") }
+
+// looksLikeCode reports whether text is little but one long random value, such as the code that a long press selects.
+func looksLikeCode(text string) bool {
+	const shortest, longest, longestLabel = 20, 4096, 30
+	if len(text) < shortest || len(text) > longest || isCommand(text) {
+		return false
+	}
+	token := patterns().token.FindString(text)
+	label := strings.ToLower(strings.Replace(text, token, "", 1))
+	if len(label) > longestLabel || strings.ContainsFunc(label, unicode.IsLetter) && !strings.Contains(label, "code") ||
+		strings.Contains(token, "://") || strings.Contains(token, "@") {
+		return false
+	}
+	capitals := len(strings.FieldsFunc(token, func(r rune) bool { return !unicode.IsUpper(r) }))
+	return capitals > 4 || token == strings.ToUpper(token) && capitals == 1 ||
+		strings.ContainsFunc(token, unicode.IsDigit) && strings.ContainsFunc(token, unicode.IsLetter)
+}
+
+// looksRandom tells a generated value from a country, product or voucher code.
+func looksRandom(value string) bool {
+	return len(value) >= 20 && !strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) &&
+		strings.ContainsFunc(value, unicode.IsLower) &&
+		(strings.ContainsFunc(value, unicode.IsDigit) || strings.ContainsFunc(value, unicode.IsUpper)) &&
+		!strings.ContainsAny(value, "(){};")
+}

@@ -1,0 +1,53 @@
+package oauthflow
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"valet/internal/lazy"
+)
+
+// The callback page shows a short code, such as SIGNIN-4821-9037, in place of the response.
+const (
+	shortPrefix = "SIGNIN"
+	shortDigits = 8
+)
+
+// shortCodeFor always gives a response the same digits, which nobody can work out from the link.
+func (a *attempt) shortCodeFor(code, issuer string) string {
+	mac := hmac.New(sha256.New, []byte(a.Verifier.Reveal()))
+	fmt.Fprintf(mac, "%q%q", code, issuer)
+	return fmt.Sprintf("%08d", binary.BigEndian.Uint64(mac.Sum(nil))%1e8)
+}
+
+// shortCode is what may be a short code in a message. Unless it is marked or alone it may as well be
+// a date or an order number, and counts only if the callback page has shown those very digits.
+type shortCode struct {
+	digits string
+	marked bool // It has the prefix, and is the whole message or is spelt as on the page.
+	alone  bool // The message is nothing else, give or take a digit.
+}
+
+var (
+	shortAlone    = lazy.Pattern(`(?i)^[^\pL\d]*(?:(sign-?in)[^\pL\d]*(\d(?:[- ]*\d){3,8})|(\d(?:[- ]*\d){6,8}))[^\pL\d]*$`)
+	shortPrefixed = lazy.Pattern(`(?i)\b(sign-?in[- ]*(\d{4})[- ]*(\d{4}))(?:\D|$)`)
+	shortBare     = lazy.Pattern(`(?:^|\D)(\d{4})[- ]*(\d{4})(?:\D|$)`)
+)
+
+// readShortCode finds at most one, so that a message is at most one guess.
+func readShortCode(text string) shortCode {
+	if m := shortAlone().FindStringSubmatch(text); m != nil {
+		digits := strings.NewReplacer("-", "", " ", "").Replace(m[2] + m[3])
+		return shortCode{digits: digits, marked: m[1] != "", alone: true}
+	}
+	if m := shortPrefixed().FindStringSubmatch(text); m != nil {
+		return shortCode{digits: m[2] + m[3], marked: m[1] == shortPrefix+"-"+m[2]+"-"+m[3]}
+	}
+	if m := shortBare().FindStringSubmatch(text); m != nil {
+		return shortCode{digits: m[1] + m[2]}
+	}
+	return shortCode{}
+}
