@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"valet/internal/config"
@@ -62,11 +61,10 @@ func ClientDocument(c *config.Config) ClientMetadata {
 
 // sourceFor says where a client for a route would come from, or "" if from nowhere.
 func sourceFor(c *config.Config, server *config.Server, issuer *issuerMetadata, route Route) ClientSource {
-	takesPublic := len(issuer.AuthMethods) == 0 || slices.Contains(issuer.AuthMethods, authNone)
 	switch {
 	case server.SignIn.ClientID != "":
 		return Configured
-	case issuer.ClientDocuments && takesPublic && strings.HasPrefix(c.PublicURL, "https://") && route != ReturnPage:
+	case issuer.takesDocuments() && strings.HasPrefix(c.PublicURL, "https://") && route != ReturnPage:
 		return Document
 	case issuer.Registration != "":
 		return Registered
@@ -100,17 +98,17 @@ func (f *Flow) chooseClient(ctx context.Context, e *explorer, d *discovery, scop
 // noClient tells the admin what to create.
 func (e *explorer) noClient(d *discovery, ways []way) *DiscoveryError {
 	if len(ways) == 0 {
-		return e.fail("its sign-in is not set up fully", "Set what sign_in.route needs, or remove it.")
+		return e.fail(flaw{reason: "its sign-in is not set up fully", advice: "Set what sign_in.route needs, or remove it."})
 	}
 	advice := "Create an OAuth client at " + quote(d.issuer.Issuer) + " with the redirect URI " + ways[0].redirect +
-		", and put it in sign_in.client_id and sign_in.client_secret."
+		". Put its id in sign_in.client_id, and any secret in sign_in.client_secret."
 	switch {
 	case d.guessed:
 		advice = "It publishes no OAuth metadata. If it takes an API key, put that in headers. " + advice
-	case d.issuer.ClientDocuments && ways[0].route != Callback:
+	case d.issuer.takesDocuments() && Route(e.server.SignIn.Route) != ReturnPage:
 		advice += " An HTTPS public_url would also do: the issuer accepts client id metadata documents."
 	}
-	return e.fail("the admin has to register this assistant with it first", advice)
+	return e.fail(flaw{reason: "the admin has to register this assistant with it first", advice: advice})
 }
 
 // configuredClient binds the admin's client to the first issuer that it meets,
@@ -119,36 +117,25 @@ func (f *Flow) configuredClient(ctx context.Context, e *explorer, issuer *issuer
 	settings := e.server.SignIn
 	id := digest("configured", e.server.URL, settings.ClientID)
 	bound, err := f.db.Read(ctx).Registration(id)
-	switch {
+	switch met := issuer.vouchedBy; {
 	case err != nil:
 	case bound == nil:
 		err = f.db.Write(ctx, func(tx *storage.Tx) error {
-			return tx.PutRegistration(storage.Registration{ID: id, Issuer: issuer.Issuer, ServerURL: e.server.URL, Body: []byte(issuer.Issuer)})
+			return tx.PutRegistration(storage.Registration{ID: id, Issuer: met, ServerURL: e.server.URL, Body: []byte(met)})
 		})
-	case !sameIssuer(string(bound), issuer.Issuer):
-		err = e.fail("it has moved to another login service", "sign_in.client_id belongs to "+quote(string(bound))+
-			". Configure a client of "+quote(issuer.Issuer)+", or run `bot servers reset "+e.server.Name+"` to use it there.")
+	case !sameIssuer(met, string(bound)) && !sameIssuer(met, settings.Issuer):
+		err = e.fail(flaw{
+			reason: "it has moved to another login service",
+			advice: "sign_in.client_id belongs to " + quote(string(bound)) + ". Configure a client of " + quote(met) +
+				", or run `bot servers reset " + e.server.Name + "` to use it there.",
+		})
 	}
 	chosen := client{Source: Configured, ID: settings.ClientID, Method: authNone}
 	if !settings.ClientSecret.IsZero() && settings.AuthMethod != authNone {
 		chosen.Secret = stored{settings.ClientSecret}
-		chosen.Method = cmp.Or(settings.AuthMethod, issuer.firstMethod(authBasic, authPost), authBasic)
+		chosen.Method = cmp.Or(settings.AuthMethod, issuer.secretMethod(), authBasic)
 	}
 	return chosen, err
-}
-
-// firstMethod returns the first of methods that the issuer supports, or "".
-func (m *issuerMetadata) firstMethod(methods ...string) string {
-	supported := m.AuthMethods
-	if len(supported) == 0 {
-		supported = []string{authBasic} // RFC 8414's default.
-	}
-	for _, method := range methods {
-		if slices.Contains(supported, method) {
-			return method
-		}
-	}
-	return ""
 }
 
 // ResetClient forgets the bot's registrations for a server, so that the next sign-in registers afresh.
@@ -160,7 +147,7 @@ func (f *Flow) ResetClient(ctx context.Context, server *config.Server) error {
 	}
 	var issuer string // Finds a registration that was made for another server of the same issuer.
 	if d, err := e.discover(ctx, nil); err == nil {
-		issuer = d.issuer.Issuer
+		issuer = d.issuer.vouchedBy
 	}
 	return f.db.Write(ctx, func(tx *storage.Tx) error { return tx.DeleteRegistrations(server.URL, issuer) })
 }

@@ -1,6 +1,7 @@
 package oauthflow
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -47,98 +48,77 @@ func parseChallenge(headers []string) challenge {
 // discover follows the server's challenge to its issuer. headers are the challenge that
 // prompted the sign-in, if one did. Nothing is cached, so a server may change its issuer.
 func (e *explorer) discover(ctx context.Context, headers []string) (*discovery, error) {
-	for name := range e.server.Headers {
-		if strings.EqualFold(name, "Authorization") {
-			return nil, ErrNoSignIn
-		}
+	if e.usesKey() {
+		return nil, ErrNoSignIn
 	}
 	d := &discovery{challenge: parseChallenge(headers)}
 	demanded := len(headers) > 0
 	if d.challenge.metadata == "" {
-		reply, err := e.knock(ctx)
-		if err != nil {
-			return nil, e.fail("its address is not allowed", "Use an HTTPS address.")
+		if err := e.knock(ctx); err != nil {
+			return nil, err
 		}
-		given := parseChallenge(reply.header.Values("WWW-Authenticate"))
+		given := parseChallenge(e.knocked.header.Values("WWW-Authenticate"))
 		if !demanded {
-			d.challenge, demanded = given, reply.status == http.StatusUnauthorized
+			d.challenge, demanded = given, e.knocked.status == http.StatusUnauthorized
 		}
 		d.challenge.metadata = given.metadata
 	}
 	settings := e.server.SignIn
 	expected := demanded || settings.ClientID != "" || settings.IssuerMetadata != ""
 
-	switch resource := e.findResource(ctx, d.challenge.metadata); {
+	switch resource, foreign := e.findResource(ctx, d.challenge.metadata); {
 	case resource != nil:
-		d.resource, e.outage, e.foreign = *resource, "", false
-	case !expected && e.outage == "":
-		return nil, ErrNoSignIn
-	case e.foreign:
-		return nil, e.fail("its sign-in details describe another server", "Set url to the resource that its metadata names, if you trust that address.")
+		d.resource, e.outage, e.flaw = *resource, "", nil
 	case e.outage != "":
-		return nil, e.fail("", "")
+		return nil, e.unreachable()
+	case e.knocked.redirect != "" && !expected:
+		return nil, e.redirected()
+	case !expected:
+		return nil, ErrNoSignIn
+	case foreign != "":
+		return nil, e.fail(otherResource(foreign))
 	default:
 		d.resource.Resource = e.server.URL
 	}
 	if err := e.findIssuer(ctx, d); err != nil {
 		return nil, err
 	}
-	e.outage = ""
+	e.outage, e.flaw = "", nil
 	return d, nil
 }
 
-// refusesKey reports whether the server answers 401 to the admin's headers, and shows no sign of having a sign-in.
-func (e *explorer) refusesKey(d *discovery) bool {
-	return len(e.server.Headers) > 0 && e.status == http.StatusUnauthorized && d.guessed && e.server.SignIn.ClientID == ""
-}
-
-func (e *explorer) keyRefusal() *DiscoveryError {
-	return e.fail("it no longer accepts the admin's key", "It answers HTTP 401 with the configured headers. Put a valid key in headers.")
-}
-
-// knock asks the server for its challenge with a request that opens no session.
-func (e *explorer) knock(ctx context.Context) (answer, error) {
-	const what = "challenge"
-	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
-	for name, value := range e.server.Headers {
-		header.Set(name, value.Reveal())
+func otherResource(named string) flaw {
+	advice := "Ask its operator to put the server's own address in its resource metadata, in place of " + quote(named) + "."
+	if strings.HasPrefix(named, "https://") {
+		advice = "Its metadata describes " + quote(named) + ". If that is the MCP server and you trust it, set url to it."
 	}
-	reply, err := patiently(ctx, func() (answer, error) {
-		return send(ctx, e.client, http.MethodPost, e.server.URL, header, `{"jsonrpc":"2.0","id":1,"method":"ping"}`)
-	})
-	e.status = reply.status
-	e.date, _ = http.ParseTime(reply.header.Get("Date"))
-	switch {
-	case err != nil || reply.unavailable():
-		e.missed(what, e.server.URL, reply, err)
-	case reply.status == http.StatusUnauthorized:
-		e.note(what, e.server.URL, "HTTP 401: it asks for a sign-in", true)
-	default:
-		e.note(what, e.server.URL, reply.String()+": no challenge", true)
-	}
-	return reply, err
+	return flaw{reason: "its sign-in details describe another server", advice: advice}
 }
 
-func (e *explorer) findResource(ctx context.Context, named string) *resourceMetadata {
+// findResource returns the server's metadata or, failing that, the first other resource that it found described.
+func (e *explorer) findResource(ctx context.Context, named string) (found *resourceMetadata, foreign string) {
 	const what = "resource metadata"
 	root, path := origin(e.address)+"/.well-known/oauth-protected-resource", e.address.EscapedPath()
 	if path == "/" {
 		path = ""
 	}
 	for _, address := range union([]string{named, root + path, root + strings.TrimSuffix(path, "/"), root}) {
-		switch doc := document[resourceMetadata](ctx, e, what, address); {
+		switch doc, _ := document[resourceMetadata](ctx, e, what, address); {
 		case doc == nil:
+		case doc.Resource == "" && len(doc.Issuers) == 0:
+			e.note(what, address, notTheDocument, false)
 		case doc.Resource == "" || len(doc.Issuers) == 0:
-			e.note(what, address, "HTTP 200, but it names no resource or no issuer", false)
+			e.unusable(what, address, operatorsFlaw(address,
+				"it publishes incomplete sign-in details", "it lacks resource, or a list of authorization_servers"))
 		case !covers(doc.Resource, e.address):
-			e.foreign = true
+			foreign = cmp.Or(foreign, doc.Resource)
 			e.note(what, address, "it describes "+quote(doc.Resource), false)
 		default:
 			e.note(what, address, "resource "+quote(doc.Resource), true)
-			return doc
+			return doc, ""
 		}
 	}
-	return nil
+	return nil, foreign
 }
 
 // covers reports whether a resource identifier stands for address, or for a path above it.

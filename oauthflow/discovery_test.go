@@ -88,7 +88,7 @@ func TestPublishedSpellingsAreKept(t *testing.T) {
 func TestMetadataOnTheServersHostMustBePinned(t *testing.T) {
 	r := newRig(t, sampletest.Studio())
 	r.server.SignIn.ReturnPage = ""
-	contains(t, r.refusal().Advice, "issuer_metadata")
+	contains(t, r.refusal().Advice, "sign_in.issuer_metadata to /.well-known/oauth-authorization-server.")
 
 	r.server.SignIn.IssuerMetadata = "/.well-known/oauth-authorization-server"
 	equal(t, r.invite(r.alice, Request{}).Route, AddressBar)
@@ -188,7 +188,8 @@ func TestARefusedRedirectFallsToTheNextRoute(t *testing.T) {
 	equal(t, len(r.requests("/register")), 3)
 
 	r.server.SignIn.Route = "address_bar"
-	r.answer(sampletest.Registration, http.StatusForbidden, "")
+	r.answer(sampletest.Registration, http.StatusForbidden, "") // As a public client,
+	r.answer(sampletest.Registration, http.StatusForbidden, "") // and with a secret.
 	contains(t, r.refusal().Advice, loopbackRedirect)
 	equal(t, r.invite(r.alice, Request{}).Route, AddressBar)
 }

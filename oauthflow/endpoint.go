@@ -1,13 +1,12 @@
 package oauthflow
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
@@ -20,45 +19,32 @@ import (
 // it on to its grant, so neither depends on what is published or registered later.
 type authority struct {
 	ServerURL  string
-	Resource   string // As published, byte for byte.
+	Resource   string // As published, byte for byte. Empty under omit_resource.
 	Issuer     string
 	Token      string
 	Revocation string `json:",omitzero"`
 	Client     client
 }
 
-// refusal is an issuer's answer that gave no tokens. It drops the body, which may echo secrets.
-type refusal struct {
-	status int
-	code   string
-}
-
-func (r *refusal) Error() string {
-	if r.code == "" {
-		return fmt.Sprintf("HTTP %d", r.status)
-	}
-	return fmt.Sprintf("HTTP %d, %s", r.status, r.code)
-}
-
-// refused reports whether err is an issuer's considered answer with one of codes.
-func refused(err error, codes ...string) bool {
-	r, ok := errors.AsType[*refusal](err)
-	return ok && !unavailable(r.status) && slices.Contains(codes, r.code)
-}
-
-func tokenRefused(err error) bool {
-	return refused(err, "invalid_grant", "invalid_token", "invalid_refresh_token", "bad_refresh_token", "token_expired", "token_revoked")
-}
-
-// The Python SDK answers an unknown client with unauthorized_client.
-func clientRefused(err error) bool { return refused(err, "invalid_client", "unauthorized_client") }
-
-// withSettings takes up a secret that the admin has replaced since the sign-in.
+// withSettings takes up a secret, or a way to send it, that the admin has changed since the sign-in.
 func (a authority) withSettings(server *config.Server) authority {
-	if server != nil && a.Client.Source == Configured && a.Client.ID == server.SignIn.ClientID {
-		a.Client.Secret = stored{server.SignIn.ClientSecret}
+	if server == nil || a.Client.Source != Configured || a.Client.ID != server.SignIn.ClientID {
+		return a
+	}
+	a.Client.Method = cmp.Or(server.SignIn.AuthMethod, a.Client.Method)
+	a.Client.Secret = stored{server.SignIn.ClientSecret}
+	if server.SignIn.AuthMethod == authNone {
+		a.Client.Secret = stored{}
 	}
 	return a
+}
+
+// refreshResource is the `resource` to send on a refresh, or "".
+func (a authority) refreshResource(settings config.SignIn) string {
+	if settings.OmitResource || settings.OmitResourceOnRefresh {
+		return ""
+	}
+	return a.Resource
 }
 
 // requestTokens sends one grant, once. Only x/oauth2's client credentials source can send
@@ -71,7 +57,9 @@ func (f *Flow) requestTokens(ctx context.Context, a authority, form url.Values) 
 	}
 	if a.Client.Method == authBasic {
 		source.AuthStyle = oauth2.AuthStyleInHeader
-		form.Set("client_id", a.Client.ID) // The Python SDK looks for it here whatever the method.
+	}
+	if form.Get("resource") == "" {
+		form.Del("resource")
 	}
 	client := withoutRedirects(f.o.HTTP(a.ServerURL))
 	client.Transport = tidyTokens{client.Transport}
@@ -81,7 +69,7 @@ func (f *Flow) requestTokens(ctx context.Context, a authority, form url.Values) 
 	sentAt := f.o.Now()
 	token, err := source.Token(ctx)
 	if failure, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return issued{}, &refusal{failure.Response.StatusCode, errorCode(failure.ErrorCode)}
+		return issued{}, &refusal{failure.Response.StatusCode, errorCode(failure.ErrorCode), failure.ErrorDescription}
 	} else if err != nil {
 		return issued{}, cause(err)
 	}
@@ -98,19 +86,19 @@ func (f *Flow) revoke(ctx context.Context, c *connection) Revocation {
 	if token.IsZero() {
 		token, hint = c.Access, "access_token"
 	}
-	// FastMCP requires a client_secret field even if it is empty; to others, empty means absent.
-	form := url.Values{"token": {token.Reveal()}, "token_type_hint": {hint}, "client_id": {a.Client.ID}, "client_secret": {""}}
+	form := url.Values{"token": {token.Reveal()}, "token_type_hint": {hint}, "client_secret": {""}}
 	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
 	if a.Client.Method == authBasic {
 		pair := url.QueryEscape(a.Client.ID) + ":" + url.QueryEscape(a.Client.Secret.Reveal())
 		header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(pair)))
 	} else {
-		form.Set("client_secret", a.Client.Secret.Reveal())
+		form.Set("client_id", a.Client.ID)
+		form.Set("client_secret", a.Client.Secret.Reveal()) // FastMCP requires the field even if it is empty.
 	}
 	reply, err := patiently(ctx, func() (answer, error) {
 		return send(ctx, withoutRedirects(f.o.HTTP(a.ServerURL)), http.MethodPost, a.Revocation, header, form.Encode())
 	})
-	if err != nil || !reply.succeeded() {
+	if err != nil || !reply.succeeded() || looseFields(reply.body)["error"] != "" {
 		f.o.Log.Warn("revocation failed", "server", c.row.Server, "status", reply.status, "error", cause(err))
 		return RevocationFailed
 	}

@@ -1,6 +1,7 @@
 package oauthflow
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -43,10 +44,23 @@ func (e *DiscoveryError) Error() string {
 	text.WriteString(e.Reason)
 	for _, step := range e.Steps {
 		if !step.OK {
-			fmt.Fprintf(&text, "; %s: %s", step.URL, step.Result)
+			fmt.Fprintf(&text, "; %s: %s", withoutQuery(step.URL), step.Result)
 		}
 	}
 	return text.String()
+}
+
+// flaw is a reason why a server cannot be signed in to.
+type flaw struct {
+	finding  string // What a document says or lacks.
+	reason   string // For users, without addresses.
+	advice   string // For the admin.
+	waivable bool   // The advice is a setting.
+}
+
+// operatorsFlaw is one that only whoever publishes the document at address can mend.
+func operatorsFlaw(address, reason, finding string) flaw {
+	return flaw{finding: finding, reason: reason, advice: "Ask its operator to correct " + quote(address) + ": " + finding + "."}
 }
 
 // explorer makes the requests that precede a link, and keeps a record of them.
@@ -56,10 +70,9 @@ type explorer struct {
 	client  *http.Client
 
 	steps   []Step
-	status  int       // Of the answer to knock.
-	date    time.Time // The server's clock.
-	outage  string    // The first answer that says "not now" rather than "not here".
-	foreign bool      // A document described another resource or issuer.
+	knocked answer
+	outage  string // The first answer that says "not now" rather than "not here".
+	flaw    *flaw  // Of a document that exists and cannot be used.
 }
 
 func (f *Flow) explore(server *config.Server) (*explorer, error) {
@@ -74,52 +87,78 @@ func (e *explorer) note(what, address, result string, ok bool) {
 	e.steps = append(e.steps, Step{what, address, result, ok})
 }
 
-func (e *explorer) fail(reason, advice string) *DiscoveryError {
-	if e.outage != "" {
-		reason, advice = "it is not answering ("+e.outage+")", "Check the address and the network, then try again."
+func (e *explorer) fail(f flaw) *DiscoveryError {
+	return &DiscoveryError{Reason: f.reason, Advice: f.advice, Steps: e.steps}
+}
+
+func (e *explorer) unreachable() *DiscoveryError {
+	failure := e.fail(flaw{reason: "it is not answering (" + e.outage + ")", advice: "Check the address and the network, then try again."})
+	failure.Temporary = true
+	return failure
+}
+
+// unusable records a document that exists and will not do.
+func (e *explorer) unusable(what, address string, f flaw) {
+	e.note(what, address, f.finding, false)
+	e.keep(f)
+}
+
+// keep holds on to the flaw to report if no later address serves: the first that a setting can waive, else the first.
+func (e *explorer) keep(f flaw) {
+	if e.flaw == nil || f.waivable && !e.flaw.waivable {
+		e.flaw = &f
 	}
-	return &DiscoveryError{Reason: reason, Advice: advice, Temporary: e.outage != "", Steps: e.steps}
 }
 
 // missed records a request that did not give what was wanted.
 func (e *explorer) missed(what, address string, reply answer, err error) {
-	result, down := reply.String(), reply.unavailable()
-	if err != nil {
-		result, down = cause(err).Error(), !errors.Is(err, safehttp.ErrForbidden)
-	}
-	e.note(what, address, result, false)
-	if down && e.outage == "" {
-		e.outage = result
-		if err != nil {
-			e.outage = "no connection"
+	switch {
+	case errors.Is(err, safehttp.ErrForbidden):
+		e.unusable(what, address, flaw{
+			finding: cause(err).Error(),
+			reason:  "its login service is at an address that is not allowed",
+			advice:  "Ask its operator to replace " + quote(withoutQuery(address)) + " with a public HTTPS address.",
+		})
+	case err != nil:
+		e.note(what, address, cause(err).Error(), false)
+		e.outage = cmp.Or(e.outage, "no connection")
+	case reply.redirect != "":
+		e.note(what, address, reply.String()+": it redirects to "+quote(withoutQuery(reply.redirect)), false)
+	default:
+		e.note(what, address, reply.String(), false)
+		if reply.unavailable() {
+			e.outage = cmp.Or(e.outage, reply.String())
 		}
 	}
 }
 
-// document fetches JSON into a new T. Anything else is a miss, and gives nil.
-func document[T any](ctx context.Context, e *explorer, what, address string) *T {
+const notTheDocument = "HTTP 200, but not the document"
+
+// document fetches JSON into a new T. Anything else is a miss, and gives nil and any redirect that was not followed.
+func document[T any](ctx context.Context, e *explorer, what, address string) (doc *T, redirect string) {
 	reply, err := patiently(ctx, func() (answer, error) {
 		return send(ctx, e.client, http.MethodGet, address, nil, "")
 	})
 	if err != nil || reply.status != http.StatusOK {
 		e.missed(what, address, reply, err)
-		return nil
+		return nil, reply.redirect
 	}
-	doc := new(T)
+	doc = new(T)
 	err = json.Unmarshal(reply.body, doc)
 	// A field of the wrong type is left empty, which matters only if the caller needs it.
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped {
-		e.note(what, address, "HTTP 200, but not the document", false)
-		return nil
+		e.note(what, address, notTheDocument, false)
+		return nil, ""
 	}
-	return doc
+	return doc, ""
 }
 
 // answer is an HTTP response that has been read.
 type answer struct {
-	status int
-	header http.Header
-	body   []byte
+	status   int
+	header   http.Header
+	body     []byte
+	redirect string // Where a redirect that was not followed leads.
 }
 
 func (a answer) String() string { return fmt.Sprintf("HTTP %d", a.status) }
@@ -148,6 +187,9 @@ func send(ctx context.Context, client *http.Client, method, address string, head
 	}
 	defer response.Body.Close()
 	reply := answer{status: response.StatusCode, header: response.Header}
+	if next, err := response.Location(); err == nil && reply.status/100 == 3 {
+		reply.redirect = next.String()
+	}
 	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") { // It may never end.
 		reply.body, err = io.ReadAll(io.LimitReader(response.Body, maxDocument))
 	}
@@ -194,3 +236,12 @@ func cause(err error) error {
 	}
 	return err
 }
+
+// withoutQuery drops the part of an address that may hold a key.
+func withoutQuery(address string) string {
+	bare, _, _ := strings.Cut(address, "?")
+	return bare
+}
+
+// quote makes a server's text safe for a terminal or a log.
+func quote(text string) string { return fmt.Sprintf("%.200q", text) }

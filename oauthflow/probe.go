@@ -35,7 +35,8 @@ func (f *Flow) Probe(ctx context.Context, server *config.Server) (report Diagnos
 	e, err := f.explore(server)
 	if err == nil {
 		err = f.diagnose(ctx, e, &report)
-		report.Steps, report.Date = e.steps, e.date
+		report.Steps = e.steps
+		report.Date, _ = http.ParseTime(e.knocked.header.Get("Date"))
 	}
 	switch failure, explained := errors.AsType[*DiscoveryError](err); {
 	case errors.Is(err, ErrNoSignIn):
@@ -50,8 +51,8 @@ func (f *Flow) Probe(ctx context.Context, server *config.Server) (report Diagnos
 
 func (f *Flow) diagnose(ctx context.Context, e *explorer, report *Diagnosis) error {
 	d, err := e.discover(ctx, nil)
-	if errors.Is(err, ErrNoSignIn) && e.status == http.StatusNotFound {
-		return e.fail("there is no MCP server at its address (HTTP 404)", "Check the path of url; many end in /mcp.")
+	if errors.Is(err, ErrNoSignIn) {
+		return e.checkOpen(ctx)
 	} else if err != nil {
 		return err
 	}
@@ -65,12 +66,53 @@ func (f *Flow) diagnose(ctx context.Context, e *explorer, report *Diagnosis) err
 	if err := f.diagnoseRoute(ctx, e, d, report); err != nil || f.db == nil {
 		return err
 	}
+	if advice := loadAdvice(f.db.Read(ctx), e.server); advice != "" {
+		report.Advice = append(report.Advice, advice)
+		return nil
+	}
 	unfinished, err := f.db.Read(ctx).UnfinishedAttempts(e.server.Name)
 	if unfinished >= worryingStreak {
-		report.Advice = append(report.Advice, fmt.Sprintf(
-			"The last %d sign-ins went unfinished. If the login page calls the client unknown, run `bot servers reset %s`.", unfinished, e.server.Name))
+		report.Advice = append(report.Advice, report.unfinishedAdvice(e.server, unfinished))
 	}
 	return err
+}
+
+// checkOpen returns ErrNoSignIn for a server that has no sign-in, unless it cannot be called either.
+func (e *explorer) checkOpen(ctx context.Context) error {
+	if e.usesKey() { // Discovery had no reason to ask.
+		if err := e.knock(ctx); err != nil {
+			return err
+		}
+	}
+	switch {
+	case e.outage != "":
+		return e.unreachable()
+	case e.knocked.redirect != "":
+		return e.redirected()
+	case e.knocked.status == http.StatusUnauthorized:
+		return e.keyRefusal()
+	case e.knocked.status == http.StatusNotFound:
+		return e.fail(flaw{reason: "there is no MCP server at its address (HTTP 404)", advice: "Check the path of url; many end in /mcp."})
+	}
+	return ErrNoSignIn
+}
+
+// unfinishedAdvice lists the faults that only a browser sees, of those that this client and route can have.
+func (d *Diagnosis) unfinishedAdvice(server *config.Server, unfinished int) string {
+	advice := fmt.Sprintf("The last %d sign-ins went unfinished. Ask a user what the login page says.", unfinished)
+	switch {
+	case d.Registration == Configured:
+		advice += " If it refuses the redirect URI, add " + d.RedirectURI + " to the client."
+	case d.Route != AddressBar:
+		advice += " If it refuses the redirect URI, set sign_in.route to address_bar."
+	}
+	if d.Registration == Registered {
+		advice += " If it calls the client unknown, run `bot servers reset " + server.Name + "`."
+	}
+	if !server.SignIn.OmitResource {
+		advice += " If it refuses the resource parameter, set sign_in.omit_resource to true."
+	}
+	return advice
 }
 
 func (f *Flow) diagnoseRoute(ctx context.Context, e *explorer, d *discovery, report *Diagnosis) error {
@@ -79,7 +121,7 @@ func (f *Flow) diagnoseRoute(ctx context.Context, e *explorer, d *discovery, rep
 	for _, w := range ways {
 		source := sourceFor(c, e.server, &d.issuer, w.route)
 		if source == Registered && f.db != nil {
-			known, err := loadRegistration(f.db.Read(ctx), digest(d.issuer.Issuer, w.redirect))
+			known, err := loadRegistration(f.db.Read(ctx), e.registrationID(&d.issuer, w))
 			if err != nil {
 				return err
 			}

@@ -28,9 +28,7 @@ func (e *RefreshError) Unwrap() error { return e.cause }
 // The caller holds c's lease.
 func (f *Flow) refresh(ctx context.Context, c *connection, server *config.Server) error {
 	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {c.Refresh.Reveal()}}
-	if !server.SignIn.OmitResourceOnRefresh {
-		form.Set("resource", c.Authority.Resource)
-	}
+	form.Set("resource", c.Authority.refreshResource(server.SignIn))
 	tokens, err := f.requestTokens(ctx, c.Authority.withSettings(server), form)
 	f.o.OnRefresh(c.row.Server, err)
 	if err != nil {

@@ -23,6 +23,9 @@ type registration struct {
 	Scopes  []string  // If the issuer limits the client: those it allowed, and those it was asked for.
 	Refused bool      // There is no client.
 	Until   time.Time // When the secret expires or the refusal is forgotten.
+
+	SpareSecret bool `json:",omitzero"` // The client is public, and yet came with a secret.
+	NeedsSecret bool `json:",omitzero"` // There is no client: the last was refused without its spare secret.
 }
 
 // serves reports whether the registration will do for a sign-in that starts now.
@@ -31,18 +34,23 @@ func (r *registration) serves(name string, scopes []string, now time.Time) bool 
 	return lasts && r.Name == name && (len(r.Scopes) == 0 || within(scopes, r.Scopes))
 }
 
+// registrationID changes with sign_in.auth_method, so that a new value makes a new client.
+func (e *explorer) registrationID(issuer *issuerMetadata, w way) string {
+	return digest(union([]string{issuer.vouchedBy, w.redirect, e.server.SignIn.AuthMethod})...)
+}
+
+// loadRegistration gives the zero value, which serves nothing, for one that is missing or damaged.
 func loadRegistration(r storage.Reader, id string) (known registration, err error) {
 	body, err := r.Registration(id)
-	if body == nil {
-		return known, err
+	if json.Unmarshal(body, &known) != nil {
+		return registration{}, err
 	}
-	err = json.Unmarshal(body, &known)
 	return known, err
 }
 
 // registeredClient returns the one client for an issuer and redirect URI, registering it if need be.
 func (f *Flow) registeredClient(ctx context.Context, e *explorer, issuer *issuerMetadata, w way, scopes []string) (client, error) {
-	id := digest(issuer.Issuer, w.redirect)
+	id := e.registrationID(issuer, w)
 	unlock, err := f.db.Lock(ctx, "registration/"+id)
 	if err != nil {
 		return client{}, err
@@ -53,7 +61,8 @@ func (f *Flow) registeredClient(ctx context.Context, e *explorer, issuer *issuer
 		return client{}, err
 	}
 	if name, now := f.o.Config().Name, f.o.Now(); !known.serves(name, scopes, now) {
-		known, err = e.register(ctx, issuer, w, name, union(known.Scopes, scopes))
+		asked := describeClient(issuer, w, name, union(known.Scopes, scopes))
+		known, err = e.register(ctx, issuer, asked, known.NeedsSecret)
 		if err != nil {
 			return client{}, err
 		}
@@ -63,7 +72,9 @@ func (f *Flow) registeredClient(ctx context.Context, e *explorer, issuer *issuer
 		}
 		// The last route is always asked again: its refusal leaves users with no link at all.
 		if ways := e.ways(f.o.Config()); !known.Refused || slices.Index(ways, w) < len(ways)-1 {
-			err = f.saveRegistration(ctx, storage.Registration{ID: id, Issuer: issuer.Issuer, ServerURL: e.server.URL}, known)
+			err = f.db.Write(context.WithoutCancel(ctx), func(tx *storage.Tx) error {
+				return known.save(tx, storage.Registration{ID: id, Issuer: issuer.vouchedBy, ServerURL: e.server.URL})
+			})
 		}
 	}
 	if err == nil && known.Refused {
@@ -72,34 +83,33 @@ func (f *Flow) registeredClient(ctx context.Context, e *explorer, issuer *issuer
 	return known.Client, err
 }
 
-func (f *Flow) saveRegistration(ctx context.Context, row storage.Registration, r registration) (err error) {
+func (r registration) save(tx *storage.Tx, row storage.Registration) (err error) {
 	if row.Body, err = json.Marshal(r); err != nil {
 		return err
 	}
-	return f.db.Write(context.WithoutCancel(ctx), func(tx *storage.Tx) error { return tx.PutRegistration(row) })
+	return tx.PutRegistration(row)
 }
 
-// forgetClient drops the registration of a client that its issuer no longer knows,
+// forgetClient drops the registration of a client that its issuer has refused,
 // unless a newer client has taken its place.
 func forgetClient(tx *storage.Tx, c client) error {
 	if c.Source != Registered {
 		return nil
 	}
 	known, err := loadRegistration(tx.Reader, c.Registration)
-	if err != nil || known.Client.ID != c.ID {
+	switch {
+	case err != nil || known.Client.ID != c.ID:
 		return err
+	case known.SpareSecret:
+		return registration{NeedsSecret: true}.save(tx, storage.Registration{ID: c.Registration})
 	}
 	return tx.DeleteRegistration(c.Registration)
 }
 
-// register makes one RFC 7591 request.
-func (e *explorer) register(ctx context.Context, issuer *issuerMetadata, w way, name string, scopes []string) (registration, error) {
-	what := "registration of " + w.redirect
+func describeClient(issuer *issuerMetadata, w way, name string, scopes []string) ClientMetadata {
 	asked := ClientMetadata{
 		Name: name, RedirectURIs: []string{w.redirect}, Scope: strings.Join(scopes, " "),
-		GrantTypes: []string{"authorization_code"}, ResponseTypes: []string{"code"},
-		AuthMethod:      cmp.Or(e.server.SignIn.AuthMethod, issuer.firstMethod(authNone, authBasic, authPost), authNone),
-		ApplicationType: "web",
+		GrantTypes: []string{"authorization_code"}, ResponseTypes: []string{"code"}, ApplicationType: "web",
 	}
 	if len(issuer.GrantTypes) == 0 || slices.Contains(issuer.GrantTypes, "refresh_token") {
 		asked.GrantTypes = append(asked.GrantTypes, "refresh_token")
@@ -107,58 +117,90 @@ func (e *explorer) register(ctx context.Context, issuer *issuerMetadata, w way, 
 	if strings.HasPrefix(w.redirect, "http://") {
 		asked.ApplicationType = "native"
 	}
-	body, err := json.Marshal(asked)
-	if err != nil {
-		return registration{}, err
-	}
-	reply, err := send(ctx, e.client, http.MethodPost, issuer.Registration, http.Header{"Content-Type": {"application/json"}}, string(body))
-	if err != nil || reply.unavailable() {
-		e.missed(what, issuer.Registration, reply, err)
-		return registration{}, e.fail("its login service is at an address that is not allowed", "Ask its operator for a public HTTPS address.")
-	}
+	return asked
+}
 
-	given := looseFields(reply.body)
-	redirects := strings.Fields(given["redirect_uris"])
-	problem := ""
-	switch {
-	case !reply.succeeded() || given["client_id"] == "":
-		problem = reply.String() + " " + quote(strings.TrimSpace(given["error"]+" "+given["error_description"]))
-	case len(redirects) > 0 && !slices.Contains(redirects, w.redirect):
-		problem = "the client that it made lacks this redirect URI"
+// methodsToAsk lists the authentication methods to register with, until one is granted.
+func (e *explorer) methodsToAsk(issuer *issuerMetadata, needsSecret bool) []string {
+	if chosen := e.server.SignIn.AuthMethod; chosen != "" {
+		return []string{chosen}
 	}
-	if problem != "" {
-		e.note(what, issuer.Registration, problem, false)
-		return registration{Name: name, Refused: true}, nil
+	if needsSecret {
+		return []string{cmp.Or(issuer.secretMethod(), authPost)}
 	}
+	if methods := union([]string{issuer.firstMethod(authNone), issuer.secretMethod()}); methods != nil {
+		return methods
+	}
+	return []string{authNone}
+}
 
-	made := registration{Name: name, Client: client{Source: Registered, ID: given["client_id"], Method: assignedMethod(issuer, asked.AuthMethod, given)}}
-	switch made.Client.Method {
+// register asks for a client (RFC 7591): a public one if the issuer offers that, and failing it one with a secret.
+func (e *explorer) register(ctx context.Context, issuer *issuerMetadata, asked ClientMetadata, needsSecret bool) (registration, error) {
+	redirect := asked.RedirectURIs[0]
+	what := "registration of " + redirect
+	for _, asked.AuthMethod = range e.methodsToAsk(issuer, needsSecret) {
+		body, err := json.Marshal(asked)
+		if err != nil {
+			return registration{}, err
+		}
+		reply, err := send(ctx, e.client, http.MethodPost, issuer.Registration, http.Header{"Content-Type": {"application/json"}}, string(body))
+		if err != nil || reply.unavailable() {
+			if e.missed(what, issuer.Registration, reply, err); e.flaw != nil {
+				return registration{}, e.fail(*e.flaw)
+			}
+			return registration{}, e.unreachable()
+		}
+
+		given := looseFields(reply.body)
+		if reply.succeeded() && given["client_id"] != "" {
+			if granted := strings.Fields(given["redirect_uris"]); len(granted) == 0 || slices.Contains(granted, redirect) {
+				return e.readRegistration(issuer, asked, given)
+			}
+			e.note(what, issuer.Registration, "the client that it made lacks this redirect URI", false)
+			break
+		}
+		e.note(what, issuer.Registration, reply.String()+" "+quote(strings.TrimSpace(given["error"]+" "+given["error_description"])), false)
+		if given["error"] == "invalid_redirect_uri" {
+			break
+		}
+	}
+	return registration{Name: asked.Name, Refused: true}, nil
+}
+
+func (e *explorer) readRegistration(issuer *issuerMetadata, asked ClientMetadata, given map[string]string) (registration, error) {
+	made := registration{Name: asked.Name, Client: client{Source: Registered, ID: given["client_id"]}}
+	switch made.Client.Method = e.assignedMethod(issuer, asked.AuthMethod, given); made.Client.Method {
 	case authNone:
+		made.SpareSecret = given["client_secret"] != ""
 	case authBasic, authPost:
 		made.Client.Secret = keep(given["client_secret"])
 	default:
-		return registration{}, e.fail("its login service asks for a kind of client that this assistant is not",
-			"It assigned "+quote(made.Client.Method)+". Create a client with a secret, and put it in sign_in.client_id and sign_in.client_secret.")
+		return registration{}, e.fail(flaw{
+			reason: "its login service asks for a kind of client that this assistant is not",
+			advice: "It assigned " + quote(made.Client.Method) +
+				". Create a client with a secret, and put it in sign_in.client_id and sign_in.client_secret.",
+		})
 	}
 	if expiry, _ := strconv.ParseFloat(given["client_secret_expires_at"], 64); expiry > 0 && expiry < 1e11 {
 		made.Until = time.Unix(int64(expiry), 0)
 	}
 	if allowed := strings.Fields(given["scope"]); len(allowed) > 0 {
-		made.Scopes = union(allowed, scopes)
+		made.Scopes = union(allowed, strings.Fields(asked.Scope))
 	}
 	return made, nil
 }
 
-// assignedMethod lets the response govern. A secret that comes without a method is meant to be used.
-func assignedMethod(issuer *issuerMetadata, asked string, given map[string]string) string {
+// assignedMethod lets the admin govern, and then the response. A secret is meant to be used
+// if it comes without a method, or was asked for.
+func (e *explorer) assignedMethod(issuer *issuerMetadata, asked string, given map[string]string) string {
 	method := strings.ToLower(given["token_endpoint_auth_method"])
 	switch {
 	case given["client_secret"] == "" && (method == "" || method == authBasic || method == authPost):
 		return authNone
-	case method != "":
+	case given["client_secret"] == "":
 		return method
-	case asked != authNone:
+	case e.server.SignIn.AuthMethod != "", asked != authNone && (method == "" || method == authNone):
 		return asked
 	}
-	return cmp.Or(issuer.firstMethod(authBasic, authPost), authNone)
+	return cmp.Or(method, issuer.firstMethod(authBasic, authPost), authNone) // Basic is RFC 7591's default.
 }

@@ -2,9 +2,11 @@ package oauthflow
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"io"
+	"maps"
 	"math"
 	"net/http"
 	"net/url"
@@ -15,8 +17,12 @@ import (
 	"golang.org/x/oauth2"
 )
 
-// longestLife keeps absurd lifetimes within a time.Duration.
-const longestLife = 50 * 365 * 24 * time.Hour
+const (
+	// longestLife keeps absurd lifetimes within a time.Duration.
+	longestLife = 50 * 365 * 24 * time.Hour
+	// maxNesting is how many objects deep a token is looked for.
+	maxNesting = 3
+)
 
 // issued is a token response.
 type issued struct {
@@ -112,12 +118,44 @@ func (t tidyTokens) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func tokenFields(body []byte) map[string]string {
 	fields := looseFields(body)
+	if nested := nestedTokens(fields, maxNesting); fields["access_token"] == "" && len(nested) == 1 {
+		maps.Copy(fields, nested[0])
+	}
+	if fields["access_token"] == "" {
+		nameError(fields)
+	}
 	fields["access_expires_in"] = fields["expires_in"]
 	delete(fields, "expires_in")
 	if fields["refresh_expires_in"] == "" {
 		fields["refresh_expires_in"] = fields["refresh_token_expires_in"] // GitHub's and Microsoft's name.
 	}
 	return fields
+}
+
+// nestedTokens returns the objects within a response that hold an access token.
+func nestedTokens(fields map[string]string, depth int) (found []map[string]string) {
+	for _, value := range fields {
+		if depth == 0 || !strings.HasPrefix(value, "{") {
+			continue
+		}
+		if inner := looseFields([]byte(value)); inner["access_token"] != "" {
+			found = append(found, inner)
+		} else {
+			found = append(found, nestedTokens(inner, depth-1)...)
+		}
+	}
+	return found
+}
+
+// nameError moves an issuer's own names for an error, and an error that is an object, to those of RFC 6749.
+func nameError(fields map[string]string) {
+	if strings.HasPrefix(fields["error"], "{") {
+		inner := looseFields([]byte(fields["error"]))
+		maps.Copy(fields, inner)
+		fields["error"] = cmp.Or(inner["error"], inner["type"], inner["code"])
+	}
+	fields["error"] = cmp.Or(fields["error"], fields["error_code"])
+	fields["error_description"] = cmp.Or(fields["error_description"], fields["msg"], fields["message"])
 }
 
 // looseFields reads a JSON or form body as strings under lower-case names. Lists are joined by spaces.

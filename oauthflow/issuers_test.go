@@ -1,0 +1,233 @@
+package oauthflow
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"sync/atomic"
+	"testing"
+
+	"valet/internal/sample/sampletest"
+	"valet/internal/secret"
+)
+
+// settingsIn lists the settings that advice names.
+func settingsIn(advice ...string) (names []string) {
+	for _, text := range advice {
+		for _, match := range regexp.MustCompile(`sign_in\.(\w+)`).FindAllStringSubmatch(text, -1) {
+			names = append(names, match[1])
+		}
+	}
+	return names
+}
+
+func (r *rig) advised() []string { return settingsIn(r.Probe(r.t.Context(), r.server).Advice...) }
+
+// bare leaves the server without resource metadata, and its origin with this issuer metadata.
+func (r *rig) bare(metadata string) {
+	for _, path := range []string{resourceDocument, "oauth-protected-resource", "oauth-protected-resource/mcp"} {
+		r.hide(path)
+	}
+	r.bends["oauth-authorization-server"] = func(x *exchange) { x.status, x.raw = http.StatusOK, metadata }
+}
+
+func redirectTo(status int, address string) func(*exchange) {
+	return func(x *exchange) {
+		x.status = status
+		x.header.Set("Location", address)
+	}
+}
+
+func TestAdviceNamesOnlyTheSettingsThatHelp(t *testing.T) {
+	const methods = "code_challenge_methods_supported"
+	r := newRig(t)
+	for name, c := range map[string]struct {
+		changes map[string]any
+		want    []string
+	}{
+		"PKCE unlisted":            {map[string]any{methods: nil}, []string{"assume_pkce"}},
+		"PKCE listed without S256": {map[string]any{methods: []string{"plain"}}, nil},
+		"another issuer":           {map[string]any{"issuer": r.issuer.Origin}, []string{"issuer"}},
+		"both":                     {map[string]any{"issuer": r.issuer.Origin, methods: nil}, []string{"issuer", "assume_pkce"}},
+		"another, and no S256":     {map[string]any{"issuer": r.issuer.Origin, methods: []string{"plain"}}, nil},
+		"no issuer":                {map[string]any{"issuer": nil}, nil},
+		"a relative endpoint":      {map[string]any{"token_endpoint": "/token", methods: nil}, nil},
+		"no document":              {map[string]any{"issuer": nil, "token_endpoint": nil, "authorization_endpoint": nil}, nil},
+	} {
+		t.Log(name)
+		clear(r.bends)
+		for field, value := range c.changes {
+			r.set(issuerDocument, field, value)
+		}
+		r.server.SignIn.AssumePKCE, r.server.SignIn.Issuer = false, ""
+		equal(t, settingsIn(r.refusal().Advice), c.want)
+
+		r.server.SignIn.AssumePKCE, r.server.SignIn.Issuer = true, r.issuer.Origin
+		equal(t, r.Probe(t.Context(), r.server).Problem == "", c.want != nil)
+	}
+}
+
+func TestMetadataBehindARedirect(t *testing.T) {
+	r := newRig(t)
+	var asked atomic.Int32
+	login := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		asked.Add(1)
+		issuer := "http://" + request.Host + "/pool"
+		ok(json.NewEncoder(w).Encode(issuerMetadata{
+			Issuer: issuer, Authorization: issuer + "/authorize", Token: issuer + "/token", ChallengeMethods: []string{"S256"},
+		}))
+	}))
+	defer login.Close()
+	r.server.SignIn.ClientID = "ours"
+
+	r.bends[issuerDocument] = redirectTo(http.StatusFound, login.URL+"/login?next=x")
+	equal(t, settingsIn(r.refusal().Advice), nil)
+
+	r.bends[issuerDocument] = redirectTo(http.StatusMovedPermanently, login.URL+"/pool"+openIDMetadataPath)
+	contains(t, r.refusal().Advice, `sign_in.issuer to "`+login.URL+`/pool"`)
+	equal(t, asked.Load(), 0)
+
+	r.server.SignIn.Issuer = login.URL + "/pool"
+	contains(t, r.invite(r.alice, Request{}).Link, login.URL+"/pool/authorize?")
+}
+
+func TestAnIssuerThatChangesItsNameKeepsItsClient(t *testing.T) {
+	r := newRig(t)
+	r.server.SignIn.Issuer = "https://login.test"
+	r.invite(r.alice, Request{})
+	r.set(issuerDocument, "issuer", "https://login.test")
+	r.invite(r.alice, Request{})
+	equal(t, len(r.issuer.Ledger().Clients), 1)
+
+	// The name alone does not carry the admin's secret to whoever claims it.
+	r.server.SignIn.ClientID = "ours"
+	r.invite(r.alice, Request{})
+	moved := r.issuer.Origin + "/moved"
+	r.set(resourceDocument, "authorization_servers", []string{moved})
+	r.bends["oauth-authorization-server/moved"] = func(x *exchange) {
+		x.status, x.raw = http.StatusOK, string(must(json.Marshal(issuerMetadata{
+			Issuer: "https://login.test", Authorization: moved, Token: moved, ChallengeMethods: []string{"S256"},
+		})))
+	}
+	contains(t, r.refusal().Reason, "moved")
+}
+
+func TestIssuerFits(t *testing.T) {
+	const template = "https://login.test/{tenantid}/v2.0"
+	for given, want := range map[string]bool{
+		template:                       true,
+		"https://login.test/9f2/v2.0":  true,
+		"https://login.test/9f2/v2.0/": false,
+		"https://login.test//v2.0":     false,
+		"https://login.test/a/b/v2.0":  false,
+		"https://other.test/9f2/v2.0":  false,
+		"":                             false,
+	} {
+		if got := issuerFits(template, given); got != want {
+			t.Errorf("%q: got %v", given, got)
+		}
+	}
+}
+
+func TestUnusableMetadataGivesNoGuessedLink(t *testing.T) {
+	r := newRig(t)
+	r.server.SignIn.ClientID = "ours"
+	r.bare(`{"authorization_endpoint": "/auth/authorize", "token_endpoint": "/auth/token"}`)
+	contains(t, r.refusal().Advice, "names no issuer")
+
+	r.bare(`{"error": "not found"}`)
+	contains(t, r.invite(r.alice, Request{}).Link, r.issuer.Origin+"/authorize?")
+
+	delete(r.bends, resourceDocument)
+	r.set(resourceDocument, "authorization_servers", nil)
+	contains(t, r.refusal().Advice, "authorization_servers")
+}
+
+func TestARedirectIsNotAnOpenServer(t *testing.T) {
+	r := newRig(t)
+	const elsewhere = "https://elsewhere.test/mcp"
+	problem := func(status int) string {
+		r.bends["/mcp/"] = redirectTo(status, elsewhere+"?key=hush")
+		return r.Probe(t.Context(), r.server).Problem
+	}
+	contains(t, problem(http.StatusTemporaryRedirect), "redirects")
+	contains(t, r.refusal().Advice, `"`+elsewhere+`"`)
+	equal(t, problem(http.StatusFound), "") // To a login page, since the server has a sign-in.
+
+	r.bare("{}")
+	r.bends["/mcp/"] = func(x *exchange) {
+		x.header.Del("WWW-Authenticate")
+		redirectTo(http.StatusFound, elsewhere)(x)
+	}
+	contains(t, r.refusal().Reason, "redirects")
+
+	r.server.Headers = map[string]secret.String{"Authorization": secret.New("Bearer key")}
+	contains(t, problem(http.StatusPermanentRedirect), "redirects")
+	delete(r.bends, "/mcp/")
+	contains(t, r.Probe(t.Context(), r.server).Problem, "the admin's key")
+}
+
+func TestWithBasicTheCredentialsAreInTheHeaderAlone(t *testing.T) {
+	r := newRig(t, sampletest.AuthMethod(authBasic))
+	g := r.signIn(r.alice)
+	must(g.Renew(t.Context(), g.Peek()))
+	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm")), Revoked)
+	sent := append(r.requests("/token"), r.requests("/revoke")...)
+	equal(t, len(sent), 3)
+	for _, body := range sent {
+		form := query("?" + body)
+		equal(t, form.Has("client_id") || form.Get("client_secret") != "", false)
+	}
+}
+
+func (r *rig) method() string { return r.signIn(r.alice).current.Load().Authority.Client.Method }
+
+func TestAPublicClientThatIsRefusedAsksForASecret(t *testing.T) {
+	r := newRig(t)
+	r.answer(sampletest.Registration, http.StatusBadRequest, `{"error":"invalid_client_metadata"}`)
+	equal(t, r.method(), authPost)
+
+	ok(r.ResetClient(t.Context(), r.server))
+	r.set(issuerDocument, "token_endpoint_auth_methods_supported", []string{authNone, authBasic})
+	r.answer(sampletest.Registration, http.StatusBadRequest, `{"error":"invalid_client_metadata"}`)
+	equal(t, r.method(), authBasic)
+}
+
+func TestAnIssuerThatSaysNoneAndNeedsItsSecret(t *testing.T) {
+	r := newRig(t, sampletest.AuthMethod(authPost))
+	r.set("/register", "token_endpoint_auth_method", authNone)
+	r.answer(sampletest.TokenEndpoint, http.StatusUnauthorized, `{"error":"invalid_client"}`)
+	equal(t, r.paste(r.alice, r.approve(r.alice)).NeedsNewLink, true)
+	equal(t, r.method(), authPost)
+
+	r = newRig(t, sampletest.AuthMethod(authBasic))
+	r.set("/register", "token_endpoint_auth_method", authPost)
+	r.invite(r.alice, Request{})
+	r.server.SignIn.AuthMethod = authBasic // It wins over the response, and over the client that there is.
+	equal(t, r.method(), authBasic)
+}
+
+func TestARevocationThatFailsUnder200IsNotClaimed(t *testing.T) {
+	r := newRig(t)
+	r.signIn(r.alice)
+	r.answer(sampletest.Revocation, http.StatusOK, `{"ok":false,"error":"invalid_auth"}`)
+	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm")), RevocationFailed)
+}
+
+func TestTokenFields(t *testing.T) {
+	for body, want := range map[string][3]string{
+		`{"ok":true,"user":{"access_token":"a","expires_in":5},"team":{"id":"T"}}`: {"a", "5", ""},
+		`{"expires_in":5,"data":{"tokens":{"access_token":"a"}}}`:                  {"a", "5", ""},
+		`{"access_token":"a","user":{"access_token":"b","expires_in":5}}`:          {"a", "", ""},
+		`{"user":{"access_token":"a"},"bot":{"access_token":"b"}}`:                 {"", "", ""},
+		`{"code":400,"error_code":"token_not_found"}`:                              {"", "", "token_not_found"},
+		`{"error":{"type":"invalid_grant","code":190}}`:                            {"", "", "invalid_grant"},
+		`{"access_token":"a","error_code":0}`:                                      {"a", "", ""},
+	} {
+		fields := tokenFields([]byte(body))
+		if got := [3]string{fields["access_token"], fields["access_expires_in"], fields["error"]}; got != want {
+			t.Errorf("%s: got %q, want %q", body, got, want)
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package oauthflow
+
+import (
+	"context"
+	"net/http"
+	"strings"
+)
+
+// knock asks the server for its challenge with a request that opens no session.
+// It fails if the server's address is one that no call could use.
+func (e *explorer) knock(ctx context.Context) error {
+	const what = "challenge"
+	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	for name, value := range e.server.Headers {
+		header.Set(name, value.Reveal())
+	}
+	reply, err := patiently(ctx, func() (answer, error) {
+		return send(ctx, e.client, http.MethodPost, e.server.URL, header, `{"jsonrpc":"2.0","id":1,"method":"ping"}`)
+	})
+	e.knocked = reply
+	switch {
+	case err != nil || reply.unavailable() || reply.redirect != "":
+		e.missed(what, e.server.URL, reply, err)
+	case reply.status == http.StatusUnauthorized:
+		e.note(what, e.server.URL, "HTTP 401: it asks for a sign-in", true)
+	default:
+		e.note(what, e.server.URL, reply.String()+": no challenge", true)
+	}
+	// These two may lead only strangers to a login page, and let a token through.
+	mayBeLogin := reply.status == http.StatusFound || reply.status == http.StatusSeeOther
+	switch {
+	case err != nil && e.outage != "":
+		return e.unreachable()
+	case err != nil:
+		return e.fail(flaw{reason: "its address is not allowed", advice: "Use an HTTPS address."})
+	case reply.redirect != "" && !mayBeLogin:
+		return e.redirected()
+	}
+	return nil
+}
+
+func (e *explorer) redirected() *DiscoveryError {
+	return e.fail(flaw{
+		reason: "its address redirects to another one",
+		advice: "If " + quote(withoutQuery(e.knocked.redirect)) + " is the MCP server and you trust it, set url to it.",
+	})
+}
+
+// usesKey reports whether the admin's header takes the place of users' tokens.
+func (e *explorer) usesKey() bool {
+	for name := range e.server.Headers {
+		if strings.EqualFold(name, "Authorization") {
+			return true
+		}
+	}
+	return false
+}
+
+// refusesKey reports whether the server answers 401 to the admin's headers, and shows no sign of having a sign-in.
+func (e *explorer) refusesKey(d *discovery) bool {
+	return len(e.server.Headers) > 0 && e.knocked.status == http.StatusUnauthorized && d.guessed && e.server.SignIn.ClientID == ""
+}
+
+func (e *explorer) keyRefusal() *DiscoveryError {
+	return e.fail(flaw{
+		reason: "it no longer accepts the admin's key",
+		advice: "It answers HTTP 401 with the configured headers. Put a valid key in headers.",
+	})
+}

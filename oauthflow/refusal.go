@@ -1,0 +1,58 @@
+package oauthflow
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// refusal is an issuer's answer that gave no tokens. It drops the body, which may echo secrets.
+type refusal struct {
+	status      int
+	code        string
+	description string // The issuer's own words. They too may echo secrets, so Error leaves them out.
+}
+
+func (r *refusal) Error() string {
+	if r.code == "" {
+		return fmt.Sprintf("HTTP %d", r.status)
+	}
+	return fmt.Sprintf("HTTP %d, %s", r.status, r.code)
+}
+
+// outageCodes say "not now" under any status. Some issuers answer every request with 200.
+var outageCodes = []string{"server_error", "temporarily_unavailable", "slow_down", "internal_error", "service_unavailable", "ratelimited"}
+
+// considered reports whether err is an issuer's no, in whatever words, rather than an outage.
+func considered(err error) bool {
+	r, ok := errors.AsType[*refusal](err)
+	if !ok || unavailable(r.status) || slices.Contains(outageCodes, r.code) {
+		return false
+	}
+	return r.code != "" || r.status >= http.StatusMultipleChoices
+}
+
+// refused reports whether err is an issuer's considered answer with one of codes.
+func refused(err error, codes ...string) bool {
+	r, _ := errors.AsType[*refusal](err)
+	return considered(err) && slices.Contains(codes, r.code)
+}
+
+func tokenRefused(err error) bool {
+	return refused(err, "invalid_grant", "invalid_token", "invalid_refresh_token", "bad_refresh_token", "token_expired", "token_revoked")
+}
+
+// The Python SDK answers an unknown client with unauthorized_client.
+func clientRefused(err error) bool { return refused(err, "invalid_client", "unauthorized_client") }
+
+// errorCode keeps an OAuth error code only if it has the shape of one, so it is safe to show.
+func errorCode(code string) string {
+	code = strings.ToLower(code)
+	if len(code) > 40 || strings.ContainsFunc(code, func(r rune) bool { return r != '_' && (r > 'z' || !unicode.IsLetter(r)) }) {
+		return "unknown_error"
+	}
+	return code
+}
