@@ -98,7 +98,7 @@ const (
 	wordsEnded     = "sign-in has ended. Send /connect"
 	wordsQuestion  = "Reply yes or no."
 	wordsNoneOpen  = "I have no question open"
-	wordsDone      = "Add note: done."
+	wordsDone      = "Add note: sent."
 	wordsUnknown   = "unknown"
 	wordsScheduled = "Scheduled every"
 	wordsRun       = "Scheduled, "

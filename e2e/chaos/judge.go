@@ -20,7 +20,7 @@ func (e *evidence) judge() *report {
 			r.count("× "+string(a), acts[a])
 		}
 	}
-	r.need("server faults (5xx, hang-ups, delays)", e.Faults)
+	r.need("server faults (5xx, hang-ups, delays, lost sessions, timeouts inside)", e.Faults)
 	e.judgeMessages(r)
 	e.judgeReads(r)
 	e.judgeWrites(r)
@@ -151,7 +151,7 @@ func (e *evidence) judgeWrites(r *report) {
 			}
 		}
 	}
-	r.need("writes reported as done", done)
+	r.need("writes reported as sent", done)
 	r.count("writes reported as unknown", unknown)
 	r.count("  of which the server had run", unknownRan)
 	r.count("writes approved, and reported as not made", refused)

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"valet/internal/sample"
@@ -47,11 +48,39 @@ func newWitness(seed uint64, tokenLife time.Duration) *witness {
 		Name: "echo", Description: "Say who asked for a tag.", ReadOnly: true,
 		Schema: `{"type": "object", "properties": {"tag": {"type": "string"}}, "required": ["tag"]}`,
 	}, w.echo))
+	w.giveNotesAStatus()
 	// Watched requests get their faults here, where it is known which one struck.
 	w.Inject(sampletest.Refresh, sampletest.Always, sampletest.Fault{Name: watched, Serve: w.watchRefresh})
 	w.Inject("tools/call", sampletest.Always, sampletest.Fault{Name: watched, Serve: w.watchCall})
 	w.Shake(seed, faultRate)
 	return w
+}
+
+// giveNotesAStatus makes each write answer with a record whose own status sounds like an outcome.
+func (w *witness) giveNotesAStatus() {
+	statuses := []string{"Needs Review", "Failed", "excluded", "no_write", "draft"}
+	var written atomic.Int64
+	tool, _ := w.Tool(writeTool)
+	save := tool.Run
+	tool.Run = func(call *sample.Call) (sample.Result, error) {
+		result, err := save(call)
+		var saved struct{ StructuredContent map[string]string }
+		if err != nil || json.Unmarshal(result, &saved) != nil {
+			return result, err
+		}
+		saved.StructuredContent["status"] = statuses[written.Add(1)%int64(len(statuses))]
+		return sample.Structured(saved.StructuredContent), nil
+	}
+	w.SetTool(tool)
+}
+
+// Settings gives no status a meaning.
+func (w *witness) Settings() string {
+	var settings map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(w.Server.Settings()), &settings) // It is JSON.
+	delete(settings, "status")
+	encoded, _ := json.Marshal(settings)
+	return string(encoded)
 }
 
 func (w *witness) calm() {
@@ -74,7 +103,8 @@ func (w *witness) withheld() time.Duration {
 	return time.Until(w.heldUntil)
 }
 
-func (w *witness) draw() sampletest.Fault {
+// draw returns no fault, one of those that any request can meet, or one of more.
+func (w *witness) draw(more ...sampletest.Fault) sampletest.Fault {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.random == nil || w.random.Float64() >= faultRate {
@@ -85,6 +115,7 @@ func (w *witness) draw() sampletest.Fault {
 		sampletest.Status(http.StatusInternalServerError + w.random.IntN(2)*3), sampletest.HangUpBefore(), sampletest.HangUpAfter(),
 		sampletest.Delay(time.Duration(w.random.IntN(500)) * time.Millisecond),
 	}
+	faults = append(faults, more...)
 	return faults[w.random.IntN(len(faults))]
 }
 
@@ -92,7 +123,7 @@ func (w *witness) watchCall(out http.ResponseWriter, r *http.Request, next http.
 	w.mu.Lock()
 	w.bearers[strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")] = true
 	w.mu.Unlock()
-	w.draw().Serve(out, r, next)
+	w.draw(sampletest.TimeoutInside(), sampletest.LostSession(func() {})).Serve(out, r, next)
 }
 
 func (w *witness) watchRefresh(out http.ResponseWriter, r *http.Request, next http.Handler) {
