@@ -4,6 +4,9 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"valet/internal/lazy"
 )
@@ -12,9 +15,22 @@ var (
 	patternCharacters = lazy.Pattern(`^([\pL\pM\pN_./:*?\]\\-]|\[\^?)+$`)
 
 	// Well-formed patterns that were meant as something else: a list item without its space,
-	// a regular expression, a list in quotes.
-	misreadPattern = lazy.Pattern(`^-|(^|[_-])\.\*|^\[[^\]]*\]$`)
+	// a regular expression, a list in quotes, the end of a sentence.
+	misreadPattern = lazy.Pattern(`^-|(^|[_-])\.\*|^\[[^\]]*\]$|[.:]$`)
 )
+
+// Matches reports whether name fits one of the list's patterns.
+func (l List) Matches(name string) bool {
+	return slices.ContainsFunc(l, func(pattern string) bool {
+		matched, _ := path.Match(foldTool(pattern), foldTool(name)) // Patterns are checked on loading.
+		return matched
+	})
+}
+
+// foldTool drops letter case and width, and hides slashes from path.Match, whose * stops at one.
+func foldTool(name string) string {
+	return strings.ReplaceAll(strings.ToLower(norm.NFKC.String(name)), "/", "\x00")
+}
 
 // patterns returns the server's lists of patterns, by their keys.
 func (s *Server) patterns() map[string]List {

@@ -5,6 +5,36 @@ import (
 	"testing"
 )
 
+func TestAnExclusionHoldsOrIsRefused(t *testing.T) {
+	const file = "servers:\n  ray:\n    tools:\n      exclude: "
+	for written, tool := range map[string]string{
+		"[DELETE_*]":           "delete_note",
+		"[delete*]":            "DeleteNote",
+		"[“delete_*”, ‘a’]":    "delete_note",
+		"„*_note“":             "delete_note",
+		"[\u200bdelete_*]":     "delete_note",
+		`"*delete*"`:           "notes/delete",
+		"ｄｅｌｅｔｅ_*":             "delete_note",
+		"notes.*":              "notes.delete",
+		`"[^G]*"`:              "delete_note",
+		`delete\_*`:            "delete_note",
+		"\n        - löschen*": "Löschen",
+	} {
+		tools := mustParse(t, file+written).Servers["ray"].Tools
+		if tools.Offers(tool) || !tools.Offers("get_all") {
+			t.Errorf("exclude: %s was read as %q", written, tools.Exclude)
+		}
+	}
+	for _, written := range []string{
+		"[“a_*, b_*”]", `“delete_*"`, "a_*;b_*", "a_*|b_*", "a_*，b_*", "delete–*", "delete_＊", "del\u00adete_*",
+		"^delete_*", "delete_.*", "delete_%", "delete_note.", `"[delete_*]"`, "\n        -delete_*", "delete_*#all", `"{a,b}_*"`, `""`,
+	} {
+		if _, err := Parse([]byte(file + written)); err == nil || !strings.Contains(err.Error(), "exclude[1]: expected one tool") {
+			t.Errorf("exclude: %s gave %v", written, err)
+		}
+	}
+}
+
 func TestNothingBlankWidensAccess(t *testing.T) {
 	t.Setenv("VALET_TEST_EMPTY", "")
 	for text, want := range map[string]string{

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"path"
-	"slices"
 	"time"
 
 	"valet/internal/secret"
@@ -68,7 +66,7 @@ type Status struct {
 
 // Tools sorts a server's tools by patterns such as "get_*".
 type Tools struct {
-	Include     List `yaml:"include"` // Empty includes all.
+	Include     List `yaml:"include"` // Left out, it includes all.
 	Exclude     List `yaml:"exclude"`
 	ReadOnly    List `yaml:"read_only"`
 	AllowAlways List `yaml:"allow_always"` // Users may stop being asked about these.
@@ -83,12 +81,4 @@ func (t Tools) Offers(name string) bool {
 type Feedback struct {
 	Submit string `yaml:"submit"`
 	Get    string `yaml:"get"`
-}
-
-// Matches reports whether name fits one of the list's patterns.
-func (l List) Matches(name string) bool {
-	return slices.ContainsFunc(l, func(pattern string) bool {
-		matched, _ := path.Match(pattern, name) // Patterns are checked on loading.
-		return matched
-	})
 }
