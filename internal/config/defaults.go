@@ -46,7 +46,7 @@ func (r *reader) complete(c *Config, folder string) {
 
 	if c.Servers == nil {
 		c.Servers = map[string]*Server{}
-		for _, preset := range Presets() {
+		for _, preset := range DefaultServers() {
 			c.Servers[preset] = newServer(preset, preset)
 		}
 	}

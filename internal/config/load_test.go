@@ -53,7 +53,7 @@ func TestNoConfiguration(t *testing.T) {
 	equal(t, "listeners", c.Listen+c.Monitoring.Listen, "")
 	equal(t, "dashboard", c.Dashboard, nil)
 	equal(t, "timeout", c.Servers["ray"].Timeout, 2*time.Minute)
-	equal(t, "status field", c.Servers["clueso"].Status.Field, List{"status"})
+	equal(t, "status field", c.Servers["ray"].Status.Field, List{"status"})
 }
 
 func TestDefaultsThatFollowOtherKeys(t *testing.T) {

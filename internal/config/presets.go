@@ -36,9 +36,6 @@ type Preset struct {
 // DefaultServers names the presets that a file without servers gets.
 func DefaultServers() []string { return presetsIn(defaultPresets) }
 
-// Presets is DefaultServers.
-func Presets() []string { return DefaultServers() }
-
 // PresetNames names every preset, the default ones first.
 func PresetNames() []string { return append(DefaultServers(), presetsIn(optionalPresets)...) }
 

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,6 +21,9 @@ func TestEveryPresetLoads(t *testing.T) {
 		server := mustParse(t, text).Servers[name]
 		equal(t, "preset", server.Preset, name)
 		equal(t, "title", server.Title, preset.Title)
+		if server.Context.Call != "" && !server.Context.Optional && !slices.Contains(DefaultServers(), name) {
+			t.Errorf("%s would write nothing without its context call", name)
+		}
 	}
 }
 

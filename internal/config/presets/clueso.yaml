@@ -12,3 +12,7 @@ context:
   switch: switch_workspace
 tools:
   read_only: [find, get_article, get_capabilities, get_design_guide, get_element_schema, check_uploads]
+verify:
+  create_project: find type=projects
+  duplicate_project: find type=projects
+  update_project: find type=projects

@@ -15,3 +15,7 @@ sign_in:
     - project
     - gist
     - notifications
+context:
+  call: get_me
+  person: [login]
+  optional: true

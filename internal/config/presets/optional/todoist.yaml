@@ -1,2 +1,6 @@
 title: Todoist
 url: https://ai.todoist.net/mcp
+context:
+  call: user-info
+  person: [email]
+  optional: true
