@@ -39,7 +39,7 @@ func TestWhichReadCanShowAWrite(t *testing.T) {
 		{`add_note {"text":"x"}`, `{}`, reader("search_notes", "query"), ""},
 		{`create-visit {"diary":"d"}`, `{"visit":{"id":"v"}}`, reader("get-visit", "diary", "visitId"), `{"diary":"d","visitId":"v"}`},
 		{`crm_create_branch {"shop":"s"}`, "Done", reader("crm_list_branches", "shop"), `{"shop":"s"}`},
-		{`API-patch-sheet {"sheet_id":"s"}`, "", reader("API-retrieve-a-sheet", "sheet_id"), `{"sheet_id":"s"}`},
+		{`API-patch-sheet {"sheet_id":"s"}`, `{"id":"job"}`, reader("API-retrieve-a-sheet", "sheet_id"), `{"sheet_id":"s"}`},
 		{`update_case_title {"case_key":"k","title":"x"}`, "", reader("case_read", "key"), `{"key":"k"}`},
 		{`add_case_comment {"case_key":"k","comment":"x"}`, "", reader("case_read", "key"), ""},
 	} {

@@ -2,6 +2,7 @@ package action
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -76,6 +77,7 @@ func newWritten(call Call, result *mcpclient.Result) written {
 	}
 	for key, id := range w.idsOf(w.sent) {
 		if !creates || !isBareID(key) { // The id given to add_note may be the investor's.
+			maps.DeleteFunc(w.ids, func(answered string, _ json.RawMessage) bool { return w.idWord(answered) == w.idWord(key) })
 			w.ids[key], w.certain = id, true
 		}
 	}
