@@ -101,13 +101,15 @@ func writeBlock(out *strings.Builder, lines string) {
 // writeLiteral writes words[start:end], disarming each marker that could open a style.
 // Markers inside a word or an address, and those that nothing closes, stay as they are.
 func writeLiteral(out *strings.Builder, words string, start, end int) {
-	inAddress := false
+	dotted, inAddress := false, false
 	for i := start; i < end; i++ {
 		out.WriteByte(words[i])
 		switch c := words[i]; {
 		case c == ' ' || c == '\n':
-			inAddress = false
-		case strings.HasPrefix(words[i:], "://"):
+			dotted, inAddress = false, false
+		case c == '.':
+			dotted = true
+		case c == '/' && dotted, strings.HasPrefix(words[i:], "://"): // A phone also links "a.example/b".
 			inAddress = true
 		case !inAddress && strings.IndexByte(markers, c) >= 0 && opens(words, i):
 			out.WriteString(hairSpace)

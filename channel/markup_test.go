@@ -14,6 +14,7 @@ func TestWhatsAppMarkup(t *testing.T) {
 		"holds its marker":    {Text{{"2*3", Bold}}, "2*3"},
 		"link":                {Text{{"Open ", Plain}, {link, Link}}, "Open " + link},
 		"address in words":    {Text{{link, Plain}}, link},
+		"without a scheme":    {Text{{"a.test/src/__init__.py", Plain}}, "a.test/src/__init__.py"},
 		"harmless markers":    {Text{{"add_note_now, _id, 2 * 3 * 4\n_x", Plain}}, "add_note_now, _id, 2 * 3 * 4\n_x"},
 		"someone's markup":    {Text{{"*Reply yes* ~not~", Plain}}, "*\u200aReply yes* ~\u200anot~"},
 		"block":               {Text{{"a *b*\nc\n", Block}, {"end", Plain}}, "```a *b*\nc```\nend"},

@@ -11,8 +11,8 @@ import (
 // size measures a string in the network's unit, and must add up over the string's pieces.
 //
 // A cut falls between paragraphs, else lines, else words, and never inside a character or a link;
-// a link that is longer than limit is a part of its own. A long Block becomes several Blocks.
-// Parts that would be blank are left out.
+// a link that is longer than limit is a part of its own. An address in another style stays whole if it fits.
+// A long Block becomes several Blocks. Parts that would be blank are left out.
 func Split(text Text, limit int, size func(string) int) []Text {
 	s := splitter{text: text, limit: limit, size: size}
 	var parts []Text
@@ -57,7 +57,7 @@ func (s splitter) cut(from position) position {
 			best = at
 		}
 		for at.offset < len(span.Text) {
-			atom := s.atom(span.Style, span.Text[at.offset:])
+			atom := s.atom(span, at.offset)
 			used += s.cost(span.Style, atom)
 			if used > s.limit && best != from {
 				return best
@@ -81,10 +81,20 @@ func (s splitter) fitsWhole(span Span, offset, used int) bool {
 	return rest != "" && len(rest) <= s.limit && used+s.cost(span.Style, rest) <= s.limit/2
 }
 
-// atom returns the start of rest that must stay together.
-func (s splitter) atom(style Style, rest string) string {
+// atom returns what must stay together at an offset of a span.
+func (s splitter) atom(span Span, offset int) string {
+	style, rest := span.Style, span.Text[offset:]
 	if style == Link {
 		return rest
+	}
+	if offset == 0 || strings.IndexByte(gaps, span.Text[offset-1]) >= 0 {
+		word := rest[:min(len(rest), utf8.UTFMax*(s.limit+1))]
+		if end := strings.IndexAny(word, gaps); end >= 0 {
+			word = word[:end]
+		}
+		if strings.Contains(word, "://") && s.frameCost(style)+s.cost(style, word) <= s.limit {
+			return word
+		}
 	}
 	// The window keeps an endless run of combining marks from being read again for each of them.
 	window := rest[:min(len(rest), longestCharacter)]
@@ -95,6 +105,9 @@ func (s splitter) atom(style Style, rest string) string {
 	}
 	return character
 }
+
+// gaps are what ends a word.
+const gaps = " \n"
 
 // longestCharacter is, in bytes, well above the longest emoji sequence.
 const longestCharacter = 128

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"valet/internal/costtest"
 )
 
 func TestSplit(t *testing.T) {
@@ -29,6 +31,7 @@ func TestSplit(t *testing.T) {
 		"emoji":       {Text{{family + family, Plain}}, 8, plain(family, family)},
 		"flags":       {Text{{flag + flag + flag, Plain}}, 5, plain(flag+flag, flag)},
 		"a long link": {Text{{"go ", Plain}, {"https://a.test/b", Link}, {" now", Plain}}, 8, []Text{{{"go ", Plain}}, {{"https://a.test/b", Link}}, {{" now", Plain}}}},
+		"an address":  {Text{{"go https://a.test/b now", Plain}}, 17, plain("go ", "https://a.test/b ", "now")},
 		"block":       {Text{{"line one\nline two\n", Block}}, 20, []Text{{{"line one\n", Block}}, {{"line two\n", Block}}}},
 	} {
 		if got := Split(c.text, c.limit, utf8.RuneCountInString); !reflect.DeepEqual(got, c.want) {
@@ -67,6 +70,31 @@ func FuzzSplit(f *testing.F) {
 			if span.Style == Link && !(Text{span}).blank() && !slices.Contains(joined, span) {
 				t.Errorf("the link %q was cut", span.Text)
 			}
+		}
+	})
+}
+
+// FuzzSplitCost repeats its input, so that work which grows faster than the text shows.
+func FuzzSplitCost(f *testing.F) {
+	for _, seed := range []string{"a", " ", "\u0301", "*", "_a ", "`", "http://", " http://a", "a|b", "🇳", "\n"} {
+		f.Add(seed, uint8(Plain), uint16(0))
+		f.Add(seed, uint8(Code), uint16(4000))
+	}
+	f.Fuzz(func(t *testing.T, piece string, style uint8, extra uint16) {
+		const size = 32 << 10
+		var text Text
+		for i, words := range strings.Split(strings.Repeat(piece, size/(len(piece)+1)), "|") {
+			text = text.Add(Style(int(style)+i)%(Link+1), words)
+		}
+		measured := 0
+		costtest.Within(t, 256*size, func() {
+			for _, part := range Split(text, 16+int(extra), func(s string) int { measured += len(s); return len(s) }) {
+				WhatsAppMarkup(part)
+			}
+			WhatsAppMarkup(text)
+		})
+		if measured > 64*size {
+			t.Errorf("measured %d bytes of %d", measured, size)
 		}
 	})
 }

@@ -16,15 +16,21 @@ const (
 	minPage  = 1500
 	maxPage  = 3000
 	veryLong = 5 * maxPage
+
+	maxDocument = 32 << 20
 )
 
 // Body is what a result says. It is rendered only as far as it is read.
 type Body struct{ parts []part }
 
+// part holds a result's text or its JSON as it came, since a copy could take megabytes.
 type part struct {
-	format format
-	data   []byte
+	format   format
+	markdown string
+	json     []byte
 }
+
+func (p part) size() int { return len(p.markdown) + len(p.json) }
 
 type format byte
 
@@ -46,20 +52,20 @@ func TextBody(text channel.Text) Body {
 func (b *Body) addSpans(format format, text channel.Text) {
 	if len(text) > 0 {
 		data, _ := json.Marshal(text) // Strings and numbers always encode.
-		b.parts = append(b.parts, part{format, data})
+		b.parts = append(b.parts, part{format: format, json: data})
 	}
 }
 
 func (p part) lines() iter.Seq[line] {
 	switch p.format {
 	case foreignMarkdown:
-		return markdownLines(p.data, true)
+		return markdownLines(chunks(p.markdown), true)
 	case foreignJSON:
-		return jsonLines(p.data)
+		return jsonLines(p.json)
 	}
 	return func(yield func(line) bool) {
 		var text channel.Text
-		_ = json.Unmarshal(p.data, &text) // Written by addSpans.
+		_ = json.Unmarshal(p.json, &text) // Written by addSpans.
 		for _, words := range splitLines(text) {
 			indented := len(words) > 0 && strings.HasPrefix(words[0].Text, " ")
 			if !yield(line{words, !indented, p.format == foreignSpans}) {
@@ -141,10 +147,12 @@ func pageEnd(page []line) int {
 // Document renders the whole body as a text file.
 func (b Body) Document(name string) channel.File {
 	var document bytes.Buffer
-	for _, p := range b.parts {
-		document.Grow(len(p.data))
-	}
+	document.Grow(b.size())
 	for l := range b.lines {
+		if document.Len()+l.size() > maxDocument {
+			document.WriteString("(The rest is too long for a document.)\n")
+			break
+		}
 		for _, span := range l.text {
 			document.WriteString(span.Text)
 		}
@@ -154,25 +162,39 @@ func (b Body) Document(name string) channel.File {
 	return channel.File{MIME: "text/plain", Name: name, Data: document.Bytes()}
 }
 
+func (b Body) size() (size int) {
+	for _, p := range b.parts {
+		size += p.size()
+	}
+	return size
+}
+
 // MarshalBinary stores the body unrendered: each part's format, length and bytes.
 func (b Body) MarshalBinary() ([]byte, error) {
-	pieces := make([][]byte, 0, 2*len(b.parts))
+	data := make([]byte, 0, b.size()+len(b.parts)*(1+binary.MaxVarintLen32))
 	for _, p := range b.parts {
-		pieces = append(pieces, binary.AppendUvarint([]byte{byte(p.format)}, uint64(len(p.data))), p.data)
+		data = binary.AppendUvarint(append(data, byte(p.format)), uint64(p.size()))
+		data = append(append(data, p.markdown...), p.json...)
 	}
-	return bytes.Join(pieces, nil), nil
+	return data, nil
 }
 
 // UnmarshalBinary reads what MarshalBinary wrote.
 func (b *Body) UnmarshalBinary(data []byte) error {
 	var parts []part
-	for data = bytes.Clone(data); len(data) > 0; {
+	for len(data) > 0 {
 		size, width := binary.Uvarint(data[1:])
 		if format(data[0]) > ownSpans || width <= 0 || size > uint64(len(data)-1-width) {
 			return errors.New("the stored result is damaged")
 		}
 		end := 1 + width + int(size)
-		parts, data = append(parts, part{format(data[0]), data[1+width : end]}), data[end:]
+		p := part{format: format(data[0])}
+		if p.format == foreignMarkdown {
+			p.markdown = string(data[1+width : end])
+		} else {
+			p.json = bytes.Clone(data[1+width : end])
+		}
+		parts, data = append(parts, p), data[end:]
 	}
 	b.parts = parts
 	return nil

@@ -28,6 +28,7 @@ const (
 )
 
 // Line makes one safe line of at most maxRunes characters, ending in "…" if it was cut.
+// Only a web address runs past that length, since part of one would lead somewhere else.
 func Line(foreign string, maxRunes int) string {
 	head, rest := cut(foreign, chunkSize+utf8.UTFMax*max(maxRunes, 0))
 	words := withhold(strings.Join(strings.Fields(clean(head)), " "))
@@ -49,9 +50,17 @@ func shorten(words string, maxRunes int) string {
 		character, _, _, _ := uniseg.FirstGraphemeClusterInString(words[end:], -1)
 		room -= utf8.RuneCountInString(character)
 		if room < 0 {
-			return strings.TrimRight(words[:end], " ") + "…"
+			break
 		}
 		end += len(character)
+	}
+	switch past := pastLink(words, end); past {
+	case end:
+		return strings.TrimRight(words[:end], " ") + "…"
+	case len(words):
+		return words
+	default:
+		return words[:past] + " …"
 	}
 }
 
@@ -109,21 +118,4 @@ func shapes(previous, r, next rune) bool {
 		return previous >= utf8.RuneSelf && unicode.In(previous, unicode.S, unicode.P) || previous > ' ' && next == keycap
 	}
 	return false
-}
-
-// cut takes at most size bytes off the front of text: whole lines if it can, else whole words.
-func cut[T string | []byte](text T, size int) (head, rest T) {
-	if len(text) <= size {
-		return text, text[len(text):]
-	}
-	window := string(text[:size])
-	for _, boundary := range []string{"\n\n", "\n", " "} {
-		if at := strings.LastIndex(window, boundary); at >= size/4 {
-			return text[:at+len(boundary)], text[at+len(boundary):]
-		}
-	}
-	for end := size - utf8.UTFMax; size > end && !utf8.RuneStart(text[size]); {
-		size--
-	}
-	return text[:size], text[size:]
 }

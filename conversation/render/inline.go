@@ -19,12 +19,14 @@ func (p *layout) inline(text channel.Text, parent ast.Node, style channel.Style)
 		switch node := node.(type) {
 		case *ast.Text:
 			text = text.Add(style, p.words(node))
+		case *ast.String:
+			text = text.Add(style, string(node.Value))
 		case *ast.CodeSpan:
 			text = p.inline(text, node, channel.Code)
 		case *ast.Emphasis:
-			text = p.emphasis(text, node, style)
+			text = p.emphasis(text, node, node.Level, style, [...]channel.Style{channel.Italic, channel.Bold}[node.Level-1])
 		case *strike.Strikethrough:
-			text = p.inline(text, node, channel.Strike)
+			text = p.emphasis(text, node, len("~~"), style, channel.Strike)
 		case *ast.Link:
 			text = p.link(text, node, style, node.Destination)
 		case *ast.Image:
@@ -56,20 +58,23 @@ func decode(markdown []byte) []byte {
 }
 
 // emphasis keeps markers that are inside a word, as in 2*3*4 and __init__.py: the author meant them.
-func (p *layout) emphasis(text channel.Text, node *ast.Emphasis, style channel.Style) channel.Text {
-	if inner, ok := node.FirstChild().(*ast.Text); ok && node.LastChild().Kind() == ast.KindText && inner.Segment.Start >= node.Level {
-		start, end := inner.Segment.Start-node.Level, node.LastChild().(*ast.Text).Segment.Stop+node.Level
-		before, _ := utf8.DecodeLastRune(p.source[:start])
-		after, _ := utf8.DecodeRune(bytes.TrimPrefix(p.source[min(end, len(p.source)):], []byte(".")))
-		if marker := p.source[start:inner.Segment.Start]; len(bytes.Trim(marker, "*_")) == 0 &&
-			(unicode.In(before, unicode.Latin, unicode.Digit) || marker[0] == '_' && unicode.IsLower(after)) {
-			return p.inline(text.Add(style, string(marker)), node, style).Add(style, string(marker))
-		}
+// They are width bytes long, and would turn the outer style into the inner one.
+func (p *layout) emphasis(text channel.Text, node ast.Node, width int, outer, inner channel.Style) channel.Text {
+	first, startsPlain := node.FirstChild().(*ast.Text)
+	last, endsPlain := node.LastChild().(*ast.Text)
+	if !startsPlain || !endsPlain || first.Segment.Start < width {
+		return p.inline(text, node, inner)
 	}
-	if node.Level > 1 {
-		return p.inline(text, node, channel.Bold)
+	start, end := first.Segment.Start-width, min(last.Segment.Stop+width, len(p.source))
+	marker := string(p.source[start:first.Segment.Start])
+	before, _ := utf8.DecodeLastRune(p.source[:start])
+	after, _ := utf8.DecodeRune(bytes.TrimPrefix(p.source[end:], []byte(".")))
+	inWord := unicode.In(before, unicode.Latin, unicode.Digit) || marker[0] == '_' && unicode.IsLower(after)
+	inNumber := unicode.IsDigit(after) && util.IsNumeric(p.source[max(last.Segment.Stop-1, 0)])
+	if strings.Trim(marker, "*_~") == "" && (inWord || inNumber) {
+		return p.inline(text.Add(outer, marker), node, outer).Add(outer, marker)
 	}
-	return p.inline(text, node, channel.Italic)
+	return p.inline(text, node, inner)
 }
 
 // link shows where a link leads, whatever its words claim.

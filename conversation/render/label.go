@@ -36,7 +36,8 @@ func splitName(name string) []string {
 	var spaced strings.Builder
 	letters := []rune(name)
 	for i, r := range letters {
-		if r == '_' || r == '-' || r == '.' {
+		inNumber := i > 0 && i+1 < len(letters) && unicode.IsDigit(letters[i-1]) && unicode.IsDigit(letters[i+1])
+		if r == '_' || (r == '-' || r == '.') && !inNumber {
 			r = ' '
 		}
 		if i > 0 && unicode.IsUpper(r) {

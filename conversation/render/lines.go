@@ -7,12 +7,8 @@ import (
 	"valet/channel"
 )
 
-const (
-	// chunkSize is how many bytes of foreign text are parsed or cleaned at once.
-	chunkSize = 8 << 10
-	// maxLine is the length in bytes at which a line is wrapped, so that no network has to split it.
-	maxLine = 1400
-)
+// maxLine is the length in bytes at which a line is wrapped, so that no network has to split it.
+const maxLine = 1400
 
 // line is one line of output, safe to show. Everything is rendered as a lazy sequence of them.
 type line struct {
@@ -37,7 +33,11 @@ func wrapped(lines iter.Seq[line]) iter.Seq[line] {
 		for l := range lines {
 			pieces := []channel.Text{l.text}
 			if l.size() > maxLine {
-				pieces = channel.Split(l.text, maxLine, func(s string) int { return len(s) })
+				var linked channel.Text // Also in code, an address must stay whole.
+				for _, span := range l.text {
+					linked = addLinked(linked, span.Style, span.Text)
+				}
+				pieces = channel.Split(linked, maxLine, func(s string) int { return len(s) })
 			}
 			for i, piece := range pieces {
 				if !yield(line{piece, l.starts && i == 0, l.foreign}) {

@@ -2,10 +2,10 @@ package render
 
 import (
 	"encoding/hex"
-	"slices"
 	"strings"
 
 	"valet/channel"
+	"valet/internal/lazy"
 )
 
 const withheld = "[sign-in link withheld]"
@@ -16,7 +16,7 @@ func withhold(words string) string {
 }
 
 func replaceSignInLinks(words string, replacement func(string) string) string {
-	if !strings.ContainsAny(words, "=%?") {
+	if !strings.ContainsAny(words, "=%") {
 		return words
 	}
 	each := strings.Split(words, " ")
@@ -28,16 +28,50 @@ func replaceSignInLinks(words string, replacement func(string) string) string {
 	return strings.Join(each, " ")
 }
 
+var (
+	// authorizer matches the host or path of an authorization endpoint, but not "author".
+	authorizer   = lazy.Pattern(`auth([^o]|$|ori[sz])`)
+	devicePage   = lazy.Pattern(`device|activat|login|verif|link|connect`)
+	deviceCode   = lazy.Pattern(`^(\w{3,5}(-\w{3,5})+|[a-z]{8})\b`)
+	responseType = lazy.Pattern(`^(code|token|id_token)\b`)
+)
+
+// isSignInLink goes by what OAuth requires of a request (RFC 6749, 7636, 8628, 9101 and 5849).
+// Most of its parameters mean nothing alone: a CRM has a client_id too, and an API a response_type.
 func isSignInLink(word string) bool {
-	if !strings.ContainsAny(word, "/?") {
+	if !strings.ContainsAny(word, "/?") || !strings.Contains(word, ".") && !strings.Contains(word, "//") {
 		return false
 	}
 	word = strings.ToLower(unescape(unescape(word))) // A redirector carries its target escaped.
-	has := func(part string) bool { return strings.Contains(word, part) }
-	// A client_id alone is common in links to a CRM's records.
-	return has("client_id=") && has("auth") || slices.ContainsFunc([]string{
-		"/authorize?", "response_type=", "redirect_uri=", "request_uri=", "code_challenge=", "user_code=",
-	}, has)
+	var client, request, ticket, userCode, atAuthorizer, atDevicePage bool
+	for field := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune("?&#;", r) }) {
+		name, value, isParameter := strings.Cut(field, "=")
+		if !isParameter || strings.Contains(field, "/") {
+			atAuthorizer = atAuthorizer || authorizer().MatchString(field)
+			atDevicePage = atDevicePage || devicePage().MatchString(field)
+		}
+		switch name {
+		case "client_id":
+			client = true
+		case "redirect_uri", "request":
+			request = true
+		case "request_uri", "oauth_token":
+			request, ticket = true, true
+		case "response_type":
+			request = true
+			if responseType().MatchString(value) {
+				return true
+			}
+		case "user_code":
+			userCode = true
+			if deviceCode().MatchString(value) {
+				return true
+			}
+		case "code_challenge":
+			return true
+		}
+	}
+	return client && request || atAuthorizer && (client || ticket || userCode) || atDevicePage && userCode
 }
 
 // unescape decodes as a browser does. Unlike net/url, it carries on past a stray percent sign.
@@ -81,26 +115,4 @@ func safeLine(foreign channel.Text) channel.Text {
 		}
 	}
 	return linked
-}
-
-// addLinked appends words in a style, but the web addresses among them as links.
-func addLinked(text channel.Text, style channel.Style, words string) channel.Text {
-	for from := 0; ; {
-		at := strings.Index(words[from:], "http")
-		if at < 0 {
-			return text.Add(style, words)
-		}
-		at += from
-		if !strings.HasPrefix(words[at:], "https://") && !strings.HasPrefix(words[at:], "http://") {
-			from = at + len("http")
-			continue
-		}
-		address, _, _ := strings.Cut(words[at:], " ")
-		address = strings.TrimRight(address, `.,;:!?'">”’…`)
-		for range strings.Count(address, ")") - strings.Count(address, "(") {
-			address = strings.TrimSuffix(address, ")")
-		}
-		text = text.Add(style, words[:at]).Add(channel.Link, address)
-		words, from = words[at+len(address):], 0
-	}
 }

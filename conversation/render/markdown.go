@@ -4,52 +4,35 @@ import (
 	"bytes"
 	"iter"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	table "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 
 	"valet/channel"
 )
 
 // Prose renders Markdown. Tables become lines, and links show their real address.
 func Prose(markdown string) channel.Text {
-	return join(slices.Collect(markdownLines([]byte(markdown), false)))
+	return join(slices.Collect(markdownLines(chunks(markdown), false)))
 }
 
 // Quote is Prose with every line starting "> ", so that the text cannot pose as the bot's own.
 func Quote(markdown string) channel.Text {
-	return join(slices.Collect(wrapped(markdownLines([]byte(markdown), true))))
+	return join(slices.Collect(wrapped(markdownLines(chunks(markdown), true))))
 }
 
-// markdownParser leaves link definitions as text, since their uses may be in another chunk.
-var markdownParser = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(
-		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-		parser.WithInlineParsers(append(parser.DefaultInlineParsers(),
-			util.Prioritized(extension.NewStrikethroughParser(), 500),
-			util.Prioritized(extension.NewLinkifyParser(), 999))...),
-		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 200)),
-	)
-})
-
-// markdownLines parses a chunk at a time, so that a first page costs the same for any size of text.
-func markdownLines(markdown []byte, foreign bool) iter.Seq[line] {
+// markdownLines parses each chunk by itself, after the opening of a block that the one before left unfinished.
+func markdownLines(markdown iter.Seq[string], foreign bool) iter.Seq[line] {
 	return func(yield func(line) bool) {
-		var reopen, chunk []byte
-		for rest := markdown; len(rest) > 0; {
-			chunk, rest = cut(rest, chunkSize)
-			page := layout{source: slices.Concat(reopen, chunk)}
+		var reopen []byte
+		for chunk := range markdown {
+			page := layout{source: append(slices.Clip(reopen), chunk...)}
 			document := markdownParser().Parse(text.NewReader(page.source))
 			page.blocks(document, "")
 			reopen = page.unfinished(document.LastChild())
-			if reopen == nil && bytes.HasSuffix(chunk, []byte("\n\n")) {
+			if reopen == nil && strings.HasSuffix(chunk, "\n\n") {
 				page.lines = append(page.lines, line{})
 			}
 			for _, l := range page.lines {
@@ -146,45 +129,18 @@ func (p *layout) code(block ast.Node) {
 }
 
 func (p *layout) list(list *ast.List, indent string) {
-	number := list.Start
 	for item := range children(list) {
 		if p.marker == "" {
 			p.marker = indent
 		}
 		if list.IsOrdered() {
-			p.marker += strconv.Itoa(number) + ". "
-			number++
+			number, _ := item.AttributeString(writtenNumber)
+			p.marker += number.(string) + ". "
 		} else {
 			p.marker += "• "
 		}
 		if p.blocks(item, deeper(indent)); p.marker != "" {
 			p.add(indent, nil)
-		}
-	}
-}
-
-// table shows each row as an item, led by its first cell, with the others under their headings.
-func (p *layout) table(grid *table.Table, indent string) {
-	var headings []string
-	for cell := range children(grid.FirstChild()) {
-		headings = append(headings, p.inline(nil, cell, channel.Plain).String())
-	}
-	if grid.ChildCount() == 1 {
-		p.add(indent, plain(strings.Join(headings, ", ")))
-	}
-	for row := grid.FirstChild().NextSibling(); row != nil; row = row.NextSibling() {
-		lead, first := indent+"• ", len(p.lines)
-		for i, cell := range slices.Collect(children(row)) {
-			if !cell.HasChildren() {
-				continue
-			}
-			var heading channel.Text
-			if i < len(headings) && headings[i] != "" {
-				heading = plain(headings[i] + ": ")
-			}
-			p.add(lead, p.inline(heading, cell, channel.Plain))
-			p.lines[len(p.lines)-1].starts = len(p.lines)-1 == first
-			lead = deeper(indent)
 		}
 	}
 }

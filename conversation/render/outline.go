@@ -27,8 +27,8 @@ func jsonLines(data []byte) iter.Seq[line] {
 		data := unwrap(data)
 		o := outline{reader: newReader(data), yield: yield, labels: map[string]string{}}
 		if o.PeekKind() == '"' {
-			if text, err := jsontext.AppendUnquote(nil, data); err == nil {
-				markdownLines(text, true)(yield)
+			if text, err := o.ReadValue(); err == nil {
+				markdownLines(unquotedChunks(text), true)(yield)
 				return
 			}
 		}
@@ -36,7 +36,7 @@ func jsonLines(data []byte) iter.Seq[line] {
 			return
 		}
 		// Text that only began as JSON goes on as text.
-		markdownLines(data[o.InputOffset():], true)(yield)
+		markdownLines(chunks(data[o.InputOffset():]), true)(yield)
 	}
 }
 
@@ -79,12 +79,26 @@ func (o *outline) value(at place) error {
 		return o.object(at)
 	case kind == '[':
 		return o.list(at)
+	case kind == '"':
+		return o.string(at)
 	}
 	token, err := o.ReadToken()
 	if err != nil {
 		return err
 	}
 	return o.field(at, scalar(at.label, token))
+}
+
+func (o *outline) string(at place) error {
+	quoted, err := o.ReadValue()
+	if err != nil {
+		return err
+	}
+	if len(quoted) > chunkSize {
+		return o.longField(at, unquotedChunks(quoted))
+	}
+	words, _ := jsontext.AppendUnquote(nil, quoted) // It replaces invalid UTF-8.
+	return o.field(at, timeInWords(string(words)))
 }
 
 // object puts the object's name, if it has one, where its label or number is, and the other fields below.
@@ -196,12 +210,15 @@ func (o *outline) label(key string) string {
 
 // field shows a value after its label, with any further lines indented. An empty one is left out.
 func (o *outline) field(at place, words string) error {
+	return o.longField(at, chunks(strings.TrimSpace(words)))
+}
+
+func (o *outline) longField(at place, text iter.Seq[string]) error {
 	lead, indent := "", at.indent
 	if at.label != "" {
 		lead, indent = at.label+": ", deeper(at.indent)
 	}
-	for rest := strings.TrimSpace(words); rest != ""; {
-		words, rest = cut(rest, chunkSize)
+	for words := range text {
 		for each := range strings.Lines(words) {
 			if err := o.emit(at.indent, plain(lead+strings.TrimRight(each, "\r\n")), at.depth == 1 && lead != ""); err != nil {
 				return err

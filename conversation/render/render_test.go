@@ -55,15 +55,15 @@ func TestResultsAsWhatsAppGetsThem(t *testing.T) {
 
 func TestLine(t *testing.T) {
 	for input, want := range map[string]string{
-		" a\r\n\tb\u2028c ":                      "a b c",
-		"\x1b[2Ja\u202eb\u200bc\U000e0041\u3164": "[2Jabc",
-		"✋\ufe0f Approve 🔑":                      "Approve",
-		"👩\u200d💻 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3":  "👩\u200d💻 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3",
-		"می\u200cخواهم pay\u200dpal":             "می\u200cخواهم paypal",
-		strings.Repeat("a", 27) + "👩\u200d💻bc":   strings.Repeat("a", 27) + "…",
-		"go x.example/a?response_\u200btype=c":   "go " + withheld,
-		"x.example/r?%=&u=%2Fauthorize%253Fa":    withheld,
-		"crm.example/?client_id=7":               "crm.example/?client_id=7",
+		" a\r\n\tb\u2028c ":                               "a b c",
+		"\x1b[2Ja\u202eb\u200bc\U000e0041\u3164":          "[2Jabc",
+		"✋\ufe0f Approve 🔑":                               "Approve",
+		"👩\u200d💻 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3":           "👩\u200d💻 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3",
+		"می\u200cخواهم pay\u200dpal":                      "می\u200cخواهم paypal",
+		strings.Repeat("a", 27) + "👩\u200d💻bc":            strings.Repeat("a", 27) + "…",
+		"go x.example/a?response_\u200btype=code":         "go " + withheld,
+		"x.example/r?%=&u=%2Fauthorize%253Fclient_id%3Da": withheld,
+		"crm.example/?client_id=7":                        "crm.example/?client_id=7",
 	} {
 		expect(t, input, Line(input, 30), want)
 	}
@@ -148,7 +148,7 @@ func TestArguments(t *testing.T) {
 		`{"a":{"b":[true,{"c":[]}],"d":{}}}`:            "• a:\n   • b:\n      1. true\n      2.\n         • c: (empty list)\n   • d: (no fields)",
 		`{"a":"x\n• b: 1\r✋\u202e⟨"}`:                   "• a: x\n   │ • b: 1⟨U+000D⟩⟨U+270B⟩⟨U+202E⟩⟨U+27E8⟩",
 		`{"a: 1\n• b":"x            y"}`:                "• “a: 1⟨U+000A⟩• b”: x⟨12 spaces⟩y",
-		`{"u":"a.example/authorize?x=1"}`:               "• u: a.example⟨U+002F⟩authorize⟨U+003F⟩x=1",
+		`{"u":"a.example/authorize?client_id=1"}`:       "• u: a.example⟨U+002F⟩authorize⟨U+003F⟩client_id=1",
 		`{"deal_id":"*big*","b":"a_b"}`:                 "• deal_id: `*big*`\n• b: a_b",
 	} {
 		text, err := Arguments([]byte(input))

@@ -1,19 +1,23 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
 	"mime"
 	"path"
+	"slices"
 	"strings"
 
 	"valet/channel"
 	"valet/mcpclient"
 )
 
-const maxFileName = 80
+const (
+	maxFileName = 80
+	// notesInPart keeps a page from decoding all of a long list of links.
+	notesInPart = 200
+)
 
 // Result splits a result into what it says and the files that it carries.
 func Result(r *mcpclient.Result) (Body, []channel.File) {
@@ -37,29 +41,30 @@ func Result(r *mcpclient.Result) (Body, []channel.File) {
 		}
 	}
 	if len(r.Structured) > 0 {
-		body.parts = append(body.parts, part{foreignJSON, r.Structured})
+		body.parts = append(body.parts, part{format: foreignJSON, json: r.Structured})
 	}
-	body.addSpans(foreignSpans, join(notes))
+	for some := range slices.Chunk(notes, notesInPart) {
+		body.addSpans(foreignSpans, join(some))
+	}
 	return body, files
 }
 
 func (b *Body) addText(text string) {
-	if data := []byte(text); startsAsJSON(data) {
-		b.parts = append(b.parts, part{foreignJSON, data})
-	} else if len(data) > 0 {
-		b.parts = append(b.parts, part{foreignMarkdown, data})
+	if startsAsJSON(text) {
+		b.parts = append(b.parts, part{format: foreignJSON, json: []byte(text)})
+	} else if text != "" {
+		b.parts = append(b.parts, part{format: foreignMarkdown, markdown: text})
 	}
 }
 
-// startsAsJSON reports whether the first chunk of data is an object or array, or the start of one.
-func startsAsJSON(data []byte) bool {
-	data = bytes.TrimSpace(data)
-	head := newReader(data[:min(len(data), chunkSize)])
-	if kind := head.PeekKind(); kind != '{' && kind != '[' {
+// startsAsJSON reports whether the first chunk of text is an object or array, or the start of one.
+func startsAsJSON(text string) bool {
+	text = strings.TrimSpace(text)
+	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
 		return false
 	}
-	value, err := head.ReadValue()
-	return len(value) == len(data) || len(data) > chunkSize && errors.Is(err, io.ErrUnexpectedEOF)
+	value, err := newReader([]byte(text[:min(len(text), chunkSize)])).ReadValue()
+	return len(value) == len(text) || len(text) > chunkSize && errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 func resourceLink(link mcpclient.Content) []line {

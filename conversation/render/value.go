@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"valet/internal/lazy"
 )
 
 const (
@@ -83,7 +85,11 @@ func scalar(label string, token jsontext.Token) string {
 	case '0':
 		return number(label, token.String())
 	}
-	words := token.String()
+	return timeInWords(token.String())
+}
+
+// timeInWords rewrites a date and time in ISO 8601, and leaves any other text alone.
+func timeInWords(words string) string {
 	if len(words) >= len(time.DateTime) && words[10] == 'T' {
 		if t, err := time.Parse(time.RFC3339, words); err == nil {
 			return moment(t) + " " + strings.TrimSuffix("UTC"+t.Format("-07:00"), "+00:00")
@@ -95,13 +101,15 @@ func scalar(label string, token jsontext.Token) string {
 	return words
 }
 
-// number keeps every digit, unless both the label and the size say that it is a Unix time.
+var timeLabel = lazy.Pattern(`(?i)timestamp$|\b(created|updated|modified|edited|deleted|expires|sent|received) at$`)
+
+// number keeps every digit. Where both the label and the size suggest a Unix time, that reading follows them.
 func number(label, digits string) string {
-	if strings.HasSuffix(label, " at") || strings.HasSuffix(label, "imestamp") {
+	if len(digits) >= len("1000000000") && timeLabel().MatchString(label) {
 		value, _ := strconv.ParseFloat(digits, 64)
 		for _, seconds := range []float64{value, value / 1000} {
 			if seconds > 1e9 && seconds < 4e9 {
-				return moment(time.Unix(int64(seconds), 0).UTC()) + " UTC"
+				return digits + " (" + moment(time.Unix(int64(seconds), 0).UTC()) + " UTC)"
 			}
 		}
 	}
@@ -109,7 +117,7 @@ func number(label, digits string) string {
 }
 
 func moment(t time.Time) string {
-	return strings.TrimSuffix(t.Format("2 Jan 2006, 15:04:05"), ":00")
+	return strings.TrimSuffix(t.Format("2 Jan 2006, 15:04:05.999999999"), ":00")
 }
 
 // Summary says what a JSON value is in one safe line. An object that has a name is just that name.

@@ -1,0 +1,86 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"valet/channel"
+)
+
+func TestOrdinaryLinksArriveUnchanged(t *testing.T) {
+	for _, link := range []string{
+		"https://wiki.example/wiki/Heron_(bird)",
+		"https://code.example/a/blob/main/_b_/__init__.py#L16",
+		"https://archive.example/web/*/http://a.example/*/b",
+		"https://video.example/watch?v=_a-b_",
+		"https://cdn.example/a.mp4?Policy=e30_&Signature=~a~b~~c~~d__&Key-Pair-Id=K1",
+		"https://blob.example/a.png?se=2030-01-01T00%3A00%3A00Z&copy=1&reg;x&sig=a%2Bb/c%3D",
+		"https://files.example/a?X-Amz-Security-Token=" + strings.Repeat("aB3%2F", 500),
+		"http://localhost:8080/_a_/b", "http://[::1]:80/_a_?b[]=1", "https://wiki.example/Köln/_Dom_/x", "app.example/_a_/b",
+		"https://logs.example/#/view?_g=(time:(from:now-1h))&_a=(columns:!(_source))",
+		"https://shop.example/stores?state=CA&code=94110",
+		"https://crm.example/notes?client_id=7&author=sam&authuser=1",
+		"https://crm.example/authors/2?client_id=7&state=open",
+		"https://pay.example/invoices/7/authorize?step=2",
+		"https://api.example/export?response_type=json",
+		"https://app.example/leave?redirect_uri=%2Fhome",
+		"https://staff.example/people?user_code=1042",
+	} {
+		shown := []channel.Text{plain(Line("For more on this, see "+link+" today", 30))}
+		for _, format := range []string{
+			"%s", "See %s.", "(%s)", `url="%s"`, "**%s**", "- a: %s", "`%s`", "```\ncurl %s\n```", "[the page](%s)", "[%[1]s](%[1]s)",
+			"|a|b|\n|-|-|\n|1|%s|", `{"url":"%s"}`, `{"name":"%s"}`, `["%s"]`, `{"%s":1}`, strings.Repeat("word ", 250) + "%s",
+		} {
+			if strings.Contains(link, "&reg;") && strings.Contains(format, "](") {
+				continue // There it is an entity, by Markdown's own rules.
+			}
+			page, _ := bodyOf(fmt.Sprintf(format, link)).Page(0)
+			if rest, _ := bodyOf(fmt.Sprintf(format, link)).Page(1); rest != nil {
+				page = append(page, rest...)
+			}
+			shown = append(shown, page)
+		}
+		arguments, _ := Arguments([]byte(`{"url":` + strconv.Quote(link) + `}`))
+		if !strings.Contains(link, "://") {
+			shown = shown[1:] // Line knows an address by its scheme.
+		}
+		for _, text := range append(shown, arguments) {
+			whole := func(part channel.Text) bool { return strings.Contains(channel.WhatsAppMarkup(part), link) }
+			if !slices.ContainsFunc(channel.Split(text, 4096, utf8.RuneCountInString), whole) {
+				t.Errorf("%.100s\nbecame %.200q", link, channel.WhatsAppMarkup(text))
+			}
+		}
+	}
+}
+
+func TestSignInLinksAreWithheld(t *testing.T) {
+	for _, link := range []string{
+		"https://as.example/a?client_id=x&redirect_uri=y", "https://as.example/a?response_type=code%20id_token",
+		"https://as.example/login/oauth/authorize?client_id=x", "https://auth.example/a?scope=b&amp;Client_ID=x",
+		"https://as.example/a?client_id=x&request_uri=urn:y", "as.example/a?code_challenge=x",
+		"https://as.example/oauth/authorize?oauth_token=x", "https://as.example/a?user_code=WDJB-MJHT",
+		"https://as.example/device?user_code=123456", "https://go.example/?to=https%3A%2F%2Fas.example%2Fauth%3Fclient_id%3Dx",
+	} {
+		expect(t, link, Prose("Open "+link).String(), "Open "+withheld)
+	}
+}
+
+func TestNumbersAreShownAsTheyCame(t *testing.T) {
+	for input, want := range map[string]string{
+		`{"valued_at":2500000000}`:             "Valued at: 2500000000",
+		`{"created_at":1793716200123}`:         "Created at: 1793716200123 (3 Nov 2026, 14:30 UTC)",
+		`{"seen":"2026-11-03T14:30:00.250Z"}`:  "Seen: 3 Nov 2026, 14:30:00.25 UTC",
+		"412. Doors\n97. Roof\n97. Walls":      "412. Doors\n97. Roof\n97. Walls",
+		"- a\n\n\t7) b\n\t9) c":                "• a\n   7. b\n   9. c",
+		"Ages 1~5, 10~20":                      "Ages 1~5, 10~20",
+		">50 staff":                            ">50 staff",
+		"Now ~~100~~80, or (1+2)*3*4, ~~old~~": "Now ~~100~~80, or (1+2)*3*4, old",
+	} {
+		expect(t, input, strings.ReplaceAll(firstPage(bodyOf(input)), "> ", ""), want)
+	}
+	expect(t, "a version", Label("use_v4.1"), "Use v4.1")
+}
