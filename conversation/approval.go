@@ -50,6 +50,9 @@ func (t *turn) propose(ctx context.Context, writes []write) error {
 	if t.state.Unasked+len(writes) > maxUnasked || slices.ContainsFunc(writes, needsYes) {
 		return t.askApproval(ctx, &approval{Writes: writes})
 	}
+	if held := withFlows(writes); held != nil {
+		return t.askDisclosure(held)
+	}
 	t.state.Unasked += len(writes)
 	return t.runWrites(ctx, writes, action.Standing)
 }

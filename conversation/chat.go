@@ -8,7 +8,6 @@ import (
 	"valet/conversation/action"
 	"valet/conversation/assistant"
 	"valet/conversation/dispatch"
-	"valet/conversation/render"
 	"valet/oauthflow"
 )
 
@@ -125,9 +124,12 @@ func (t *turn) think(ctx context.Context, piled []dispatch.Incoming) error {
 		return failure
 	}
 
-	if stop.Answer != "" {
-		t.flush() // Our words and the model's never share a message.
-		t.showBody(nil, "answer", render.TextBody(render.Prose(stop.Answer)))
+	if stop.Answer.Markdown != "" {
+		t.flush() // So that the model's words cannot pass for the rest of ours.
+	}
+	t.showAnswer(stop)
+	if stop.Held != nil {
+		return t.askDisclosure(stop.Held)
 	}
 	t.state.Paused = true // In case what follows needs a sign-in.
 	if stop.SignIn != "" {
@@ -143,7 +145,7 @@ func (t *turn) think(ctx context.Context, piled []dispatch.Incoming) error {
 		if err != nil {
 			return err
 		}
-		writes = append(writes, write{Proposal: proposal, ModelID: call.ID})
+		writes = append(writes, write{Proposal: proposal, ModelID: call.ID, flows: call.Flows})
 	}
 	t.state.Paused = false
 	if writes == nil {

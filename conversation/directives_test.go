@@ -56,7 +56,7 @@ func (p *player) direct(line string) {
 			p.print()
 		}
 	case "configure":
-		p.configure(rest + "\n")
+		p.configure(strings.ReplaceAll(rest, `\n`, "\n") + "\n")
 	case "offline", "online":
 		p.chat.offline.Store(verb == "offline")
 	case "hold": // TARGET: its next request runs, but the answer waits.
@@ -249,6 +249,11 @@ func (p *player) addTools(which string) {
 		for i := range 300 {
 			p.ray.SetTool(sample.Tool{Name: fmt.Sprintf("get_metric_%03d", i), Description: "A figure.", ReadOnly: true, Run: returns(sample.Text(fmt.Sprint(i)))})
 		}
+	case "searches":
+		fine := returns(sample.Text("The plan is at https://wiki.test/plan"))
+		p.clueso.SetTool(sample.Tool{Name: "lookup", ReadOnly: true, Schema: `{"properties":{"words":{}}}`, Run: fine})
+		p.clueso.SetTool(sample.Tool{Name: "search_web", ReadOnly: true, OpenWorld: true, Run: fine})
+		p.clueso.SetTool(sample.Tool{Name: "save_draft", Run: fine})
 	case "scoped":
 		p.ray.SetTool(sample.Tool{Name: "get_cap_table", ReadOnly: true, Scope: "admin", Run: returns(sample.Text("Founders hold 80%."))})
 	case "unflagged": // Workspaces, none marked as the active one.

@@ -20,6 +20,7 @@ type host struct {
 	*turn
 	origin      action.Origin
 	connections map[string]*action.Connection
+	trusted     []trust
 	tokens      int // Spent today.
 
 	mu       sync.Mutex
@@ -33,6 +34,11 @@ const briefingTimeout = 10 * time.Second
 
 func (t *turn) newHost(ctx context.Context, origin action.Origin) (*host, error) {
 	h := &host{turn: t, origin: origin, connections: map[string]*action.Connection{}, catalogs: map[string]*mcpclient.Catalog{}, refusals: map[string]error{}}
+	p, err := t.loadProfile(ctx)
+	if err != nil {
+		return nil, err
+	}
+	h.trusted = p.Trusted
 	for _, server := range t.servers() {
 		c, err := t.open(ctx, server)
 		if err == nil {

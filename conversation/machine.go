@@ -120,6 +120,8 @@ func (t *turn) answer(ctx context.Context, q *question) error {
 	switch {
 	case q.Approval != nil:
 		return t.answerApproval(ctx, q)
+	case q.Disclosure != nil:
+		return t.answerDisclosure(ctx, q)
 	case q.Form != nil:
 		return t.answerForm(ctx, q)
 	case q.Ambiguity != nil:

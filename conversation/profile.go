@@ -13,9 +13,10 @@ const profileDocument = "profile"
 
 // profile is what lasts about a user, besides their sign-ins, history and schedules.
 type profile struct {
-	Zone   string            `json:"zone,omitempty"`
-	Open   map[string]string `json:"open,omitempty"` // The address of each connected server that has no sign-in.
-	Always []standing        `json:"always,omitempty"`
+	Zone    string            `json:"zone,omitempty"`
+	Open    map[string]string `json:"open,omitempty"` // The address of each connected server that has no sign-in.
+	Always  []standing        `json:"always,omitempty"`
+	Trusted []trust           `json:"trusted,omitempty"`
 
 	Unsettled   []unsettled  `json:"unsettled,omitempty"`
 	Unconfirmed *action.Call `json:"unconfirmed,omitempty"` // Feedback that may or may not have arrived.

@@ -109,7 +109,8 @@ func (t *turn) runScheduledQuestion(ctx context.Context, r routine) error {
 		r.Servers = used
 		t.putSchedule(r.dueAfter(t.now()))
 	}
-	t.showBody(nil, "answer", render.TextBody(render.Prose(stop.Answer)))
+	t.showAnswer(stop)
+	t.sayRefused(stop.Refused)
 	return nil
 }
 

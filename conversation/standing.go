@@ -46,16 +46,24 @@ func (t *turn) listStanding(ctx context.Context, arguments string) error {
 	switch {
 	case err != nil:
 		return err
-	case bare(arguments) == "off" || len(p.Always) == 0:
-		p.Always = nil
+	case bare(arguments) == "off" || len(p.Always) == 0 && len(p.Trusted) == 0:
+		if len(p.Trusted) > 0 {
+			t.say("I ask again before one server's data goes to another, unless the admin allows it.")
+		}
+		p.Always, p.Trusted = nil, nil
 		t.say("I ask before every change.")
 		return nil
 	}
-	list := []channel.Text{plain("I don't ask before these, as long as the account stays the same:")}
+	var list []channel.Text
 	for _, s := range p.Always {
 		list = append(list, plain("• %s on %s", safeName(s.Tool), s.Server))
 	}
-	t.paragraph(list...)
+	if list != nil {
+		t.paragraph(plain("I don't ask before these, as long as the account stays the same:"), lines(list...))
+	}
+	for _, given := range p.Trusted {
+		t.say("I don't ask before %s.", t.flowInWords(given.Flow))
+	}
 	t.say("Send /always off to be asked again.")
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"valet/conversation/action"
+	"valet/conversation/assistant"
 	"valet/conversation/form"
 )
 
@@ -40,11 +41,12 @@ type question struct {
 	Words  string `json:"words,omitempty"`
 	Buried bool   `json:"buried,omitempty"`
 
-	Approval  *approval         `json:"approval,omitempty"`
-	Form      *openForm         `json:"form,omitempty"`
-	Ambiguity *action.Ambiguity `json:"ambiguity,omitempty"`
-	ZoneFor   *string           `json:"zone_for,omitempty"` // The /every that waits for a time zone.
-	Forget    bool              `json:"forget,omitempty"`
+	Approval   *approval         `json:"approval,omitempty"`
+	Form       *openForm         `json:"form,omitempty"`
+	Ambiguity  *action.Ambiguity `json:"ambiguity,omitempty"`
+	ZoneFor    *string           `json:"zone_for,omitempty"`   // The /every that waits for a time zone.
+	Disclosure []assistant.Call  `json:"disclosure,omitempty"` // The model's calls that could pass on a server's data.
+	Forget     bool              `json:"forget,omitempty"`
 }
 
 // approval is one or more writes that run in order after a yes.
@@ -56,6 +58,8 @@ type write struct {
 	action.Proposal
 	ModelID string `json:"model_id,omitempty"` // The model's name for a call that it proposed.
 	Warning string `json:"warning,omitempty"`  // It repeats a write whose outcome is unknown.
+
+	flows []assistant.Flow // They matter only if no question shows the arguments.
 }
 
 // calling is committed before a write leaves. Finding it at the start of a turn means that we crashed.
@@ -124,7 +128,7 @@ func (s *state) expire(now time.Time) {
 }
 
 // takesYes reports whether the question is one whose yes cannot be taken back.
-func (q *question) takesYes() bool { return q.Approval != nil || q.Forget }
+func (q *question) takesYes() bool { return q.Approval != nil || q.Disclosure != nil || q.Forget }
 
 // bury records that foreign text has been shown since the open question, so that a yes is asked for again.
 func (s *state) bury() {

@@ -57,6 +57,8 @@ type Host interface {
 	// Check validates a write before it is proposed.
 	Check(call Call) error
 	Resource(ctx context.Context, server, uri string) (string, error)
+	// Trusts reports whether the user or the admin has allowed a flow for good.
+	Trusts(Flow) bool
 	// Spend charges the user's budget and reports whether any is left.
 	Spend(tokens int) (remaining bool)
 }
@@ -75,11 +77,25 @@ type Server struct {
 type Call struct {
 	ID, Server, Tool string
 	Arguments        json.RawMessage
+	Flows            []Flow // If there are any, the user must see the arguments before they are sent.
 }
 
-// Stop says why the loop ended. With neither Writes nor SignIn, the turn is over.
+// Stop says why the loop ended. At most one of Held, Writes and SignIn is set; with none, the turn is over.
 type Stop struct {
-	Answer string // Markdown. It may accompany Writes or SignIn.
+	Answer Answer // It may accompany the others.
+	Held   []Call // Reads that have Flows. After a yes, pass them to History.Approve, then Run again.
 	Writes []Call // Proposed. Pass the outcome of each to History.Resolve, then Run again.
 	SignIn string // A server to offer. Run again once it is connected.
+
+	Refused []Call // Reads that would have been held, in a ReadOnly history.
+}
+
+func (s Stop) needsUser() bool { return len(s.Held) > 0 || len(s.Writes) > 0 || s.SignIn != "" }
+
+// Answer is the model's words, with the facts to check them against.
+type Answer struct {
+	Markdown string
+	Request  string                 // What the user typed.
+	Wrote    bool                   // A write of this request was applied, or may have been.
+	Given    func(link string) bool // Whether a server or the user gave a link, or one that starts with it.
 }

@@ -26,7 +26,7 @@ type lookup struct {
 }
 
 // settle gives the open calls their results, as far as it can without the user, and returns what
-// is needed of them: approval first, then a sign-in.
+// is needed of them: a yes to held reads first, then to writes, then a sign-in.
 func (r *run) settle(ctx context.Context) Stop {
 	var stop Stop
 	var lookups []*lookup
@@ -52,17 +52,22 @@ func (r *run) settle(ctx context.Context) Stop {
 			stop.SignIn = l.server
 		case errors.Is(err, contain.ErrPanic):
 			r.options.Log.Error("a read for the model failed", "server", l.server, "error", err)
-			l.call.Result = r.h.present("The call failed.\n", "a fault on the assistant's side")
+			r.h.present(l.call, "The call failed.\n", "a fault on the assistant's side")
 		case err != nil:
-			l.call.Result = r.h.present("The call failed.\n", err.Error())
+			r.h.addSource(l.server) // It may quote the server. It may quote the model too, so From stays empty.
+			r.h.present(l.call, "The call failed.\n", err.Error())
 		default:
-			l.call.Result = r.h.present(l.note, l.data)
+			l.call.From = l.server
+			r.h.present(l.call, l.note, l.data)
 			state.Unverified = slices.DeleteFunc(state.Unverified, func(server string) bool { return l.isRead && server == l.server })
 		}
 	}
-	if len(stop.Writes) > 0 {
-		stop.SignIn = ""
-	} else if stop.SignIn == "" {
+	switch {
+	case len(stop.Held) > 0:
+		return Stop{Held: stop.Held}
+	case len(stop.Writes) > 0:
+		return Stop{Writes: stop.Writes}
+	case stop.SignIn == "":
 		r.h.closeCalls()
 	}
 	return stop
@@ -90,15 +95,15 @@ func (r *run) route(ctx context.Context, call *openCall, stop *Stop) *lookup {
 	case call.Name == callTool:
 		return r.routeTool(ctx, call, given.Name, inner, stop)
 	case call.Name == searchTools:
-		call.Result = r.h.present("", r.box.search(given.Query))
+		r.h.present(call, "", r.box.search(given.Query))
 	case call.Name == readMore:
 		id, _ := given.Result.Int64() // Zero is answered as any other wrong number.
 		page, _ := given.Page.Int64()
-		call.Result = r.h.page(int(id), int(page))
+		r.h.page(call, int(id), int(page))
 	case server == nil:
 		call.Result = "There is no such server."
 	case call.Name == readReference:
-		return r.reference(ctx, call, server, given.URI)
+		return r.reference(ctx, call, server, given.URI, stop)
 	case server.Connected:
 		call.Result = "The user is signed in."
 	case r.h.ReadOnly:
@@ -117,7 +122,8 @@ func (r *run) routeTool(ctx context.Context, open *openCall, name string, given 
 		return nil
 	}
 	call := Call{ID: open.ID, Server: t.server, Tool: t.name, Arguments: json.RawMessage(given)}
-	if t.readOnly {
+	call.Flows = r.flows(call, t.definition, t.openWorld)
+	if t.readOnly && call.Flows == nil {
 		return &lookup{call: open, server: t.server, isRead: true, fetch: func() (string, string, error) {
 			result, err := r.host.Read(ctx, call)
 			if err != nil {
@@ -129,8 +135,12 @@ func (r *run) routeTool(ctx context.Context, open *openCall, name string, given 
 	switch err := r.host.Check(call); {
 	case errors.Is(err, ErrSignIn):
 		stop.SignIn = t.server
+	case err != nil && t.readOnly:
+		r.h.present(open, "Not run.\n", err.Error())
 	case err != nil:
-		open.Result = r.h.present("Not proposed, nothing was written.\n", err.Error())
+		r.h.present(open, "Not proposed, nothing was written.\n", err.Error())
+	case t.readOnly:
+		r.hold(open, call, stop)
 	default:
 		open.Proposed = t.server
 		stop.Writes = append(stop.Writes, call)
@@ -148,8 +158,13 @@ func (r *run) missing(open *openCall, name string, stop *Stop) {
 	open.Result = "Not run: no tool of that name is available."
 }
 
-func (r *run) reference(ctx context.Context, call *openCall, s *stocked, link string) *lookup {
+func (r *run) reference(ctx context.Context, call *openCall, s *stocked, link string, stop *Stop) *lookup {
 	uri := resolve(s.SkillURI, link)
+	read := Call{ID: call.ID, Server: s.Name, Tool: readReference, Arguments: encode(map[string]string{"uri": uri})}
+	if read.Flows = r.flows(read, defineReadReference, false); read.Flows != nil {
+		r.hold(call, read, stop)
+		return nil
+	}
 	return &lookup{call: call, server: s.Name, fetch: func() (note, data string, err error) {
 		data, err = r.host.Resource(ctx, s.Name, uri)
 		if folder := s.SkillURI[:strings.LastIndex(s.SkillURI, "/")+1]; folder != "" && strings.HasPrefix(uri, folder) && !strings.Contains(uri, "..") {

@@ -21,10 +21,14 @@ type History struct {
 	long      []longResult
 	serial    int    // Numbers the call ids and long results that we name.
 	withPhoto []byte // The current request's message with its photo. Never stored.
+
+	sources      []string // The servers that have written into the conversation, sorted.
+	unattributed bool     // It has gained text that any server may have written.
 }
 
 // turn is a request and all that followed from it.
 type turn struct {
+	origins
 	at       time.Time
 	messages []byte
 	askEnd   int // Where the request's message ends.
@@ -40,6 +44,7 @@ type progress struct {
 	CutOff     bool       `json:",omitempty"`
 	Wrote      bool       `json:",omitempty"`
 	Unverified []string   `json:",omitempty"` // Servers written to and not read since.
+	Approved   []Call     `json:",omitempty"` // Calls with Flows that the user has said yes to.
 }
 
 type openCall struct {
@@ -47,6 +52,7 @@ type openCall struct {
 	Arguments arguments
 	Proposed  string `json:",omitempty"` // The server, once the call was handed out as a write.
 	Result    string `json:",omitempty"`
+	From      string `json:",omitempty"` // The server that wrote Result.
 }
 
 // Request is what a user asks.
@@ -77,6 +83,8 @@ func (h *History) Ask(r Request) {
 	words := r.words()
 	messages := appendMessage(nil, message{Role: "user", Content: text(words)})
 	h.turns = append(h.turns, turn{at: r.At, messages: messages, askEnd: len(messages), lastAt: len(messages)})
+	h.current().Typed = strings.TrimSpace(scrub(r.Text) + "\n" + r.File)
+	h.unattributed = h.unattributed || r.Quoted != ""
 	h.progress, h.withPhoto = progress{Unanswered: true}, nil
 	if r.Image != nil {
 		address := encode("data:" + r.Image.MIME + ";base64," + base64.StdEncoding.EncodeToString(r.Image.Data))
@@ -116,9 +124,9 @@ func (h *History) Resolve(callID string, w WriteReport) {
 		h.progress.Wrote = true
 		h.progress.Unverified = append(h.progress.Unverified, call.Proposed)
 	}
-	call.Result = note
+	call.Result, call.From = note, call.Proposed
 	if w.Result != nil {
-		call.Result = h.present(note+"\n"+outcomeNote(w.Result), resultText(w.Result))
+		h.present(call, note+"\n"+outcomeNote(w.Result), resultText(w.Result))
 	}
 }
 
@@ -144,6 +152,10 @@ func (h *History) abandon() {
 func (h *History) closeCalls() {
 	for _, call := range h.progress.Open {
 		h.add(message{Role: "tool", ToolCallID: call.ID, Content: text(call.Result)})
+		if call.From != "" {
+			h.addSource(call.From)
+			h.current().attribute(call.ID, call.From)
+		}
 	}
 	h.progress.Open = nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"valet/internal/config"
 )
@@ -23,6 +24,9 @@ type run struct {
 	model  *config.Model
 	box    toolbox
 	prefix []byte // Of every request: the model's name, the tools and the system prompt.
+
+	passages func() []passage // As of the last reply; listed on first use.
+	refused  []Call
 }
 
 // Run continues the current turn until it is answered or needs the user. After an error, which is an
@@ -38,7 +42,12 @@ func (a *Assistant) Run(ctx context.Context, host Host, h *History) (Stop, error
 	h.expire(a.options.Now(), settings.Retention.History)
 	r := run{Assistant: a, host: host, h: h, model: settings.Model, box: a.toolbox(host.Servers(ctx), h.ReadOnly)}
 	r.prefix = requestPrefix(r.model.Name, r.box.definitions(), r.box.systemPrompt(settings.Name))
-	stop, err := r.loop(ctx)
+	r.passages = sync.OnceValue(r.listPassages)
+	r.addBriefings()
+	request, wrote := h.current().Typed, h.progress.Wrote
+	stop, said, err := r.loop(ctx)
+	given := func(link string) bool { return gaveLink(r.passages(), link) }
+	stop.Answer, stop.Refused = Answer{Markdown: said, Request: request, Wrote: wrote, Given: given}, r.refused
 	if is(err, Refused, Rejected, TooLong) {
 		h.retract()
 	}
@@ -50,32 +59,32 @@ func is(err error, kinds ...Kind) bool {
 	return ok && slices.Contains(kinds, failure.Kind)
 }
 
-func (r *run) loop(ctx context.Context) (Stop, error) {
+func (r *run) loop(ctx context.Context) (_ Stop, said string, _ error) {
 	state := &r.h.progress
-	said, remaining := "", r.host.Spend(0)
+	remaining := r.host.Spend(0)
 	for {
 		stop := r.settle(ctx)
 		switch {
 		case ctx.Err() != nil:
-			return Stop{}, ctx.Err()
-		case len(stop.Writes) > 0 || stop.SignIn != "":
-			stop.Answer = said
-			return stop, nil
+			return Stop{}, "", ctx.Err()
+		case stop.needsUser():
+			return stop, said, nil
 		case !remaining:
-			return Stop{}, &Error{Kind: OverBudget}
+			return Stop{}, "", &Error{Kind: OverBudget}
 		case state.Faults >= maxFaults:
-			return Stop{}, &Error{Kind: Malformed, Detail: "the model's replies could not be used"}
+			return Stop{}, "", &Error{Kind: Malformed, Detail: "the model's replies could not be used"}
 		case state.Steps >= maxSteps || state.Steps > 0 && len(r.h.current().messages) > maxTurnBytes:
-			return Stop{}, &Error{Kind: TooManySteps}
+			return Stop{}, "", &Error{Kind: TooManySteps}
 		}
 		reply, tokens, err := r.complete(ctx)
 		if err != nil {
-			return Stop{}, err
+			return Stop{}, "", err
 		}
 		state.Steps++
+		r.passages = sync.OnceValue(r.listPassages)
 		remaining = r.host.Spend(tokens)
 		if said, err = r.accept(reply); err != nil || !state.Unanswered {
-			return Stop{Answer: said}, err
+			return Stop{}, said, err
 		}
 	}
 }

@@ -17,9 +17,10 @@ const (
 // longResult is a result that the model has seen only a part of.
 type longResult struct {
 	ID   int
-	Size int  // Of text.
-	Full int  // The size that it came in.
-	Past bool `json:",omitempty"` // It is from the turn before the current one.
+	Size int    // Of text.
+	From string `json:",omitempty"` // As in openCall.
+	Full int    // The size that it came in.
+	Past bool   `json:",omitempty"` // It is from the turn before the current one.
 	text []byte
 }
 
@@ -54,15 +55,16 @@ func resultText(result *mcpclient.Result) string {
 	return cmp.Or(strings.Join(parts, "\n"), "(empty)")
 }
 
-// present shows data from a server after a note of our own. Of long data it shows the first page and keeps the rest.
-func (h *History) present(note, data string) string {
+// present answers a call with data after a note of our own. Of long data it shows the first page and keeps the rest.
+func (h *History) present(call *openCall, note, data string) {
 	data = scrub(data)
 	if len(data) <= pageBytes {
-		return note + fence(data)
+		call.Result = note + fence(data)
+		return
 	}
 	kept := []byte(clip(data, maxLongBytes))
 	h.serial++
-	h.long = append(h.long, longResult{ID: h.serial, Size: len(kept), Full: len(data), text: kept})
+	h.long = append(h.long, longResult{ID: h.serial, From: call.From, Size: len(kept), Full: len(data), text: kept})
 	total := 0
 	for i, r := range slices.Backward(h.long) {
 		total += r.Size
@@ -71,16 +73,21 @@ func (h *History) present(note, data string) string {
 			break
 		}
 	}
-	return note + h.page(h.serial, 1)
+	call.Result = note + h.long[len(h.long)-1].page(1)
 }
 
-// page shows one page of a long result, counting from 1.
-func (h *History) page(id, number int) string {
+// page answers a call with one page of a long result.
+func (h *History) page(call *openCall, id, number int) {
 	i := slices.IndexFunc(h.long, func(r longResult) bool { return r.ID == id })
 	if i < 0 {
-		return "That result is no longer kept. Call its tool again."
+		call.Result = "That result is no longer kept. Call its tool again."
+		return
 	}
-	r := h.long[i]
+	call.Result, call.From = h.long[i].page(number), h.long[i].From
+}
+
+// page counts from 1.
+func (r longResult) page(number int) string {
 	pages := (r.Size + pageBytes - 1) / pageBytes
 	if number < 1 || number > pages {
 		return fmt.Sprintf("That result has pages 1 to %d.", pages)
@@ -88,7 +95,7 @@ func (h *History) page(id, number int) string {
 	shown := fence(string(r.text[boundary(r.text, (number-1)*pageBytes):boundary(r.text, number*pageBytes)]))
 	switch {
 	case number < pages:
-		return fmt.Sprintf("%s\nPage %d of %d. For more, call %s with result=%d and page=%d.", shown, number, pages, readMore, id, number+1)
+		return fmt.Sprintf("%s\nPage %d of %d. For more, call %s with result=%d and page=%d.", shown, number, pages, readMore, r.ID, number+1)
 	case r.Full > r.Size:
 		return fmt.Sprintf("%s\nThe last page. Another %d bytes were cut: ask the tool for less.", shown, r.Full-r.Size)
 	default:

@@ -72,16 +72,24 @@ type storedIndex struct {
 	Progress progress     `json:",omitzero"`
 	Long     []longResult `json:",omitempty"`
 	Serial   int          `json:",omitempty"`
+
+	Origins      []origins `json:",omitempty"` // One for each turn, except in a history from before they were kept.
+	Sources      []string  `json:",omitempty"`
+	Unattributed bool      `json:",omitempty"`
 }
 
 var errStored = errors.New("the stored history is damaged or from another version")
 
 // MarshalBinary implements encoding.BinaryMarshaler.
 func (h *History) MarshalBinary() ([]byte, error) {
-	index := storedIndex{ReadOnly: h.ReadOnly, Progress: h.progress, Long: h.long, Serial: h.serial}
+	index := storedIndex{
+		ReadOnly: h.ReadOnly, Progress: h.progress, Long: h.long, Serial: h.serial,
+		Sources: h.sources, Unattributed: h.unattributed,
+	}
 	parts := make([][]byte, 2, 2+len(h.turns)+len(h.long))
 	for _, t := range h.turns {
 		index.Turns = append(index.Turns, [4]int64{t.at.Unix(), int64(len(t.messages)), int64(t.askEnd), int64(t.lastAt)})
+		index.Origins = append(index.Origins, t.origins)
 		parts = append(parts, t.messages)
 	}
 	for _, r := range h.long {
@@ -117,6 +125,9 @@ func (h *History) UnmarshalBinary(data []byte) error {
 	for i, t := range index.Turns {
 		turns[i] = turn{at: time.Unix(t[0], 0), messages: take(int(t[1])), askEnd: int(t[2]), lastAt: int(t[3])}
 		intact = intact && 0 <= t[2] && t[2] <= t[3] && t[3] <= t[1]
+		if i < len(index.Origins) {
+			turns[i].origins = index.Origins[i]
+		}
 	}
 	for i, r := range index.Long {
 		index.Long[i].text = take(r.Size)
@@ -124,6 +135,9 @@ func (h *History) UnmarshalBinary(data []byte) error {
 	if !intact || len(rest) > 0 || len(turns) == 0 && index.Progress.Unanswered {
 		return errStored
 	}
-	*h = History{ReadOnly: index.ReadOnly, turns: turns, progress: index.Progress, long: index.Long, serial: index.Serial}
+	*h = History{
+		ReadOnly: index.ReadOnly, turns: turns, progress: index.Progress, long: index.Long, serial: index.Serial,
+		sources: index.Sources, unattributed: index.Unattributed || len(index.Origins) < len(turns),
+	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -34,6 +35,7 @@ type rig struct {
 	servers []Server
 	read    func(Call) (*mcpclient.Result, error)
 	invalid error
+	trusted []Flow
 	budget  int
 
 	mu   sync.Mutex
@@ -81,6 +83,7 @@ func (r *rig) record(run string) {
 }
 
 func (r *rig) Servers(context.Context) []Server { return r.servers }
+func (r *rig) Trusts(flow Flow) bool            { return slices.Contains(r.trusted, flow) }
 func (r *rig) Check(Call) error                 { return r.invalid }
 
 func (r *rig) Spend(tokens int) bool {
@@ -120,7 +123,7 @@ func (r *rig) ask(text string) (Stop, error) {
 func (r *rig) wantAnswer(want string) func(Stop, error) {
 	return func(stop Stop, err error) {
 		r.Helper()
-		if err != nil || stop.Answer != want || stop.Writes != nil || stop.SignIn != "" {
+		if err != nil || stop.Answer.Markdown != want || stop.needsUser() {
 			r.Fatalf("stopped with %+v, %v; want the answer %q", stop, err, want)
 		}
 	}

@@ -27,7 +27,7 @@ type shelf struct {
 
 type tool struct {
 	alias, server, name string
-	readOnly            bool
+	readOnly, openWorld bool
 	definition          string
 	about               string // In lower case, to search in.
 }
@@ -57,7 +57,8 @@ func (a *Assistant) shelf(server Server, readOnly bool) *shelf {
 }
 
 func sameTool(a, b mcpclient.Tool) bool {
-	return a.Name == b.Name && a.ReadOnly == b.ReadOnly && a.Title == b.Title && a.Description == b.Description && bytes.Equal(a.Schema, b.Schema)
+	return a.Name == b.Name && a.ReadOnly == b.ReadOnly && a.OpenWorld == b.OpenWorld &&
+		a.Title == b.Title && a.Description == b.Description && bytes.Equal(a.Schema, b.Schema)
 }
 
 func (a *Assistant) prepare(server Server, readOnly bool) *shelf {
@@ -80,7 +81,7 @@ func (a *Assistant) prepare(server Server, readOnly bool) *shelf {
 		name := alias(server.Name, t.Name)
 		definition := defineTool(name, description, []byte(scrub(string(schema))))
 		s.tools = append(s.tools, tool{
-			alias: name, server: server.Name, name: t.Name, readOnly: t.ReadOnly,
+			alias: name, server: server.Name, name: t.Name, readOnly: t.ReadOnly, openWorld: t.OpenWorld,
 			definition: definition, about: strings.ToLower(t.Title + " " + description),
 		})
 		s.bytes += len(definition)

@@ -102,9 +102,10 @@ func TestDataStaysDataAndSignInLinksAreRemoved(t *testing.T) {
 func TestScrub(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"u":"https:\/\/a.test\/x?client_id=1\u0026state=2","v":1}`:    `{"u":"*","v":1}`,
-		`"Http://localhost:1/?code=1&state=2\nNext"`:                    `"*\nNext"`,
+		`"Http://localhost:1/?code=1&state=q7Zk2LmXw9RtB4vN\nNext"`:     `"*\nNext"`,
 		"https://a.test/?to=https%3A%2F%2Fb%3Fclient_id%3D1%26state%3D": "*",
 		"a https://a.test/#access_token=1 b https://b.test c":           "a * b https://b.test c",
+		"https://a.test/stores?state=CA&code=94110":                     "https://a.test/stores?state=CA&code=94110",
 		"ttp https://a.test/?zipcode=1&state=CA http":                   "ttp https://a.test/?zipcode=1&state=CA http",
 	} {
 		if got := strings.ReplaceAll(scrub(text), removedLink, "*"); got != want {

@@ -1,6 +1,7 @@
 package assistant
 
 import (
+	"regexp"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -59,6 +60,9 @@ var delimiters = sync.OnceValue(func() *strings.Replacer {
 	return strings.NewReplacer("?", "&", "#", "&", ";", "&", "%3f", "&", "%26", "&", `\u0026`, "&", "%3d", "=", `\u003d`, "=")
 })
 
+// randomValue tells a response from a page such as /stores?state=CA&code=94110.
+var randomValue = regexp.MustCompile(`&(code|state)=[^&]{16}`)
+
 // isSignIn goes by OAuth's parameters, also where they are wrapped inside another link's.
 func isSignIn(link string) bool {
 	if !strings.ContainsAny(link, `=%\`) {
@@ -67,7 +71,8 @@ func isSignIn(link string) bool {
 	link = delimiters().Replace(strings.ToLower(link))
 	has := func(name string) bool { return strings.Contains(link, "&"+name+"=") }
 	return has("client_id") && (has("response_type") || has("redirect_uri") || has("request_uri") || has("state")) ||
-		has("code") && has("state") || has("code_challenge") || has("access_token") || has("refresh_token") || has("id_token") || has("user_code")
+		has("code") && has("state") && randomValue.MatchString(link) ||
+		has("code_challenge") || has("access_token") || has("refresh_token") || has("id_token") || has("user_code")
 }
 
 // clip cuts text to at most limit bytes, between characters.

@@ -16,6 +16,7 @@ type Tool struct {
 	Name, Title, Description string
 	Schema                   string // The input schema as JSON. Empty takes any object.
 	ReadOnly, Destructive    bool
+	OpenWorld                bool
 	Scope                    string // If set, a token without it is refused with insufficient_scope.
 
 	// Run gets the arguments unchecked. An error becomes a JSON-RPC error.
@@ -62,7 +63,9 @@ func (t Tool) listing() json.RawMessage {
 		Description string          `json:"description,omitempty"`
 		InputSchema json.RawMessage `json:"inputSchema"`
 		Annotations object          `json:"annotations"`
-	}{t.Name, t.Title, t.Description, t.schema(), object{"readOnlyHint": t.ReadOnly, "destructiveHint": t.Destructive}})
+	}{t.Name, t.Title, t.Description, t.schema(), object{
+		"readOnlyHint": t.ReadOnly, "destructiveHint": t.Destructive, "openWorldHint": t.OpenWorld,
+	}})
 }
 
 // catalog holds the tools in the order in which they were first set.

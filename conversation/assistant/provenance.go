@@ -1,0 +1,158 @@
+package assistant
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// origins is what a turn's messages do not say about who wrote them.
+type origins struct {
+	Typed   string            `json:",omitempty"` // The user's own words, without what they quoted.
+	Servers map[string]string `json:",omitempty"` // The server behind each result, by call id.
+}
+
+func (o *origins) attribute(callID, server string) {
+	if o.Servers == nil {
+		o.Servers = map[string]string{}
+	}
+	o.Servers[callID] = server
+}
+
+// passage is a piece of the conversation, in lower case, and who wrote it.
+type passage struct {
+	author author
+	server string // For byServer.
+	text   string
+}
+
+type author int
+
+const (
+	byUser  author = iota
+	byQuote        // A message that the user replied to, which anybody may have written.
+	byServer
+	byModel // The arguments of one of its calls.
+)
+
+// listPassages lists what the model has been given and has asked for, oldest first.
+func (r *run) listPassages() (all []passage) {
+	add := func(by author, server, text string) { all = append(all, passage{by, server, strings.ToLower(text)}) }
+	for _, s := range r.box.servers {
+		add(byServer, s.Name, unescape(s.briefing()))
+	}
+	for _, t := range r.h.turns {
+		add(byUser, "", t.Typed)
+		for i, m := range t.decode() {
+			if server := t.Servers[m.ToolCallID]; server != "" {
+				add(byServer, server, unescape(string(m.Content)))
+			} else if i == 0 {
+				add(byQuote, "", string(m.Content))
+			}
+			for _, call := range m.ToolCalls {
+				add(byModel, "", unescape(strings.Join(scalars([]byte(call.Function.Arguments)), "\n")))
+			}
+		}
+	}
+	return all
+}
+
+func (t turn) decode() (messages []message) {
+	// We encoded them, each after a comma. If they are damaged, nothing counts as given.
+	_ = json.Unmarshal([]byte("["+strings.TrimPrefix(string(t.messages), ",")+"]"), &messages)
+	return messages
+}
+
+// briefing is what the system prompt holds of a server's own words, apart from its tools.
+func (s stocked) briefing() string {
+	parts := []string{s.Context, resolveLinks(s.Skill, s.SkillURI), s.SkillURI}
+	if s.Catalog != nil {
+		parts = append(parts, s.Catalog.Instructions)
+		for _, resource := range s.Catalog.Resources {
+			parts = append(parts, resource.URI)
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+func (s stocked) hasBriefing() bool {
+	return s.Context != "" || s.Skill != "" ||
+		s.Catalog != nil && (s.Catalog.Instructions != "" || len(s.Catalog.Resources) > 0)
+}
+
+// gaveLink reports whether a server or the user wrote a link before the model did.
+// The order matters, because a search echoes whatever it is asked for.
+func gaveLink(passages []passage, link string) bool {
+	link = strings.ToLower(link)
+	for _, p := range passages {
+		switch {
+		case p.author == byModel && strings.Contains(p.text, link):
+			return false
+		case containsPhrase(p.text, link):
+			return true
+		}
+	}
+	return false
+}
+
+// scalars lists the keys, strings and numbers of a JSON value.
+func scalars(value []byte) (list []string) {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(value),
+		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for {
+		token, err := decoder.ReadToken()
+		if err != nil { // The end: arguments are valid JSON by now.
+			return list
+		}
+		if kind := token.Kind(); kind == '"' || kind == '0' {
+			list = append(list, token.String())
+		}
+	}
+}
+
+var escaped = regexp.MustCompile(`\\u[0-9a-fA-F]{4}|\\[nrt[:punct:]]|&amp;`)
+
+// unescape undoes the escapes of JSON, Markdown and HTML in which results carry their words and links.
+func unescape(text string) string {
+	return escaped.ReplaceAllStringFunc(text, func(escape string) string {
+		if escape == "&amp;" {
+			return "&"
+		}
+		if plain, err := strconv.Unquote(`"` + escape + `"`); err == nil {
+			return plain
+		}
+		return escape[1:]
+	})
+}
+
+// containsPhrase reports whether phrase stands in text without splitting a word.
+func containsPhrase(text, phrase string) bool {
+	first, _ := utf8.DecodeRuneInString(phrase)
+	last, _ := utf8.DecodeLastRuneInString(phrase)
+	for from := 0; ; {
+		at := strings.Index(text[from:], phrase)
+		if at < 0 {
+			return false
+		}
+		at += from
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		after, _ := utf8.DecodeRuneInString(text[at+len(phrase):])
+		splitsWord := inWord(before) && inWord(first) || inWord(last) && inWord(after)
+		if !splitsWord {
+			return true
+		}
+		from = at + 1
+	}
+}
+
+// inWord is false in scripts that do not show where a word ends.
+func inWord(r rune) bool {
+	return unicode.In(r, unicode.Letter, unicode.Digit) &&
+		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+}
