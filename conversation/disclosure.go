@@ -18,6 +18,9 @@ type trust struct {
 
 // Trusts implements assistant.Host.
 func (h *host) Trusts(flow assistant.Flow) bool {
+	if from := h.settings.Servers[flow.From]; from != nil && slices.Contains(from.ShareWith, flow.To) {
+		return true
+	}
 	return slices.ContainsFunc(h.trusted, func(given trust) bool {
 		covers := given.From == flow.From && given.To == flow.To && (given.OpenWorld || !flow.OpenWorld)
 		return covers && given.URL == h.settings.Servers[flow.To].URL

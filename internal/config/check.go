@@ -47,7 +47,17 @@ func (r *reader) check(c *Config) {
 		r.checkEndpoint("transcription", *c.Transcription)
 	}
 	for name, server := range c.Servers {
+		r.checkShareWith(child("servers", name)+".share_with", server.ShareWith, c.Servers)
 		r.checkServer(child("servers", name), server, c)
+	}
+}
+
+// checkShareWith refuses an unknown name, whose trust would pass to the next server that is given it.
+func (r *reader) checkShareWith(key string, names List, servers map[string]*Server) {
+	for i, name := range names {
+		if names[i] = strings.ToLower(name); servers[names[i]] == nil {
+			r.fail(item(key, i), "there is no server called %q", name)
+		}
 	}
 }
 

@@ -37,11 +37,12 @@ f:13: limits.queued_messages: must be more than zero`)
 func TestProblems(t *testing.T) {
 	const hidden = "s3cr3t0ken"
 	for text, want := range map[string]string{
-		"name: a\nname: b":                                        "line 2: name: already set on line 1",
-		"name: a\n---\nname: b":                                   "line 2: a second document",
-		"log:\n\tlevel: info":                                     "line 2: not valid YAML",
-		"- name":                                                  `line 1: expected "key: value"`,
-		"name: ${VALET_TEST_UNSET}":                               "VALET_TEST_UNSET is not set",
+		"name: a\nname: b":          "line 2: name: already set on line 1",
+		"name: a\n---\nname: b":     "line 2: a second document",
+		"log:\n\tlevel: info":       "line 2: not valid YAML",
+		"- name":                    `line 1: expected "key: value"`,
+		"name: ${VALET_TEST_UNSET}": "VALET_TEST_UNSET is not set",
+		"servers: {a: {url: 'https://a.test', share_with: b}}": `there is no server called "b"`,
 		"log: {level: loud}":                                      "log.level: expected one of debug",
 		"whatsapp: {enabled: maybe}":                              "expected true or false",
 		"limits: {queued_messages: '1,5'}":                        "expected a whole number",

@@ -23,6 +23,9 @@ type Server struct {
 	Feedback Feedback `yaml:"feedback"`
 	Skill    string   `yaml:"skill"` // The resource that tells a model how to use the server.
 
+	// ShareWith names the servers to which the model may pass this one's data without asking.
+	ShareWith List `yaml:"share_with"`
+
 	// Verify maps a pattern of writing tools to the read that shows the affected record,
 	// such as "get_note id={note_id}". A {field} comes from the result, else from the arguments.
 	Verify map[string]string `yaml:"verify"`
