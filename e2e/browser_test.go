@@ -30,13 +30,20 @@ func TestChromiumThroughOurCallback(t *testing.T) {
 		t.Fatalf("the page shows %q, and its button types %q", code, typed)
 	}
 
-	// Neither the page nor its code in someone else's chat completes anything.
-	alice.ask("/status", "not connected")
-	meet(t, owner).ask(code, "no sign-in of yours is waiting")
+	// The page completes nothing, and its code in someone else's chat is void.
+	alice.ask("/status", "not connected", "has shown a code")
+	meet(t, owner).ask(code, "someone else's sign-in link", "void")
+	second := anyLink.FindString(alice.hear("someone else's chat", "new link").Text)
+	alice.ask(code, "has ended", "newest link")
+	check(t, chromedp.Do(browser, chromedp.Reload(), chromedp.WaitVisible(chromedp.CSS("h1"))))
+	photograph(browser, t, "void")
 	if exchanges := crm.Ledger().Exchanges; len(exchanges) > 0 {
-		t.Fatalf("exchanged for %q before Alice sent the code", exchanges)
+		t.Fatalf("exchanged for %q before Alice sent a valid code", exchanges)
 	}
-	alice.ask(typed, "Connected to Ray as Alice, for Heron Labs")
+
+	consent(browser, t, second)
+	check(t, chromedp.Do(browser, chromedp.WaitVisible(chromedp.CSS("#chat"))))
+	alice.ask(typedBy(t, evaluate[string](browser, t, `document.getElementById('chat').href`)), "Connected to Ray as Alice, for Heron Labs")
 	alice.ask("/call search_investors query=Kestrel", "Kestrel Capital")
 }
 

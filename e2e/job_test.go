@@ -3,11 +3,13 @@
 package e2e
 
 import (
+	"errors"
 	"net/url"
 	"strings"
 	"testing"
 	"time"
 
+	"valet/channel/whatsapp/whatsapptest"
 	"valet/e2e/rig"
 	"valet/e2e/servers"
 )
@@ -18,35 +20,43 @@ const (
 	briskSweep    = "refresh: {schedule: '@every 1s'}\n"
 )
 
-// The unmodified whatsmeow client, oidc-provider and the TypeScript MCP SDK, with jsQR for the phones' cameras.
+// The unmodified whatsmeow client, oidc-provider and the TypeScript MCP SDK, with jsQR for the phones' cameras,
+// Chromium for their browser, and Caddy as the manual sets it up.
 func TestTheWholeJob(t *testing.T) {
 	t.Parallel()
 	const note = "Kestrel will wire on Friday"
-	notebook, network := servers.OIDC(t, tokenLifetime), startWhatsApp(t)
-	alice := meet(t, phone{t, network.AddPerson("Alice", aliceNumber)})
+	notebook, network, site := servers.OIDC(t, tokenLifetime), startWhatsApp(t), hostAsInTheManual(t)
+	handset := network.AddPerson("Alice", aliceNumber)
+	handset.RequireToken()
+	alice := meet(t, phone{t, handset})
 	stranger := meet(t, phone{t, network.AddPerson("Mallory", "+15550100002")})
-	in := install(t, briskSweep+"servers: {notes: '"+notebook.URL+"'}")
+	in := install(t, briskSweep+"servers: {notes: '"+notebook.URL+"'}\n"+site.returnPage)
 
 	daemon := in.serve(network.Address())
-	check(t, network.Scan(scanAfter(t, daemon, "and scan this:")))
+	network.RefreshOnScan()
+	if err := network.Scan(scanAfter(t, daemon, "and scan this:")); !errors.Is(err, whatsapptest.ErrRefreshed) {
+		t.Fatalf("the first scan gave %v", err)
+	}
+	check(t, network.Scan(scanAfter(t, daemon, "and scan this:(?s:.*)and scan this:")))
 	check(t, network.WaitOnline(patient(t)))
 	invitation := typedBy(t, scanAfter(t, daemon, "at its QR code:\n.*"))
 	stranger.Say("/connect")
 	alice.ask(invitation, "Welcome", "/connect notes")
 	stranger.Say(invitation)
 
-	address, err := notebook.Approve(alice.connect("localhost", "never ask for a password"), "alice")
-	check(t, err)
-	alice.ask(address, "Connected to Notes", "3 tools")
+	site.approve(alice.connect("Copy sign-in response", "never ask for a password"), "alice")
+	alice.ask(site.copy("return-page"), "Connected to Notes", "3 tools")
 	alice.ask("/call whoami", "alice")
 	alice.ask("/call add_note text=Never", "text: Never", "Reply yes or no")
 	alice.ask("no", "nothing was written")
 	alice.ask(`/call add_note text="`+note+`"`, note, "Reply yes or no")
 
 	// The pairing, the sign-in and the open question all outlive the process, and the answer is sent while it is down.
+	// Meanwhile the bot gains a public address.
 	check(t, network.WaitAcknowledged(patient(t)))
 	check(t, daemon.Stop())
 	alice.Say("yes")
+	in.addSettings(site.publicURL)
 	daemon = in.serve(network.Address())
 	alice.hear("Add note", note)
 
@@ -60,14 +70,24 @@ func TestTheWholeJob(t *testing.T) {
 	in.wantSealed(append(notebook.Secrets(t), note)...)
 	daemon.Resume()
 
-	disconnect(alice, notebook)
+	disconnect(alice, notebook, 1)
+
+	// A request waits for the next sign-in, which comes back through the proxy.
+	site.approve(anyLink.FindString(alice.ask("/call list_notes", "short code", "pick up your request").Text), "alice")
+	alice.ask(site.copy("callback"), "Connected to Notes", note)
+	disconnect(alice, notebook, 2)
+
 	check(t, daemon.Stop())
+	site.reloadInVain()
 	stranger.heardNothing()
 	secrets := notebook.Secrets(t)
 	in.wantSealed(append(secrets, note)...)
 	for _, secret := range secrets {
 		if strings.Contains(alice.heard.String(), secret) {
 			t.Errorf("the bot wrote %q in the chat", secret)
+		}
+		if strings.Contains(site.logged(), secret) {
+			t.Errorf("the proxy logged %q", secret)
 		}
 	}
 }
@@ -85,7 +105,7 @@ func TestRayPresetOnFastMCP(t *testing.T) {
 	alice.ask("yes", "Add note: done", "note-1")
 	awaitRefresh(t, proxy)
 	alice.ask("/call list_notes", "Met on Friday")
-	disconnect(alice, proxy)
+	disconnect(alice, proxy, 1)
 }
 
 // scanAfter reads the QR code that the daemon draws below a line.
@@ -115,12 +135,12 @@ func awaitRefresh(t *testing.T, server *servers.Protected) {
 	eventually(t, "a background refresh", func() bool { return server.Counts(t).Refreshes > before })
 }
 
-// disconnect ends the connection, and checks the grant's whole life at the issuer.
-func disconnect(alice *person, server *servers.Protected) {
+// disconnect ends the connection, and checks each grant's whole life at the issuer.
+func disconnect(alice *person, server *servers.Protected, signIns int) {
 	alice.t.Helper()
 	alice.ask("/disconnect", "my access is revoked")
 	alice.ask("/status", "not connected")
-	if counts := server.Counts(alice.t); counts.Exchanges != 1 || counts.Revocations != 1 || counts.Refusals != 0 {
-		alice.t.Errorf("the issuer counts %+v, want one exchange, one revocation and no refusal", counts)
+	if counts := server.Counts(alice.t); counts.Exchanges != signIns || counts.Revocations != signIns || counts.Refusals != 0 {
+		alice.t.Errorf("the issuer counts %+v, want %d exchanges and revocations, and no refusal", counts, signIns)
 	}
 }

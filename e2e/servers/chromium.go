@@ -19,6 +19,17 @@ import (
 // resolves no name but localhost. chromedp turns the sandbox off for root, and for nobody else.
 func Chromium(t testing.TB) context.Context {
 	t.Helper()
+	return startChromium(t, "")
+}
+
+// ChromiumVia is Chromium that reaches example.com and its subdomains at Caddy's address, and accepts its certificates.
+func ChromiumVia(t testing.TB, caddy string) context.Context {
+	t.Helper()
+	return startChromium(t, "MAP *example.com "+caddy+", ")
+}
+
+func startChromium(t testing.TB, hostRules string) context.Context {
+	t.Helper()
 	path := findChromium(t)
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	t.Cleanup(cancel)
@@ -28,7 +39,8 @@ func Chromium(t testing.TB) context.Context {
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
+		chromedp.Flag("ignore-certificate-errors", hostRules != ""),
+		chromedp.Flag("host-resolver-rules", hostRules+"MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
 	})...)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
