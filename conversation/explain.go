@@ -28,7 +28,7 @@ func (e linkError) Error() string { return "begin a sign-in: " + e.cause.Error()
 // our own, such as the database's: those fail the turn, and it runs again.
 func (t *turn) explain(ctx context.Context, err error) error {
 	if reason, challenge, ok := whySignIn(err); ok && !interrupted(ctx) {
-		err = t.invite(ctx, serverOf(err), reason, challenge)
+		err = t.invite(ctx, serverOf(err), plain("%s", reason), challenge)
 	}
 	if err == nil {
 		return nil

@@ -36,15 +36,11 @@ func (t *turn) connect(ctx context.Context, typed string) error {
 	if grant != nil && grant.Verified {
 		reason = plain("You are connected already, and that stays so until this sign-in replaces it.")
 	}
-	return t.sendLink(ctx, server, reason, nil)
+	return t.invite(ctx, server, reason, nil)
 }
 
-func (t *turn) invite(ctx context.Context, server *config.Server, reason string, challenge []string) error {
-	return t.sendLink(ctx, server, plain("%s", reason), challenge)
-}
-
-// sendLink begins a sign-in, giving the reason if the user did not ask for one.
-func (t *turn) sendLink(ctx context.Context, server *config.Server, reason channel.Text, challenge []string) error {
+// invite begins a sign-in, giving the reason if the user did not ask for one.
+func (t *turn) invite(ctx context.Context, server *config.Server, reason channel.Text, challenge []string) error {
 	request := oauthflow.Request{Challenge: challenge}
 	if t.resume != (resume{}) {
 		request.Resume = encode(t.resume)
@@ -108,10 +104,10 @@ func (t *turn) consent(server *config.Server, invitation oauthflow.Invitation) [
 		if invitation.Button != "" {
 			copying = "tap “" + invitation.Button + "”"
 		}
-		steps = append(steps, "On the page that follows, "+copying+".", "Paste it here, in this same private chat.")
+		steps = append(steps, "On the page that follows, "+copying+".", "Paste it here, in this same private chat, "+hurry)
 	case oauthflow.AddressBar:
 		steps = append(steps, "Your browser then goes to a localhost page that fails to load. That is expected: copy its whole address from the address bar.",
-			"Paste it here straight away, in this same private chat.")
+			"Paste it here, in this same private chat, "+hurry)
 	case oauthflow.Callback:
 		steps = append(steps, "The page that follows shows a short code.", "Send me that code here, in this same private chat, "+hurry)
 	}

@@ -41,7 +41,7 @@ func (t *turn) step(ctx context.Context) error {
 	case dispatch.MessageItem:
 		return t.onMessage(ctx)
 	case signInItem, reportItem:
-		return on(ctx, t.Body, t.onCompletion)
+		return on(ctx, t.Body, t.onSignInResponse)
 	case noticeItem:
 		return on(ctx, t.Body, t.onNotice)
 	case scheduleItem:

@@ -9,16 +9,6 @@ import (
 	"valet/oauthflow"
 )
 
-func (t *turn) onCompletion(ctx context.Context, c oauthflow.Completion) (err error) {
-	if c.Verdict == oauthflow.SignedIn {
-		return t.onSignInResponse(ctx, c)
-	}
-	if t.resume, err = decode[resume](c.Resume); err != nil {
-		return err
-	}
-	return t.onRejection(ctx, c)
-}
-
 // onRejection says in one reply why a response led to no sign-in, and gives a new link or the next step.
 func (t *turn) onRejection(ctx context.Context, c oauthflow.Completion) error {
 	var issuerWords channel.Text
@@ -33,7 +23,7 @@ func (t *turn) onRejection(ctx context.Context, c oauthflow.Completion) error {
 	}
 	server, err := t.stillOffered(c.Server)
 	if err == nil {
-		err = t.sendLink(ctx, server, lines(plain("%s Here is a new link.", cause), issuerWords), nil)
+		err = t.invite(ctx, server, lines(plain("%s Here is a new link.", cause), issuerWords), nil)
 	}
 	if err != nil {
 		t.paragraph(plain("%s", cause), issuerWords)
