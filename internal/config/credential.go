@@ -21,14 +21,14 @@ var (
 
 // credential says where a server's settings may hold a credential, or returns "".
 // A key can go by any name, so all counts as one that is not known to be something else.
-func (s NewServer) credential() string {
-	for _, header := range slices.Sorted(maps.Keys(s.Headers)) {
+func (c clientServer) credential() string {
+	for _, header := range slices.Sorted(maps.Keys(c.Headers)) {
 		if !settingName().MatchString(header) {
 			return "its header " + header
 		}
 	}
-	address, err := url.Parse(s.URL)
-	if err != nil || strings.Contains(s.URL, "${") {
+	address, err := url.Parse(c.URL)
+	if err != nil || strings.Contains(c.URL, "${") {
 		return "a variable in its address"
 	}
 	for parameter := range strings.FieldsFuncSeq(address.RawQuery, func(r rune) bool { return r == '&' || r == ';' }) {

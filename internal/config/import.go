@@ -69,9 +69,13 @@ func ImportServers(text []byte, shared []string) (servers []NewServer, skipped [
 	var names []string
 	for _, section := range file.sections() {
 		for _, name := range slices.Sorted(maps.Keys(section)) {
-			server, err := section[name].convert(name)
-			if err == nil {
-				err = checkSharing(server, shared, slices.Contains(names, server.Name))
+			settings := section[name]
+			if settings.URL == "" {
+				settings.unwrap()
+			}
+			server, err := settings.convert(name)
+			if place := settings.credential(); err == nil && place != "" {
+				err = checkSharing(server.Name, place, shared, names)
 			}
 			names = append(names, importedName(name))
 			if err == nil && slices.ContainsFunc(servers, func(other NewServer) bool { return other.Name == server.Name }) {
@@ -96,18 +100,15 @@ func ImportServers(text []byte, shared []string) (servers []NewServer, skipped [
 }
 
 // checkSharing lets a credential through only for the first server of a name: the admin meant one, not each.
-func checkSharing(server NewServer, shared []string, repeated bool) error {
-	place := server.credential()
+func checkSharing(name, place string, shared, earlier []string) error {
 	switch {
-	case place == "":
-		return nil
-	case repeated:
+	case slices.Contains(earlier, name):
 		return ErrServerExists
-	case slices.ContainsFunc(shared, func(name string) bool { return importedName(name) == server.Name }):
+	case slices.ContainsFunc(shared, func(typed string) bool { return importedName(typed) == name }):
 		return nil
 	}
 	return fmt.Errorf("%s may hold your own credential, with which every user would act as you. "+
-		"If it is meant for all, import with --share %s; if each should sign in, use `bot servers add`", place, server.Name)
+		"If it is meant for all, import with --share %s; if each should sign in, use `bot servers add`", place, name)
 }
 
 func importedName(name string) string {
@@ -126,9 +127,6 @@ func (f clientFile) sections() []map[string]clientServer {
 }
 
 func (c clientServer) convert(name string) (server NewServer, err error) {
-	if c.URL == "" {
-		c.unwrap()
-	}
 	switch {
 	case c.Disabled:
 		return server, errors.New("it is disabled")

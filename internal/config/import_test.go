@@ -77,7 +77,7 @@ func TestImportSharesACredentialOnlyWhenTold(t *testing.T) {
 		`"url": "https://a.example.com/${env:MINE}/mcp"`:                                                 "variable",
 		bridge + `"https://a.example.com/mcp", "--header", "X-Key: s3cr3t"]`:                             "header X-Key",
 		bridge + `"https://a.example.com/mcp", "--header", "X-Key:${K}"], "env": {"K": "s3cr3t"}`:        "header X-Key",
-		bridge + `"https://a.example.com/mcp?key=${K}"], "env": {"K": "s3cr3t"}`:                         "query",
+		bridge + `"https://a.example.com/${K}/mcp"], "env": {"K": "mine"}`:                               "variable",
 		`"url": "https://a.example.com/platform/mcp/v1/sobject-all/2025-06-18?read_only=true"`:           "",
 		`"url": "https://a.example.com/mcp", "headers": {"X-MCP-Toolsets": "issues", "Accept": "*/*"}`:   "",
 		bridge + `"--transport", "http-only", "https://a.example.com/mcp"], "env": {"UNUSED": "s3cr3t"}`: "",
@@ -94,7 +94,8 @@ func TestImportSharesACredentialOnlyWhenTold(t *testing.T) {
 			t.Fatalf("%s gave %v, %v, %v", settings, servers, skipped, err)
 		}
 		reason := skipped[0].Reason
-		if !strings.Contains(reason, place) || !strings.Contains(reason, "--share my-crm") || strings.Contains(reason, "s3cr3t") {
+		explained := strings.Contains(reason, place) && strings.Contains(reason, "--share my-crm")
+		if !explained || strings.Contains(reason, "s3cr3t") {
 			t.Errorf("%s was skipped because %s", settings, reason)
 		}
 		if servers, _, err := ImportServers(file, []string{"my-crm"}); len(servers) != 1 {
@@ -105,6 +106,6 @@ func TestImportSharesACredentialOnlyWhenTold(t *testing.T) {
 
 func TestNoPresetsAddressPassesForACredential(t *testing.T) {
 	for _, name := range PresetNames() {
-		equal(t, name, NewServer{URL: PresetNamed(name).URL}.credential(), "")
+		equal(t, name, clientServer{URL: PresetNamed(name).URL}.credential(), "")
 	}
 }

@@ -104,7 +104,8 @@ func (s *Server) writeFile(name, text string) error {
 
 func (s *Server) initialize() error {
 	s.arguments = []string{
-		"postgres", "-D", "data", "-h", "127.0.0.1", "-p", s.port, "-c", "unix_socket_directories=", "-c", "max_connections=400",
+		"postgres", "-D", "data", "-h", "127.0.0.1", "-p", s.port,
+		"-c", "unix_socket_directories=", "-c", "max_connections=400",
 	}
 	if err := s.writeFile("password", s.password); err != nil {
 		return err

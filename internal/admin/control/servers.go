@@ -45,7 +45,8 @@ func NewServer(typed, name, preset string) (config.NewServer, error) {
 	if err != nil || address.Hostname() == "" {
 		return config.NewServer{}, errors.New(expectedAddress)
 	}
-	return config.NewServer{Name: cmp.Or(name, preset, strings.ToLower(nameOf(address.Hostname()))), Preset: preset, URL: typed}, nil
+	name = cmp.Or(name, preset, strings.ToLower(nameOf(address.Hostname())))
+	return config.NewServer{Name: name, Preset: preset, URL: typed}, nil
 }
 
 const expectedAddress = "expected an address such as https://mcp.example.com/mcp"
