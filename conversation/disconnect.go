@@ -3,6 +3,7 @@ package conversation
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"valet/channel"
@@ -25,16 +26,42 @@ func (b *Bot) Disconnect(ctx context.Context, user storage.UserID, server string
 	return b.flow.Disconnect(ctx, user, server)
 }
 
-// DisconnectAll is Disconnect for every server that the user has signed in to.
-func (b *Bot) DisconnectAll(ctx context.Context, user storage.UserID) (map[string]oauthflow.Revocation, error) {
-	grants, err := b.flow.Grants(ctx, user)
+// EveryServer has SignOut pick them all.
+func EveryServer(string) bool { return true }
+
+// SignOut ends a user's sign-ins, finished or not, at the servers that are picked, and says what became of the
+// finished ones. It carries on if ctx ends, or a token could be revoked and yet kept.
+func (b *Bot) SignOut(ctx context.Context, user storage.UserID, picked func(server string) bool) (map[string]oauthflow.Revocation, error) {
+	ctx = context.WithoutCancel(ctx)
+	connections, err := b.db.Read(ctx).ConnectionSummaries(user, user)
+	if err != nil {
+		return nil, err
+	}
+	pending, err := b.flow.Pending(ctx, user)
+	if err != nil {
+		return nil, err
+	}
+	servers := map[string]bool{}
+	for _, c := range connections {
+		servers[c.Server] = true
+	}
+	for _, p := range pending {
+		servers[p.Server] = true
+	}
 	revocations := map[string]oauthflow.Revocation{}
-	for _, grant := range grants {
-		if _, done := revocations[grant.Server]; !done && err == nil {
-			revocations[grant.Server], err = b.Disconnect(ctx, user, grant.Server)
+	for server := range servers {
+		if !picked(server) {
+			continue
+		}
+		revocation, err := b.Disconnect(ctx, user, server)
+		if err != nil {
+			return revocations, fmt.Errorf("disconnect from %s: %w", server, err)
+		}
+		if revocation != oauthflow.NotConnected {
+			revocations[server] = revocation
 		}
 	}
-	return revocations, err
+	return revocations, nil
 }
 
 func (t *turn) disconnect(ctx context.Context, typed string) error {

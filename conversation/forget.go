@@ -27,7 +27,7 @@ func (t *turn) answerForget(ctx context.Context, q *question) error {
 		return t.askForget(ctx, "")
 	}
 	ctx = context.WithoutCancel(ctx)
-	revocations, err := t.DisconnectAll(ctx, t.User.ID)
+	revocations, err := t.SignOut(ctx, t.User.ID, EveryServer)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (t *turn) answerForget(ctx context.Context, q *question) error {
 		return err
 	}
 	for _, locked := range predecessors {
-		if _, err := t.DisconnectAll(ctx, locked); err != nil {
+		if _, err := t.SignOut(ctx, locked, EveryServer); err != nil {
 			return err
 		}
 		t.Stage(func(tx *storage.Tx) error { return tx.DeleteUser(locked) })

@@ -14,6 +14,7 @@ import (
 	"valet/conversation/dispatch"
 	"valet/conversation/render"
 	"valet/internal/config"
+	"valet/internal/secret"
 	"valet/oauthflow"
 	"valet/storage"
 )
@@ -55,8 +56,16 @@ func (b *Bot) begin(dispatched *dispatch.Turn) (t *turn, err error) {
 // read ignores an interruption, since a cancelled turn still has to say so.
 func (t *turn) read(ctx context.Context) storage.Reader { return t.db.Read(context.WithoutCancel(ctx)) }
 
+// document returns nil for one that is missing. A damaged one is deleted, and the user is told.
 func (t *turn) document(ctx context.Context, name string) ([]byte, error) {
-	return t.read(ctx).Document(t.User.ID, name, t.now())
+	value, err := t.read(ctx).DocumentOrDamage(t.User.ID, name, t.now())
+	if !errors.Is(err, secret.ErrUnsealable) {
+		return value, err
+	}
+	t.keep(name, nil, forGood)
+	kind, _ := firstWord(name)
+	t.Send(channel.Reply{Text: plain("The %s that I had stored for you was damaged, so I go on without it.", kind)})
+	return nil, nil
 }
 
 func (t *turn) keep(name string, value []byte, expires time.Time) {

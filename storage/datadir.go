@@ -16,6 +16,12 @@ import (
 // A bot that finds no records makes an empty database, and looks to everyone as if all was lost.
 // The checks here stop that start when data_dir shows that the records are somewhere else.
 
+// The databases in data_dir.
+const (
+	RecordsFile = mainDatabase + ".db"
+	PairingFile = "whatsapp.db"
+)
+
 // The prefixes of folders in data_dir.
 const (
 	restorePrefix  = ".restore-" // Where a restore unpacks. One that is left over was interrupted.
@@ -28,8 +34,8 @@ var ErrElsewhere = errors.New("the bot's records are not in this database")
 // ErrUnfinishedRestore means that data_dir may be empty, or part old and part new.
 var ErrUnfinishedRestore = errors.New("a restore has not finished")
 
-// foldersIn lists the paths in dir whose names start with prefix. A folder that cannot be read has none.
-func foldersIn(dir, prefix string) (paths []string) {
+// pathsIn lists the paths in dir whose names start with prefix. A folder that cannot be read has none.
+func pathsIn(dir, prefix string) (paths []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), prefix) {
@@ -44,16 +50,24 @@ func exists(path string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
+// RequireSQLite fails unless dir has a SQLite database that a bot may use.
+func RequireSQLite(dir string) error {
+	if err := checkSQLiteIsCurrent(dir); err != nil {
+		return err
+	}
+	return requireFile(sqlitePath(dir, mainDatabase))
+}
+
 // checkSQLiteIsCurrent fails if the SQLite file is missing or incomplete because of a restore or a move.
 func checkSQLiteIsCurrent(dir string) error {
 	hasRecords := exists(sqlitePath(dir, mainDatabase))
-	for _, stage := range foldersIn(dir, restorePrefix) {
+	for _, stage := range pathsIn(dir, restorePrefix) {
 		if !hasRecords || exists(filepath.Join(stage, installingMark)) {
 			return fmt.Errorf("%w in %s: run `bot restore --force FILE` again, or delete %s to go on without it",
 				ErrUnfinishedRestore, dir, stage)
 		}
 	}
-	if retired := foldersIn(dir, migratedPrefix); !hasRecords && retired != nil {
+	if retired := pathsIn(dir, migratedPrefix); !hasRecords && retired != nil {
 		return fmt.Errorf("%w: `bot migrate` moved them to PostgreSQL, so set `database` in the configuration; "+
 			"the old SQLite files are in %s", ErrElsewhere, retired[0])
 	}
@@ -68,7 +82,7 @@ func checkPostgresMayBeNew(ctx context.Context, dir string) error {
 			return fmt.Errorf("%w: PostgreSQL is empty, and %s is not; take `database` out of the configuration and "+
 				"run `bot migrate --to ADDRESS`, or move that file away to start afresh", ErrElsewhere, path)
 		}
-	} else if retired := foldersIn(dir, migratedPrefix); retired != nil {
+	} else if retired := pathsIn(dir, migratedPrefix); retired != nil {
 		return fmt.Errorf("%w: PostgreSQL is empty, so it is not the one that `bot migrate` filled; "+
 			"check `database`, or move %s away to start afresh", ErrElsewhere, retired[0])
 	}
@@ -138,11 +152,3 @@ func moveFiles(names []string, from, to string) error {
 	}
 	return errors.Join(SyncDir(to), SyncDir(from))
 }
-
-// The databases in data_dir.
-const (
-	RecordsFile = mainDatabase + ".db"
-	PairingFile = "whatsapp.db"
-)
-
-const installingMark = "installing"

@@ -16,7 +16,7 @@ var update = flag.Bool("update", false, "write testdata/format1 again; never onc
 func TestSpecimenHasEveryRecordAndOutlivesARestart(t *testing.T) {
 	r := newRig(t).addSpecimen()
 	for _, table := range must(r.Tables(t.Context())) {
-		if r.count(table) == 0 && !slices.Contains([]string{"replicas", "leases"}, table) {
+		if r.count(table) == 0 && !slices.Contains([]string{"replicas", "leases", "former_users"}, table) {
 			t.Errorf("the specimen has nothing in %s", table)
 		}
 	}
@@ -30,7 +30,7 @@ func TestFormatOneOpens(t *testing.T) {
 		r := sqliteRig(t).addSpecimen()
 		check(t, errors.Join(os.RemoveAll(kept), os.MkdirAll(kept, 0o755)))
 		check(t, storage.Snapshot(t.Context(), filepath.Join(r.options.DataDir, "valet.db"), kept+"/valet.db"))
-		must(storage.InstallKey(r.options.KeyPath(), kept+"/key"))
+		must(storage.InstallKey(must(storage.ReadKeys(r.options.KeyPath())), kept+"/key"))
 	}
 	dir := t.TempDir()
 	check(t, os.CopyFS(dir, os.DirFS(kept)))

@@ -46,5 +46,5 @@ func (db *DB) Prune(ctx context.Context, now time.Time, keep Retention) error {
 			}
 		}
 	}
-	return nil
+	return db.Write(ctx, (*Tx).pruneFormerUsers)
 }

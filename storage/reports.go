@@ -60,31 +60,35 @@ func (r Reader) ConnectedUsers(server string, limit int) ([]UserID, error) {
 	return collect(r, column[UserID], `SELECT user_id FROM connections WHERE server = $1 LIMIT $2`, server, limit)
 }
 
-// AuditQuery selects audit entries. A zero User, Server or Before selects all.
+// AuditQuery selects audit entries. A zero Person, Server or Before selects all.
 type AuditQuery struct {
-	User   UserID
+	Person User // The calls of this id, and of former users with this address or alias.
 	Server string
 	Before int64 // An AuditRow's ID.
 	Limit  int
 }
 
-// AuditRow is an audit entry with its caller's present address and name.
+// AuditRow is an audit entry with its caller's address and name.
 type AuditRow struct {
 	AuditEntry
 	ID            int64
 	Address, Name string
+	Former        bool // The caller has been deleted or locked since, and the address may be someone else's now.
 }
 
 // AuditTrail returns a page of audit entries, newest first.
 func (r Reader) AuditTrail(q AuditQuery) ([]AuditRow, error) {
-	query := `SELECT audit.id, user_id, called_at, server, tool, origin, approval, outcome, COALESCE(alias, address, ''), name
-		FROM audit CROSS JOIN users WHERE users.id = user_id AND audit.id < $1 AND $2 IN ('', server)`
-	args := []any{cmp.Or(q.Before, math.MaxInt64), q.Server, q.Limit}
-	if q.User != 0 {
-		query, args = query+` AND user_id = $4`, append(args, int64(q.User))
+	callers := `$1 = '' AND $2 = '' AND CAST($3 AS BIGINT) = 0` // True. PostgreSQL wants every parameter used.
+	if q.Person != (User{}) {
+		callers = `audit.user_id IN (SELECT CAST($3 AS BIGINT) UNION ` + formerlyAt + `)`
 	}
 	return collect(r, func(row scanner) (a AuditRow, err error) {
-		err = row.Scan(&a.ID, &a.User, timeColumn{&a.At}, &a.Server, &a.Tool, &a.Origin, &a.Approval, &a.Outcome, &a.Address, &a.Name)
+		err = row.Scan(&a.ID, &a.User, timeColumn{&a.At}, &a.Server, &a.Tool, &a.Origin, &a.Approval, &a.Outcome,
+			&a.Address, &a.Name, &a.Former)
 		return a, err
-	}, query+` ORDER BY audit.id DESC LIMIT $3`, args...)
+	}, `SELECT audit.id, audit.user_id, called_at, server, tool, origin, approval, outcome,
+			COALESCE(users.alias, users.address, former.alias, former.address, ''), COALESCE(name, ''), users.address IS NULL
+		FROM audit LEFT JOIN users ON users.id = audit.user_id LEFT JOIN former_users former ON former.user_id = audit.user_id
+		WHERE `+callers+` AND audit.id < $4 AND $5 IN ('', server) ORDER BY audit.id DESC LIMIT $6`,
+		q.Person.Address, q.Person.Alias, int64(q.Person.ID), cmp.Or(q.Before, math.MaxInt64), q.Server, q.Limit)
 }

@@ -52,14 +52,12 @@ func RotateKey(ctx context.Context, o Options) (done Rotation, err error) {
 	return done, replaceKeyFile(db.keyFile, keys[:1])
 }
 
-// InstallKey makes the key in one file that of another. A different key that was there is kept
-// beside it, under the name returned.
-func InstallKey(from, keyFile string) (retired string, err error) {
-	keys, err := ReadKeys(from)
-	if err != nil {
+// InstallKey writes a key file. A different key that was there is kept beside it, under the name returned.
+func InstallKey(keys Keys, keyFile string) (retired string, err error) {
+	if err := removeAll(pathsIn(filepath.Dir(keyFile), keyDraftPrefix(keyFile))); err != nil { // Of a try that was killed.
 		return "", err
 	}
-	if SameKey(from, keyFile) {
+	if holdsKeys(keyFile, keys) {
 		return "", nil
 	}
 	retired = retiredName(keyFile)
@@ -71,11 +69,9 @@ func InstallKey(from, keyFile string) (retired string, err error) {
 	return retired, writeKeyFile(keyFile, os.Link, keys)
 }
 
-// SameKey reports whether two files hold the same key.
-func SameKey(a, b string) bool {
-	first, errA := ReadKeys(a)
-	second, errB := ReadKeys(b)
-	return errA == nil && errB == nil && slices.Equal(first, second)
+func holdsKeys(keyFile string, keys Keys) bool {
+	held, err := ReadKeys(keyFile)
+	return err == nil && slices.Equal(held, keys)
 }
 
 func retiredName(keyFile string) string {

@@ -46,10 +46,11 @@ func LockDataDir(dir string) (io.Closer, error) {
 }
 
 func openSQLite(dir string, mustExist bool) (_ engine, err error) {
-	if err = checkSQLiteIsCurrent(dir); err == nil && mustExist {
-		err = requireFile(sqlitePath(dir, mainDatabase))
+	check := checkSQLiteIsCurrent
+	if mustExist {
+		check = RequireSQLite
 	}
-	if err != nil {
+	if err := check(dir); err != nil {
 		return nil, err
 	}
 	s := &sqlite{dir: dir}
@@ -61,6 +62,9 @@ func openSQLite(dir string, mustExist bool) (_ engine, err error) {
 			err = errors.Join(err, s.close())
 		}
 	}()
+	if err := removeStages(dir); err != nil { // Of restores that died before they changed anything.
+		return nil, err
+	}
 	if s.writers, err = s.open(mainDatabase, 2, ""); err != nil {
 		return nil, err
 	}

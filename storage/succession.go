@@ -8,6 +8,9 @@ import (
 // Supersede locks a user whose address may have changed hands, and returns a new user at that address.
 // The locked user keeps every record, but no message reaches them and no reply leaves them.
 func (tx *Tx) Supersede(old User, now time.Time) (User, error) {
+	if err := tx.keepAddress(old.ID); err != nil {
+		return User{}, err
+	}
 	if err := tx.mustAffect(`UPDATE users SET address = NULL, alias = NULL, changed_at = $2 WHERE id = $1 AND address IS NOT NULL`,
 		int64(old.ID), millis(now)); err != nil {
 		return User{}, err

@@ -105,15 +105,21 @@ func (tx *Tx) SetQuestion(user UserID, question string, at time.Time) error {
 	return tx.exec(`UPDATE users SET question = $2, asked_at = $3 WHERE id = $1`, int64(user), question, at.UnixMilli())
 }
 
-// DeleteUser deletes a user and all of their records.
+// DeleteUser deletes a user and all of their records, but for the audit of their writes.
 func (tx *Tx) DeleteUser(user UserID) error {
+	if err := tx.keepOnlyWrites(user); err != nil {
+		return err
+	}
 	return tx.exec(`DELETE FROM users WHERE id = $1`, int64(user))
 }
 
-// ForgetUser deletes a user's records but for their queues, which still have to carry the goodbye.
+// ForgetUser is DeleteUser but for the user's queues, which still have to carry the goodbye.
 // DropForgotten finishes the job.
 func (tx *Tx) ForgetUser(user UserID) error {
-	for _, table := range []string{"documents", "schedules", "audit", "attempts", "connections"} {
+	if err := tx.keepOnlyWrites(user); err != nil {
+		return err
+	}
+	for _, table := range []string{"documents", "schedules", "attempts", "connections"} {
 		if err := tx.exec(`DELETE FROM `+table+` WHERE user_id = $1`, int64(user)); err != nil {
 			return err
 		}

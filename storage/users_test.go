@@ -91,7 +91,7 @@ func TestAnHeirGetsRecordsButNoQuestionOrSignIn(t *testing.T) {
 func TestAForgottenUserLastsUntilTheGoodbyeAndLeavesNothing(t *testing.T) {
 	r := newRig(t).addSpecimen()
 	r.write(func(tx *storage.Tx) error { return errors.Join(tx.ForgetUser(alice), tx.DropForgotten(alice)) })
-	r.wantCounts(map[string]int{"users WHERE forgotten AND name = ''": 1, "documents": 0, "schedules": 0, "audit": 0, "attempts": 0, "connections": 0})
+	r.wantCounts(map[string]int{"users WHERE forgotten AND name = ''": 1, "documents": 0, "schedules": 0, "audit": 1, "attempts": 0, "connections": 0})
 	r.write(func(tx *storage.Tx) error {
 		return errors.Join(tx.ConsumeItem(must(tx.Inbox(alice))[0]), tx.DropForgotten(alice))
 	})

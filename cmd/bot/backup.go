@@ -32,30 +32,27 @@ func (a *app) backupCommand() *cobra.Command {
 	var withKey bool
 	cmd := &cobra.Command{
 		Use:   "backup FILE",
-		Short: "Save the records and the WhatsApp pairing in a zip file, even while the bot runs",
+		Short: "Save the records and the WhatsApp pairing in a sealed zip file, even while the bot runs",
 		Args:  needs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options, err := a.storageOptions()
 			if err != nil {
 				return err
 			}
-			contents, err := backup.Save(cmd.Context(), options, args[0], withKey)
-			if err != nil {
+			if err := backup.Save(cmd.Context(), options, args[0], withKey); err != nil {
 				return err
 			}
 			out := cmd.OutOrStdout()
 			fmt.Fprintf(out, "Saved %s.\n", args[0])
-			if contents.Key {
-				fmt.Fprintln(out, "The key is included: whoever has this file can use every sign-in in it.")
+			if withKey {
+				fmt.Fprintln(out, "The key is included: whoever has this file can use every sign-in in it, and the WhatsApp pairing.")
 			} else {
-				fmt.Fprintf(out, "The key is not included, and a restore needs it: keep a copy of %s somewhere else.\n", options.KeyPath())
-			}
-			if contents.WhatsApp {
-				fmt.Fprintln(out, "The WhatsApp pairing is included, and the key does not protect it: keep this file private.")
+				fmt.Fprintf(out, "The key is not included, and nothing in the file can be read without it: keep a copy of %s somewhere else.\n",
+					options.KeyPath())
 			}
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&withKey, "with-key", false, "include the key that opens the records")
+	cmd.Flags().BoolVar(&withKey, "with-key", false, "include the key that opens the backup")
 	return cmd
 }

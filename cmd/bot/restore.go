@@ -53,16 +53,21 @@ func (a *app) restoreCommand() *cobra.Command {
 func reportRestore(out io.Writer, done backup.Restored) {
 	fmt.Fprintln(out, "Restored. Open questions, pending writes, queued messages, sign-in links and invitations are void.")
 	fmt.Fprintf(out, "Users who will be told at the next start: %d.\n", done.Told)
-	if done.Aside != "" {
-		fmt.Fprintf(out, "The replaced database is in %s.\n", done.Aside)
+	if done.Replaced.Databases != "" {
+		fmt.Fprintf(out, "The replaced database is in %s.\n", done.Replaced.Databases)
 	}
-	if done.RetiredKey != "" {
-		fmt.Fprintf(out, "The backup's key is now in use. The replaced key is in %s.\n", done.RetiredKey)
+	if done.Replaced.Key != "" {
+		fmt.Fprintf(out, "The backup's key is now in use. The replaced key is in %s.\n", done.Replaced.Key)
 	}
 	fmt.Fprint(out, `
 Since the backup was made:
 - A sign-in whose tokens have rotated must be redone. Its user will be asked to.
 - WhatsApp's keys may have moved on. If messages stop arriving, link it again with 'bot pair --relink'.
-- Anyone who was removed or forgotten is back. Check 'bot users list'.
+- Anyone who used /forget is back.
 `)
+	if done.KeptRestrictions {
+		fmt.Fprintln(out, "- Anyone who was removed, or limited to some servers, stays so.")
+	} else {
+		fmt.Fprintln(out, "- Anyone who was removed or limited is back: no newer database could be read. Check 'bot users list'.")
+	}
 }

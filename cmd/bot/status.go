@@ -99,7 +99,11 @@ func (p printer) audit(page admin.AuditPage) {
 	}
 	rows := [][]string{{"TIME", "USER", "SERVER", "TOOL", "VIA", "APPROVAL", "OUTCOME"}}
 	for _, c := range page.Calls {
-		rows = append(rows, []string{moment(c.At), cmp.Or(c.Address, "id:"+c.User.String()), c.Server, c.Tool, c.Origin, c.Approval, c.Outcome})
+		caller := c.Address
+		if c.Former {
+			caller += " (former id:" + c.User.String() + ")"
+		}
+		rows = append(rows, []string{moment(c.At), caller, c.Server, c.Tool, c.Origin, c.Approval, c.Outcome})
 	}
 	p.table(rows)
 	p.more(page.Next)

@@ -45,6 +45,7 @@ func (a *app) usersCommand() *cobra.Command {
 		admin.DisconnectUser, &request, printer.disconnected)
 	disconnect.Flags().StringVar(&request.Server, "server", "", "only at the server of this `name`")
 	remove := aboutPerson(a, "remove", "Shut a person out, revoke their sign-ins and delete their records", admin.RemoveUser, &request, printer.removed)
+	remove.Flags().BoolVar(&request.Erase, "erase", false, "also delete the audit of their writes")
 
 	return group("users", "Say who may use the bot", list, allow, invite, disconnect, remove)
 }
@@ -116,9 +117,12 @@ func (p printer) disconnected(ended []admin.Ended) {
 
 func (p printer) removed(change admin.Change) {
 	if change.User.ID == 0 {
-		p.line("%s is shut out. The bot had no records of them.", change.User.Address)
+		p.line("%s is shut out. The bot had no sign-ins or history of theirs.", change.User.Address)
 	} else {
 		p.line("%s is shut out, and their records are deleted.", change.User.Address)
+	}
+	if change.WritesKept {
+		p.line("The audit keeps their writes until retention.audit ends. To delete those too, repeat this with --erase.")
 	}
 	p.ended(change.Ended)
 }

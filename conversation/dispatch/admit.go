@@ -111,6 +111,7 @@ func Invite(ctx context.Context, db *storage.DB, servers []string, expires time.
 	})
 }
 
+// redeemInvitation reports whether the message is a code that is answered with a welcome.
 func (d *Dispatcher) redeemInvitation(tx *storage.Tx, c *correspondent, m channel.Message) (bool, error) {
 	if len(m.Text) > 200 || strings.HasPrefix(m.Text, "/") {
 		return false, nil
@@ -118,6 +119,13 @@ func (d *Dispatcher) redeemInvitation(tx *storage.Tx, c *correspondent, m channe
 	code := invitationCode.FindString(m.Text)
 	if code == "" {
 		return false, nil
+	}
+	// Codes get passed around, so none overrules what the admin has said of this person. It stays unspent.
+	if word := c.described.Member; word != nil {
+		if word.Removed {
+			d.Log.Info("an invitation does not undo a removal; `bot users allow` does")
+		}
+		return !word.Removed, nil
 	}
 	member, err := tx.TakeInvitation(strings.ToUpper(code), d.Now())
 	if member == nil || err != nil {

@@ -103,7 +103,7 @@ func TestRemovalHoldsUnderBothAddressesUntilOneIsAllowed(t *testing.T) {
 		return s.Bot.Admits(storage.User{Address: address, Alias: alias, Member: must(r.Member(address, alias))})
 	}
 
-	must(s.Remove(t.Context(), "+1 555 010 0001"))
+	must(s.Remove(t.Context(), "+1 555 010 0001", false))
 	if admitted(hidden, "") || admitted(hidden, "whatsapp:+15550100002") || admitted(number, "") {
 		t.Error("a removed person gets in under one of their addresses")
 	}
@@ -140,4 +140,66 @@ func TestCountingStops(t *testing.T) {
 	if got := must(s.Status(t.Context())).Users.String(); got != "10000+" {
 		t.Errorf("there are %s users", got)
 	}
+}
+
+func TestOnlySomeoneKnownOrAllowedCanBeRemoved(t *testing.T) {
+	s := newService(t, `access: {allow: ["+15550100001", "telegram:*"]}`)
+	must(s.Allow(t.Context(), "console:member", nil))
+	storagetest.AddUser(t, s.DB, "console:unlisted")
+	for _, known := range []string{"+15550100001", "+15550100001", "telegram:7", "console:member", "console:unlisted"} {
+		if change, err := s.Remove(t.Context(), known, false); err != nil || change.User.Access != Removed {
+			t.Errorf("%s: %+v, %v", known, change, err)
+		}
+	}
+	for _, mistyped := range []string{"+15550100010", "console:membr", "id:9"} {
+		if _, err := s.Remove(t.Context(), mistyped, true); err == nil {
+			t.Errorf("removed %s", mistyped)
+		}
+	}
+	if members := must(s.DB.Read(t.Context()).Members("", 9)); len(members) != 4 {
+		t.Errorf("the members are %+v", members)
+	}
+}
+
+func TestWritesOutlastEveryHolderOfANumberUntilErased(t *testing.T) {
+	const number = "whatsapp:+15550100001"
+	s, now := newService(t, ""), time.Now()
+	storagetest.Write(t, s.DB, func(tx *storage.Tx) error {
+		enrol := func() storage.User {
+			user := must(tx.AddUser("whatsapp:900000000001@lid", now))
+			user.Alias = number
+			return must(user, tx.DescribeUser(user))
+		}
+		use := func(user storage.User, tool string) error {
+			return errors.Join(tx.AddAudit(storage.AuditEntry{User: user.ID, At: now, Tool: "read"}),
+				tx.AddAudit(storage.AuditEntry{User: user.ID, At: now, Tool: tool, Approval: "user"}))
+		}
+		first := enrol()
+		err := errors.Join(use(first, "forgot"), tx.ForgetUser(first.ID), tx.DropForgotten(first.ID))
+		second := enrol()
+		return errors.Join(err, use(second, "locked"), use(must(tx.Supersede(second, now)), "present"),
+			use(must(tx.AddUser("console:other", now)), "other"))
+	})
+	want := func(person string, want ...string) {
+		t.Helper()
+		var got []string
+		for _, call := range must(s.Audit(t.Context(), AuditFilter{User: person}, "", 0)).Calls {
+			got = append(got, fmt.Sprint(call.Tool, " ", call.Former, " ", call.Address == number))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q called %q, want %q", person, got, want)
+		}
+	}
+	want(number, "present false true", "read false true", "locked true true", "read true true", "forgot true true")
+	want("id:1", "forgot true true")
+	want("id:3", "present false true", "read false true")
+
+	if !must(s.Remove(t.Context(), number, false)).WritesKept {
+		t.Error("the removal does not say that writes are kept")
+	}
+	want(number, "present true true", "locked true true", "forgot true true")
+	if must(s.Remove(t.Context(), number, true)).WritesKept {
+		t.Error("the erasure says that writes are kept")
+	}
+	want("", "other false false", "read false false")
 }

@@ -1,7 +1,9 @@
 package admin
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -19,7 +21,8 @@ type AuditFilter struct {
 type Call struct {
 	At       time.Time      `json:"at"`
 	User     storage.UserID `json:"user"`
-	Address  string         `json:"address"` // Empty if it has changed hands since.
+	Address  string         `json:"address"`
+	Former   bool           `json:"former,omitempty"` // The user has left or been locked since, and the address may be another's now.
 	Name     string         `json:"name"`
 	Server   string         `json:"server"`
 	Tool     string         `json:"tool"`
@@ -47,23 +50,29 @@ func (s *Service) Audit(ctx context.Context, filter AuditFilter, cursor string, 
 			return page, errCursor
 		}
 	}
+	var absent error // Someone who is no user may still have left writes behind.
 	if filter.User != "" {
-		user, err := s.find(r, filter.User)
-		if err != nil {
-			return page, err
+		query.Person, absent = s.find(r, filter.User)
+		if query.Person == (storage.User{}) || absent != nil && !errors.Is(absent, errSilent) && !errors.Is(absent, errNoUser) {
+			return page, absent
 		}
-		query.User = user.ID
+		if strings.HasPrefix(filter.User, "id:") { // Not the address's other holders.
+			query.Person = storage.User{ID: query.Person.ID}
+		}
 	}
 	rows, err := r.AuditTrail(query)
+	if len(rows) == 0 {
+		return page, cmp.Or(err, absent)
+	}
 	if len(rows) > limit {
 		rows = rows[:limit]
 		page.Next = strconv.FormatInt(rows[limit-1].ID, 10)
 	}
 	for _, row := range rows {
 		page.Calls = append(page.Calls, Call{
-			At: row.At, User: row.User, Address: row.Address, Name: row.Name, Server: row.Server, Tool: row.Tool,
-			Origin: row.Origin, Approval: row.Approval, Outcome: row.Outcome,
+			At: row.At, User: row.User, Address: row.Address, Former: row.Former, Name: row.Name,
+			Server: row.Server, Tool: row.Tool, Origin: row.Origin, Approval: row.Approval, Outcome: row.Outcome,
 		})
 	}
-	return page, err
+	return page, nil
 }

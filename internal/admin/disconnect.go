@@ -34,13 +34,11 @@ func (t *tally) add(server string, revocation oauthflow.Revocation) {
 	ended := t.servers[server]
 	ended.Server = server
 	switch revocation {
-	case oauthflow.NotConnected:
-		return
 	case oauthflow.Revoked:
 		ended.Revoked++
 	case oauthflow.NotOffered:
 		ended.NotOffered++
-	case oauthflow.RevocationFailed:
+	default:
 		ended.Unconfirmed++
 	}
 	if t.servers == nil {
@@ -72,36 +70,13 @@ func (s *Service) Disconnect(ctx context.Context, user, server string) ([]Ended,
 	return ended.list(), err
 }
 
-// signOut ends a user's sign-ins, finished or not, at the servers that are picked.
-// It carries on if the admin stops waiting, or a token could be revoked and yet kept.
+// signOut ends a user's sign-ins at the servers that are picked, and counts them.
 func (s *Service) signOut(ctx context.Context, user storage.UserID, ended *tally, picked func(server string) bool) error {
-	ctx = context.WithoutCancel(ctx)
-	connections, err := s.DB.Read(ctx).ConnectionSummaries(user, user)
-	if err != nil {
-		return err
-	}
-	pending, err := s.Bot.Flow().Pending(ctx, user)
-	if err != nil {
-		return err
-	}
-	servers := map[string]bool{}
-	for _, c := range connections {
-		servers[c.Server] = true
-	}
-	for _, p := range pending {
-		servers[p.Server] = true
-	}
-	for server := range servers {
-		if !picked(server) {
-			continue
-		}
-		revocation, err := s.Bot.Disconnect(ctx, user, server)
-		if err != nil {
-			return fmt.Errorf("disconnect from %s: %w", server, err)
-		}
+	revocations, err := s.Bot.SignOut(ctx, user, picked)
+	for server, revocation := range revocations {
 		ended.add(server, revocation)
 	}
-	return nil
+	return err
 }
 
 // Retire signs everyone out of a server that has left the configuration.

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"valet/conversation"
 	"valet/conversation/dispatch"
 	"valet/storage"
 )
@@ -16,6 +18,8 @@ import (
 type Change struct {
 	User  User    `json:"user"`
 	Ended []Ended `json:"ended"`
+
+	WritesKept bool `json:"writes_kept,omitempty"` // After a removal, the audit still has writes of theirs.
 }
 
 // Allow lets a person use the given servers, or all. It ends their sign-ins at any other.
@@ -38,7 +42,7 @@ func (s *Service) Allow(ctx context.Context, person string, servers []string) (C
 	if err == nil && user.ID != 0 {
 		err = s.signOut(ctx, user.ID, &ended, func(server string) bool { return !user.Member.MayUse(server) })
 	}
-	return Change{s.describe(user), ended.list()}, err
+	return Change{User: s.describe(user), Ended: ended.list()}, err
 }
 
 func (s *Service) serverNames(typed []string) (names []string, err error) {
@@ -54,54 +58,57 @@ func (s *Service) serverNames(typed []string) (names []string, err error) {
 }
 
 // Remove shuts a person out, whatever the allow list says, revokes their sign-ins and deletes their records.
-// If it fails half-way they are shut out already, and it can be repeated.
-func (s *Service) Remove(ctx context.Context, person string) (Change, error) {
+// The audit of their writes stays unless it is erased. If it fails half-way they are shut out already,
+// and it can be repeated.
+func (s *Service) Remove(ctx context.Context, person string, erase bool) (Change, error) {
 	ctx = context.WithoutCancel(ctx)
 	user, err := s.find(s.DB.Read(ctx), person)
-	if err != nil && !errors.Is(err, errSilent) {
+	if errors.Is(err, errSilent) {
+		err = s.requireKnown(s.DB.Read(ctx), user)
+	}
+	if err != nil {
 		return Change{}, err
 	}
 	user.Member = &storage.Member{Removed: true}
 	var ended tally
 	err = s.DB.Write(ctx, func(tx *storage.Tx) error { return tx.SetMember(user.Address, *user.Member) })
 	if err == nil && user.ID != 0 {
-		err = s.erase(ctx, user, &ended)
+		err = s.delete(ctx, user, &ended)
 	}
-	return Change{s.describe(user), ended.list()}, err
+	if err == nil && erase {
+		err = s.DB.Write(ctx, func(tx *storage.Tx) error { return tx.EraseAudit(user) })
+	}
+	change := Change{User: s.describe(user), Ended: ended.list()}
+	if err == nil {
+		change.WritesKept, err = s.DB.Read(ctx).InAudit(user)
+	}
+	return change, err
 }
 
-func (s *Service) erase(ctx context.Context, user storage.User, ended *tally) error {
+// requireKnown fails for an address that means nobody to this bot. It is most likely mistyped,
+// and the person who was meant would stay in.
+func (s *Service) requireKnown(r storage.Reader, silent storage.User) error {
+	member, err := r.Member(silent.Address, silent.Address)
+	if err != nil || member != nil || s.Bot.Admits(silent) {
+		return err
+	}
+	if audited, err := r.InAudit(silent); err != nil || audited {
+		return err
+	}
+	return fmt.Errorf("nobody was removed: %s has not written to the bot and is not allowed to; see `bot users list`", silent.Address)
+}
+
+func (s *Service) delete(ctx context.Context, user storage.User, ended *tally) error {
 	selves, err := s.DB.Read(ctx).Predecessors(user.ID)
 	if err != nil {
 		return err
 	}
-	selves = append(selves, user.ID)
-	for _, id := range selves {
-		if err := s.signOut(ctx, id, ended, func(string) bool { return true }); err != nil {
+	for _, id := range append(selves, user.ID) {
+		if err := s.signOut(ctx, id, ended, conversation.EveryServer); err != nil {
 			return err
 		}
 	}
-	return s.DB.Write(ctx, func(tx *storage.Tx) error {
-		for _, id := range selves {
-			if err := tx.DeleteUser(id); err != nil {
-				return err
-			}
-		}
-		if user.Alias == "" {
-			return nil
-		}
-		// They may write with either address, so both are shut out.
-		// A blank user ties the two together, so that allowing one lifts both.
-		if err := tx.SetMember(user.Alias, *user.Member); err != nil {
-			return err
-		}
-		blank, err := tx.AddUser(user.Address, time.Now())
-		if err != nil {
-			return err
-		}
-		blank.Alias = user.Alias
-		return tx.DescribeUser(blank)
-	})
+	return s.DB.Write(ctx, func(tx *storage.Tx) error { return tx.RemoveUser(user, time.Now()) })
 }
 
 // Invitation lets in whoever first sends its code.

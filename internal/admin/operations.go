@@ -15,6 +15,7 @@ type Request struct {
 	User    string        `json:"user,omitempty"`
 	Server  string        `json:"server,omitempty"`
 	Servers []string      `json:"servers,omitempty"`
+	Erase   bool          `json:"erase,omitempty"`
 	Phone   string        `json:"phone,omitempty"`
 	Life    time.Duration `json:"life,omitempty"`
 	Cursor  string        `json:"cursor,omitempty"`
@@ -57,7 +58,7 @@ var (
 		return s.Disconnect(ctx, r.User, r.Server)
 	}}
 	RemoveUser = Operation[Change]{"remove", func(ctx context.Context, s *Service, r Request) (Change, error) {
-		return s.Remove(ctx, r.User)
+		return s.Remove(ctx, r.User, r.Erase)
 	}}
 	RetireServer = Operation[[]Ended]{"retire", func(ctx context.Context, s *Service, r Request) ([]Ended, error) {
 		return s.Retire(ctx, r.Server)

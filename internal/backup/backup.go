@@ -1,124 +1,110 @@
-// Package backup saves a SQLite deployment as one zip file, and puts it back.
+// Package backup saves a SQLite deployment as one sealed zip file, and puts it back.
 package backup
 
 import (
-	"archive/zip"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"valet/storage"
-)
-
-// The members of an archive. The databases have the same names in data_dir.
-const (
-	recordsFile  = "valet.db"
-	whatsAppFile = "whatsapp.db"
-	keyFile      = "key"
 )
 
 // ErrPostgres means that the deployment is not in files of ours.
 var ErrPostgres = errors.New("this bot uses PostgreSQL: back it up with pg_dump, keep a copy of the key file, " +
 	"and after pg_restore run `bot restore --after-pg-restore`")
 
-// Contents says what an archive holds besides the records.
-type Contents struct{ WhatsApp, Key bool }
+const (
+	// workPrefix starts the names of a backup's temporary folders.
+	workPrefix = ".backup-"
+	// abandonedAfter is the age at which such a folder must be that of a backup that was killed.
+	abandonedAfter = 6 * time.Hour
+)
 
 // Save writes a new, owner-only archive at path. The daemon may be running.
-func Save(ctx context.Context, o storage.Options, path string, withKey bool) (Contents, error) {
+func Save(ctx context.Context, o storage.Options, path string, withKey bool) error {
 	if !o.URL.IsZero() {
-		return Contents{}, ErrPostgres
+		return ErrPostgres
 	}
 	if exists(path) {
-		return Contents{}, fmt.Errorf("%s already exists: name a new file", path)
+		return fmt.Errorf("%s already exists: name a new file", path)
 	}
-	// Beside the archive, since the system's temporary folder is often small or in memory.
-	stage, err := os.MkdirTemp(filepath.Dir(path), ".backup-")
+	if err := storage.RequireSQLite(o.DataDir); err != nil {
+		return err
+	}
+	keys, err := storage.ReadKeys(o.KeyPath())
 	if err != nil {
-		return Contents{}, fmt.Errorf("write in %s: %w", filepath.Dir(path), errors.Unwrap(err))
+		return fmt.Errorf("read the key that seals the backup: %w", err)
 	}
-	defer os.RemoveAll(stage)
+	drafts, err := workFolder(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(drafts)
+	copies, err := workFolder(o.DataDir) // They are not sealed yet, so they stay off the backup's disk.
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(copies)
 
-	// WhatsApp's goes first: what it has acknowledged by then is in the records.
-	contents := Contents{WhatsApp: exists(filepath.Join(o.DataDir, whatsAppFile)), Key: withKey}
-	members := []string{recordsFile}
-	if contents.WhatsApp {
-		members = []string{whatsAppFile, recordsFile}
+	databases, err := snapshot(ctx, o.DataDir, copies)
+	if err != nil {
+		return err
 	}
-	for _, name := range members {
-		if err := storage.Snapshot(ctx, filepath.Join(o.DataDir, name), filepath.Join(stage, name)); err != nil {
-			return Contents{}, err
-		}
+	draft := filepath.Join(drafts, "archive")
+	if err := writeFile(draft, func(w io.Writer) error { return pack(w, copies, databases, keys, withKey) }); err != nil {
+		return err
 	}
-	if withKey {
-		members = append(members, keyFile)
-		if _, err := storage.InstallKey(o.KeyPath(), filepath.Join(stage, keyFile)); err != nil {
-			return Contents{}, fmt.Errorf("copy the key: %w", err)
-		}
+	// Under a key that does not fit the records it would be useless. Checked last, since opening the copy may upgrade it.
+	db, err := storage.OpenStopped(ctx, storage.Options{DataDir: copies, KeyFile: o.KeyPath(), Keys: keys})
+	if err != nil {
+		return err
 	}
-
-	draft := filepath.Join(stage, "archive")
-	if err := writeFile(draft, func(w io.Writer) error { return pack(w, stage, members) }); err != nil {
-		return Contents{}, err
-	}
-	if withKey { // After packing, since opening the copy may upgrade it.
-		db, err := storage.OpenStopped(ctx, storage.Options{DataDir: stage, KeyFile: o.KeyPath()})
-		if err != nil {
-			return Contents{}, err
-		}
-		_ = db.Close() // The copy is thrown away.
-	}
+	_ = db.Close() // The copy is thrown away.
 	if err := os.Rename(draft, path); err != nil {
-		return Contents{}, err
+		return err
 	}
-	return contents, storage.SyncDir(filepath.Dir(path))
+	return storage.SyncDir(filepath.Dir(path))
 }
 
-func pack(w io.Writer, dir string, members []string) error {
-	archive := zip.NewWriter(w)
-	for _, name := range members {
-		if err := add(archive, filepath.Join(dir, name)); err != nil {
-			return err
+// snapshot copies the databases, and returns their names.
+func snapshot(ctx context.Context, from, to string) (databases []string, err error) {
+	databases = []string{storage.RecordsFile}
+	if exists(filepath.Join(from, storage.PairingFile)) { // First: what it has acknowledged by then is in the records.
+		databases = []string{storage.PairingFile, storage.RecordsFile}
+	}
+	for _, name := range databases {
+		if err := storage.Snapshot(ctx, filepath.Join(from, name), filepath.Join(to, name)); err != nil {
+			return nil, err
 		}
 	}
-	return archive.Close()
+	return databases, nil
 }
 
-func add(archive *zip.Writer, path string) error {
-	file, err := os.Open(path)
+// workFolder makes a temporary folder in dir, and removes those that killed backups have left there.
+func workFolder(dir string) (string, error) {
+	entries, _ := os.ReadDir(dir) // Making the folder reports what is wrong with dir.
+	for _, entry := range entries {
+		info, err := entry.Info()
+		digits, ours := strings.CutPrefix(entry.Name(), workPrefix)
+		ours = ours && entry.IsDir() && digits != "" && strings.Trim(digits, "0123456789") == ""
+		if err == nil && ours && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name())) // It may be another user's.
+		}
+	}
+	folder, err := os.MkdirTemp(dir, workPrefix)
 	if err != nil {
-		return err
+		return "", fmt.Errorf("write in %s: %w", dir, errors.Unwrap(err))
 	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	header, err := zip.FileInfoHeader(info)
-	if err != nil {
-		return err
-	}
-	header.Method = zip.Deflate
-	member, err := archive.CreateHeader(header)
-	if err == nil {
-		_, err = io.Copy(member, file)
-	}
-	return err
-}
-
-// writeFile makes a new, owner-only, synced file.
-func writeFile(path string, fill func(io.Writer) error) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	return errors.Join(fill(file), file.Sync(), file.Close())
+	return folder, nil
 }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
-	return !errors.Is(err, os.ErrNotExist)
+	return !errors.Is(err, fs.ErrNotExist)
 }

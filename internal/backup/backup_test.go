@@ -3,7 +3,9 @@ package backup
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -50,11 +52,7 @@ func (d deployment) check(err error) {
 func (d deployment) save(withKey bool) string {
 	d.Helper()
 	path := filepath.Join(d.TempDir(), "odd ?#% name.zip")
-	contents, err := Save(d.Context(), d.options, path, withKey)
-	d.check(err)
-	if contents != (Contents{WhatsApp: true, Key: withKey}) {
-		d.Errorf("saved %+v", contents)
-	}
+	d.check(Save(d.Context(), d.options, path, withKey))
 	return path
 }
 
@@ -103,10 +101,10 @@ func TestABackupOfARunningBotIsRestoredElsewhere(t *testing.T) {
 	elsewhere := storage.Options{DataDir: filepath.Join(t.TempDir(), "new"), KeyFile: filepath.Join(t.TempDir(), "keys", "valet")}
 	done, err := Restore(t.Context(), elsewhere, Request{Archive: archive})
 	d.check(err)
-	if done != (Restored{Contents: Contents{WhatsApp: true, Key: true}, Told: 1}) {
+	if done != (Restored{Told: 1}) {
 		t.Errorf("did %+v", done)
 	}
-	for _, path := range []string{archive, elsewhere.KeyFile, filepath.Join(elsewhere.DataDir, recordsFile), filepath.Join(elsewhere.DataDir, whatsAppFile)} {
+	for _, path := range []string{archive, elsewhere.KeyFile, filepath.Join(elsewhere.DataDir, storage.RecordsFile), filepath.Join(elsewhere.DataDir, storage.PairingFile)} {
 		if info, err := os.Stat(path); err != nil || info.Mode() != 0o600 {
 			t.Errorf("%s: %v, %v", path, info, err)
 		}
@@ -124,7 +122,7 @@ func TestForceKeepsWhatItReplacesUsable(t *testing.T) {
 	if got := d.holds(d.options); got != "old, old, restored" {
 		t.Errorf("restored %q", got)
 	}
-	if got := d.holds(storage.Options{DataDir: done.Aside, KeyFile: done.RetiredKey}); got != "new, new, question" {
+	if got := d.holds(storage.Options{DataDir: done.Replaced.Databases, KeyFile: done.Replaced.Key}); got != "new, new, question" {
 		t.Errorf("kept %q", got)
 	}
 }
@@ -140,7 +138,7 @@ func TestARefusedRestoreChangesNothing(t *testing.T) {
 	whole, err := os.ReadFile(own)
 	d.check(err)
 	flipped := bytes.Clone(whole)
-	flipped[len(flipped)/2]++
+	flipped[len(flipped)*3/4]++
 	forced := func(content []byte) Request {
 		path := filepath.Join(t.TempDir(), "archive")
 		d.check(os.WriteFile(path, content, 0o600))
@@ -162,7 +160,7 @@ func TestARefusedRestoreChangesNothing(t *testing.T) {
 		"not a whole file":           forced(whole[:len(whole)/2]),
 		"unpack valet.db":            forced(flipped),
 		"it has no valet.db":         forced(zipOf("notes.txt")),
-		"there is no database":       forced(zipOf(recordsFile)),
+		"there is no database":       forced(zipOf(storage.RecordsFile)),
 	} {
 		if _, err := Restore(t.Context(), d.options, request); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -176,8 +174,110 @@ func TestARefusedRestoreChangesNothing(t *testing.T) {
 func TestABackupWithAKeyThatDoesNotFitIsRefused(t *testing.T) {
 	d, dir := newDeployment(t, "old"), t.TempDir()
 	d.options.KeyFile = newDeployment(t, "foreign").options.KeyPath()
-	_, err := Save(t.Context(), d.options, filepath.Join(dir, "backup.zip"), true)
+	err := Save(t.Context(), d.options, filepath.Join(dir, "backup.zip"), true)
 	if left, _ := os.ReadDir(dir); !errors.Is(err, storage.ErrWrongKey) || len(left) > 0 {
 		t.Errorf("got %v, and left %v", err, left)
+	}
+}
+
+func TestNothingInABackupCanBeReadWithoutTheKey(t *testing.T) {
+	d := newDeployment(t, "a device's name")
+	abandoned := filepath.Join(d.options.DataDir, workPrefix+"1")
+	d.check(errors.Join(os.Mkdir(abandoned, 0o700), os.Chtimes(abandoned, time.Time{}, time.Now().Add(-2*abandonedAfter))))
+	path := d.save(false)
+	archive, err := zip.OpenReader(path)
+	d.check(err)
+	defer archive.Close()
+	for _, member := range archive.File {
+		content, err := fs.ReadFile(archive, member.Name)
+		d.check(err)
+		if !bytes.HasPrefix(content, []byte("age-encryption.org/v1")) || bytes.Contains(content, []byte("console:alice")) {
+			t.Errorf("%s is not sealed", member.Name)
+		}
+	}
+	for _, dir := range []string{d.options.DataDir, filepath.Dir(path)} {
+		if left, _ := filepath.Glob(filepath.Join(dir, workPrefix+"*")); left != nil {
+			t.Errorf("left %v", left)
+		}
+	}
+}
+
+func TestAStreamThatIsCutShortIsNotTakenForWhole(t *testing.T) {
+	d := newDeployment(t, "old")
+	keys, err := storage.ReadKeys(d.options.KeyPath())
+	d.check(err)
+	var sealed bytes.Buffer
+	d.check(seal(&sealed, d.options.KeyPath(), keys[0]))
+	content, err := unseal(bytes.NewReader(sealed.Bytes()[:sealed.Len()-1]), keys)
+	if err == nil {
+		_, err = io.ReadAll(content)
+	}
+	if err == nil || errors.Is(err, storage.ErrWrongKey) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnInterruptedRestoreStartsNoEmptyBotAndLeavesNoKey(t *testing.T) {
+	d, fresh := newDeployment(t, "old"), storage.Options{DataDir: t.TempDir()}
+	request := Request{Archive: d.save(true)}
+	key, err := os.ReadFile(d.options.KeyPath())
+	d.check(err)
+	interrupted, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Restore(interrupted, fresh, request); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+	for path, content := range (deployment{T: t, options: fresh}).files() {
+		if strings.Contains(content, string(key)) {
+			t.Errorf("the key is in %s", path)
+		}
+	}
+	if _, err := storage.Open(t.Context(), fresh); !errors.Is(err, storage.ErrUnfinishedRestore) {
+		t.Fatalf("a start gave %v", err)
+	}
+	_, err = Restore(t.Context(), fresh, request)
+	d.check(err)
+	if got := d.holds(fresh); got != "old, old, restored" {
+		t.Errorf("restored %q", got)
+	}
+}
+
+func TestARestoreThatFailsHalfWayStopsTheStartUntilItIsRepeated(t *testing.T) {
+	d := newDeployment(t, "old")
+	request := Request{Archive: d.save(true), Force: true}
+	storagetest.Write(t, d.db, func(tx *storage.Tx) error { return tx.SetMember("console:bob", storage.Member{Removed: true}) })
+	d.check(d.db.Close())
+
+	// A stage that a kill left before anything changed is only litter.
+	litter := filepath.Join(d.options.DataDir, ".restore-1")
+	d.check(os.Mkdir(litter, 0o700))
+	if got := d.holds(d.options); got != "old, old, question" || exists(litter) {
+		t.Errorf("after a restore that changed nothing: %q", got)
+	}
+
+	unwritable := storage.Options{DataDir: d.options.DataDir, KeyFile: filepath.Join(request.Archive, "key")}
+	if _, err := Restore(t.Context(), unwritable, request); err == nil || !strings.Contains(err.Error(), "unfinished") {
+		t.Fatalf("got %v", err)
+	}
+	if _, err := storage.Open(t.Context(), d.options); !errors.Is(err, storage.ErrUnfinishedRestore) {
+		t.Fatalf("a start gave %v", err)
+	}
+	done, err := Restore(t.Context(), d.options, request)
+	d.check(err)
+	bob, err := storagetest.OpenWith(t, d.options).Read(t.Context()).Member("console:bob", "")
+	if err != nil || bob == nil || !bob.Removed || !done.KeptRestrictions {
+		t.Errorf("Bob is %+v after %+v: %v", bob, done, err)
+	}
+}
+
+func TestARestoreCuresADamagedDatabase(t *testing.T) {
+	d := newDeployment(t, "old")
+	archive := d.save(false)
+	d.check(d.db.Close())
+	d.check(os.WriteFile(filepath.Join(d.options.DataDir, storage.RecordsFile), bytes.Repeat([]byte("noise"), 2000), 0o600))
+	done, err := Restore(t.Context(), d.options, Request{Archive: archive, Force: true})
+	d.check(err)
+	if got := d.holds(d.options); got != "old, old, restored" || done.KeptRestrictions {
+		t.Errorf("restored %q, as %+v", got, done)
 	}
 }

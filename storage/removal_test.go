@@ -1,0 +1,52 @@
+package storage_test
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"valet/storage"
+)
+
+func TestAnAddressIsKeptOnlyAsLongAsItsWrites(t *testing.T) {
+	r := newRig(t).addSpecimen()
+	prune := func(after time.Duration) {
+		check(t, r.Prune(t.Context(), now.Add(after), storage.Retention{MessageIDs: day, Audit: 90 * day}))
+	}
+	reader := r.user("console:reader")
+	r.write(func(tx *storage.Tx) error {
+		return errors.Join(tx.AddAudit(storage.AuditEntry{User: alice, At: now}),
+			tx.AddAudit(storage.AuditEntry{User: reader, At: now}), tx.ForgetUser(reader))
+	})
+	r.wantCounts(map[string]int{"audit": 2, "former_users": 0})
+
+	r.supersede(alice)
+	prune(46 * day) // The locked user is deleted.
+	trail := must(r.read().AuditTrail(storage.AuditQuery{Person: storage.User{Address: aliceUser.Alias}, Limit: 9}))
+	if len(trail) != 1 || trail[0].Tool != "add_note" || trail[0].Address != aliceUser.Alias || !trail[0].Former || trail[0].Name != "" {
+		t.Errorf("the trail is %+v", trail)
+	}
+	equal(t, must(r.read().AuditTrail(storage.AuditQuery{Limit: 9})), trail)
+	prune(91 * day)
+	r.wantCounts(map[string]int{"audit": 0, "former_users": 0})
+}
+
+func TestRestrictionsOverruleARestoredDatabase(t *testing.T) {
+	live := sqliteRig(t).addSpecimen()
+	live.write(func(tx *storage.Tx) error {
+		return errors.Join(tx.RemoveUser(aliceUser, now), tx.SetMember("console:welcome", storage.Member{}),
+			tx.SetMember("console:limited", storage.Member{Servers: []string{"crm"}}))
+	})
+	live.stop()
+
+	restored := newRig(t).addSpecimen()
+	check(t, restored.Restrict(t.Context(), must(storage.Restrictions(t.Context(), live.options.DataDir)), now))
+	equal(t, must(restored.read().Members("", 9)), []storage.Member{
+		{Address: "console:limited", Servers: []string{"crm"}},
+		{Address: aliceUser.Alias, Removed: true},
+		{Address: aliceUser.Address, Removed: true},
+	})
+	restored.wantCounts(map[string]int{"connections": 0, "documents": 0, "schedules": 0, "audit": 1})
+	restored.write(func(tx *storage.Tx) error { return tx.EraseAudit(storage.User{Address: aliceUser.Address}) })
+	restored.wantCounts(map[string]int{"audit": 0, "former_users": 0})
+}
