@@ -82,11 +82,19 @@ func nameOf(host string) string {
 
 // Probe says how users would sign in to a server that is not added yet. It registers nothing.
 func (b Bot) Probe(ctx context.Context, server config.NewServer) (doctor.Check, error) {
-	trial, err := server.Trial(b.Path)
-	if err != nil {
-		return doctor.Check{}, fmt.Errorf("%w\nCorrect that, or add the server with --no-probe", err)
+	trial, unread := server.Trial(b.Path)
+	if unread != nil { // As when public_url is a variable that only the daemon has.
+		var err error
+		if trial, err = server.Trial(os.DevNull); err != nil {
+			return doctor.Check{}, fmt.Errorf("%w\nCorrect that, or add the server with --no-probe", err)
+		}
 	}
-	return doctor.Patient{Config: trial, HTTP: b.Options.Clients().For}.Server(ctx, trial.Servers[server.Name]), nil
+	check := doctor.Patient{Config: trial, HTTP: b.Options.Clients().For}.Server(ctx, trial.Servers[server.Name])
+	if unread != nil {
+		check.Setup = nil
+		check.Advice = append(check.Advice, fmt.Sprintf("The bot's own route and redirect URI may differ: %v.", unread))
+	}
+	return check, nil
 }
 
 // Setups says what is left to do for those of the servers that have a preset, without contacting them.
