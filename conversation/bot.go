@@ -52,7 +52,7 @@ func New(o Options) *Bot {
 	b := &Bot{db: o.DB, config: o.Config, now: o.Now, log: o.Log, health: o.Health, onCall: o.OnCall}
 	b.dispatcher = dispatch.New(o.Options)
 	b.flow = oauthflow.New(o.DB, oauthflow.Options{
-		Config: o.Config, HTTP: o.HTTP, Now: o.Now, Log: o.Log, OnRefresh: o.OnRefresh,
+		Config: o.Config, HTTP: o.HTTP, Now: o.Now, Log: o.Log, OnRefresh: o.OnRefresh, Needed: b.scheduleNeeds,
 		Notify: func(tx *storage.Tx, n oauthflow.Notice) error {
 			return b.dispatcher.Post(tx, n.User, noticeItem, encode(n))
 		},
@@ -68,6 +68,7 @@ func New(o Options) *Bot {
 // Run serves until ctx or a channel's input ends. It returns once refreshes and exchanges have drained.
 func (b *Bot) Run(ctx context.Context) error {
 	defer b.Close()
+	defer context.AfterFunc(ctx, b.flow.Drain)() // A turn may be waiting for a refresh.
 	return b.dispatcher.Run(ctx, handler{b})
 }
 

@@ -1,7 +1,9 @@
 package oauthflow
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -36,12 +38,19 @@ func (f *Flow) advise(tx *storage.Tx, server *config.Server, text string) error 
 	if err != nil {
 		return err
 	}
-	tx.AfterCommit(func() { f.o.Log.Warn("a sign-in needs the admin", "server", server.Name, "advice", text) })
+	tx.AfterCommit(func() { f.logAdvice(server, text) })
 	return tx.PutSetting(adviceKey(server), body, now.Add(adviceLife))
 }
 
-func dropAdvice(tx *storage.Tx, server *config.Server) error {
-	return tx.PutSetting(adviceKey(server), nil, time.Time{})
+// adviseNow is advise, in a transaction of its own.
+func (f *Flow) adviseNow(ctx context.Context, server *config.Server, text string) {
+	if err := f.db.Write(ctx, func(tx *storage.Tx) error { return f.advise(tx, server, text) }); err != nil {
+		f.o.Log.Warn("could not store advice for the admin", "server", server.Name, "advice", text, "error", err)
+	}
+}
+
+func (f *Flow) logAdvice(server *config.Server, text string) {
+	f.o.Log.Warn("a sign-in needs the admin", "server", server.Name, "advice", text)
 }
 
 // loadAdvice returns "" if there is none that still applies.
@@ -63,12 +72,42 @@ const (
 		"and that sign_in.auth_method is the one that the client was created with."
 )
 
-// remedy names the setting that mends a refusal of a code or of a link, or returns "".
-func (a authority) remedy(failure error) string {
+// review advises the admin on the outcome of a sign-in. Where only a setting can help, so would no fresh link.
+func (f *Flow) review(tx *storage.Tx, c Completion) (Completion, error) {
+	server := f.o.Config().Servers[c.Server]
 	switch {
-	case refused(failure, "invalid_target", "invalid_resource") && a.Resource != "":
+	case server == nil:
+	case c.Verdict == SignedIn:
+		return c, tx.PutSetting(adviceKey(server), nil, time.Time{})
+	case c.Verdict == WrongIssuer && c.Detail == detailNoIssuer:
+		return c, f.advise(tx, server, adviseMissingIssuer)
+	case c.Verdict == Refused:
+		advice := remedy(&refusal{code: c.Detail}, server.SignIn)
+		if advice != "" {
+			c.NeedsAdmin, c.NeedsNewLink = true, false
+		}
+		return c, f.advise(tx, server, advice)
+	}
+	return c, nil
+}
+
+// reviewed puts review before whatever passes a Completion on.
+func (f *Flow) reviewed(next func(*storage.Tx, Completion) error) func(*storage.Tx, Completion) error {
+	return func(tx *storage.Tx, c Completion) error {
+		c, err := f.review(tx, c)
+		if err != nil {
+			return err
+		}
+		return next(tx, c)
+	}
+}
+
+// remedy names the setting that mends the refusal of a link or a code, or returns "".
+func remedy(failure error, settings config.SignIn) string {
+	switch {
+	case resourceRefused(failure) && !settings.OmitResource:
 		return adviseOmitResource
-	case clientRefused(failure) && a.Client.Source == Configured:
+	case clientRefused(failure) && settings.ClientID != "":
 		return adviseClient
 	}
 	return ""
@@ -77,10 +116,28 @@ func (a authority) remedy(failure error) string {
 // refreshRemedy is remedy for a refresh. The exchange before it has shown that `resource` is taken there.
 func (a authority) refreshRemedy(failure error, settings config.SignIn) string {
 	switch {
-	case refused(failure, "invalid_target", "invalid_resource") && a.refreshResource(settings) != "":
+	case resourceRefused(failure) && a.refreshResource(settings) != "":
 		return adviseOmitOnRefresh
 	case refused(failure, "invalid_client") && a.Client.Source == Configured: // Some call a dead token unauthorized_client.
 		return adviseClient
 	}
 	return ""
+}
+
+// adviseOnDiscovery logs why a server got no link. Probe finds the same for itself.
+func (f *Flow) adviseOnDiscovery(server *config.Server, err error) {
+	if failure, ok := errors.AsType[*DiscoveryError](err); ok && !failure.Temporary {
+		f.logAdvice(server, failure.explanation())
+	}
+}
+
+// adviseOnClient says why an issuer gave no client.
+func (f *Flow) adviseOnClient(ctx context.Context, server *config.Server, err error) {
+	if failure, ok := errors.AsType[*DiscoveryError](err); ok && !failure.Temporary {
+		f.adviseNow(ctx, server, failure.explanation())
+	}
+}
+
+func (e *DiscoveryError) explanation() string {
+	return "No link could be made: " + e.Error() + ". " + e.Advice
 }

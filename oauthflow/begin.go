@@ -1,9 +1,11 @@
 package oauthflow
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -51,6 +53,7 @@ func (f *Flow) Begin(ctx context.Context, user storage.UserID, server *config.Se
 	}
 	d, err := e.discover(ctx, r.Challenge)
 	if err != nil {
+		f.adviseOnDiscovery(server, err)
 		return Invitation{}, err
 	}
 	held, err := f.Newest(ctx, user, server)
@@ -63,6 +66,7 @@ func (f *Flow) Begin(ctx context.Context, user storage.UserID, server *config.Se
 		if _, undiscovered := errors.AsType[*DiscoveryError](err); undiscovered && e.refusesKey(d) {
 			err = e.keyRefusal()
 		}
+		f.adviseOnClient(ctx, server, err)
 		return Invitation{}, err
 	}
 
@@ -80,6 +84,9 @@ func (f *Flow) Begin(ctx context.Context, user storage.UserID, server *config.Se
 		AdminPage:     w.route == ReturnPage && server.SignIn.ReturnPage == "",
 		RequireIssuer: d.issuer.SendsIssuer && !server.SignIn.AllowMissingIssuer,
 		Scopes:        scopes, StepUp: d.challenge.stepUp, Challenge: r.Challenge, Resume: r.Resume,
+	}
+	if server.SignIn.OmitResource {
+		a.Authority.Resource = ""
 	}
 	invitation := Invitation{
 		Link:  a.link(d.issuer.Authorization, state, server.SignIn.Parameters),
@@ -166,7 +173,8 @@ func (a *attempt) replaceOlder(tx *storage.Tx) (waiting []byte, err error) {
 func (a *attempt) link(endpoint, state string, extra map[string]string) string {
 	base, published, _ := strings.Cut(endpoint, "?")
 	query, _ := url.ParseQuery(published) // Whatever is well-formed in it is kept.
-	if slices.Contains(a.Scopes, offlineAccess) {
+	// Without a fresh consent, a request for offline access is ignored (OpenID Connect Core, 11).
+	if slices.Contains(a.Scopes, offlineAccess) || cmp.Or(extra["access_type"], query.Get("access_type")) == "offline" {
 		query.Set("prompt", "consent")
 	}
 	for name, value := range extra {
@@ -182,5 +190,6 @@ func (a *attempt) link(endpoint, state string, extra map[string]string) string {
 	query.Set("state", state)
 	query.Set("code_challenge", oauth2.S256ChallengeFromVerifier(a.Verifier.Reveal()))
 	query.Set("code_challenge_method", "S256")
+	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" }) // RFC 6749, 3.1: as if omitted.
 	return base + "?" + strings.ReplaceAll(query.Encode(), "+", "%20")
 }

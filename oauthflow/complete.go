@@ -15,7 +15,7 @@ import (
 // It calls finish once, in the transaction that ends the matter. An error means that this did not
 // commit and that the call may be repeated; the code is never sent again.
 func (f *Flow) Complete(ctx context.Context, user storage.UserID, text string, finish func(*storage.Tx, Completion) error) error {
-	p := readPaste(untype(text))
+	p, finish := readPaste(untype(text)), f.reviewed(finish)
 	return f.exclusively(ctx, "exchange/"+user.String(), func(ctx context.Context) error {
 		var claimed *attempt
 		err := f.db.Write(ctx, func(tx *storage.Tx) error {
@@ -41,7 +41,7 @@ func (f *Flow) Complete(ctx context.Context, user storage.UserID, text string, f
 }
 
 func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, finish func(*storage.Tx, Completion) error) error {
-	tokens, failure := f.requestTokens(ctx, claimed.Authority, url.Values{
+	tokens, failure := f.requestTokens(ctx, claimed.Authority, requestTimeout, url.Values{
 		"grant_type":    {"authorization_code"},
 		"code":          {code},
 		"code_verifier": {claimed.Verifier.Reveal()},
@@ -80,7 +80,7 @@ func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, fini
 // settle ends an attempt by the outcome of its exchange.
 func (f *Flow) settle(tx *storage.Tx, a *attempt, made *connection, failure error) (Completion, error) {
 	switch r, answered := errors.AsType[*refusal](failure); {
-	case answered && unavailable(r.status):
+	case answered && !considered(r):
 		return a.reject(tx, Unreachable, r.Error())
 	case answered && codeExpired(r):
 		return a.reject(tx, CodeExpired, r.code)
@@ -92,11 +92,7 @@ func (f *Flow) settle(tx *storage.Tx, a *attempt, made *connection, failure erro
 	case failure != nil:
 		return a.reject(tx, Unreachable, "")
 	}
-	row, err := f.encode(made, f.serverOf(made))
-	if err != nil {
-		return Completion{}, err
-	}
-	if err := tx.AddConnection(row); err != nil {
+	if err := f.add(tx, made); err != nil {
 		return Completion{}, err
 	}
 	c := Completion{Verdict: SignedIn, Server: a.row.Server, Resume: a.Resume}

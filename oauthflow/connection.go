@@ -14,7 +14,8 @@ import (
 
 // connection is a stored grant. Its exported fields are the sealed body of its row.
 type connection struct {
-	row storage.Connection
+	row     storage.Connection
+	damaged bool // Its body cannot be read. It has no server, and so is never used.
 
 	Authority  authority
 	SignedInAt time.Time
@@ -31,7 +32,10 @@ type connection struct {
 	RefreshEnds time.Time `json:",omitzero"`
 	RefreshCaps bool      `json:",omitzero"` // Refreshing does not move RefreshEnds: it is a hard limit.
 
-	Failures int       `json:",omitzero"` // Of the sweep's refreshes, in a row.
+	Replaced []revocable `json:",omitzero"` // Grants before it, to be revoked with it.
+	Leftover Revocation  `json:",omitzero"` // The worst outcome for those that are not in Replaced.
+
+	Failures int       `json:",omitzero"` // Of refreshes, in a row.
 	RetryAt  time.Time `json:",omitzero"`
 	Doubted  bool      `json:",omitzero"` // One refusal has been put down to a proxy's outage.
 	Warned   bool      `json:",omitzero"`
@@ -71,14 +75,16 @@ func (c *connection) take(tokens issued) {
 		c.Scopes = tokens.scopes
 	}
 	c.Access, c.IssuedAt, c.Expiry = tokens.access, tokens.at, tokens.life.end(tokens.at)
-	c.Failures, c.RetryAt, c.Doubted = 0, time.Time{}, false
+	c.row.Refreshing, c.Failures, c.RetryAt, c.Doubted = false, 0, time.Time{}, false
 }
 
 func decodeConnections(rows []storage.Connection, err error) ([]*connection, error) {
 	all := make([]*connection, len(rows))
-	for i := 0; i < len(rows) && err == nil; i++ {
-		all[i] = &connection{row: rows[i]}
-		err = fastjson.Unmarshal(rows[i].Body, all[i]) // Every call comes through here.
+	for i, row := range rows {
+		all[i] = &connection{row: row}
+		if fastjson.Unmarshal(row.Body, all[i]) != nil { // Every call comes through here.
+			all[i] = &connection{row: row, damaged: true}
+		}
 	}
 	return all, err
 }
@@ -87,7 +93,9 @@ func decodeConnections(rows []storage.Connection, err error) ([]*connection, err
 func (f *Flow) encode(c *connection, server *config.Server) (row storage.Connection, err error) {
 	row = c.row
 	row.DueAt, row.ExpiresAt, row.EndsAt = f.plan(c, server).due(), c.Expiry, c.endsAt(server)
-	row.Body, err = json.Marshal(c)
+	if !c.damaged { // If the fault is the key's, what is stored may yet be opened.
+		row.Body, err = json.Marshal(c)
+	}
 	return row, err
 }
 

@@ -3,10 +3,9 @@ package oauthflow
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
-	"net/http"
 	"net/url"
+	"time"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
@@ -49,7 +48,7 @@ func (a authority) refreshResource(settings config.SignIn) string {
 
 // requestTokens sends one grant, once. Only x/oauth2's client credentials source can send
 // `resource` on a refresh, so both grants go through it, under their own grant_type.
-func (f *Flow) requestTokens(ctx context.Context, a authority, form url.Values) (issued, error) {
+func (f *Flow) requestTokens(ctx context.Context, a authority, timeout time.Duration, form url.Values) (issued, error) {
 	source := clientcredentials.Config{
 		ClientID: a.Client.ID, ClientSecret: a.Client.Secret.Reveal(),
 		TokenURL: a.Token, EndpointParams: form,
@@ -63,7 +62,7 @@ func (f *Flow) requestTokens(ctx context.Context, a authority, form url.Values) 
 	}
 	client := withoutRedirects(f.o.HTTP(a.ServerURL))
 	client.Transport = tidyTokens{client.Transport}
-	ctx, cancel := context.WithTimeout(context.WithValue(ctx, oauth2.HTTPClient, client), requestTimeout)
+	ctx, cancel := context.WithTimeout(context.WithValue(ctx, oauth2.HTTPClient, client), timeout)
 	defer cancel()
 
 	sentAt := f.o.Now()
@@ -74,35 +73,6 @@ func (f *Flow) requestTokens(ctx context.Context, a authority, form url.Values) 
 		return issued{}, cause(err)
 	}
 	return f.readTokens(token, sentAt), nil
-}
-
-// revoke withdraws a grant at its issuer, where that is offered.
-func (f *Flow) revoke(ctx context.Context, c *connection) Revocation {
-	a := c.Authority.withSettings(f.serverOf(c))
-	if a.Revocation == "" {
-		return NotOffered
-	}
-	token, hint := c.Refresh, "refresh_token"
-	if token.IsZero() {
-		token, hint = c.Access, "access_token"
-	}
-	form := url.Values{"token": {token.Reveal()}, "token_type_hint": {hint}, "client_secret": {""}}
-	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
-	if a.Client.Method == authBasic {
-		pair := url.QueryEscape(a.Client.ID) + ":" + url.QueryEscape(a.Client.Secret.Reveal())
-		header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(pair)))
-	} else {
-		form.Set("client_id", a.Client.ID)
-		form.Set("client_secret", a.Client.Secret.Reveal()) // FastMCP requires the field even if it is empty.
-	}
-	reply, err := patiently(ctx, func() (answer, error) {
-		return send(ctx, withoutRedirects(f.o.HTTP(a.ServerURL)), http.MethodPost, a.Revocation, header, form.Encode())
-	})
-	if err != nil || !reply.succeeded() || looseFields(reply.body)["error"] != "" {
-		f.o.Log.Warn("revocation failed", "server", c.row.Server, "status", reply.status, "error", cause(err))
-		return RevocationFailed
-	}
-	return Revoked
 }
 
 // stored is a secret inside a record that is about to be sealed. Unlike its parent it survives

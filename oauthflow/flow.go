@@ -29,6 +29,13 @@ var (
 	ErrClosed          = errors.New("shutting down")
 )
 
+const (
+	// workLimit bounds the work under one lease. A refresh may wait for two answers.
+	workLimit = 3 * refreshTimeout
+	// drainLimit keeps a stop within the minute that the service file allows.
+	drainLimit = 40 * time.Second
+)
+
 // Options connect a Flow to its surroundings. Config and HTTP are required.
 type Options struct {
 	Config func() *config.Config // The configuration in force.
@@ -40,6 +47,8 @@ type Options struct {
 	Notify func(tx *storage.Tx, n Notice) error
 	// Report tells a user what became of their sign-in elsewhere than in their chat, in the transaction that records it.
 	Report func(tx *storage.Tx, user storage.UserID, c Completion) error
+	// Needed reports whether something other than its user relies on a sign-in, which is then not idle.
+	Needed func(r storage.Reader, user storage.UserID, server string) (bool, error)
 	// OnRefresh learns the outcome of every refresh.
 	OnRefresh func(server string, err error)
 }
@@ -69,6 +78,10 @@ type Flow struct {
 
 	open     context.Context // Ends at Close.
 	shut     context.CancelFunc
+	working  context.Context // Ends drainLimit after Drain.
+	giveUp   context.CancelFunc
+	clock    clock
+	resumed  atomic.Bool // The refreshes that the last stop cut off have been made due.
 	mu       sync.Mutex
 	inFlight sync.WaitGroup
 	lanes    map[string]*lane
@@ -89,19 +102,31 @@ func New(db *storage.DB, o Options) *Flow {
 	if o.Report == nil {
 		o.Report = func(*storage.Tx, storage.UserID, Completion) error { return nil }
 	}
+	if o.Needed == nil {
+		o.Needed = func(storage.Reader, storage.UserID, string) (bool, error) { return false, nil }
+	}
 	if o.OnRefresh == nil {
 		o.OnRefresh = func(string, error) {}
 	}
 	f := &Flow{db: db, o: o, lanes: map[string]*lane{}}
 	f.open, f.shut = context.WithCancel(context.Background())
+	f.working, f.giveUp = context.WithCancel(context.Background())
+	f.o.Report = func(tx *storage.Tx, user storage.UserID, c Completion) error {
+		return f.reviewed(func(tx *storage.Tx, c Completion) error { return o.Report(tx, user, c) })(tx, c)
+	}
 	return f
 }
 
-// Close waits for the exchanges and refreshes under way, and refuses new ones with ErrClosed.
+// Drain gives the exchanges and refreshes under way, and any that follow, drainLimit to end.
+// A refresh that it cuts off is taken up at the next start.
+func (f *Flow) Drain() { time.AfterFunc(drainLimit, f.giveUp) }
+
+// Close waits for the exchanges and refreshes under way, as Drain allows, and refuses new ones with ErrClosed.
 func (f *Flow) Close() {
 	f.mu.Lock()
 	f.shut()
 	f.mu.Unlock()
+	defer time.AfterFunc(drainLimit, f.giveUp).Stop()
 	f.inFlight.Wait()
 }
 
@@ -128,8 +153,9 @@ func (f *Flow) exclusively(ctx context.Context, lease string, work func(context.
 		return err
 	}
 	defer unlock()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 4*requestTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), workLimit)
 	defer cancel()
+	defer context.AfterFunc(f.working, cancel)()
 	return contain.Panic(func() error { return work(ctx) })
 }
 

@@ -27,7 +27,7 @@ type Grant struct {
 	Scopes     []string
 	SignedInAt time.Time
 	EndsAt     time.Time // The hard limit, or zero.
-	Orphaned   bool      // Its server has been removed or moved. It gives no token, and can only be disconnected.
+	Orphaned   bool      // Its server has been removed or moved, or its record is damaged. It gives no token, and can only be disconnected.
 
 	flow    *Flow
 	server  *config.Server
@@ -106,7 +106,8 @@ func (g *Grant) Token(ctx context.Context) (secret.String, error) {
 		return c.Access.String, nil
 	}
 	token, err := g.Renew(ctx, secret.String{})
-	if err != nil && !errors.Is(err, ErrSignInNeeded) && ctx.Err() == nil && !reached(c.Expiry, g.flow.o.Now()) {
+	_, kept := errors.AsType[*RefreshError](err)
+	if err != nil && (kept || !errors.Is(err, ErrSignInNeeded)) && ctx.Err() == nil && !reached(c.Expiry, g.flow.o.Now()) {
 		return c.Access.String, nil // It has a few seconds left.
 	}
 	return token, err
@@ -128,7 +129,7 @@ func (g *Grant) touch(ctx context.Context, c *connection, now time.Time) {
 }
 
 // Renew returns a token other than the one that the server rejected, refreshing unless someone already has.
-// ErrSignInNeeded means that the grant is gone. Any other error is temporary, and the tokens are kept.
+// ErrSignInNeeded means that the grant is gone, or that the issuer refuses to renew it. Any other error is temporary.
 // If ctx ends first, the refresh carries on and is saved.
 func (g *Grant) Renew(ctx context.Context, rejected secret.String) (secret.String, error) {
 	if g.Orphaned {
@@ -138,10 +139,14 @@ func (g *Grant) Renew(ctx context.Context, rejected secret.String) (secret.Strin
 	go func() {
 		err := g.flow.holding(ctx, g.current.Load().row.User, g.Server, func(ctx context.Context, all []*connection) error {
 			c, _ := pick(all, g.ID)
-			if c == nil {
+			if c == nil || c.damaged {
 				return ErrSignInNeeded
 			}
-			if now := g.flow.o.Now(); !c.usable(now) || c.Access.Equal(rejected) {
+			now, refused := g.flow.o.Now(), c.Access.Equal(rejected)
+			if !c.usable(now) && !refused && c.Refresh.IsZero() {
+				return ErrSignInNeeded // Only our clock says so. The sweep ends it, unless that has jumped.
+			}
+			if !c.usable(now) || refused {
 				c.row.UsedAt = now
 				if err := g.flow.refreshForCaller(ctx, c, g.server); err != nil {
 					return err

@@ -2,8 +2,10 @@ package oauthflow
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"regexp"
 	"sync/atomic"
 	"testing"
@@ -177,7 +179,7 @@ func TestWithBasicTheCredentialsAreInTheHeaderAlone(t *testing.T) {
 	equal(t, len(sent), 3)
 	for _, body := range sent {
 		form := query("?" + body)
-		equal(t, form.Has("client_id") || form.Get("client_secret") != "", false)
+		equal(t, form.Has("client_id") || form.Has("client_secret"), false)
 	}
 }
 
@@ -230,4 +232,65 @@ func TestTokenFields(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", body, got, want)
 		}
 	}
+}
+
+func TestOmitResource(t *testing.T) {
+	r := newRig(t)
+	r.answer(sampletest.TokenEndpoint, http.StatusBadRequest, `{"error":"invalid_target"}`)
+	c := r.paste(r.alice, r.approve(r.alice))
+	equal(t, []bool{c.NeedsAdmin, c.NeedsNewLink}, []bool{true, false})
+	equal(t, r.advised(), []string{"omit_resource"})
+	equal(t, settingsIn(r.log.String()), []string{"omit_resource"})
+
+	r.server.SignIn.OmitResource = true
+	equal(t, r.advised(), nil)
+	invitation := r.invite(r.alice, Request{})
+	equal(t, string(invitation.Waiting), "call")
+	equal(t, query(invitation.Link).Has("resource"), false)
+
+	for range 2 {
+		r.answer(sampletest.TokenEndpoint, http.StatusOK, `{"access_token":"a","refresh_token":"r"}`)
+	}
+	response := must(sampletest.Approve(invitation.Link+"&resource="+url.QueryEscape(r.server.URL), "alice"))
+	equal(t, r.paste(r.alice, response).Verdict, SignedIn)
+	must(r.grant().Renew(t.Context(), r.grant().Peek()))
+	for i, want := range []bool{true, false, false} {
+		equal(t, query("?"+r.requests("/token")[i]).Has("resource"), want)
+	}
+}
+
+func TestProbeRepeatsWhatOnlyARequestShows(t *testing.T) {
+	r := newRig(t)
+	r.server.SignIn.Route = "address_bar"
+	r.answer(sampletest.Registration, http.StatusBadRequest, `{"error":"invalid_redirect_uri"}`)
+	r.refusal()
+	equal(t, r.advised(), []string{"client_id", "client_secret"})
+
+	g := r.signIn(r.alice)
+	equal(t, r.advised(), nil)
+	r.answer(sampletest.Refresh, http.StatusBadRequest, `{"error":"invalid_target"}`)
+	equal(t, errors.Is(second(g.Renew(t.Context(), g.Peek())), ErrSignInNeeded), true)
+	equal(t, r.advised(), []string{"omit_resource_on_refresh"})
+
+	r.server.SignIn.Route = ""
+	equal(t, r.paste(r.alice, alter(r.approve(r.alice), "iss", "")).Verdict, WrongIssuer)
+	equal(t, r.advised(), []string{"allow_missing_iss"})
+}
+
+func TestAResponseMayNameItsTenant(t *testing.T) {
+	r := newRig(t)
+	r.server.SignIn.Issuer = r.issuer.Origin + "/{tenantid}"
+	r.set(issuerDocument, "issuer", r.server.SignIn.Issuer)
+	r.signIn(r.alice)
+
+	r.server.SignIn.Issuer = r.issuer.Origin + "/ours"
+	equal(t, r.paste(r.alice, r.approve(r.alice)).Verdict, WrongIssuer)
+}
+
+func TestPromptGoesWithOfflineAccess(t *testing.T) {
+	r := newRig(t)
+	r.server.SignIn.Parameters = map[string]string{"access_type": "offline"}
+	equal(t, query(r.invite(r.alice, Request{}).Link).Get("prompt"), "consent")
+	r.server.SignIn.Parameters["prompt"] = ""
+	equal(t, query(r.invite(r.alice, Request{}).Link).Has("prompt"), false)
 }

@@ -1,6 +1,7 @@
 package oauthflow
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/robfig/cron/v3"
@@ -28,17 +29,25 @@ type plan struct{ refresh, warn, end, unused, recheck time.Time }
 func (p plan) due() time.Time { return earliest(p.refresh, p.warn, p.end, p.unused, p.recheck) }
 
 // plan gives a connection whose server is no longer configured nothing but an end.
+// Time that the clock skipped brings no end nearer: if it really passed, the issuer will say so.
 func (f *Flow) plan(c *connection, server *config.Server) plan {
-	p := plan{unused: c.row.UsedAt.Add(unusedLimit), end: c.endsAt(server)}
+	now, end := f.o.Now(), c.endsAt(server)
+	p := plan{unused: c.row.UsedAt.Add(unusedLimit).Add(f.clock.skippedSince(c.row.UsedAt))}
+	if !end.IsZero() {
+		p.end = end.Add(f.clock.skippedSince(c.SignedInAt))
+	}
 	if server == nil {
-		p.recheck = f.o.Now().Add(orphanRecheck)
+		p.recheck = now.Add(orphanRecheck)
 		return p
 	}
-	if warn := p.end.Add(-warningLead); !p.end.IsZero() && !c.Warned && warn.After(c.SignedInAt) {
+	if warn := end.Add(-warningLead); now.Before(end) && !c.Warned && warn.After(c.SignedInAt) {
 		p.warn = warn
 	}
+	setBack := cmp.Or(c.RetryAt, c.IssuedAt).After(now.Add(jumpSize)) // The clock has been, since then.
 	switch {
 	case c.Refresh.IsZero():
+	case c.row.Refreshing || setBack:
+		p.refresh = time.UnixMilli(0)
 	case !c.RetryAt.IsZero():
 		p.refresh = c.RetryAt
 	default:

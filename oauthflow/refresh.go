@@ -8,13 +8,23 @@ import (
 	"time"
 
 	"valet/internal/config"
+	"valet/internal/contain"
 	"valet/storage"
 )
 
-// saveTries is how often rotated tokens are offered to a database that is failing, a second apart.
-const saveTries = 20
+const (
+	// refreshTimeout is long, because to stop waiting may be to drop the only copy of a rotated token.
+	refreshTimeout = 75 * time.Second
+	// repeatWindow is how long an issuer may be expected to repeat its answer to a spent token.
+	repeatWindow = 10 * time.Second
+	savePause    = 250 * time.Millisecond
+)
 
-// RefreshError means that a refresh failed but may work later. It holds no secret.
+// repeatPauses space the tries after an answer was lost.
+var repeatPauses = [...]time.Duration{0, 100 * time.Millisecond, 400 * time.Millisecond, time.Second, 2 * time.Second}
+
+// RefreshError means that a refresh failed and the tokens are kept. It holds no secret.
+// If the issuer said no, rather than nothing or "not now", it is also ErrSignInNeeded.
 type RefreshError struct {
 	Status int // The issuer's HTTP status, or zero if it did not answer.
 	cause  error
@@ -24,28 +34,99 @@ func (e *RefreshError) Error() string { return "refresh the sign-in: " + e.cause
 
 func (e *RefreshError) Unwrap() error { return e.cause }
 
+// Is makes a refusal ErrSignInNeeded.
+func (e *RefreshError) Is(target error) bool { return target == ErrSignInNeeded && considered(e.cause) }
+
 // refresh renews c's tokens and commits them, or fails with a *RefreshError or a storage error.
-// The caller holds c's lease.
+// The caller holds c's lease, and after a *RefreshError postpones or ends c.
 func (f *Flow) refresh(ctx context.Context, c *connection, server *config.Server) error {
-	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {c.Refresh.Reveal()}}
-	form.Set("resource", c.Authority.refreshResource(server.SignIn))
-	tokens, err := f.requestTokens(ctx, c.Authority.withSettings(server), form)
-	f.o.OnRefresh(c.row.Server, err)
+	atOnce := make(chan struct{})
+	close(atOnce)
+	// Without an fsync: after a power cut it would be too late to ask again anyway.
+	err := f.db.WriteUnhurried(ctx, atOnce, func(tx *storage.Tx) error { return tx.BeginRefresh(c.row, f.o.Now().Add(claimLife)) })
 	if err != nil {
-		f.o.Log.Warn("refresh failed", "server", c.row.Server, "user", c.row.User, "error", err)
-		failure := &RefreshError{cause: err}
-		if r, ok := errors.AsType[*refusal](err); ok {
-			failure.Status = r.status
-		}
-		return failure
+		return err
 	}
+	tokens, err := f.requestRefresh(ctx, c, server)
+	f.o.OnRefresh(c.row.Server, err)
+	if err == nil {
+		return f.saveRotation(c, tokens, server)
+	}
+	f.o.Log.Warn("refresh failed", "server", c.row.Server, "user", c.row.User, "error", err)
+	failure := &RefreshError{cause: err}
+	if r, ok := errors.AsType[*refusal](err); ok {
+		failure.Status = r.status
+	}
+	if advice := c.Authority.refreshRemedy(err, server.SignIn); advice != "" {
+		f.adviseNow(ctx, server, advice)
+	}
+	return failure
+}
+
+// requestRefresh asks again at once if an answer was lost, now or before a crash. The issuer may have
+// rotated the token: many then repeat their answer for some seconds, and none does later.
+func (f *Flow) requestRefresh(ctx context.Context, c *connection, server *config.Server) (issued, error) {
+	request := func() (issued, error) {
+		return f.requestTokens(ctx, c.Authority.withSettings(server), refreshTimeout, url.Values{
+			"grant_type":    {"refresh_token"},
+			"refresh_token": {c.Refresh.Reveal()},
+			"resource":      {c.Authority.refreshResource(server.SignIn)},
+		})
+	}
+	tokens, err := request()
+	if !c.row.Refreshing && !answerLost(err) {
+		return tokens, err
+	}
+	lostAt := time.Now()
+	for _, pause := range repeatPauses {
+		if err == nil || considered(err) || time.Since(lostAt) > repeatWindow || !sleep(ctx, pause) {
+			break
+		}
+		tokens, err = request()
+	}
+	return tokens, err
+}
+
+// saveRotation commits tokens to c, however long the database fails: the old refresh token is spent,
+// so until then the sign-in exists only here. The lease keeps others from presenting the spent one.
+func (f *Flow) saveRotation(c *connection, tokens issued, server *config.Server) error {
+	spent := c.Refresh
 	c.take(tokens)
-	// The old refresh token is spent, so the sign-in exists only in memory until this commits.
-	for try := 1; ; try++ {
-		err = f.db.Write(ctx, func(tx *storage.Tx) error { return f.swap(tx, c, server) })
-		if err == nil || errors.Is(err, storage.ErrNotFound) || try == saveTries || !sleep(ctx, time.Second) {
+	for warned := false; ; {
+		err := f.saveOnce(c, spent, tokens, server)
+		if err == nil || errors.Is(err, storage.ErrNotFound) || errors.Is(err, contain.ErrPanic) {
 			return err
 		}
+		if !warned {
+			f.o.Log.Warn("holding renewed tokens until they can be stored", "server", c.row.Server, "user", c.row.User, "error", err)
+			warned = true
+		}
+		if !sleep(f.working, savePause) {
+			return err
+		}
+	}
+}
+
+// saveOnce fails with storage.ErrNotFound only if the connection is gone, or has newer tokens.
+func (f *Flow) saveOnce(c *connection, spent stored, tokens issued, server *config.Server) error {
+	ctx, cancel := context.WithTimeout(f.working, requestTimeout)
+	defer cancel()
+	for {
+		conflict := f.db.Write(ctx, func(tx *storage.Tx) error { return f.swap(tx, c, server) })
+		if !errors.Is(conflict, storage.ErrNotFound) {
+			return conflict
+		}
+		// A commit that seemed to fail went through, or a replica wrote while our lease had lapsed.
+		all, err := decodeConnections(f.db.Read(ctx).ConnectionsAt(c.row.User, c.row.Server))
+		if err != nil {
+			return err
+		}
+		current, _ := pick(all, c.row.ID)
+		if current == nil || !current.Refresh.Equal(spent.String) && !current.Refresh.Equal(c.Refresh.String) {
+			return conflict
+		}
+		*c = *current
+		c.take(tokens)
 	}
 }
 
@@ -61,8 +142,12 @@ func (f *Flow) refreshForCaller(ctx context.Context, c *connection, server *conf
 	var failure error
 	if !c.Refresh.IsZero() {
 		failure = f.refresh(ctx, c, server)
-		if !c.dead(failure) {
+		if _, failed := errors.AsType[*RefreshError](failure); !failed {
 			return overtaken(failure)
+		}
+		if !c.dead(failure) {
+			c.postpone(failure, server, f.o.Now())
+			return errors.Join(failure, f.db.Write(ctx, func(tx *storage.Tx) error { return f.swap(tx, c, server) }))
 		}
 	}
 	if err := f.db.Write(ctx, func(tx *storage.Tx) error { return c.end(tx, failure) }); err != nil {

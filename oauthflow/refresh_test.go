@@ -77,18 +77,31 @@ func TestARefreshOutlivesItsCallerAndIsDrained(t *testing.T) {
 func TestOnlyADefiniteRefusalCostsTheTokens(t *testing.T) {
 	r := newRig(t)
 	g := r.signIn(r.alice)
-	r.issuer.Inject(sampletest.Refresh, 1, sampletest.HangUpBefore())
-	r.answer(sampletest.Refresh, http.StatusInternalServerError, `{"error":"invalid_grant"}`)
-	r.answer(sampletest.Refresh, http.StatusUnauthorized, "<html>")
-	r.answer(sampletest.Refresh, http.StatusBadRequest, `{"error":"invalid_request"}`)
-	r.answer(sampletest.Refresh, http.StatusOK, "{}")
-	for _, status := range []int{0, 500, 401, 400, 0} {
-		failure, temporary := errors.AsType[*RefreshError](second(g.Renew(t.Context(), g.Peek())))
-		equal(t, temporary && failure.Status == status, true)
+	for _, c := range []struct {
+		status    int
+		body      string
+		needsLink bool
+	}{
+		{http.StatusInternalServerError, `{"error":"invalid_grant"}`, false},
+		{http.StatusTooManyRequests, "", false},
+		{http.StatusOK, `{"ok":false,"error":"internal_error"}`, false},
+		{http.StatusUnauthorized, "<html>", true},
+		{http.StatusBadRequest, `{"error":"invalid_request"}`, true},
+		{http.StatusBadRequest, `{"code":400,"error_code":"refresh_token_not_found"}`, true},
+		{http.StatusOK, `{"ok":false,"error":"account_inactive"}`, true},
+	} {
+		r.answer(sampletest.Refresh, c.status, c.body)
+		_, err := g.Renew(t.Context(), g.Peek())
+		failure, kept := errors.AsType[*RefreshError](err)
+		if !kept || failure.Status != c.status || errors.Is(err, ErrSignInNeeded) != c.needsLink {
+			t.Errorf("HTTP %d %s: got %v", c.status, c.body, err)
+		}
 	}
 	r.wait(295 * time.Second)
-	r.answer(sampletest.Refresh, http.StatusBadGateway, "")
-	equal(t, r.works(), true) // On the old token's last seconds.
+	for _, status := range []int{http.StatusServiceUnavailable, http.StatusForbidden} {
+		r.answer(sampletest.Refresh, status, "")
+		equal(t, r.works(), true) // On the old token's last seconds.
+	}
 
 	r.answer(sampletest.Refresh, http.StatusOK, `{"error":"Invalid_Grant"}`)
 	equal(t, second(g.Token(t.Context())), ErrSignInNeeded)
@@ -199,11 +212,15 @@ func TestHardLimits(t *testing.T) {
 	}
 }
 
-func TestAnUnusedConnectionIsRevoked(t *testing.T) {
-	r := newRig(t)
+func TestAnUnusedConnectionIsRevokedUnlessItIsNeeded(t *testing.T) {
+	r := newLastingRig(t)
+	r.o.Needed = func(_ storage.Reader, user storage.UserID, server string) (bool, error) {
+		return user == r.alice && server == "crm" && r.elapsed.Load() < int64(unusedLimit+day), nil
+	}
 	r.signIn(r.alice)
-	r.wait(unusedLimit)
-	r.run(time.Minute, time.Minute)
+	r.run(2*unusedLimit-day, day)
+	equal(t, len(r.notices), 0)
+	r.run(day, day)
 	equal(t, r.told(), []NoticeKind{Unused})
 	equal(t, len(r.requests("/revoke")), 1)
 }

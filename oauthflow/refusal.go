@@ -3,10 +3,13 @@ package oauthflow
 import (
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
 	"unicode"
+
+	"valet/internal/safehttp"
 )
 
 // refusal is an issuer's answer that gave no tokens. It drops the body, which may echo secrets.
@@ -47,6 +50,18 @@ func tokenRefused(err error) bool {
 
 // The Python SDK answers an unknown client with unauthorized_client.
 func clientRefused(err error) bool { return refused(err, "invalid_client", "unauthorized_client") }
+
+func resourceRefused(err error) bool { return refused(err, "invalid_target", "invalid_resource") }
+
+// answerLost reports whether the issuer may have acted on a request, although no answer of its own came back.
+func answerLost(err error) bool {
+	if r, answered := errors.AsType[*refusal](err); answered {
+		return r.status == http.StatusBadGateway || r.status == http.StatusGatewayTimeout
+	}
+	network, _ := errors.AsType[*net.OpError](err)
+	unsent := network != nil && network.Op == "dial" || errors.Is(err, safehttp.ErrForbidden)
+	return err != nil && !unsent
+}
 
 // errorCode keeps an OAuth error code only if it has the shape of one, so it is safe to show.
 func errorCode(code string) string {

@@ -9,16 +9,20 @@ import (
 	"valet/storage"
 )
 
-// Revocation says what a disconnect achieved at the issuer. The local tokens are deleted in every case.
-type Revocation int
-
-// The outcomes, each worse than the one before.
-const (
-	NotConnected Revocation = iota
-	Revoked
-	NotOffered
-	RevocationFailed
-)
+// add stores a new connection in place of any other that awaits verification.
+func (f *Flow) add(tx *storage.Tx, made *connection) error {
+	all, err := decodeConnections(tx.ConnectionsAt(made.row.User, made.row.Server))
+	if err != nil {
+		return err
+	}
+	c := *made // The transaction may be undone.
+	c.succeed(slices.DeleteFunc(all, func(old *connection) bool { return old.row.Verified }))
+	row, err := f.encode(&c, f.serverOf(&c))
+	if err != nil {
+		return err
+	}
+	return tx.AddConnection(row)
+}
 
 // Adopt marks g as verified, with a label and a fingerprint of whose it is, and lets it replace the
 // older grant. It may be called again to change those. It fails with ErrSignInNeeded if g is gone.
@@ -26,11 +30,12 @@ const (
 func (f *Flow) Adopt(ctx context.Context, g *Grant, account, person string) error {
 	return f.holding(ctx, g.current.Load().row.User, g.Server, func(ctx context.Context, all []*connection) error {
 		c, others := pick(all, g.ID)
-		if c == nil {
+		if c == nil || c.damaged {
 			return ErrSignInNeeded
 		}
 		older := slices.DeleteFunc(others, func(other *connection) bool { return !other.row.Verified })
 		c.row.Verified, c.Account, c.Person = true, account, person
+		c.succeed(older)
 		err := f.db.Write(ctx, func(tx *storage.Tx) error {
 			if err := deleteAll(tx, older); err != nil {
 				return err
@@ -45,9 +50,9 @@ func (f *Flow) Adopt(ctx context.Context, g *Grant, account, person string) erro
 		g.Verified, g.Account, g.Person = true, account, person
 		g.current.Store(c)
 		for _, old := range older {
-			if old.apartFrom(c) {
+			if !old.damaged && old.apartFrom(c) {
 				f.inFlight.Go(func() {
-					contain.Logged(f.o.Log, "revoke a replaced grant", func() { f.revoke(context.WithoutCancel(ctx), old) })
+					contain.Logged(f.o.Log, "revoke a replaced grant", func() { f.revokeReplaced(c, old.revocable()) })
 				})
 			}
 		}
@@ -55,14 +60,52 @@ func (f *Flow) Adopt(ctx context.Context, g *Grant, account, person string) erro
 	})
 }
 
+// maxReplaced bounds the grants that a connection carries for revocation.
+const maxReplaced = 8
+
+// succeed takes on the revocation of the grants that c replaces.
+func (c *connection) succeed(older []*connection) {
+	for _, old := range older {
+		c.Replaced = slices.Concat(c.Replaced, []revocable{old.revocable()}, old.Replaced)
+		c.Leftover = max(c.Leftover, old.Leftover)
+	}
+	if len(c.Replaced) > maxReplaced {
+		for _, dropped := range c.Replaced[maxReplaced:] {
+			c.Leftover = max(c.Leftover, dropped.unasked())
+		}
+		c.Replaced = c.Replaced[:maxReplaced]
+	}
+}
+
+// revokeReplaced revokes one of the grants that successor carries. If that fails, it goes on carrying it.
+func (f *Flow) revokeReplaced(successor *connection, old revocable) {
+	if f.revokeOne(f.working, successor, old) != Revoked {
+		return
+	}
+	err := f.holding(f.open, successor.row.User, successor.row.Server, func(ctx context.Context, all []*connection) error {
+		c, _ := pick(all, successor.row.ID)
+		if c == nil {
+			return nil
+		}
+		c.Replaced = slices.DeleteFunc(c.Replaced, func(r revocable) bool { return r.Token.Equal(old.Token.String) })
+		return f.db.Write(ctx, func(tx *storage.Tx) error { return f.swap(tx, c, f.serverOf(c)) })
+	})
+	if unlessClosing(err) != nil {
+		f.o.Log.Warn("could not record a revocation", "server", successor.row.Server, "error", err)
+	}
+}
+
 // apartFrom reports whether revoking c is sure to spare other. Many issuers revoke all that one
 // person has granted a client, and a proxy passes that on for all of its clients.
 func (c *connection) apartFrom(other *connection) bool {
-	return !sameIssuer(c.Authority.Issuer, other.Authority.Issuer) || c.Subject != "" && other.Subject != "" && c.Subject != other.Subject
+	ours, theirs := c.Authority, other.Authority
+	otherIssuer := !sameIssuer(ours.Issuer, theirs.Issuer) && ours.Token != theirs.Token // An issuer may change its name.
+	otherPerson := c.Subject != "" && other.Subject != "" && c.Subject != other.Subject
+	return otherIssuer || otherPerson
 }
 
 // Disconnect withdraws a user's sign-ins at a server, configured or not: it retires their attempts,
-// revokes their grants where that is offered, and deletes them.
+// revokes their grants and those that they replaced where that is offered, and deletes them.
 func (f *Flow) Disconnect(ctx context.Context, user storage.UserID, server string) (Revocation, error) {
 	// First, so that no exchange can add a grant behind our back.
 	err := f.db.Write(ctx, func(tx *storage.Tx) error {

@@ -33,7 +33,7 @@ func TestSignInRefreshAndRevokeWithEachAuthMethod(t *testing.T) {
 			equal(t, r.works(), true)
 			equal(t, must(r.Disconnect(t.Context(), r.alice, "crm")), Revoked)
 			equal(t, len(r.issuer.Ledger().Revocations), 1)
-			equal(t, query("?"+r.requests("/revoke")[0]).Has("client_secret"), true)
+			equal(t, query("?"+r.requests("/revoke")[0]).Has("client_secret"), method != authBasic)
 			equal(t, second(r.Grant(t.Context(), r.alice, r.server)), ErrNotConnected)
 			equal(t, must(r.Disconnect(t.Context(), r.alice, "crm")), NotConnected)
 		})

@@ -39,7 +39,13 @@ func (f *Flow) Sweep(ctx context.Context) error {
 		return err
 	}
 	defer f.inFlight.Done()
-	now := f.o.Now()
+	now, err := f.watchClock(ctx)
+	if err != nil {
+		return err
+	}
+	if err := f.resumeRefreshes(ctx); err != nil {
+		return err
+	}
 	servers, err := f.db.Read(ctx).ServersDue(now)
 	if err != nil {
 		return err
@@ -60,6 +66,16 @@ func (f *Flow) Sweep(ctx context.Context) error {
 			return errors.Join(err, ctx.Err())
 		}
 	}
+	return err
+}
+
+// resumeRefreshes puts first, once, the refreshes that a crash cut off: an issuer repeats its answer only briefly.
+func (f *Flow) resumeRefreshes(ctx context.Context) error {
+	if f.resumed.Load() {
+		return nil
+	}
+	err := f.db.Write(ctx, (*storage.Tx).ResumeRefreshes)
+	f.resumed.Store(err == nil)
 	return err
 }
 
@@ -123,7 +139,13 @@ func (f *Flow) tend(ctx context.Context, all []*connection, id string) error {
 	if c == nil {
 		return nil
 	}
-	server, now := f.serverOf(c), f.o.Now()
+	if c.damaged {
+		f.o.Log.Warn("a stored sign-in is damaged; its user has to sign in again", "server", c.row.Server, "user", c.row.User)
+	}
+	server, now := f.serverOf(c), f.observeClock()
+	if err := f.keepIfNeeded(ctx, c, server, now); err != nil {
+		return err
+	}
 	p := f.plan(c, server)
 	// A user who has another grant here, or no longer has this server, has nothing to do about it.
 	tell := func(tx *storage.Tx, kind NoticeKind, at time.Time) error {
@@ -161,7 +183,7 @@ func (f *Flow) tend(ctx context.Context, all []*connection, id string) error {
 	return f.db.Write(ctx, func(tx *storage.Tx) error {
 		if reached(p.warn, now) {
 			c.Warned = true
-			if err := tell(tx, EndsSoon, p.end); err != nil {
+			if err := tell(tx, EndsSoon, c.endsAt(server)); err != nil {
 				return err
 			}
 		}
@@ -169,8 +191,21 @@ func (f *Flow) tend(ctx context.Context, all []*connection, id string) error {
 	})
 }
 
+// keepIfNeeded counts a connection as used if it would be ended as unused, and yet is relied on.
+func (f *Flow) keepIfNeeded(ctx context.Context, c *connection, server *config.Server, now time.Time) error {
+	if server == nil || !reached(f.plan(c, server).unused, now) {
+		return nil
+	}
+	needed, err := f.o.Needed(f.db.Read(ctx), c.row.User, server.Name)
+	if needed {
+		c.row.UsedAt = now.Add(-activeWindow) // It needs no live token.
+	}
+	return err
+}
+
 // postpone sets the next try after a failed refresh, and reports whether there is to be one.
 func (c *connection) postpone(failure error, server *config.Server, now time.Time) bool {
+	c.row.Refreshing = false
 	switch {
 	case !c.dead(failure):
 		wait := min(firstBackOff<<min(c.Failures, 16), maxBackOff)

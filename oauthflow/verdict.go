@@ -60,7 +60,10 @@ type Completion struct {
 	Said         string  `json:"said,omitempty"`   // The issuer's error_description: foreign text.
 	Newer        Newer   `json:"newer,omitempty"`
 	NeedsNewLink bool    `json:"needs_new_link,omitempty"` // The attempt is over, and one fresh link is due.
+	NeedsAdmin   bool    `json:"needs_admin,omitempty"`    // No link will work until the admin changes a setting.
 }
+
+const detailNoIssuer = "it does not name the login service that it came from"
 
 // reject retires an attempt in favour of a fresh link.
 func (a *attempt) reject(tx *storage.Tx, verdict Verdict, detail string) (Completion, error) {
@@ -100,8 +103,8 @@ func judge(tx *storage.Tx, attempts []*attempt, p *paste, foreign Verdict, now t
 	case gap != "":
 		c = a.stands(Incomplete, gap)
 	case issuer == "" && a.RequireIssuer && failure == "":
-		c, err = a.reject(tx, WrongIssuer, "it does not name the login service that it came from")
-	case issuer != "" && issuer != a.Authority.Issuer:
+		c, err = a.reject(tx, WrongIssuer, detailNoIssuer)
+	case issuer != "" && !issuerFits(a.Authority.Issuer, issuer):
 		c, err = a.reject(tx, WrongIssuer, "")
 	case failure != "":
 		c, err = a.judgeFailure(tx, p)

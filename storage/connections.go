@@ -6,23 +6,24 @@ import (
 
 // Connection is a user's sign-in at a server. Its tokens are in Body.
 type Connection struct {
-	ID        string
-	User      UserID
-	Server    string
-	Verified  bool
-	Version   int64
-	UsedAt    time.Time
-	DueAt     time.Time // When the sweep next has work on it.
-	ExpiresAt time.Time // Of the access token; zero if unknown.
-	EndsAt    time.Time // Of the sign-in; zero if unknown.
-	Body      []byte    // Nil if it does not open. The row still has to be replaced or deleted.
+	ID         string
+	User       UserID
+	Server     string
+	Verified   bool
+	Version    int64
+	Refreshing bool // A refresh has left, and its outcome is not stored.
+	UsedAt     time.Time
+	DueAt      time.Time // When the sweep next has work on it.
+	ExpiresAt  time.Time // Of the access token; zero if unknown.
+	EndsAt     time.Time // Of the sign-in; zero if unknown.
+	Body       []byte    // Nil if it does not open. The row still has to be replaced or deleted.
 }
 
-const connectionColumns = `id, user_id, server, verified, version, used_at, due_at, expires_at, ends_at`
+const connectionColumns = `id, user_id, server, verified, version, used_at, due_at, expires_at, ends_at, refreshing`
 
 func scanConnectionHead(row scanner, rest ...any) (c Connection, err error) {
 	err = row.Scan(append([]any{&c.ID, &c.User, &c.Server, &c.Verified, &c.Version,
-		timeColumn{&c.UsedAt}, timeColumn{&c.DueAt}, timeColumn{&c.ExpiresAt}, timeColumn{&c.EndsAt}}, rest...)...)
+		timeColumn{&c.UsedAt}, timeColumn{&c.DueAt}, timeColumn{&c.ExpiresAt}, timeColumn{&c.EndsAt}, &c.Refreshing}, rest...)...)
 	return c, err
 }
 
@@ -60,19 +61,42 @@ func (tx *Tx) AddConnection(c Connection) error {
 	if err := tx.exec(`DELETE FROM connections WHERE user_id = $1 AND server = $2 AND NOT verified`, int64(c.User), c.Server); err != nil {
 		return err
 	}
-	return tx.exec(`INSERT INTO connections (`+connectionColumns+`, sealed) VALUES ($1, $2, $3, FALSE, $4, $5, $6, $7, $8, $9)`,
+	return tx.exec(`INSERT INTO connections (`+connectionColumns+`, sealed) VALUES ($1, $2, $3, FALSE, $4, $5, $6, $7, $8, FALSE, $9)`,
 		c.ID, int64(c.User), c.Server, c.Version, c.UsedAt.UnixMilli(), c.DueAt.UnixMilli(), millis(c.ExpiresAt), millis(c.EndsAt),
 		tx.sealOwned(place("connections", c.ID), c.User, c.Server, c.Body))
 }
 
-// SwapConnection stores c as the version after c.Version.
+// SwapConnection stores c as the version after c.Version. A nil Body leaves the stored one.
 // It fails with ErrNotFound if the connection has changed or gone since it was read.
 func (tx *Tx) SwapConnection(c Connection) error {
+	var sealed []byte
+	if c.Body != nil {
+		sealed = tx.sealOwned(place("connections", c.ID), c.User, c.Server, c.Body)
+	}
 	return tx.mustAffect(`UPDATE connections SET version = version + 1, verified = $3,
-		used_at = CASE WHEN used_at > $4 THEN used_at ELSE $4 END, due_at = $5, expires_at = $6, ends_at = $7, sealed = $8
+		used_at = CASE WHEN used_at > $4 THEN used_at ELSE $4 END, due_at = $5, expires_at = $6, ends_at = $7,
+		refreshing = $8, sealed = COALESCE($9, sealed)
 		WHERE id = $1 AND version = $2`,
 		c.ID, c.Version, c.Verified, c.UsedAt.UnixMilli(), c.DueAt.UnixMilli(), millis(c.ExpiresAt), millis(c.EndsAt),
-		tx.sealOwned(place("connections", c.ID), c.User, c.Server, c.Body))
+		c.Refreshing, sealed)
+}
+
+// BeginRefresh records that a refresh of c is leaving, and makes c due by the given time in case none is stored.
+// It fails as SwapConnection does.
+func (tx *Tx) BeginRefresh(c Connection, due time.Time) error {
+	return tx.mustAffect(`UPDATE connections SET refreshing = TRUE, due_at = $3 WHERE id = $1 AND version = $2`,
+		c.ID, c.Version, due.UnixMilli())
+}
+
+// ResumeRefreshes makes the connections whose refresh has no stored outcome the longest overdue.
+func (tx *Tx) ResumeRefreshes() error {
+	return tx.exec(`UPDATE connections SET due_at = 0 WHERE refreshing`)
+}
+
+// RewindConnections brings every due time and last use that lies ahead back to now.
+func (tx *Tx) RewindConnections(now time.Time) error {
+	return tx.exec(`UPDATE connections SET due_at = CASE WHEN due_at < $1 THEN due_at ELSE $1 END,
+		used_at = CASE WHEN used_at < $1 THEN used_at ELSE $1 END`, now.UnixMilli())
 }
 
 // TouchConnection records a use, which may bring the due time forward.

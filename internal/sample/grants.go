@@ -15,7 +15,9 @@ type grant struct {
 	revoked       bool
 	renewed       time.Time
 	refreshToken  string
-	issued, spent int // Access tokens are numbered from 1; those up to spent have been cut short.
+	replaced      string        // The refresh token before that one.
+	answer        tokenResponse // The last that was given.
+	issued, spent int           // Access tokens are numbered from 1; those up to spent have been cut short.
 }
 
 type accessToken struct {

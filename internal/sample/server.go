@@ -18,6 +18,7 @@ import (
 type Options struct {
 	Origin        string           // Where the handler is served, such as "http://127.0.0.1:8000".
 	TokenLifetime time.Duration    // Of an access token: five minutes unless set.
+	Grace         time.Duration    // For so long after a rotation, the spent refresh token gets the same answer again.
 	Now           func() time.Time // The clock: time.Now unless set.
 	AuthMethod    string           // If set, every client is assigned this method, whatever it asks for.
 	EventStream   bool             // Answer with an event stream even where JSON would do.

@@ -36,6 +36,8 @@ func (i *issuer) redeem(c *client, form url.Values) (tokenResponse, *refusal) {
 		refused = i.mistake("invalid_target", "resource must be exactly "+i.layout.Resource)
 	case grantType == "authorization_code":
 		g, refused = i.exchange(c, form)
+	case grantType == "refresh_token" && i.inGrace(c, form.Get("refresh_token")):
+		return i.refreshTokens[form.Get("refresh_token")].answer, nil
 	case grantType == "refresh_token":
 		g, refused = i.refresh(c, form.Get("refresh_token"))
 	default:
@@ -45,7 +47,7 @@ func (i *issuer) redeem(c *client, form url.Values) (tokenResponse, *refusal) {
 		return tokenResponse{}, refused
 	}
 
-	g.renewed, g.refreshToken = i.options.Now(), i.ledger.newSecret("refresh")
+	g.renewed, g.replaced, g.refreshToken = i.options.Now(), g.refreshToken, i.ledger.newSecret("refresh")
 	i.refreshTokens[g.refreshToken] = g
 	tokens := tokenResponse{
 		AccessToken:  i.issueAccessToken(g),
@@ -57,7 +59,14 @@ func (i *issuer) redeem(c *client, form url.Values) (tokenResponse, *refusal) {
 	if end, limited := i.grantEnds(g); limited {
 		tokens.RefreshExpiresIn = int64(end.Sub(g.renewed) / time.Second)
 	}
+	g.answer = tokens
 	return tokens, nil
+}
+
+// inGrace reports whether token was rotated so recently that its answer is repeated.
+func (i *issuer) inGrace(c *client, token string) bool {
+	g := i.refreshTokens[token]
+	return g != nil && !g.revoked && g.client == c && token == g.replaced && i.options.Now().Sub(g.renewed) < i.options.Grace
 }
 
 func (i *issuer) exchange(c *client, form url.Values) (*grant, *refusal) {

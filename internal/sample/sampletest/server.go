@@ -31,6 +31,9 @@ type settings struct {
 // TokenLifetime sets how long access tokens last. It is five minutes otherwise.
 func TokenLifetime(d time.Duration) Option { return func(s *settings) { s.TokenLifetime = d } }
 
+// Grace makes the issuer repeat its answer to a spent refresh token for so long, instead of revoking the grant.
+func Grace(d time.Duration) Option { return func(s *settings) { s.Grace = d } }
+
 // Clock sets the server's clock.
 func Clock(now func() time.Time) Option { return func(s *settings) { s.Now = now } }
 
