@@ -16,6 +16,7 @@ import (
 	"valet/internal/sample"
 	"valet/internal/sample/sampletest"
 	"valet/storage"
+	"valet/storage/storagetest"
 )
 
 // direct carries out a line of a transcript that is not a message.
@@ -110,6 +111,8 @@ func (p *player) direct(line string) {
 	case "seen": // TEXT: whether the model's last request holds it.
 		requests := p.model.Requests()
 		p.write("seen", fmt.Sprint(strings.Contains(requests[len(requests)-1].Body, rest)))
+	case "damage": // TABLE CONDITION
+		storagetest.Damage(p.t, p.storage, words[0], strings.Join(words[1:], " "))
 	case "event":
 		user, err := p.db.Read(context.Background()).UserAt("console:" + words[0])
 		p.must(err)

@@ -26,6 +26,11 @@ func (b *Bot) Disconnect(ctx context.Context, user storage.UserID, server string
 	return b.flow.Disconnect(ctx, user, server)
 }
 
+// AwaitTurn returns once the user has no turn running.
+func (b *Bot) AwaitTurn(ctx context.Context, user storage.UserID) error {
+	return b.dispatcher.AwaitTurn(ctx, user)
+}
+
 // EveryServer has SignOut pick them all.
 func EveryServer(string) bool { return true }
 

@@ -3,8 +3,10 @@ package conversation
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
 
+	"valet/channel"
 	"valet/conversation/render"
 	"valet/storage"
 )
@@ -12,7 +14,8 @@ import (
 func (t *turn) askForget(context.Context, string) error {
 	t.flush()
 	t.paragraph(marked(render.QuestionMark, "Forget you?"),
-		plain("I would sign you out everywhere, and delete your history, schedules and the record of your calls. This can't be undone."))
+		plain("I would sign you out everywhere, and delete your history, schedules and settings. This can't be undone."))
+	t.sayWhatOutlastsForget()
 	t.say("Reply yes or no.")
 	t.ask(question{Forget: true}, yesOrNo...)
 	return nil
@@ -46,6 +49,18 @@ func (t *turn) answerForget(ctx context.Context, q *question) error {
 	}
 	t.state, t.profile = state{}, nil
 	t.Stage(func(tx *storage.Tx) error { return tx.ForgetUser(t.User.ID) })
-	t.say("I have deleted everything that I held about you. Only the admin's permission for you to write to me remains.")
+	t.say("I have deleted your history, schedules and settings.")
+	t.sayWhatOutlastsForget()
 	return nil
+}
+
+func (t *turn) sayWhatOutlastsForget() {
+	days := int(math.Ceil(t.settings.Retention.Audit.Hours() / 24))
+	text := plain("What stays is your permission to write to me and, for up to %s, the admin's record of any changes "+
+		"that you made: your number or address, the time, the tool and the outcome, but not the content.", count(days, "day"))
+	var usage channel.Text
+	if t.settings.Model != nil {
+		usage = plain("How much you have used the assistant today stays counted until midnight UTC.")
+	}
+	t.paragraph(text, usage)
 }

@@ -10,12 +10,8 @@ import (
 
 	"valet/internal/health"
 	"valet/storage"
+	"valet/storage/storagetest"
 )
-
-func (r *rig) damageRows(from, where string) {
-	r.t.Helper()
-	must(r.SQL().Exec(`UPDATE `+from+` SET sealed = $1 WHERE `+where, []byte("longer than a nonce and its tag, but noise")))
-}
 
 // Whichever table is hit, everything that reads it across users or in passing still works.
 func TestADamagedRowHarmsOnlyItself(t *testing.T) {
@@ -26,7 +22,7 @@ func TestADamagedRowHarmsOnlyItself(t *testing.T) {
 			if table == "settings" {
 				where = "name NOT LIKE 'key check%'"
 			}
-			r.damageRows(table, where)
+			storagetest.Damage(t, r.options, table, where)
 			bob, later := r.user("console:bob"), now.Add(2*day)
 			sound := storage.Attempt{ID: "A2", User: bob, Route: "page", Status: storage.AttemptAwaitingUser, ExpiresAt: now, Body: []byte("x")}
 			r.write(func(tx *storage.Tx) error { return tx.AddAttempt(sound) })
@@ -52,7 +48,7 @@ func TestADamagedRowHarmsOnlyItself(t *testing.T) {
 func TestADamagedKeyCheckIsNoWrongKey(t *testing.T) {
 	r := newRig(t).addSpecimen()
 	for _, name := range []string{"key check", "key check copy", "key check"} { // Each start mends the last.
-		r.damageRows("settings", "name = '"+name+"'")
+		storagetest.Damage(t, r.options, "settings", "name = '"+name+"'")
 		r.stop()
 		r = r.start()
 	}
@@ -62,7 +58,7 @@ func TestADamagedKeyCheckIsNoWrongKey(t *testing.T) {
 func TestADamagedMarkStillMarksANewHolder(t *testing.T) {
 	r := newRig(t).addSpecimen()
 	holder := r.supersede(alice)
-	r.damageRows("settings", "name LIKE 'new-holder/%'")
+	storagetest.Damage(t, r.options, "settings", "name LIKE 'new-holder/%'")
 	if must(r.read().FormerHolder(holder)) == 0 {
 		t.Error("damage confirmed the new holder")
 	}

@@ -98,6 +98,9 @@ func (s *Service) requireKnown(r storage.Reader, silent storage.User) error {
 	return fmt.Errorf("nobody was removed: %s has not written to the bot and is not allowed to; see `bot users list`", silent.Address)
 }
 
+// turnPatience is how long a removal waits for the user's running turn.
+const turnPatience = 30 * time.Second
+
 func (s *Service) delete(ctx context.Context, user storage.User, ended *tally) error {
 	selves, err := s.DB.Read(ctx).Predecessors(user.ID)
 	if err != nil {
@@ -107,6 +110,12 @@ func (s *Service) delete(ctx context.Context, user storage.User, ended *tally) e
 		if err := s.signOut(ctx, id, ended, conversation.EveryServer); err != nil {
 			return err
 		}
+	}
+	// A write that is under way reaches the audit only if its turn can still commit.
+	waiting, cancel := context.WithTimeout(ctx, turnPatience)
+	defer cancel()
+	if err := s.Bot.AwaitTurn(waiting, user.ID); err != nil && waiting.Err() == nil {
+		return err
 	}
 	return s.DB.Write(ctx, func(tx *storage.Tx) error { return tx.RemoveUser(user, time.Now()) })
 }

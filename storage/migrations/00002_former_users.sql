@@ -1,6 +1,6 @@
 -- The audit of writes outlasts its user, so it no longer refers to "users".
-CREATE TABLE audit_kept AS SELECT * FROM audit;
-DROP TABLE audit;
+DROP INDEX audit_user;
+ALTER TABLE audit RENAME TO audit_kept;
 CREATE TABLE audit (
     id        {id},
     user_id   BIGINT NOT NULL,  -- In "users", in "former_users", or in both.

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -78,4 +79,25 @@ func AddUser(t testing.TB, db *storage.DB, address string) storage.UserID {
 		return err
 	})
 	return user.ID
+}
+
+// Damage overwrites the sealed value of a table's rows that meet a condition. There must be one.
+func Damage(t testing.TB, options storage.Options, table, condition string) {
+	t.Helper()
+	driver, source := "sqlite3", filepath.Join(options.DataDir, storage.RecordsFile)
+	if !options.URL.IsZero() {
+		driver, source = "pgx", options.URL.Reveal()
+	}
+	pool, err := sql.Open(driver, source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer pool.Close()
+	result, err := pool.Exec(`UPDATE `+table+` SET sealed = $1 WHERE `+condition, []byte("longer than a nonce and its tag, but noise"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if rows, _ := result.RowsAffected(); rows == 0 {
+		t.Fatalf("%s has no row where %s", table, condition)
+	}
 }
