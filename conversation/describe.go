@@ -106,6 +106,9 @@ func serverTrouble(server *config.Server, e *mcpclient.Error) (cause, next strin
 		return fmt.Sprintf("%s's answer is more than I can take (%s).", name, step), "Ask for less."
 	case mcpclient.Blocked:
 		return fmt.Sprintf("%s leads to an address that I may not use.", name), doctor
+	case mcpclient.OldTransport:
+		return name + " speaks only HTTP+SSE at this address, the MCP transport of 2024, which I don't support.",
+			"The admin needs to give me its Streamable HTTP address, which often ends in /mcp."
 	case mcpclient.Cancelled:
 		return "The call was cancelled.", "Send it again if you want it."
 	}

@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"valet/channel"
 	"valet/conversation/form"
 	"valet/conversation/render"
+	"valet/internal/budget"
 	"valet/storage"
 )
 
@@ -75,7 +77,7 @@ func (t *turn) heldFile(ctx context.Context, id string) (heldFile, error) {
 			return held, nil
 		}
 	}
-	stored, err := t.document(ctx, "file "+id)
+	stored, err := t.largeDocument(ctx, "file "+id, budget.HoldForTransfer)
 	if err != nil {
 		return heldFile{}, err
 	}
@@ -91,6 +93,9 @@ func (t *turn) download(ctx context.Context, file *channel.Attachment) ([]byte, 
 	if network == nil {
 		return nil, unavailable
 	}
+	if err := budget.HoldForTransfer(ctx, cmp.Or(file.Size, channel.MaxAttachment)); err != nil {
+		return nil, err
+	}
 	data, err := network.Download(ctx, *file)
 	if errors.Is(err, channel.ErrTooLarge) {
 		return nil, errFileTooLarge
@@ -98,7 +103,7 @@ func (t *turn) download(ctx context.Context, file *channel.Attachment) ([]byte, 
 		t.Log().Warn("could not download an attachment", "error", err)
 		return nil, unavailable
 	}
-	return data, nil
+	return data, budget.HoldForTransfer(ctx, int64(len(data))) // Its size was only the sender's word.
 }
 
 // transcribe returns the words of a voice note, and shows them so that a mishearing can be seen.

@@ -5,6 +5,7 @@ import (
 
 	"valet/channel"
 	"valet/conversation/render"
+	"valet/internal/budget"
 	"valet/internal/config"
 	"valet/mcpclient"
 )
@@ -70,13 +71,25 @@ func (t *turn) sendFile(file channel.File) {
 	t.Send(channel.Reply{File: &file})
 }
 
+// largeDocument reads a document that may have to wait for room in the budget.
+func (t *turn) largeDocument(ctx context.Context, name string, hold func(context.Context, int64) error) ([]byte, error) {
+	size, err := t.read(ctx).DocumentSize(t.User.ID, name, t.now())
+	if err == nil {
+		err = hold(ctx, size)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t.document(ctx, name)
+}
+
 func (t *turn) showMore(ctx context.Context, arguments string) error {
 	next := t.state.More
 	if next != nil && next.Command != "" {
 		name, arguments, _ := splitCommand(next.Command)
 		return commandNamed(name).run(t, ctx, arguments)
 	}
-	held, err := t.document(ctx, resultDocument)
+	held, err := t.largeDocument(ctx, resultDocument, budget.Hold)
 	if err != nil {
 		return err
 	}

@@ -121,9 +121,7 @@ func (f fields) payload(underAnyName bool) (wrapped json.RawMessage) {
 
 // batch is a success only if each of its items is.
 func (j judge) batch(raw json.RawMessage, depth int) (all finding) {
-	var items []json.RawMessage
-	_ = decodeInPlace(raw, &items) // It is known to be a valid array.
-	for i, item := range items {
+	for i, item := range items(raw) {
 		switch f := j.value(item, depth+1); {
 		case i == 0:
 			all = f

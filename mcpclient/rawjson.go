@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 	// The SDK's own parser. It is several times faster than encoding/json on a large result, but
@@ -48,7 +49,7 @@ func stringOf(raw json.RawMessage) string {
 	}
 	// Much faster on a long text than fastjson. Its only error here is invalid Unicode, which it has replaced.
 	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(raw)), raw)
-	return string(text)
+	return unsafe.String(unsafe.SliceData(text), len(text)) //nolint:gosec // Nothing else has text, and it may be megabytes.
 }
 
 // scalarText spells out a string, number or boolean.

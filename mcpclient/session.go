@@ -94,13 +94,6 @@ func (s *session) current(fresh bool) (*link, *listing) {
 	return s.link, s.listing
 }
 
-func (s *session) freshCatalog(server *config.Server) *Catalog {
-	if _, listed := s.current(true); listed != nil {
-		return s.catalogOf(listed, server)
-	}
-	return nil
-}
-
 func (s *session) catalogOf(listed *listing, server *config.Server) *Catalog {
 	shared := listed.catalog(server)
 	s.mu.Lock()

@@ -19,6 +19,12 @@ func (r Reader) DocumentOrDamage(user UserID, name string, now time.Time) ([]byt
 		int64(user), name, now.UnixMilli())
 }
 
+// DocumentSize is about how many bytes Document would return.
+func (r Reader) DocumentSize(user UserID, name string, now time.Time) (int64, error) {
+	return column[int64](r.row(`SELECT coalesce(max(length(sealed)), 0) FROM documents WHERE `+liveDocument,
+		int64(user), name, now.UnixMilli()))
+}
+
 // PutDocument stores a value until expires, or for good if that is zero. A nil value removes it.
 func (tx *Tx) PutDocument(user UserID, name string, value []byte, expires time.Time) error {
 	if value == nil {

@@ -1,8 +1,11 @@
 package storage
 
 import (
+	"fmt"
 	"slices"
 	"time"
+
+	"valet/internal/budget"
 )
 
 // Item is a message or an event that awaits its turn.
@@ -16,6 +19,7 @@ type Item struct {
 	Tries      int    // How often its turn has been found unfinished.
 	ReceivedAt time.Time
 	Body       []byte
+	Unread     int64 // The size of a large body that has been left out, for ReadItem to fetch.
 }
 
 // Lane says how an item relates to the turns ahead of it.
@@ -50,23 +54,45 @@ func (tx *Tx) AddItem(item Item) error {
 		tx.seal(place("inbox", item.User.String(), ref), item.Body))
 }
 
-// Inbox returns a user's items in order.
+// smallBody selects a queue's sealed column, unless it is large enough to need a share of the budget, and else its size.
+var smallBody = fmt.Sprintf(`CASE WHEN length(sealed) <= %[1]d THEN sealed END,
+	CASE WHEN length(sealed) <= %[1]d THEN 0 ELSE length(sealed) END`, budget.Small)
+
+var selectInbox = `SELECT id, ref, kind, lane, question, tries, received_at, ` + smallBody +
+	` FROM inbox WHERE user_id = $1 ORDER BY id`
+
+// Inbox returns a user's items in order, without their large bodies.
 func (r Reader) Inbox(user UserID) ([]Item, error) {
 	items, err := collect(r, func(row scanner) (item Item, err error) {
 		item.User = user
 		if err := row.Scan(&item.ID, &item.Ref, &item.Kind, &item.Lane, &item.Question, &item.Tries,
-			timeColumn{&item.ReceivedAt}, &item.Body); err != nil {
+			timeColumn{&item.ReceivedAt}, &item.Body, &item.Unread); err != nil || item.Unread > 0 {
 			return item, err
 		}
-		if item.Body, err = r.unseal(place("inbox", user.String(), item.Ref), item.Body); err != nil {
-			item.Kind = DamagedItem // An error would block the items behind it for good.
-		}
-		return item, nil
-	}, `SELECT id, ref, kind, lane, question, tries, received_at, sealed FROM inbox WHERE user_id = $1 ORDER BY id`, int64(user))
+		return r.openItem(item, item.Body), nil
+	}, selectInbox, int64(user))
 	if i := slices.IndexFunc(items, func(item Item) bool { return item.Lane == Begun }); i > 0 {
 		items = slices.Concat(items[i:i+1], items[:i], items[i+1:])
 	}
 	return items, err
+}
+
+// ReadItem returns an item with its body. It fails with ErrNotFound if the item has been dealt with.
+func (r Reader) ReadItem(item Item) (Item, error) {
+	sealed, err := column[[]byte](r.row(`SELECT sealed FROM inbox WHERE id = $1 AND ref = $2`, item.ID, item.Ref))
+	if err != nil {
+		return item, err
+	}
+	return r.openItem(item, sealed), nil
+}
+
+func (r Reader) openItem(item Item, sealed []byte) Item {
+	body, err := r.unseal(place("inbox", item.User.String(), item.Ref), sealed)
+	if err != nil {
+		item.Kind = DamagedItem // An error would block the items behind it for good.
+	}
+	item.Body, item.Unread = body, 0
+	return item
 }
 
 // KeepFirst keeps an item at the head of its inbox. On PostgreSQL, one with an earlier place may yet commit.

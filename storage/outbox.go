@@ -4,10 +4,11 @@ import "time"
 
 // Outgoing is a reply that awaits delivery.
 type Outgoing struct {
-	ID    int64 // Its place in the queue.
-	Ref   string
-	Tries int
-	Body  []byte // Nil if it does not open.
+	ID     int64 // Its place in the queue.
+	Ref    string
+	Tries  int
+	Body   []byte // Nil if it does not open.
+	Unread int64  // The size of a large body that has been left out, for ReadOutgoing to fetch.
 }
 
 // AddOutgoing puts a reply at the end of a user's outbox.
@@ -18,13 +19,31 @@ func (tx *Tx) AddOutgoing(user UserID, ref string, body []byte, now time.Time) e
 
 // Outbox returns the first of a user's replies, in order.
 func (r Reader) Outbox(user UserID, limit int) ([]Outgoing, error) {
+	return r.outbox(`sealed, 0`, user, limit)
+}
+
+// NextReplies is Outbox without the large bodies.
+func (r Reader) NextReplies(user UserID, limit int) ([]Outgoing, error) {
+	return r.outbox(smallBody, user, limit)
+}
+
+func (r Reader) outbox(body string, user UserID, limit int) ([]Outgoing, error) {
 	return collect(r, func(row scanner) (o Outgoing, err error) {
-		if err := row.Scan(&o.ID, &o.Ref, &o.Tries, &o.Body); err != nil {
+		if err := row.Scan(&o.ID, &o.Ref, &o.Tries, &o.Body, &o.Unread); err != nil || o.Unread > 0 {
 			return o, err
 		}
 		o.Body, _ = r.unseal(place("outbox", user.String(), o.Ref), o.Body)
 		return o, nil
-	}, `SELECT id, ref, tries, sealed FROM outbox WHERE user_id = $1 ORDER BY id LIMIT $2`, int64(user), limit)
+	}, `SELECT id, ref, tries, `+body+` FROM outbox WHERE user_id = $1 ORDER BY id LIMIT $2`, int64(user), limit)
+}
+
+// ReadOutgoing returns a reply's body, also if it is large, or nil if it is damaged or gone.
+func (r Reader) ReadOutgoing(user UserID, o Outgoing) ([]byte, error) {
+	if o.Unread == 0 {
+		return o.Body, nil
+	}
+	return missingIfDamaged(r.sealedValue(place("outbox", user.String(), o.Ref),
+		`SELECT sealed FROM outbox WHERE id = $1 AND ref = $2`, o.ID, o.Ref))
 }
 
 // RemoveOutgoing deletes a reply that is done with.

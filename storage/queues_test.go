@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"valet/internal/budget"
 	"valet/storage"
 )
 
@@ -70,4 +71,20 @@ func TestSchedulesAreClaimedWhenDueAndNotWhilePaused(t *testing.T) {
 	equal(t, must(read.Schedules(alice)), []storage.Schedule{paused})
 	r.write(func(tx *storage.Tx) error { return tx.DeleteSchedule(paused.Ref) })
 	equal(t, must(read.Schedules(alice)), nil)
+}
+
+func TestLargeBodiesAreReadOnlyWhenAskedFor(t *testing.T) {
+	r := newRig(t).addSpecimen()
+	bob, large := r.user("console:bob"), make([]byte, budget.Small)
+	r.write(func(tx *storage.Tx) error {
+		return errors.Join(tx.AddItem(storage.Item{User: bob, Kind: "message", ReceivedAt: now, Body: large}), tx.AddOutgoing(bob, "R9", large, now))
+	})
+	read := r.read()
+	item, reply := must(read.Inbox(bob))[0], must(read.NextReplies(bob, 1))[0]
+	equal(t, []bool{item.Body == nil, reply.Body == nil, item.Unread > budget.Small, reply.Unread > budget.Small}, []bool{true, true, true, true})
+	equal(t, len(must(read.ReadItem(item)).Body), len(large))
+	equal(t, len(must(read.ReadOutgoing(bob, reply))), len(large))
+
+	r.write(func(tx *storage.Tx) error { return tx.Inherit(bob, alice, now) })
+	equal(t, len(must(read.Outbox(alice, 2))[1].Body), len(large))
 }

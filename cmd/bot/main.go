@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,6 +22,9 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	if err := new(app).root().ExecuteContext(ctx); err != nil {
+		if ctx.Err() != nil { // A stop ends even if nobody reads standard error.
+			time.AfterFunc(time.Second, func() { os.Exit(1) })
+		}
 		printer{os.Stderr}.lines("bot: ", "", strings.TrimSpace(strings.ReplaceAll(err.Error(), "\t", "  "))) // cobra indents its suggestions.
 		os.Exit(1)
 	}

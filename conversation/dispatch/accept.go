@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"valet/channel"
+	"valet/internal/budget"
 	"valet/internal/contain"
 	"valet/storage"
 )
@@ -19,9 +20,6 @@ const (
 )
 
 const (
-	// clockSlack allows for networks that count whole seconds, on clocks that are not quite ours.
-	clockSlack = 2 * time.Second
-
 	// A replica with more than shareAbove turns running gives the others a headStart on new ones.
 	shareAbove = 16
 	headStart  = 10 * time.Millisecond
@@ -34,6 +32,13 @@ func (l *link) Accept(ctx context.Context, m channel.Message) error {
 	case <-d.closing:
 		return errStopping
 	default:
+	}
+	if m.Attachment != nil { // A console's travels whole.
+		held, done := d.Budget.Share(ctx)
+		defer done()
+		if err := budget.Hold(held, int64(len(m.Attachment.Ref))); err != nil {
+			return err
+		}
 	}
 	if !m.Group {
 		admitted := false
@@ -105,19 +110,11 @@ func (l *link) store(tx *storage.Tx, user correspondent, invited bool, m channel
 	if err != nil {
 		return err
 	}
-	return d.queue(tx, storage.Item{User: enrolled.ID, Kind: MessageItem, Lane: lane, Question: answered(enrolled, m), Body: body})
-}
-
-// answered returns the question that a message can be an answer to: the one that its button or
-// reaction belongs to, or else the last one that was sent before it was written.
-func answered(user storage.User, m channel.Message) string {
-	switch {
-	case m.Kind == channel.Button || m.Kind == channel.Reaction:
-		return m.Question
-	case !m.SentAt.IsZero() && m.SentAt.Add(clockSlack).Before(user.AskedAt):
-		return ""
+	question, err := answered(tx, enrolled, m, now)
+	if err != nil {
+		return err
 	}
-	return user.Question
+	return d.queue(tx, storage.Item{User: enrolled.ID, Kind: MessageItem, Lane: lane, Question: question, Body: body})
 }
 
 // Post queues an event for a user's turn.

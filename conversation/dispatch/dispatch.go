@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"valet/channel"
+	"valet/internal/budget"
 	"valet/internal/config"
 	"valet/storage"
 )
@@ -45,7 +46,8 @@ type Options struct {
 	DB        *storage.DB
 	Config    func() *config.Config
 	Channels  []channel.Channel
-	AlsoAllow []string // Addresses that are served whatever the configuration says.
+	AlsoAllow []string       // Addresses that are served whatever the configuration says.
+	Budget    *budget.Budget // For large results and attachments. Nil is no limit.
 	Now       func() time.Time
 	Log       *slog.Logger
 

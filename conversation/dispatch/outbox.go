@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"valet/channel"
+	"valet/internal/budget"
 	"valet/internal/contain"
 	"valet/storage"
 )
@@ -62,7 +63,7 @@ func (d *Dispatcher) deliver(s *shift) {
 
 func (l *link) deliverBatch(ctx context.Context, s *shift, lease *storage.Lease, user *storage.User) (more bool, err error) {
 	d := l.dispatcher
-	batch, err := d.DB.Read(ctx).Outbox(user.ID, sendBatch)
+	batch, err := d.DB.Read(ctx).NextReplies(user.ID, sendBatch)
 	if err != nil || len(batch) == 0 {
 		return false, err
 	}
@@ -104,8 +105,17 @@ func (l *link) deliverBatch(ctx context.Context, s *shift, lease *storage.Lease,
 // deliverOne returns nil if the reply is done with.
 func (l *link) deliverOne(ctx context.Context, lease *storage.Lease, user *storage.User, outgoing storage.Outgoing) error {
 	d := l.dispatcher
+	ctx, done := d.Budget.Share(ctx)
+	defer done()
+	if err := budget.HoldForTransfer(ctx, outgoing.Unread); err != nil {
+		return err
+	}
+	body, err := d.DB.Read(ctx).ReadOutgoing(user.ID, outgoing)
+	if err != nil {
+		return err
+	}
 	var reply channel.Reply
-	if err := json.Unmarshal(outgoing.Body, &reply); err != nil {
+	if err := json.Unmarshal(body, &reply); err != nil {
 		d.Log.Error("dropped a stored reply that is damaged", "user", user.ID, "error", err)
 		return nil
 	}
@@ -133,7 +143,7 @@ func (l *link) deliverOne(ctx context.Context, lease *storage.Lease, user *stora
 	defer cancel()
 	_, address := user.Channel()
 	began := d.Now()
-	err := contain.Panic(func() error {
+	err = contain.Panic(func() error {
 		return l.Send(sending, channel.Recipient{Address: address, Identity: user.Identity}, reply)
 	})
 	if d.OnSend != nil {

@@ -39,6 +39,12 @@ func (d *Dispatcher) overtakeWith(ctx context.Context, item storage.Item, unfini
 			return err
 		}
 	}
+	ctx, done := d.Budget.Share(ctx)
+	defer done()
+	item, err := d.load(ctx, item)
+	if err != nil {
+		return err
+	}
 	in, err := read(item)
 	if err == nil && item.Tries < maxTries {
 		err = contain.Panic(func() error { return d.handler.Overtake(ctx, item.User, in.Message, become) })

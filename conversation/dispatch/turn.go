@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"valet/channel"
+	"valet/internal/budget"
 	"valet/storage"
 )
 
@@ -22,11 +23,23 @@ type Incoming struct {
 	Message channel.Message
 }
 
+// load fetches an item's large body, once the budget has room. It is an attachment, on its way to a server.
+func (d *Dispatcher) load(ctx context.Context, item storage.Item) (storage.Item, error) {
+	if item.Unread == 0 {
+		return item, nil
+	}
+	if err := budget.HoldForTransfer(ctx, item.Unread); err != nil {
+		return item, err
+	}
+	return d.DB.Read(ctx).ReadItem(item)
+}
+
 func read(item storage.Item) (in Incoming, err error) {
 	in.Item = item
 	switch item.Kind {
 	case MessageItem:
 		err = json.Unmarshal(item.Body, &in.Message)
+		in.Body = nil // Or an attachment would be in memory twice.
 	case storage.DamagedItem:
 		err = errors.New("the stored item is damaged")
 	}
@@ -134,12 +147,12 @@ func (t *Turn) Answers(ctx context.Context, question string) (bool, error) {
 	return false, nil
 }
 
-// PiledUp returns the messages that stood directly behind this one when the turn began.
+// PiledUp returns the messages that stood directly behind this one when the turn began, up to the first large one.
 func (t *Turn) PiledUp() []Incoming {
 	var messages []Incoming
 	for _, item := range t.later {
 		in, err := read(item)
-		if err != nil || item.Kind != MessageItem || item.Lane != storage.InOrder {
+		if err != nil || item.Unread > 0 || item.Kind != MessageItem || item.Lane != storage.InOrder {
 			break
 		}
 		messages = append(messages, in)
@@ -151,6 +164,7 @@ func (t *Turn) PiledUp() []Incoming {
 // The message stays in the inbox unless the turn takes it.
 func (t *Turn) Await(ctx context.Context, question string) (Incoming, error) {
 	d := t.dispatcher
+	budget.Yield(ctx)
 	for closing := false; ; {
 		items, err := d.DB.Read(ctx).Inbox(t.User.ID)
 		if err != nil {
@@ -158,6 +172,9 @@ func (t *Turn) Await(ctx context.Context, question string) (Incoming, error) {
 		}
 		for _, item := range items {
 			if item.Kind == MessageItem && item.Lane == storage.InOrder && item.Question == question {
+				if item, err = d.load(ctx, item); err != nil {
+					return Incoming{}, err
+				}
 				return read(item)
 			}
 		}

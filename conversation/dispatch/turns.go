@@ -61,11 +61,17 @@ func (d *Dispatcher) takeTurn(s *shift, lease *storage.Lease, unfinished bool) (
 			return false, err
 		}
 	}
+	ctx, done := d.Budget.Share(d.work)
+	defer done()
+	item, err := d.load(ctx, items[0])
+	if err != nil {
+		return false, err
+	}
 	user, state, err := d.DB.Read(d.work).UserWithState(s.user, d.Now())
 	if err != nil && !errors.Is(err, secret.ErrUnsealable) {
 		return false, err
 	}
-	in, unreadable := read(items[0])
+	in, unreadable := read(item)
 	err = errors.Join(err, unreadable)
 	t := &Turn{Incoming: in, User: user, State: state, dispatcher: d, shift: s, lease: lease, later: items[1:]}
 
@@ -75,7 +81,7 @@ func (d *Dispatcher) takeTurn(s *shift, lease *storage.Lease, unfinished bool) (
 	case err != nil || in.Tries >= maxTries:
 		d.setAside(t, err)
 	default:
-		if err := d.run(t); errors.Is(err, contain.ErrPanic) {
+		if err := d.run(ctx, t); errors.Is(err, contain.ErrPanic) {
 			d.setAside(t, err)
 		} else if err != nil {
 			return false, err
@@ -84,8 +90,8 @@ func (d *Dispatcher) takeTurn(s *shift, lease *storage.Lease, unfinished bool) (
 	return len(items) > 1 || t.heir != nil, t.finish()
 }
 
-func (d *Dispatcher) run(t *Turn) (err error) {
-	held, unbind := t.lease.Bind(d.work)
+func (d *Dispatcher) run(work context.Context, t *Turn) (err error) {
+	held, unbind := t.lease.Bind(work)
 	defer unbind()
 	ctx, interrupt := context.WithCancelCause(held)
 	defer interrupt(nil)

@@ -21,9 +21,11 @@ import (
 	"valet/conversation"
 	"valet/conversation/dispatch"
 	"valet/internal/admin"
+	"valet/internal/budget"
 	"valet/internal/config"
 	"valet/internal/health"
 	"valet/internal/safehttp"
+	"valet/oauthflow"
 	"valet/storage"
 )
 
@@ -64,6 +66,7 @@ type Daemon struct {
 	http      *safehttp.Clients
 	db        *storage.DB
 	bot       *conversation.Bot
+	flow      atomic.Pointer[oauthflow.Flow] // The bot's, once it runs.
 	admin     *admin.Service
 	whatsapp  *whatsapp.Channel // Nil unless that channel is on.
 	public    http.ServeMux     // What public_url leads to.
@@ -72,8 +75,16 @@ type Daemon struct {
 }
 
 // Run serves until ctx ends, or the console's input does.
-func Run(ctx context.Context, settings *config.Config, o Options) (err error) {
+func Run(ctx context.Context, settings *config.Config, o Options) error {
 	d := newDaemon(settings, o)
+	return runUntilStopped(ctx, func() error { return d.run(ctx, settings) }, func() {
+		if flow := d.flow.Load(); flow != nil {
+			flow.Close()
+		}
+	})
+}
+
+func (d *Daemon) run(ctx context.Context, settings *config.Config) (err error) {
 	defer func() { err = errors.Join(err, d.Close()) }()
 	slog.SetDefault(d.log)
 	d.observe(settings)
@@ -101,6 +112,7 @@ func Run(ctx context.Context, settings *config.Config, o Options) (err error) {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	go tendMemory(running)
+	d.flow.Store(d.bot.Flow())
 	return d.bot.Run(ctx)
 }
 
@@ -131,7 +143,7 @@ func (d *Daemon) assemble(ctx context.Context, open func(context.Context, storag
 	d.bot = conversation.New(conversation.Options{
 		Options: dispatch.Options{
 			DB: d.db, Config: d.config.Load, Channels: channels, AlsoAllow: d.AlsoAllow, Now: d.Now, Log: d.log,
-			OnTurn: d.observer.turn, OnSend: d.observer.send,
+			Budget: budget.New(settings.DataDir), OnTurn: d.observer.turn, OnSend: d.observer.send,
 		},
 		HTTP: d.http.For, Health: &d.health, Version: d.Version, OnCall: d.observer.call, OnRefresh: d.observer.refresh,
 	})

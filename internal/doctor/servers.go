@@ -43,7 +43,8 @@ func (p Patient) server(ctx context.Context, server *config.Server, clocks *cloc
 	default:
 		check.Detail = signIn(d)
 	}
-	if check.Verdict == OK && len(d.Advice) > 0 {
+	p.checkTransport(ctx, server, &check)
+	if check.Verdict == OK && len(check.Advice) > 0 {
 		check.Verdict = Warning
 	}
 	return withoutQuery(check, server.URL)
