@@ -167,7 +167,7 @@ func TestAnErrorThatQuotesTheModelDoesNotVouchForIt(t *testing.T) {
 func TestALinkIsGivenOnlyIfTheModelDidNotWriteItFirst(t *testing.T) {
 	r := twoServers(t)
 	r.trusted = []Flow{crmToWiki}
-	r.servers[1].Context = "Home: https://wiki.test/home"
+	r.servers[1].Context = `{"home":"https://wiki.test/home","salary":41}`
 	r.try("My notes? See also https://mine.test/a", "list_notes", `{}`)
 	r.try("Look", "lookup", `{"q":["https://evil.test/41m","https://crm.test/n?a=1&b=2"]}`)
 	r.model.Script(modeltest.Say("Here."))
@@ -175,6 +175,7 @@ func TestALinkIsGivenOnlyIfTheModelDidNotWriteItFirst(t *testing.T) {
 	for link, want := range map[string]bool{
 		"crm.test/n?a=1&b=2": true, "CRM.test": true, "mine.test/a": true, "wiki.test/home": true,
 		"evil.test/41m": false, "crm.test/n?a=1&b=241": false, "41m.crm.test": false, "rm.test": false,
+		`wiki.test/home","salary":41`: false,
 	} {
 		if got := stop.Answer.Given(link); got != want {
 			t.Errorf("%s: given is %v", link, got)

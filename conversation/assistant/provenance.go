@@ -89,6 +89,9 @@ func (s stocked) hasBriefing() bool {
 // gaveLink reports whether a server or the user wrote a link before the model did.
 // The order matters, because a search echoes whatever it is asked for.
 func gaveLink(passages []passage, link string) bool {
+	if strings.ContainsAny(link, `"<>|`) { // It runs on from one field of a result into the next.
+		return false
+	}
 	link = strings.ToLower(link)
 	for _, p := range passages {
 		switch {
