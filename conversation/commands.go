@@ -109,18 +109,25 @@ func (t *turn) cancel(ctx context.Context, _ string) error {
 	if err != nil {
 		return err
 	}
+	waiting, err := t.flow.HoldsRequest(context.WithoutCancel(ctx), t.User.ID)
+	if err != nil {
+		return err
+	}
+	cancelSignIns := func(tx *storage.Tx) error { return t.flow.Cancel(tx, t.User.ID) }
 	switch q := t.state.Question; {
 	case q != nil && q.Approval != nil:
 		t.say("Cancelled; nothing was written.")
 	case q == nil && t.state.Interrupted: // The turn that was stopped has answered.
 	case q == nil && len(pending) > 0:
 		t.say("Cancelled the sign-in; its link no longer works.")
-		t.Stage(func(tx *storage.Tx) error { return t.flow.Cancel(tx, t.User.ID) })
+		t.Stage(cancelSignIns)
+	case q == nil && waiting:
+		t.say("Cancelled the request that was waiting for a sign-in.")
+		t.Stage(cancelSignIns)
 	case q != nil:
 		t.say("Cancelled.")
 	default:
 		t.say("There is nothing to cancel.")
-		t.Stage(func(tx *storage.Tx) error { return t.flow.Cancel(tx, t.User.ID) }) // A request can outlast its link.
 	}
 	t.state = state{}
 	return nil

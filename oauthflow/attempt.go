@@ -138,6 +138,12 @@ func (f *Flow) Pending(ctx context.Context, user storage.UserID) ([]PendingSignI
 	return pending, nil
 }
 
+// HoldsRequest reports whether a request of the user's waits for a sign-in, even one whose link is over.
+func (f *Flow) HoldsRequest(ctx context.Context, user storage.UserID) (bool, error) {
+	attempts, err := decodeAttempts(f.db.Read(ctx).Attempts(user))
+	return err == nil && first(attempts, func(a *attempt) bool { return a.Resume != nil }) != nil, err
+}
+
 // Cancel retires a user's pending attempts, and drops the requests that wait for a sign-in.
 func (f *Flow) Cancel(tx *storage.Tx, user storage.UserID) error {
 	attempts, err := decodeAttempts(tx.LockAttempts(user))

@@ -147,7 +147,7 @@ func (p *paste) endsWithinIssuer(a *attempt) bool {
 func (p *paste) returnsTo(a *attempt) bool {
 	stated := p.fields["redirect_uri"]
 	switch {
-	case a.AdminPage && samePage(cmp.Or(stated, p.address), a.Redirect):
+	case a.AdminPage && SamePage(cmp.Or(stated, p.address), a.Redirect):
 		return true
 	case stated != "":
 		return stated == a.Redirect
@@ -155,9 +155,9 @@ func (p *paste) returnsTo(a *attempt) bool {
 	return sameAddress(p.address, a.Redirect)
 }
 
-// samePage allows for static hosts, which redirect /return.html to /return, or /return to /return/.
-// The page can report only the address at which it ends up.
-func samePage(shown, address string) bool {
+// SamePage compares addresses of the static return page. Hosts redirect /return.html to /return,
+// or /return to /return/, and the page can report only the address at which it ends up.
+func SamePage(shown, address string) bool {
 	tidy := func(address string) string {
 		u, err := url.Parse(address)
 		if err != nil {

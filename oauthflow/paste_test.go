@@ -7,6 +7,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"valet/storage"
 	"valet/storage/storagetest"
 )
 
@@ -43,7 +44,7 @@ func TestPastesAsPhonesMakeThem(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := readPaste(untype(text))
 			equal(t, []string{p.fields["code"], p.fields["state"], p.fields["iss"]}, []string{someCode, someState, "https://as.test/mcp"})
-			equal(t, []bool{LooksLikeResponse(text), p.returnsTo(toLoopback), p.cut, p.ambiguous}, []bool{true, true, false, false})
+			equal(t, []bool{p.isResponse(text), p.returnsTo(toLoopback), p.cut, p.ambiguous}, []bool{true, true, false, false})
 		})
 	}
 }
@@ -121,7 +122,7 @@ func FuzzPaste(f *testing.F) {
 		p := readPaste(untype(text))
 		p.returnsTo(&attempt{Redirect: loopbackRedirect, AdminPage: true})
 		p.gap(&attempt{})
-		if !LooksLikeResponse(text+" "+someJSON) || p.short.marked && !LooksLikeResponse(text) {
+		if !recognisedByForm(text+" "+someJSON) || p.short.marked && !recognisedByForm(text) {
 			t.Fatalf("%q hides a response", text)
 		}
 		// RFC 6749 allows a code any printable ASCII.
@@ -139,8 +140,15 @@ func FuzzPaste(f *testing.F) {
 	})
 }
 
-func BenchmarkLooksLikeResponse(b *testing.B) {
+func recognisedByForm(text string) bool {
+	text = untype(text)
+	p := readPaste(text)
+	return mayHoldResponse(text) && p.isResponse(text)
+}
+
+func BenchmarkRecognisesAnOrdinaryCall(b *testing.B) {
+	var f Flow
 	for b.Loop() {
-		LooksLikeResponse(`/call add_note investor=Kestrel note="Met on Friday"`)
+		_, _ = f.Recognises(storage.Reader{}, 1, `/call add_note investor=Kestrel note="Met on Friday"`)
 	}
 }

@@ -40,15 +40,6 @@ func (f *Flow) Recognises(r storage.Reader, user storage.UserID, text string) (b
 	return len(others) > 0, err
 }
 
-// LooksLikeResponse reports whether text holds a sign-in response by its form alone, whoever is signing in.
-func LooksLikeResponse(text string) bool {
-	if text = untype(text); !mayHoldResponse(text) {
-		return false
-	}
-	p := readPaste(text)
-	return p.isResponse(text)
-}
-
 // mayHoldResponse spares nearly every message the regular expressions.
 func mayHoldResponse(text string) bool {
 	lower := strings.ToLower(text)

@@ -93,7 +93,7 @@ func (p Patient) Examine(ctx context.Context, scope Scope) Report {
 	var examinations []func(context.Context) []Check
 	servers := []*config.Server{scope.Server}
 	if scope.Server == nil {
-		examinations = append(examinations, p.storage, p.permissions, p.channels, p.publicURL, p.model, p.transcription, p.reported)
+		examinations = append(examinations, p.storage, p.permissions, p.channels, p.publicURL, p.returnPage, p.model, p.transcription, p.reported)
 		servers = nil
 		for _, name := range slices.Sorted(maps.Keys(p.Config.Servers)) {
 			servers = append(servers, p.Config.Servers[name])

@@ -1,0 +1,207 @@
+package oauthflow
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"valet/internal/config"
+	"valet/internal/sample/sampletest"
+	"valet/storage"
+	"valet/storage/storagetest"
+)
+
+// arrive approves a fresh link on the callback route, and returns the short code that its page shows.
+func (r *rig) arrive(user storage.UserID) string {
+	r.config.PublicURL = "https://bot.test"
+	return must(r.Arrive(r.t.Context(), query(r.approve(user)))).ShortCode
+}
+
+// secondServer makes the rig's later links those of another server at the same issuer.
+func (r *rig) secondServer() {
+	r.server = &config.Server{Name: "wiki", URL: r.server.URL, SignIn: r.server.SignIn}
+	r.config.Servers["wiki"] = r.server
+}
+
+func TestAWaitingRequestPassesFromLinkToLink(t *testing.T) {
+	cancel := func(r *rig) { storagetest.Write(t, r.db, func(tx *storage.Tx) error { return r.Cancel(tx, r.alice) }) }
+	decline := func(r *rig, link string) { r.paste(r.alice, must(sampletest.Deny(link))) }
+	for name, c := range map[string]struct {
+		meanwhile func(r *rig, link string)
+		want      string
+	}{
+		"a second link":      {func(*rig, string) {}, "call"},
+		"a third link":       {func(r *rig, _ string) { r.invite(r.alice, Request{}) }, "call"},
+		"expiry":             {func(r *rig, _ string) { r.wait(attemptLife) }, "call"},
+		"hours of sweeps":    {func(r *rig, _ string) { r.run(3*time.Hour, time.Hour) }, "call"},
+		"a decline":          {decline, "call"},
+		"a group":            {func(r *rig, link string) { r.burn(must(sampletest.Approve(link, "alice"))) }, "call"},
+		"a newer request":    {func(r *rig, _ string) { r.invite(r.alice, Request{Resume: []byte("newer")}) }, "newer"},
+		"a sign-in":          {func(r *rig, link string) { r.paste(r.alice, must(sampletest.Approve(link, "alice"))) }, ""},
+		"a cancel":           {func(r *rig, _ string) { cancel(r) }, ""},
+		"a decline, cancel":  {func(r *rig, link string) { decline(r, link); cancel(r) }, ""},
+		"a disconnect":       {func(r *rig, _ string) { must(r.Disconnect(t.Context(), r.alice, "crm")) }, ""},
+		"a link to another":  {func(r *rig, _ string) { r.secondServer() }, ""},
+		"days without links": {func(r *rig, _ string) { r.run(2*day, day) }, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			c.meanwhile(r, r.invite(r.alice, Request{Resume: []byte("call")}).Link)
+			next := r.invite(r.alice, Request{})
+			done := r.paste(r.alice, must(sampletest.Approve(next.Link, "alice")))
+			equal(t, []string{string(next.Waiting), string(done.Verdict), string(done.Resume)}, []string{c.want, string(SignedIn), c.want})
+		})
+	}
+}
+
+func TestAResponseFromAnotherChatIsVoid(t *testing.T) {
+	for name, respond := range map[string]func(*rig) string{
+		"a paste":         func(r *rig) string { return r.approve(r.alice) },
+		"a short code":    func(r *rig) string { return r.arrive(r.alice) },
+		"digits in words": func(r *rig) string { return "it says " + r.arrive(r.alice)[len("SIGNIN-"):] + ", what now?" },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			bob := storagetest.AddUser(t, r.db, "console:bob")
+			response := respond(r)
+			own := r.approve(bob)
+			equal(t, must(r.Recognises(r.db.Read(t.Context()), bob, response)), true)
+			equal(t, r.paste(bob, response), Completion{Verdict: Foreign, Newer: NewerLink})
+			equal(t, r.reports, []report{{r.alice, Completion{Verdict: Diverted, Server: "crm", Resume: []byte("call"), NeedsNewLink: true}}})
+			equal(t, r.paste(r.alice, response).Verdict, Failed)
+			equal(t, len(r.requests("/token")), 0)
+			equal(t, r.paste(bob, own).Verdict, SignedIn)
+		})
+	}
+}
+
+func TestALinkThatTwoPeopleHold(t *testing.T) {
+	r := newRig(t)
+	bob := storagetest.AddUser(t, r.db, "console:bob")
+	link := r.invite(r.alice, Request{}).Link
+	equal(t, r.paste(bob, link).Verdict, ForeignLink)
+
+	used, other := must(sampletest.Approve(link, "bob")), must(sampletest.Approve(link, "carol"))
+	equal(t, r.paste(r.alice, used).Verdict, SignedIn)
+	equal(t, r.paste(r.alice, other).Verdict, LinkUsed)
+	equal(t, []Verdict{r.paste(bob, used).Verdict, r.paste(bob, other).Verdict}, []Verdict{ForeignUsed, Foreign})
+	equal(t, len(r.reports), 0)
+}
+
+func TestAShortCodeAsPeopleTypeIt(t *testing.T) {
+	arabic := strings.NewReplacer("0", "٠", "1", "١", "2", "٢", "3", "٣", "4", "٤", "5", "٥", "6", "٦", "7", "٧", "8", "٨", "9", "٩")
+	r := newRig(t)
+	r.config.Limits.SignInsPerHour = 20
+	for _, form := range []string{"AB", "A-B", "A B.", "*A–B*", "the code is A B, thanks", "Sign in A B", "/connect A-B", "arabic A-B"} {
+		short := strings.Split(r.arrive(r.alice), "-")
+		text := strings.NewReplacer("A", short[1], "B", short[2]).Replace(form)
+		if strings.HasPrefix(form, "arabic") {
+			text = arabic.Replace(text)
+		}
+		equal(t, must(r.Recognises(r.db.Read(t.Context()), r.alice, text)), true)
+		equal(t, r.paste(r.alice, short[1]+short[2][:3]).Verdict, Incomplete)
+		equal(t, r.paste(r.alice, text).Verdict, SignedIn)
+	}
+}
+
+func TestWrongCodesEndTheSignInThatTheyResemble(t *testing.T) {
+	for _, secondApproved := range []bool{false, true} {
+		r := newRig(t)
+		meant := r.arrive(r.alice)
+		r.secondServer()
+		other := r.approve(r.alice)
+		if secondApproved {
+			must(r.Arrive(t.Context(), query(other)))
+		}
+		last := len(meant) - 1
+		typo := meant[:last] + string(meant[last]^1)
+		for range maxWrongCodes - 1 {
+			equal(t, r.paste(r.alice, typo), Completion{Verdict: WrongCode})
+		}
+		c := r.paste(r.alice, typo)
+		equal(t, c.Server+" "+c.Detail, "crm too many wrong codes")
+		equal(t, r.paste(r.alice, must(r.Arrive(t.Context(), query(other))).ShortCode).Verdict, SignedIn)
+
+		r.approve(r.alice)
+		equal(t, r.paste(r.alice, typo).Verdict, NoCodeYet)
+	}
+}
+
+func TestAStrayResponseEndsOnlyTheSignInThatItFits(t *testing.T) {
+	r := newRig(t)
+	first := r.approve(r.alice)
+	r.secondServer()
+	r.approve(r.alice)
+	equal(t, r.paste(r.alice, alter(first, "state", "x")), Completion{Verdict: WrongState, Newer: NewerLink})
+	equal(t, r.paste(r.alice, `{"error":"access_denied"}`), Completion{Verdict: Denied, Newer: NewerLink})
+
+	r.server.SignIn.ReturnPage = ""
+	second := r.approve(r.alice)
+	equal(t, r.paste(r.alice, alter(first, "state", "x")).Server, "crm")
+	equal(t, r.paste(r.alice, second).Verdict, SignedIn)
+}
+
+func TestAnErrorAtTheCallbackIsReportedOnceAndSpoilsNothing(t *testing.T) {
+	r := newRig(t)
+	r.config.PublicURL = "https://bot.test"
+	address := r.approve(r.alice)
+	decline := url.Values{"state": {query(address).Get("state")}, "error": {"access_denied"}, "error_description": {"Ask\nyour admin."}}
+	want := Completion{Verdict: Denied, Server: "crm", Said: "Ask your admin."}
+	for range 2 {
+		equal(t, must(r.Arrive(t.Context(), decline)).Completion, want)
+	}
+	equal(t, r.reports, []report{{r.alice, want}})
+	equal(t, r.paste(r.alice, address).Verdict, SignedIn)
+}
+
+func TestTheIssuersWordsAreShownWithoutSecrets(t *testing.T) {
+	r := newRig(t)
+	state := query(r.invite(r.alice, Request{}).Link).Get("state")
+	c := r.paste(r.alice, loopbackRedirect+"?error=invalid_scope&error_description=No+such+scope%3A+crm&state="+state)
+	equal(t, c, Completion{Verdict: Refused, Server: "crm", Detail: "invalid_scope", Said: "No such scope: crm", NeedsNewLink: true})
+
+	r.bends["/token"] = func(x *exchange) {
+		sent := query("?" + x.sent)
+		said := "Code " + sent.Get("code") + " has expired (" + sent.Get("code_verifier") + ", trace 0f8fad5b-d9cb-469f-a165-70867728950e)"
+		x.status, x.body = http.StatusBadRequest, map[string]any{"error": "invalid_grant", "error_description": said}
+	}
+	c = r.paste(r.alice, r.approve(r.alice))
+	equal(t, []string{string(c.Verdict), c.Said}, []string{string(CodeExpired), "Code … has expired (…, trace …)"})
+	contains(t, r.log.String(), "has expired")
+}
+
+func TestTheAdminsReturnPage(t *testing.T) {
+	const page = "https://Pages.test/valet/return.html"
+	r := newRig(t)
+	r.config.ReturnPage, r.config.Limits.SignInsPerHour = page, 20
+	own := r.issuer.Origin + "/agents/callback/"
+	for _, setting := range []string{"/agents/callback/", own} {
+		r.server.SignIn.ReturnPage = setting
+		equal(t, query(r.invite(r.alice, Request{}).Link).Get("redirect_uri"), own)
+	}
+
+	r.server.SignIn.ReturnPage = ""
+	for endsAt, want := range map[string]Verdict{
+		"https://pages.test/valet/return.html":      SignedIn,
+		"https://pages.test/valet/return":           SignedIn,
+		"https://pages.test/valet/return/":          SignedIn,
+		"https://pages.test/other/return.html":      WrongRedirect,
+		"https://pages.test.evil/valet/return.html": WrongRedirect,
+	} {
+		invitation := r.invite(r.alice, Request{})
+		equal(t, []string{string(invitation.Route), invitation.Button}, []string{string(ReturnPage), CopyLabel})
+		given := query(must(sampletest.Approve(invitation.Link, "alice")))
+		copied := `{"code":"` + given.Get("code") + `","state":"` + given.Get("state") + `","iss":"` + given.Get("iss") + `","redirect_uri":"` + endsAt + `"}`
+		equal(t, r.paste(r.alice, copied).Verdict, want)
+	}
+
+	r.config.ReturnPage = "https://refused.test/return.html"
+	r.bends["/register"] = func(x *exchange) {
+		if strings.Contains(x.sent, "refused.test") {
+			x.status, x.body = http.StatusBadRequest, map[string]any{"error": "invalid_redirect_uri"}
+		}
+	}
+	equal(t, r.invite(r.alice, Request{}).Route, AddressBar)
+}
