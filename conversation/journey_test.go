@@ -64,6 +64,9 @@ func TestTheCallbackRouteReachesTheChat(t *testing.T) {
 		"alice": "declined, so nothing was connected. Send /connect ray to try again.\nThe sign-in service says:\n> Your admin must",
 	})
 
+	decline.Set("error", "invalid_target")
+	w.expectAfter(func() { arrive(decline) }, map[string]string{"alice": "refused (invalid_target). The admin has to change a setting"})
+
 	const diverted = "someone else's chat, so I cancelled that sign-in. Here is a new link"
 	w.expect(says("bob", approveAs("bob")), map[string]string{"bob": "It is void", "alice": diverted})
 	w.expect(says("stranger", approveAs("stranger")), map[string]string{"alice": diverted})

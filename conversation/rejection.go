@@ -85,8 +85,8 @@ func rejectionCause(c oauthflow.Completion) string {
 	case oauthflow.ForeignLink:
 		return "That is someone else's sign-in link. Don't approve it: it would connect them to your account."
 	}
-	refusal := "The sign-in service refused the sign-in" + detail + "."
-	if c.Server == "" {
+	refusal := "The sign-in service refused" + detail + "."
+	if c.Server == "" || c.NeedsAdmin {
 		return refusal
 	}
 	return fmt.Sprintf("%s If that repeats, ask the admin to run “bot doctor %s”.", refusal, c.Server)
@@ -96,6 +96,8 @@ func rejectionCause(c oauthflow.Completion) string {
 // while a good link is pending, which that would retire.
 func rejectionAdvice(c oauthflow.Completion) string {
 	switch {
+	case c.NeedsAdmin:
+		return fmt.Sprintf("The admin has to change a setting, and “bot doctor %s” says which. Then send /connect %[1]s.", c.Server)
 	case c.Newer == oauthflow.NewerLink:
 		return "Please use the newest link that I sent."
 	case c.Newer == oauthflow.NewerSignIn, c.Verdict == oauthflow.AlreadyUsed, c.Verdict == oauthflow.LinkUsed:

@@ -49,20 +49,15 @@ func (f *Flow) Arrive(ctx context.Context, query url.Values) (Arrival, error) {
 		var attempts []*attempt
 		attempts, err = decodeAttempts(f.db.Read(ctx).Attempts(a.row.User))
 		shown.Completion = a.over(attempts, cmp.Or(code, "no code"), now)
-	case failure != "" && (issuer == "" || issuer == a.Authority.Issuer):
+	case failure != "" && !a.rulesOut(issuer):
 		shown.Completion = a.failure(failure, query.Get("error_description"))
-		err = f.amend(ctx, a, func(a *attempt) bool { return !a.Reported }, func(tx *storage.Tx, a *attempt) error {
-			return f.reportFailure(tx, a, query)
-		})
+		err = f.reportFailure(ctx, a, shown.Completion)
 	case code == "" || len(code)+len(issuer) > maxArrivalBytes:
 		shown.Completion = a.stands(Incomplete, "the code is missing")
 	default:
 		came := arrival{a.shortCodeFor(code, issuer), keep(code), issuer}
 		shown.Server, shown.ShortCode = a.row.Server, shortPrefix+"-"+came.Short[:4]+"-"+came.Short[4:]
-		err = f.amend(ctx, a, func(a *attempt) bool { return a.arrival(came.Short) == nil }, func(_ *storage.Tx, a *attempt) error {
-			a.setAside(came)
-			return nil
-		})
+		err = f.setAside(ctx, a, came)
 	}
 	if errors.Is(err, errOver) {
 		return f.Arrive(ctx, query) // It has ended since we looked, for good.
@@ -94,20 +89,31 @@ func (f *Flow) amend(ctx context.Context, seen *attempt, needed func(*attempt) b
 	})
 }
 
-func (f *Flow) reportFailure(tx *storage.Tx, a *attempt, query url.Values) error {
-	a.Reported = true
-	c, err := a.noteFailure(tx, query.Get("error"), query.Get("error_description"))
-	if err != nil {
-		return err
-	}
-	return f.o.Report(tx, a.row.User, c)
+// reportFailure tells the attempt's user of one decline and one refusal at most.
+func (f *Flow) reportFailure(ctx context.Context, seen *attempt, failure Completion) error {
+	unreported := func(a *attempt) bool { return !slices.Contains(a.Reported, failure.Verdict) }
+	return f.amend(ctx, seen, unreported, func(tx *storage.Tx, a *attempt) error {
+		a.Reported = append(a.Reported, failure.Verdict)
+		if err := a.learnFrom(tx, failure); err != nil {
+			return err
+		}
+		c, err := f.review(tx, failure)
+		if err != nil {
+			return err
+		}
+		return f.o.Report(tx, a.row.User, c)
+	})
 }
 
-func (a *attempt) setAside(came arrival) {
-	if len(a.Arrivals) == maxArrivals {
-		a.Arrivals = slices.Delete(a.Arrivals, maxArrivals/2, maxArrivals/2+1)
-	}
-	a.Arrivals = append(a.Arrivals, came)
+func (f *Flow) setAside(ctx context.Context, seen *attempt, came arrival) error {
+	unknown := func(a *attempt) bool { return a.arrival(came.Short) == nil }
+	return f.amend(ctx, seen, unknown, func(_ *storage.Tx, a *attempt) error {
+		if len(a.Arrivals) == maxArrivals {
+			a.Arrivals = slices.Delete(a.Arrivals, maxArrivals/2, maxArrivals/2+1)
+		}
+		a.Arrivals = append(a.Arrivals, came)
+		return nil
+	})
 }
 
 func (a *attempt) arrival(short string) *arrival {

@@ -29,9 +29,9 @@ type attempt struct {
 
 	Arrivals   []arrival
 	WrongCodes int
-	Reported   bool    `json:",omitzero"` // The user has been told of an error that reached the callback page.
-	Spent      string  `json:",omitzero"` // The digest of the code that went to the issuer.
-	Ended      Verdict `json:",omitzero"` // Superseded, Cancelled or Expired, if that is what ended it.
+	Reported   []Verdict `json:",omitzero"` // The errors at the callback page that the user has been told of.
+	Spent      string    `json:",omitzero"` // The digest of the code that went to the issuer.
+	Ended      Verdict   `json:",omitzero"` // Superseded, Cancelled or Expired, if that is what ended it.
 }
 
 func decodeAttempt(row storage.Attempt, err error) (*attempt, error) {

@@ -49,10 +49,15 @@ func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, fini
 		"resource":      {claimed.Authority.Resource},
 	})
 	var made *connection
+	var said string
+	if r, answered := errors.AsType[*refusal](failure); answered {
+		said = claimed.scrub(r.description, code)
+	}
 	if failure == nil {
 		made = newConnection(claimed, tokens)
 	} else {
-		f.o.Log.Warn("code exchange failed", "server", claimed.row.Server, "user", claimed.row.User, "error", failure)
+		f.o.Log.Warn("code exchange failed", "server", claimed.row.Server, "user", claimed.row.User, "error", failure,
+			"description", said)
 	}
 
 	withdrawn := false
@@ -60,7 +65,7 @@ func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, fini
 		a, err := decodeAttempt(tx.LockAttempt(claimed.row.ID))
 		withdrawn = errors.Is(err, storage.ErrNotFound) || err == nil && !a.is(storage.AttemptExchanging)
 		if withdrawn {
-			return finish(tx, claimed.stands(Interrupted, ""))
+			return finish(tx, claimed.stands(Cancelled, ""))
 		}
 		if err != nil {
 			return err
@@ -69,6 +74,7 @@ func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, fini
 		if err != nil {
 			return err
 		}
+		c.Said = said
 		return finish(tx, c)
 	})
 	if withdrawn && made != nil { // The user disconnected meanwhile.

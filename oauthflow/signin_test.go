@@ -170,7 +170,7 @@ func TestATokenRequestFollowsNoRedirect(t *testing.T) {
 }
 
 func TestAnExchangeOutlivesItsCallerButNotADisconnect(t *testing.T) {
-	for _, want := range []Verdict{SignedIn, Interrupted} {
+	for _, want := range []Verdict{SignedIn, Cancelled} {
 		r := newRig(t)
 		gate, response, verdict := sampletest.NewGate(), r.approve(r.alice), make(chan Verdict, 1)
 		r.issuer.Inject(sampletest.Exchange, 1, gate.After())
@@ -180,7 +180,7 @@ func TestAnExchangeOutlivesItsCallerButNotADisconnect(t *testing.T) {
 		}()
 		<-gate.Reached()
 		cancel()
-		if want == Interrupted {
+		if want == Cancelled {
 			must(r.Disconnect(t.Context(), r.alice, "crm"))
 		}
 		gate.Release()

@@ -45,9 +45,8 @@ func judgeStray(tx *storage.Tx, pending []*attempt, p *paste) (Completion, error
 
 // mayAnswer reports whether nothing but its state sets the paste apart from a response to a.
 func (p *paste) mayAnswer(a *attempt) bool {
-	issuer := p.fields["iss"]
 	returned := p.fields["redirect_uri"] != "" || p.address != ""
-	return (issuer == "" || issuer == a.Authority.Issuer) && (!returned || p.returnsTo(a))
+	return !a.rulesOut(p.fields["iss"]) && (!returned || p.returnsTo(a))
 }
 
 // judgeWrongCode counts a guess against every attempt that it could have hit, but ends only

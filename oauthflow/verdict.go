@@ -34,7 +34,7 @@ const (
 	CodeExpired   Verdict = "code_expired"   // The issuer refused the code, probably for its age.
 	Refused       Verdict = "refused"        // The issuer said no; Detail is its error code.
 	Unreachable   Verdict = "unreachable"    // The exchange got no answer, and may have spent the code.
-	Interrupted   Verdict = "interrupted"    // A crash or a disconnect cut the exchange short.
+	Interrupted   Verdict = "interrupted"    // A crash cut the exchange short.
 	Exposed       Verdict = "exposed"        // It was seen in a group.
 	Diverted      Verdict = "diverted"       // It was sent from another person's chat.
 	Foreign       Verdict = "foreign"        // It answers another user's link, and is void.
@@ -104,7 +104,7 @@ func judge(tx *storage.Tx, attempts []*attempt, p *paste, foreign Verdict, now t
 		c = a.stands(Incomplete, gap)
 	case issuer == "" && a.RequireIssuer && failure == "":
 		c, err = a.reject(tx, WrongIssuer, detailNoIssuer)
-	case issuer != "" && !issuerFits(a.Authority.Issuer, issuer):
+	case a.rulesOut(issuer):
 		c, err = a.reject(tx, WrongIssuer, "")
 	case failure != "":
 		c, err = a.judgeFailure(tx, p)
@@ -114,6 +114,11 @@ func judge(tx *storage.Tx, attempts []*attempt, p *paste, foreign Verdict, now t
 		return Completion{}, a, a.claim(tx, code, now)
 	}
 	return c, nil, err
+}
+
+// rulesOut reports whether a response names another issuer than the attempt's.
+func (a *attempt) rulesOut(issuer string) bool {
+	return issuer != "" && !issuerFits(a.Authority.Issuer, issuer)
 }
 
 // claim commits an attempt to one code, and forgets any others that the callback page has seen.
@@ -206,8 +211,8 @@ func (a *attempt) judgeOver(tx *storage.Tx, attempts []*attempt, code string, no
 
 // judgeFailure ends an attempt whose user has pasted the issuer's error.
 func (a *attempt) judgeFailure(tx *storage.Tx, p *paste) (Completion, error) {
-	failure, err := a.noteFailure(tx, p.fields["error"], p.fields["error_description"])
-	if err != nil {
+	failure := a.failure(p.fields["error"], p.fields["error_description"])
+	if err := a.learnFrom(tx, failure); err != nil {
 		return Completion{}, err
 	}
 	c, err := a.reject(tx, failure.Verdict, failure.Detail)
@@ -225,10 +230,10 @@ func (a *attempt) failure(code, description string) Completion {
 	return c
 }
 
-// noteFailure is failure, and keeps the next link from meeting the same answer. The caller saves the attempt.
-func (a *attempt) noteFailure(tx *storage.Tx, code, description string) (Completion, error) {
+// learnFrom keeps the next link from meeting the same failure. The caller saves the attempt.
+func (a *attempt) learnFrom(tx *storage.Tx, failure Completion) error {
 	a.Challenge = nil
-	return a.failure(code, description), a.forgetRefusedClient(tx, &refusal{code: errorCode(code)})
+	return a.forgetRefusedClient(tx, &refusal{code: failure.Detail})
 }
 
 func (a *attempt) forgetRefusedClient(tx *storage.Tx, r *refusal) error {

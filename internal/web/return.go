@@ -32,7 +32,7 @@ func WriteReturnPage(w io.Writer) error {
 			h.P(g.Text("A sign-in ends on this page, but none led here. Open the newest sign-in link in your chat."))),
 		section("failed",
 			h.H1(g.Text("Nothing was connected")),
-			h.P(g.Text("The sign-in was declined or failed. Paste this into the chat to hear what to do next.")),
+			h.P(g.Text("The sign-in was declined or failed. Copy the response, and paste it into the chat to hear what to do next.")),
 			issuerWords("")),
 		section("approved",
 			h.H1(g.Text("One more step")),

@@ -87,8 +87,8 @@ func withoutCode(bot, title string, c oauthflow.Completion) page {
 		next = "Close this tab, and open the newest link in the chat."
 	case c.Newer == oauthflow.NewerSignIn:
 		next = "A newer link has been used since. /status in the chat shows where you stand."
-	case c.Verdict == oauthflow.Failed: // A new link may be on its way.
-		next = "The chat says why, and what to do next."
+	case c.Verdict == oauthflow.Failed, c.Verdict == oauthflow.Refused: // A new link may be on its way, or be of no use.
+		next = "The chat says more, and what to do next."
 	}
 
 	p := page{Bot: bot, Said: c.Said, status: http.StatusOK}

@@ -138,7 +138,7 @@ func TestThePageSaysWhatBecameOfItsLink(t *testing.T) {
 	if err := s.flow.Complete(t.Context(), s.user, failed, func(*storage.Tx, oauthflow.Completion) error { return nil }); err != nil {
 		t.Fatal(err)
 	}
-	s.expect(t, failed, http.StatusGone, "did not finish", "The chat says why")
+	s.expect(t, failed, http.StatusGone, "did not finish", "The chat says more")
 
 	link, gate := s.invite(t), sampletest.NewGate()
 	mine, theirs := approve(t, link, "alice"), approve(t, link, "bob")
