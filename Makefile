@@ -1,5 +1,6 @@
 FUZZTIME ?= 5m
 BENCH ?=
+CHAOS ?=
 
 # The first run their tests again on PostgreSQL. The second has a test that needs it, so it runs only then.
 ALSO_ON_POSTGRES = ./storage/... ./oauthflow/... ./conversation/...
@@ -26,7 +27,7 @@ conformance: setup
 	go test -count=1 -v -tags integration ./e2e/conformance/
 
 chaos: setup
-	go run ./e2e/chaos
+	go run ./e2e/chaos $(CHAOS)
 
 bench:
 	go run ./bench $(BENCH)

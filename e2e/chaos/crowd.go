@@ -19,6 +19,7 @@ type crowd struct {
 	seed      uint64
 	users     int
 	tokenLife time.Duration
+	grace     time.Duration // Of the issuer, for a spent refresh token.
 }
 
 // deployment is how the bot is run, and what is done to it.
@@ -52,11 +53,13 @@ func (s *scene) replace(replica int) error {
 	if err != nil {
 		return err
 	}
-	s.Disruptions = append(s.Disruptions, d)
 	if err := s.visible.lookInFolder(filepath.Join(s.dir, fmt.Sprint("replica", replica))); err != nil {
 		return err
 	}
-	return s.fleet.launch(replica)
+	err = s.fleet.launch(replica)
+	d.Restarted = time.Now()
+	s.Disruptions = append(s.Disruptions, d)
+	return err
 }
 
 func (s *scene) upTo(d time.Duration) time.Duration { return time.Duration(s.random.Int64N(int64(d))) }
@@ -84,8 +87,8 @@ func (c crowd) onSQLite(kills int) trial {
 }
 
 func (c crowd) endure(ctx context.Context, dir string, d deployment) (*report, error) {
-	s := &scene{dir: dir, witness: newWitness(c.seed, c.tokenLife), random: rand.New(rand.NewPCG(c.seed, 1))}
-	s.visible = sightings{}
+	s := &scene{dir: dir, witness: newWitness(c), random: rand.New(rand.NewPCG(c.seed, 1))}
+	s.visible, s.Grace = sightings{}, c.grace
 	defer s.witness.Close()
 	settings := fmt.Sprintf("access: {allow: ['console:*']}\nservers: {sample: %s}\n%s", s.witness.Settings(), d.settings)
 	err := s.fleet.start(ctx, dir, d.replicas, settings)

@@ -14,6 +14,7 @@ type evidence struct {
 	Refreshes   []refresh
 	Echoes      []echo
 	Faults      int
+	Grace       time.Duration // For how long the issuer repeated its answer to a spent token.
 	Disruptions []disruption
 	Outages     []outage
 	Due         map[string]int // How often each user's schedule was made due. Nil on SQLite.
@@ -61,7 +62,7 @@ type write struct {
 type refresh struct {
 	Person         string
 	Presented      string
-	Access         string // The token issued, or empty for a refusal.
+	Access         string // The token issued or repeated, or empty for a refusal.
 	Reused         bool   // The presented token had been rotated already, so the grant was revoked.
 	HungUp         bool   // The answer was withheld.
 	Arrived, Ended time.Time
@@ -84,8 +85,9 @@ const (
 )
 
 type disruption struct {
-	Act      act
-	From, To time.Time
+	Act       act
+	From, To  time.Time
+	Restarted time.Time // When a killed process was replaced.
 }
 
 // The bot's words, by which users and the judge tell what happened.

@@ -99,7 +99,7 @@ func (f *fleet) kill(i int) (disruption, error) {
 		return disruption{}, errors.Join(fmt.Errorf("replica %d exited by itself", i), chat.Wait())
 	default:
 		chat.Kill()
-		return disruption{kill, from, time.Now()}, nil
+		return disruption{Act: kill, From: from, To: time.Now()}, nil
 	}
 }
 

@@ -55,7 +55,7 @@ func soundEvidence() *evidence {
 			{Person: "ann", Presented: "r1", Reused: true, Arrived: at(30), Ended: at(30)},
 		},
 		Echoes:      []echo{{Person: "ann", Began: at(5), Ended: at(6)}, {Person: "ann", Began: at(7), Ended: at(8)}},
-		Disruptions: []disruption{{kill, at(10.1), at(10.2)}},
+		Disruptions: []disruption{{Act: kill, From: at(10.1), To: at(10.2)}},
 		Faults:      1, Due: map[string]int{"ann": 1}, bearers: map[string]bool{}, visible: sightings{},
 	}
 }
@@ -69,6 +69,13 @@ func TestEveryCheckCanFail(t *testing.T) {
 	}
 	run := func(e *evidence, person, note string) {
 		e.Ledger.Calls = append(e.Ledger.Calls, noteCall(person, note))
+	}
+	const avoidable = "sign-ins lost although the grace period could have kept them"
+	graceful := func(change func(*evidence)) func(*evidence, *chat) {
+		return func(e *evidence, _ *chat) {
+			e.Grace, e.Refreshes = 10*time.Second, append(e.Refreshes, refresh{Presented: "r0", Access: "a1"})
+			change(e)
+		}
 	}
 	tried := map[string]bool{}
 	for _, c := range []struct {
@@ -93,12 +100,22 @@ func TestEveryCheckCanFail(t *testing.T) {
 		{"code sent again", func(e *evidence, _ *chat) { e.Ledger.CodesExchangedTwice = []string{"ann"} }, []string{"codes exchanged twice"}},
 		{"no kill", func(e *evidence, _ *chat) { e.Disruptions = nil }, []string{otherLoss}},
 		{"no kill but a hang-up", func(e *evidence, _ *chat) { e.Disruptions, e.Refreshes[0].HungUp = nil, true }, nil},
-		{"kill before the rotation", func(e *evidence, _ *chat) { e.Disruptions[0] = disruption{kill, at(9), at(9)} }, []string{otherLoss}},
-		{"kill long after it", func(e *evidence, _ *chat) { e.Disruptions[0] = disruption{kill, at(20), at(20)} }, []string{otherLoss}},
+		{"kill before the rotation", func(e *evidence, _ *chat) { e.Disruptions[0] = disruption{Act: kill, From: at(9), To: at(9)} }, []string{otherLoss}},
+		{"kill long after it", func(e *evidence, _ *chat) { e.Disruptions[0] = disruption{Act: kill, From: at(20), To: at(20)} }, []string{otherLoss}},
 		{"two refreshes at once", func(e *evidence, _ *chat) { e.Refreshes[1].Arrived = at(10.05) }, []string{otherLoss}},
 		{"token used before its commit", func(e *evidence, _ *chat) { e.bearers["a2"] = true }, []string{otherLoss}},
 		{"database restart", func(e *evidence, _ *chat) { e.Disruptions[0].Act = restart }, []string{otherLoss}},
-		{"woken with a spent token", func(e *evidence, _ *chat) { e.Disruptions[0], e.bearers["a2"] = disruption{pause, at(9), at(31)}, true }, nil},
+		{"woken with a spent token", func(e *evidence, _ *chat) {
+			e.Disruptions[0], e.bearers["a2"] = disruption{Act: pause, From: at(9), To: at(31)}, true
+		}, nil},
+		{"kill within the grace", graceful(func(e *evidence) { e.Disruptions[0].Restarted = at(11) }), []string{avoidable}},
+		{"restart past the grace", graceful(func(e *evidence) { e.Disruptions[0].Restarted = at(19) }), nil},
+		{"hang-up within the grace", graceful(func(e *evidence) { e.Disruptions, e.Refreshes[0].HungUp = nil, true }), []string{avoidable}},
+		{"hang-up while another replica is frozen", graceful(func(e *evidence) {
+			e.Disruptions[0], e.Refreshes[0].HungUp = disruption{Act: pause, From: at(5), To: at(25)}, true
+		}), []string{avoidable}},
+		{"pause past the grace", graceful(func(e *evidence) { e.Disruptions[0].Act = pause }), nil},
+		{"grace never used", func(e *evidence, _ *chat) { e.Grace = time.Second; e.Disruptions[0].Restarted = at(11) }, []string{"no lost answers that the issuer repeated"}},
 		{"good tokens discarded", func(_ *evidence, c *chat) { hear(c, wordsLink) }, []string{otherLoss}},
 		{"never told", func(_ *evidence, c *chat) { c.Heard = c.Heard[:4] }, []string{unclear}},
 		{"told again and again", func(_ *evidence, c *chat) { c.Heard[5].Text = wordsEnded }, []string{unclear}},

@@ -1,6 +1,6 @@
 // Command chaos runs the real binary under kills and faults, and reports whether its guarantees held.
 //
-//	go run ./e2e/chaos [-seed 1] [-users 200] [-kills 200] [sqlite] [postgres] [failover]
+//	go run ./e2e/chaos [-seed 1] [-users 200] [-kills 200] [-grace 10s] [sqlite] [postgres] [failover]
 //
 // The seed fixes what users do, the sequence of faults and the gaps between kills. How these
 // interleave is up to the machine. A run that fails keeps its logs and transcripts, and says where.
@@ -31,12 +31,13 @@ func run() (err error) {
 	seed := flag.Uint64("seed", 1, "seeds the users, faults and kills")
 	users := flag.Int("users", 200, "how many people use the bot")
 	kills := flag.Int("kills", 200, "how often the daemon on SQLite is killed")
+	grace := flag.Duration("grace", 0, "for how long the issuer repeats its answer to a spent refresh token")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	defer rig.RemoveBuilds()
 
-	crowd := crowd{seed: *seed, users: *users, tokenLife: 10 * time.Second}
+	crowd := crowd{seed: *seed, users: *users, tokenLife: 10 * time.Second, grace: *grace}
 	trials := map[string]trial{
 		"sqlite":   crowd.onSQLite(*kills),
 		"postgres": crowd.onPostgres(burst{kill}, burst{pause}, burst{restart}, burst{kill, kill, restart, kill, kill}, burst{kill, pause, restart, kill, kill}),

@@ -74,7 +74,7 @@ func (s *scene) suffer(ctx context.Context, b burst, db database) error {
 			running = running[1:]
 		case restart:
 			err = db.Restart()
-			s.Disruptions = append(s.Disruptions, disruption{restart, last, time.Now()})
+			s.Disruptions = append(s.Disruptions, disruption{Act: restart, From: last, To: time.Now()})
 		}
 		if err != nil {
 			return err

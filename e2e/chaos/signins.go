@@ -11,6 +11,8 @@ const (
 	commitWithin = 5 * time.Second
 	// inTransit is how long after its sender's death a request may still reach the issuer.
 	inTransit = 250 * time.Millisecond
+	// askAgainWithin is how long a start, or a live process, may take to ask again for an answer that it lost.
+	askAgainWithin = 2 * time.Second
 )
 
 const hangUp = "hang-up"
@@ -23,7 +25,7 @@ func (e *evidence) judgeSignIns(r *report) {
 	r.need("token rotations", len(e.Ledger.Refreshes))
 	r.forbid("codes exchanged twice", e.Ledger.CodesExchangedTwice)
 
-	var unexplained, unclear []string
+	var unexplained, unclear, avoidable []string
 	var longest time.Duration
 	causes := map[string]int{}
 	for _, c := range e.Chats {
@@ -32,6 +34,9 @@ func (e *evidence) judgeSignIns(r *report) {
 			cause, gap := e.causeOf(reuse)
 			if causes[cause]++; cause == "" {
 				unexplained = append(unexplained, fmt.Sprintf("%s: a spent token came again at %s", c.User, reuse.Arrived.Format(time.StampMilli)))
+			}
+			if e.withinGrace(reuse, cause) {
+				avoidable = append(avoidable, fmt.Sprintf("%s: to a %s, found at %s", c.User, cause, reuse.Arrived.Format(time.StampMilli)))
 			}
 			longest = max(longest, gap)
 			if reuse.Ended.Before(c.LastRead) && !c.askedAfter(reuse.Arrived) {
@@ -55,6 +60,10 @@ func (e *evidence) judgeSignIns(r *report) {
 		}
 	}
 	r.time("longest time from such a rotation to its kill or pause", longest)
+	if e.Grace > 0 {
+		r.need("lost answers that the issuer repeated", e.repeats())
+		r.forbid("sign-ins lost although the grace period could have kept them", avoidable)
+	}
 	r.forbid("sign-ins lost in any other way", unexplained)
 	r.forbid("lost sign-ins without one clear way back", unclear)
 }
@@ -69,29 +78,81 @@ func (e *evidence) lossesOf(person string) (reuses []refresh) {
 	return reuses
 }
 
-// causeOf names what excuses the reuse of a spent token, if anything does, and how long after the rotation it came.
+// answersTo returns the requests that got tokens for a refresh token: its rotation, then any repeats.
+func (e *evidence) answersTo(token string) (answers []refresh) {
+	for _, r := range e.Refreshes {
+		if r.Presented == token && r.Access != "" {
+			answers = append(answers, r)
+		}
+	}
+	return answers
+}
+
+func (e *evidence) repeats() (n int) {
+	for _, r := range e.Refreshes {
+		if r.Access != "" {
+			n++
+		}
+	}
+	return n - len(e.Ledger.Refreshes)
+}
+
+// causeOf names what explains the reuse of a spent token, if anything does, and how long after the last answer it came.
 func (e *evidence) causeOf(reuse refresh) (cause string, gap time.Duration) {
-	i := slices.IndexFunc(e.Refreshes, func(r refresh) bool { return r.Presented == reuse.Presented && r.Access != "" })
-	if i < 0 {
+	answers := e.answersTo(reuse.Presented)
+	if answers == nil {
 		return "", 0
 	}
-	rotation := e.Refreshes[i]
-	if rotation.HungUp {
+	last := answers[len(answers)-1]
+	switch d := e.cutOff(last, reuse); {
+	case e.woke(last, reuse):
+		return string(pause), 0
+	case d != nil:
+		return string(d.Act), max(d.From.Sub(last.Ended), 0)
+	case last.HungUp:
 		return hangUp, 0
 	}
-	// A replica that froze just before sending wakes up with a token that its successor has spent.
-	if d := e.silenced(rotation.Arrived, rotation.Arrived); d != nil && d.Act == pause && !reuse.Arrived.After(d.To) {
-		return string(pause), 0
+	return "", 0
+}
+
+// woke reports whether a replica that froze just before sending woke up with a token that its successor had spent.
+func (e *evidence) woke(rotation, reuse refresh) bool {
+	return slices.ContainsFunc(e.Disruptions, func(d disruption) bool {
+		return d.Act == pause && d.From.Before(rotation.Arrived) && rotation.Arrived.Before(d.To) && d.To.Sub(reuse.Arrived).Abs() <= waking
+	})
+}
+
+// cutOff returns the kill or pause that may have kept an answer from being committed, or nil. Of several it
+// returns a pause, since that outlasts any grace period, and it is not known which replica had asked.
+func (e *evidence) cutOff(answer, reuse refresh) (found *disruption) {
+	if e.bearers[answer.Access] { // Tokens are committed before they are used.
+		return nil
 	}
-	// Tokens are committed before they are used, so a kill cannot excuse losing those that were.
-	if e.bearers[rotation.Access] {
-		return "", 0
+	from, to := answer.Arrived.Add(-inTransit), answer.Ended.Add(commitWithin)
+	for i, d := range e.Disruptions {
+		struck := d.To
+		if d.Act == pause { // A replica that is frozen already asks for nothing.
+			struck = d.From
+		}
+		if d.Act != restart && !struck.Before(from) && !d.From.After(to) && !d.From.After(reuse.Arrived) && (found == nil || d.Act == pause) {
+			found = &e.Disruptions[i]
+		}
 	}
-	d := e.silenced(rotation.Arrived.Add(-inTransit), rotation.Ended.Add(commitWithin))
-	if d == nil || d.From.After(reuse.Arrived) {
-		return "", 0
+	return found
+}
+
+// withinGrace reports whether a hang-up or a kill left time to ask again while the issuer would have repeated its answer.
+func (e *evidence) withinGrace(reuse refresh, cause string) bool {
+	if cause != hangUp && cause != string(kill) {
+		return false
 	}
-	return string(d.Act), max(d.From.Sub(rotation.Ended), 0)
+	answers := e.answersTo(reuse.Presented)
+	last := answers[len(answers)-1]
+	able := last.Ended
+	if d := e.cutOff(last, reuse); d != nil {
+		able = d.Restarted
+	}
+	return able.Add(askAgainWithin).Before(answers[0].Ended.Add(e.Grace))
 }
 
 func (c *chat) askedAfter(moment time.Time) bool {

@@ -42,8 +42,11 @@ type witness struct {
 	bearers   map[string]bool
 }
 
-func newWitness(seed uint64, tokenLife time.Duration) *witness {
-	w := &witness{Server: sampletest.New(sampletest.TokenLifetime(tokenLife)), random: rand.New(rand.NewPCG(seed, 0)), bearers: map[string]bool{}}
+func newWitness(c crowd) *witness {
+	w := &witness{
+		Server: sampletest.New(sampletest.TokenLifetime(c.tokenLife), sampletest.Grace(c.grace)),
+		random: rand.New(rand.NewPCG(c.seed, 0)), bearers: map[string]bool{},
+	}
 	w.SetTool(sample.Checked(sample.Tool{
 		Name: "echo", Description: "Say who asked for a tag.", ReadOnly: true,
 		Schema: `{"type": "object", "properties": {"tag": {"type": "string"}}, "required": ["tag"]}`,
@@ -52,7 +55,7 @@ func newWitness(seed uint64, tokenLife time.Duration) *witness {
 	// Watched requests get their faults here, where it is known which one struck.
 	w.Inject(sampletest.Refresh, sampletest.Always, sampletest.Fault{Name: watched, Serve: w.watchRefresh})
 	w.Inject("tools/call", sampletest.Always, sampletest.Fault{Name: watched, Serve: w.watchCall})
-	w.Shake(seed, faultRate)
+	w.Shake(c.seed, faultRate)
 	return w
 }
 
