@@ -137,8 +137,11 @@ func (w written) compareProse(text string) (c comparison) {
 	said := phrase(text)
 	for _, key := range w.sent.keys() {
 		value := scalar(w.sent[key])
+		if value == "" || w.idWord(key) != "" || !isContent(key, w.sent[key]) {
+			continue
+		}
+		c.values++
 		switch {
-		case value == "" || w.idWord(key) != "" || !isContent(key, w.sent[key]):
 		case says(said, value):
 			c.agreed++
 		case !w.isKind(fold(key)) && says(said, render.Label(key)):

@@ -135,10 +135,7 @@ func (w written) locate(l lookup, answer *mcpclient.Result) *ReadBack {
 		data = json.RawMessage(Text(answer))
 	}
 	if asObject(data) == nil && asList(data) == nil {
-		if c := w.compareProse(Text(answer)); l.configured || asked && c.overlaps() {
-			found.Record, found.Differs = answer, c.differs
-		}
-		return found
+		return w.locateInProse(l, asked, answer)
 	}
 	records := w.records(data, true, 0)
 	for _, r := range records {
@@ -155,14 +152,32 @@ func (w written) locate(l lookup, answer *mcpclient.Result) *ReadBack {
 		case byID || byRequest:
 			return &ReadBack{Tool: l.tool, Record: shown, Differs: c.differs}
 		case !other && c.alike():
-			found.Alike++
-			found.Record = shown
+			found.addAlike(shown)
 		}
 	}
-	if found.Alike > 1 {
-		found.Record = nil
+	return found
+}
+
+// locateInProse takes the whole text for a record that was asked for, and else looks for a line with all the values.
+func (w written) locateInProse(l lookup, asked bool, answer *mcpclient.Result) *ReadBack {
+	found, text := &ReadBack{Tool: l.tool}, Text(answer)
+	if c := w.compareProse(text); l.configured || asked && c.overlaps() {
+		found.Record, found.Differs = answer, c.differs
+		return found
+	}
+	for line := range strings.Lines(text) {
+		if c := w.compareProse(line); c.values > 0 && c.agreed == c.values {
+			found.addAlike(&mcpclient.Result{Content: []mcpclient.Content{{Type: "text", Text: line}}})
+		}
 	}
 	return found
+}
+
+func (r *ReadBack) addAlike(record *mcpclient.Result) {
+	r.Alike++
+	if r.Record = record; r.Alike > 1 {
+		r.Record = nil
+	}
 }
 
 var blank = lazy.Pattern(`\{(\w+)\}`)

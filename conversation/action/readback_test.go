@@ -77,6 +77,8 @@ func TestAReadBackShowsTheWrittenRecordOrNothing(t *testing.T) {
 		{note, "", `{"notes":[{"investor":"Osprey","note":"Met on Friday"}]}`, false, "nothing"},
 		{note, "", `{"notes":[{"investor":"Kestrel"}]}`, false, "nothing"},
 		{note, "", `{"notes":[{"investor":"Kestrel Capital","note":"Met on Friday"}]}`, false, `{"investor":"Kestrel Capital","note":"Met on Friday"} 1 alike`},
+		{`add_note {"text":"Hi"}`, `{}`, `{"notes":["Bye","Hi"]}`, false, `"Hi" 1 alike`},
+		{note, `{}`, "- Osprey: Met on Friday\n- Kestrel: Met on Friday", false, "- Kestrel: Met on Friday 1 alike"},
 		{`add_tag {"name":"a"}`, "", `[{"name":"a"},{"name":"A"}]`, false, "nothing 2 alike"},
 		{`update_visit {"id":"v","at":"2027-01-05T10:00:00+01:00","fee":2.50,"day":"2027-01-05"}`, `{}`,
 			`{"id":"v","at":"2027-01-05T09:00:00Z","fee":"2.5","day":"2027-01-05T00:00:00Z"}`, true, "all"},
@@ -88,7 +90,7 @@ func TestAReadBackShowsTheWrittenRecordOrNothing(t *testing.T) {
 		if found.Record == answer {
 			got = "all"
 		} else if found.Record != nil {
-			got = string(found.Record.Structured)
+			got = string(found.Record.Structured) + Text(found.Record)
 		}
 		if found.Differs != nil {
 			got += fmt.Sprint(" ", found.Differs)

@@ -141,9 +141,11 @@ type record struct {
 // A record's other members, such as a note's investor, are left out.
 func (w written) records(value json.RawMessage, anyList bool, depth int) (found []record) {
 	for _, item := range asList(value) {
-		if fields := asObject(item); fields != nil {
-			found = append(found, record{raw: item, fields: fields, listed: true})
+		fields := asObject(item)
+		if fields == nil { // A list of plain values.
+			fields = object{"": item}
 		}
+		found = append(found, record{raw: item, fields: fields, listed: true})
 	}
 	fields := asObject(value)
 	if fields == nil {
