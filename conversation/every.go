@@ -104,7 +104,7 @@ func (t *turn) listRoutines(p *profile, all []routine) {
 		list = append(list, plain("%d. %s (%s)", i+1, r, next))
 	}
 	t.paragraph(list...)
-	t.say("Remove one with /every remove 1. Your time zone is %s; /every zone CITY changes it.", p.Zone)
+	t.say("Remove one with /every remove 1. Your time zone is %s; /every zone CITY changes it.", p.location())
 }
 
 func (t *turn) removeRoutine(all []routine, typed string) error {

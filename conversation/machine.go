@@ -176,8 +176,10 @@ func (t *turn) late() bool {
 func (h handler) SetAside(ctx context.Context, dispatched *dispatch.Turn) {
 	text := "I couldn't handle your last request because of a fault on my side, and have set it aside."
 	// Read again, since the failed turn may have committed a write's attempt.
-	stored, _ := h.db.Read(ctx).Document(dispatched.User.ID, storage.StateDocument, h.now())
-	if s, err := decode[state](stored); err == nil && s.Calling != nil {
+	stored, unreadable := h.db.Read(ctx).DocumentOrDamage(dispatched.User.ID, storage.StateDocument, h.now())
+	if unreadable != nil {
+		text += " What we had open is lost. If you had approved a change, check before you ask for it again."
+	} else if s, err := decode[state](stored); err == nil && s.Calling != nil {
 		text += " Whether its change was made is unknown: check before you ask for it again."
 	}
 	dispatched.Send(channel.Reply{Text: plain("%s If this repeats, give the admin the reference %s.", text, dispatched.Ref)})
