@@ -30,7 +30,7 @@ func (t *turn) call(ctx context.Context, arguments string) error {
 		return err
 	}
 	if t.Message.Attachment != nil {
-		if err := t.attach(f.Form, t.Message.Attachment); err != nil {
+		if err := t.attach(t.Message.Attachment, f.Form.Attach); err != nil {
 			return err
 		}
 	}

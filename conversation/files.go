@@ -35,22 +35,31 @@ func (t *turn) holdFile(file *channel.Attachment) (placeholder string, err error
 		return "", errFileTooLarge
 	}
 	id := storage.NewRef()[:6]
-	name := file.Name
-	if name == "" {
-		name, _, _ = strings.Cut(file.MIME, ";")
-	}
-	held := heldFile{form.Placeholder(id, render.Line(name, 60), file.Size), *file}
+	held := heldFile{form.Placeholder(id, *file), *file}
 	t.files = append(t.files, held)
 	t.keep("file "+id, encode(held), t.now().Add(stateLife))
 	return held.Placeholder, nil
 }
 
-func (t *turn) attach(f *form.Form, file *channel.Attachment) error {
+// attach holds a file, and lets a form's Attach or AnswerWithFile find its place.
+func (t *turn) attach(file *channel.Attachment, place func(string, channel.Attachment) error) error {
 	placeholder, err := t.holdFile(file)
-	if err == nil && !f.Attach(placeholder, file.MIME, file.Name) {
-		return refuse("I have no place for a file there. Please write it instead.")
+	if err != nil {
+		return err
 	}
-	return err
+	return place(placeholder, *file)
+}
+
+// readFile returns the words of a text file, for a form whose answers go out as they are.
+func (t *turn) readFile(ctx context.Context, file *channel.Attachment) (string, error) {
+	if !form.IsText(*file) {
+		return "", form.ErrNotText
+	}
+	data, err := t.download(ctx, file)
+	if err != nil {
+		return "", err
+	}
+	return form.Text(data)
 }
 
 // Expand implements action.Attendant.

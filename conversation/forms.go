@@ -43,26 +43,35 @@ func (t *turn) proceed(ctx context.Context, f *openForm, hint channel.Text) erro
 }
 
 func (t *turn) answerForm(ctx context.Context, q *question) error {
-	if err := t.enter(ctx, q.Form.Form, t.Message); errors.Is(err, form.ErrStopped) {
+	f, file := q.Form, t.Message.Attachment
+	var err error
+	// Only a tool call can hold a file until it leaves.
+	if isCall := f.Purpose == forCall || f.Purpose == forReport; isCall && file != nil && !spoken(f.Form, file) {
+		err = t.attach(file, f.Form.AnswerWithFile)
+	} else {
+		err = t.enter(ctx, f.Form, t.Message)
+	}
+	if errors.Is(err, form.ErrStopped) {
 		return err
 	} else if err != nil {
 		return t.reopen(q, err)
 	}
-	return t.proceed(ctx, q.Form, nil)
+	return t.proceed(ctx, f, nil)
 }
 
-// enter puts a message into the field that a form is asking for.
-func (t *turn) enter(ctx context.Context, f *form.Form, m channel.Message) error {
-	switch file := m.Attachment; {
-	case file == nil:
-		return f.Answer(m.Text)
-	case file.Voice && !f.Next().WantsFile:
-		words, err := t.transcribe(ctx, file)
-		if err != nil {
-			return err
-		}
-		return f.Answer(words)
-	default:
-		return t.attach(f, file)
+// spoken reports whether a file is an answer in words, and not the recording that the form asks for.
+func spoken(f *form.Form, file *channel.Attachment) bool { return file.Voice && !f.Next().WantsFile }
+
+// enter puts the words of a message, a voice note or a text file into the field that a form is asking for.
+func (t *turn) enter(ctx context.Context, f *form.Form, m channel.Message) (err error) {
+	words := m.Text
+	if file := m.Attachment; file != nil && file.Voice {
+		words, err = t.transcribe(ctx, file)
+	} else if file != nil {
+		words, err = t.readFile(ctx, file)
 	}
+	if err != nil {
+		return err
+	}
+	return f.Answer(words)
 }

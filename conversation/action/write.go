@@ -63,6 +63,9 @@ func (s session) propose(ctx context.Context, origin Origin, call Call) (Proposa
 	if err := form.Validate(tool.Schema, call.Arguments); err != nil {
 		return Proposal{}, err
 	}
+	if call.Arguments, err = form.Route(tool.Schema, call.Arguments); err != nil {
+		return Proposal{}, err
+	}
 	account, err := s.account(ctx)
 	return Proposal{Call: call, Origin: origin, Connection: s.key, Account: account}, err
 }

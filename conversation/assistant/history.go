@@ -59,7 +59,7 @@ type openCall struct {
 type Request struct {
 	Text, Quoted string
 	At           time.Time // In the user's zone.
-	File         string    // A placeholder that tools accept for a base64 argument.
+	File         string    // A placeholder that tools accept for a file's content.
 	Image        *Image    // Sent until the turn ends or the History is stored.
 }
 
@@ -104,7 +104,7 @@ func (r Request) words() string {
 		b.WriteString("[A photo came with this message. If you cannot see it, say so.]\n")
 	}
 	if r.File != "" {
-		b.WriteString("[A file is attached. Where a tool takes it as base64, pass exactly: " + r.File + "]\n")
+		b.WriteString("[A file is attached. Where a tool takes its content, as text or base64, pass exactly: " + r.File + "]\n")
 	}
 	b.WriteString(scrub(r.Text))
 	return b.String()

@@ -20,8 +20,15 @@ type shape struct {
 	AllOf      []json.RawMessage          `json:"allOf"`
 }
 
-// maxBranches bounds the work on a schema whose references multiply or loop.
-const maxBranches = 256
+// Limits on a schema whose references multiply or loop.
+const (
+	maxBranches = 256
+	// The bytes that are parsed, again for each use of a part: so many times the schema's size, and some more.
+	parsesOfSchema = 8
+	spareBytes     = 256 << 10
+)
+
+var errTooIntricate = errors.New("its schema refers to itself or has too many alternatives")
 
 // flattener turns a root of alternatives into one object, which is all that providers take.
 // The result is looser than the original; the server's own schema still decides.
@@ -30,11 +37,18 @@ type flattener struct {
 	variants map[string][]json.RawMessage // The schemas that each argument has in some branch.
 	forms    []string                     // The alternatives, in words.
 	branches int
+	left     int                                   // Bytes that may still be parsed.
+	opened   map[string]map[string]json.RawMessage // The objects that references lead through, by path.
 }
 
 // adaptSchema returns a tool's schema as providers accept it, and what that leaves unsaid.
 func adaptSchema(schema json.RawMessage) (adapted []byte, note string, err error) {
-	f := flattener{root: map[string]json.RawMessage{}, variants: map[string][]json.RawMessage{}}
+	f := flattener{
+		root:     map[string]json.RawMessage{},
+		variants: map[string][]json.RawMessage{},
+		opened:   map[string]map[string]json.RawMessage{},
+		left:     parsesOfSchema*len(schema) + spareBytes,
+	}
 	if len(schema) == 0 || string(schema) == "null" {
 		schema = []byte("{}")
 	}
@@ -68,11 +82,11 @@ func adaptSchema(schema json.RawMessage) (adapted []byte, note string, err error
 	return encode(f.root), note, nil
 }
 
-// collect gathers the arguments of a schema and its branches, and returns those that are always required.
+// collect gathers the arguments of a schema and its branches, and returns those that are always required, sorted.
 func (f *flattener) collect(schema json.RawMessage) (required []string, err error) {
 	var s shape
-	if f.branches++; f.branches > maxBranches {
-		return nil, errors.New("its schema refers to itself or has too many alternatives")
+	if f.branches++; f.branches > maxBranches || !f.spend(len(schema)) {
+		return nil, errTooIntricate
 	}
 	if json.Unmarshal(schema, &s) != nil || s.Type != nil && !bytes.Contains(s.Type, []byte(`"object"`)) {
 		return nil, errors.New("its arguments are not an object")
@@ -107,24 +121,47 @@ func (f *flattener) collectAlternatives(alternatives []json.RawMessage) (common 
 		if err != nil {
 			return nil, err
 		}
-		f.forms = append(f.forms, "("+strings.Join(required, ", ")+")")
+		form := "(" + strings.Join(required, ", ") + ")"
+		if f.forms = append(f.forms, form); !f.spend(len(form)) {
+			return nil, errTooIntricate
+		}
 		if i == 0 {
 			common = required
 		}
-		common = slices.DeleteFunc(common, func(name string) bool { return !slices.Contains(required, name) })
+		common = slices.DeleteFunc(common, func(name string) bool {
+			_, found := slices.BinarySearch(required, name)
+			return !found
+		})
 	}
 	return common, nil
 }
 
 func (f *flattener) resolve(ref string) (json.RawMessage, error) {
+	missing := fmt.Errorf("its schema refers to %.200q, which is not in it", ref)
 	path, local := strings.CutPrefix(ref, "#/")
+	if !local {
+		return nil, missing
+	}
 	var target json.RawMessage
-	within := f.root
+	within, end := f.root, 0
 	for step := range strings.SplitSeq(path, "/") {
-		target, within = within[step], nil
-		if !local || json.Unmarshal(target, &within) != nil {
-			return nil, fmt.Errorf("its schema refers to %q, which is not in it", ref)
+		end += len(step)
+		target, within = within[step], f.opened[path[:end]]
+		if within == nil {
+			if !f.spend(len(target)) {
+				return nil, errTooIntricate
+			}
+			if json.Unmarshal(target, &within) != nil {
+				return nil, missing
+			}
+			f.opened[path[:end]] = within
 		}
+		end += len("/")
 	}
 	return target, nil
+}
+
+func (f *flattener) spend(bytes int) bool {
+	f.left -= bytes
+	return f.left >= 0
 }

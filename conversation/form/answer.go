@@ -9,8 +9,9 @@ import (
 // read returns the value that a reply gives, or nil if it skips the question.
 func (q *question) read(text string) (*value, error) {
 	options, several := q.options()
-	offered := slices.ContainsFunc(options, func(c choice) bool { return word(c.title) == word(text) })
-	switch said := word(text); {
+	said := word(text)
+	offered := slices.ContainsFunc(options, func(c choice) bool { return word(c.title) == said })
+	switch {
 	case offered:
 	case stops(said):
 		return nil, ErrStopped
@@ -24,7 +25,7 @@ func (q *question) read(text string) (*value, error) {
 	if len(options) > 0 && (!several || !strings.HasPrefix(text, "[")) {
 		return q.pick(options, several, text)
 	}
-	if q.field.takesFile(q.at) && !looksEncoded(text) {
+	if _, isQuoted := unquote(text); q.wantsFile() && !q.field.fileRule(q.at).text && !isQuoted && !looksEncoded(text) {
 		return nil, mismatch(q.at, text, "a photo or a file, sent as an attachment")
 	}
 	if key, rest, ok := strings.Cut(text, "="); ok && fold(key) == fold(q.at.String()) {
@@ -38,7 +39,7 @@ func (q *question) pick(options []choice, several bool, text string) (*value, er
 		return q.pickOne(options, q.field, text)
 	}
 	texts := splitList(text)
-	if strings.Trim(text, "0123456789, ") == "" {
+	if strings.Trim(trimStop(text), "0123456789, ") == "" {
 		texts = strings.Fields(strings.ReplaceAll(text, ",", " "))
 	}
 	picked, item := &value{kind: '['}, q.field.item()
@@ -54,6 +55,9 @@ func (q *question) pick(options []choice, several bool, text string) (*value, er
 
 // pickOne reads an option by the number or title that was shown, and failing that by its value.
 func (q *question) pickOne(options []choice, f *field, text string) (*value, error) {
+	if !f.schema.spend(4 * len(options)) {
+		return nil, errTooIntricate
+	}
 	if i := slices.IndexFunc(options, func(c choice) bool { return c.title == text }); i >= 0 {
 		return options[i].value, nil
 	}

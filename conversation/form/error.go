@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"valet/conversation/render"
-	"valet/internal/nearest"
 )
 
 // Error is a mistake in what was typed. Its message is one sentence, fit to show to the user.
@@ -35,18 +34,21 @@ func (p path) String() string { return strings.Join(p, ".") }
 
 func (p path) child(name string) path { return append(slices.Clip(p), name) }
 
+// maxNamed is how many names a message lists.
+const maxNamed = 12
+
 // either lists a few names, as in "a, b or c".
 func either(names []string) string {
-	const most = 12
-	if len(names) > most {
-		return fmt.Sprintf("%s or %d more", strings.Join(names[:most], ", "), len(names)-most)
+	if len(names) > maxNamed {
+		return fmt.Sprintf("%s or %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
 	}
 	return render.List(names, "or")
 }
 
 func unknownKey(parent path, key string, f *field) error {
 	at, names := parent.child(key), f.names()
-	if meant, ok := nearest.Name(key, names); ok {
+	f.schema.spend(stepsToRefuse)
+	if meant, ok := f.nearest(key); ok {
 		return refuse("There is no argument %s: did you mean %s?", quoted(at.String()), parent.child(meant))
 	}
 	if len(names) == 0 {

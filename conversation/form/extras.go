@@ -29,7 +29,8 @@ func (e extras) prompt() *Prompt {
 
 // find returns the argument that a reply names by its number, name or title, or nil.
 func (e extras) find(said string) *question {
-	i := slices.IndexFunc(e, func(q *question) bool { return fold(said) == fold(q.at.String()) || fold(said) == fold(q.title()) })
+	folded := fold(said)
+	i := slices.IndexFunc(e, func(q *question) bool { return folded == fold(q.at.String()) || folded == fold(q.title()) })
 	if n, err := strconv.Atoi(strings.Trim(said, "#)")); err == nil {
 		i = n - 1
 	}
@@ -40,7 +41,7 @@ func (e extras) find(said string) *question {
 }
 
 // answerExtras takes the reply to "Anything else?". A yes to that would not say what, so it is not taken as done.
-func (f *Form) answerExtras(e extras, values *value, text string) error {
+func (f *Form) answerExtras(root *field, e extras, values *value, text string) error {
 	switch said := word(text); {
 	case stops(said):
 		return ErrStopped
@@ -49,7 +50,7 @@ func (f *Form) answerExtras(e extras, values *value, text string) error {
 	case e.find(said) != nil:
 		f.Extra = e.find(said).at.String()
 	case strings.ContainsAny(text, "=:"):
-		return f.merge(values, text)
+		return f.merge(root, values, text)
 	default:
 		return refuse("Reply with the number of what you want to add, or %s to go on without.", doneWord)
 	}
@@ -57,8 +58,7 @@ func (f *Form) answerExtras(e extras, values *value, text string) error {
 }
 
 // merge sets the arguments in typed pairs, all or none.
-func (f *Form) merge(values *value, text string) error {
-	root := load(f.Schema).root
+func (f *Form) merge(root *field, values *value, text string) error {
 	pairs, err := scan(root, text)
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (f *Form) merge(values *value, text string) error {
 		if p.key == "" {
 			return refuse("I can't tell which argument %s is for: reply with its number first.", quoted(p.text))
 		}
-		if err := root.replace(values, p); err != nil {
+		if err := root.schema.outcome(root.replace(values, p)); err != nil {
 			return err
 		}
 	}

@@ -16,6 +16,7 @@ type field struct {
 	nullable bool
 	choices  []choice // The only values allowed, if any.
 	variants []*field // The alternatives of an anyOf or oneOf that is more than choices.
+	members  *members // Of an object, once they are needed.
 }
 
 type choice struct {
@@ -25,7 +26,13 @@ type choice struct {
 
 func (s *schema) describe(nodes ...*value) *field {
 	budget := maxNodes
-	return s.describeWithin(&budget, nodes...)
+	if len(nodes) != 1 {
+		return s.describeWithin(&budget, nodes...)
+	}
+	if s.described[nodes[0]] == nil {
+		s.described[nodes[0]] = s.describeWithin(&budget, nodes...)
+	}
+	return s.described[nodes[0]]
 }
 
 func (s *schema) describeWithin(budget *int, nodes ...*value) *field {
@@ -40,9 +47,16 @@ func (s *schema) describeWithin(budget *int, nodes ...*value) *field {
 }
 
 func (f *field) absorb(node *value, budget *int) {
-	if *budget--; *budget < 0 || !node.is('{') || slices.Contains(f.nodes, node) {
+	*budget--
+	if !f.schema.spend(stepsForNode+len(f.nodes)) || *budget < 0 || !node.is('{') || slices.Contains(f.nodes, node) {
 		return
 	}
+	for _, keyword := range []string{"type", "const", "enum", "enumNames", "$ref", "title"} {
+		if given := node.get(keyword); given != nil {
+			f.schema.spend(given.size + len(given.members))
+		}
+	}
+	f.schema.spend(len(node.get("allOf").items()) + len(node.get("oneOf").items()) + len(node.get("anyOf").items()))
 	f.nodes = append(f.nodes, node)
 	kinds := node.get("type")
 	for _, kind := range append([]*value{kinds}, kinds.items()...) {
@@ -67,7 +81,7 @@ func (f *field) absorb(node *value, budget *int) {
 func (f *field) allow(kind string) {
 	if kind == "null" {
 		f.nullable = true
-	} else if !f.takes(kind) {
+	} else if typeWords[kind] != "" && !f.takes(kind) {
 		f.types = append(f.types, kind)
 	}
 }
@@ -99,8 +113,12 @@ func (f *field) absorbAlternatives(alternatives []*value, budget *int) {
 	var choices []choice
 	closed := true
 	for _, node := range others {
+		if !f.schema.spend(stepsForNode) {
+			return
+		}
 		variant := f.schema.describeWithin(budget, node)
 		variants, choices = append(variants, variant), append(choices, variant.choices...)
+		f.schema.spend(len(variant.choices))
 		closed = closed && len(variant.choices) > 0
 		f.nullable = f.nullable || variant.nullable
 	}
@@ -123,6 +141,7 @@ func (f *field) takes(kind string) bool { return slices.Contains(f.types, kind) 
 func (f *field) only(kind string) bool { return len(f.types) == 1 && f.types[0] == kind }
 
 func (f *field) keyword(name string) *value {
+	f.schema.spend(len(f.nodes))
 	for _, node := range f.nodes {
 		if found := node.get(name); found != nil {
 			return found
@@ -133,10 +152,10 @@ func (f *field) keyword(name string) *value {
 
 // item describes the members of an array.
 func (f *field) item() *field {
-	for _, variant := range f.variants {
-		if variant.takes("array") && f.keyword("items") == nil {
-			return variant.item()
-		}
+	f.schema.spend(len(f.variants))
+	list := slices.IndexFunc(f.variants, func(variant *field) bool { return variant.takes("array") })
+	if list >= 0 && f.keyword("items") == nil {
+		return f.variants[list].item()
 	}
 	if f.keyword("prefixItems") != nil {
 		return f.schema.describe()

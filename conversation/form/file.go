@@ -1,166 +1,147 @@
 package form
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"valet/channel"
 	"valet/conversation/render"
 	"valet/internal/lazy"
 )
 
-// Placeholder stands for a file in arguments until they are sent: "[file 3F9A2C: photo.jpg, 120 KB]".
-func Placeholder(id, name string, size int64) string {
-	amount := fmt.Sprintf("%d KB", (size+1023)/1024)
-	if size >= 1<<20 {
-		amount = fmt.Sprintf("%.1f MB", float64(size)/(1<<20))
+// Placeholder stands for a file in arguments until they are sent: "[file 3F9A2C: photo.jpg, 120 KB, as base64]".
+// It ends with how the file goes: at first as its own kind suggests, and after Route as its argument asks.
+func Placeholder(id string, file channel.Attachment) string {
+	mediaType, _, _ := strings.Cut(file.MIME, ";")
+	about := render.Line(cmp.Or(file.Name, mediaType, "unnamed"), maxTitle)
+	switch {
+	case file.Size >= 1<<20:
+		about += fmt.Sprintf(", %.1f MB", float64(file.Size)/(1<<20))
+	case file.Size > 0:
+		about += fmt.Sprintf(", %d KB", (file.Size+1023)/1024)
 	}
-	name = render.Line(name, maxTitle)
-	if name != "" {
-		name += ", "
+	if IsText(file) {
+		return placeholder("[file "+id+": "+about, asText)
 	}
-	return "[file " + id + ": " + name + amount + "]"
+	return placeholder("[file "+id+": "+about, asBase64)
 }
 
-var placeholderShape = lazy.Pattern(`^\[file \w+: .*\d [KM]B\]$`)
+func placeholder(stem string, as encoding) string { return stem + ", as " + string(as) + "]" }
+
+// A placeholder that is stored from before they named an encoding ends with its size.
+var placeholderShape = lazy.Pattern(`^(\[file \w+: .*), as (text|base64|base64url|a data URL)\]$|^(\[file \w+: .*\d [KM]B)\]$`)
+
+// splitPlaceholder returns "" for any other text.
+func splitPlaceholder(text string) (stem string, as encoding) {
+	if !strings.HasPrefix(text, "[file ") {
+		return "", ""
+	}
+	parts := placeholderShape().FindStringSubmatch(text)
+	if parts == nil {
+		return "", ""
+	}
+	return parts[1] + parts[3], encoding(parts[2])
+}
 
 func isPlaceholder(text string) bool {
-	return strings.HasPrefix(text, "[file ") && placeholderShape().MatchString(text)
-}
-
-// looksEncoded reports whether typed text could itself be the content of a file argument, or its address.
-func looksEncoded(text string) bool {
-	_, err := base64.StdEncoding.DecodeString(text)
-	const longerThanAWord = 20
-	return err == nil && len(text) >= longerThanAWord || isPlaceholder(text) || strings.HasPrefix(text, "data:") || strings.Contains(text, "://")
-}
-
-// Attach puts a file's placeholder in the base64 argument being asked for, or else in the only one.
-// It fills in a media type or file name that belongs with it, and reports false if no argument takes a file.
-func (f *Form) Attach(placeholder, mime, name string) bool {
-	values, q, _ := f.open()
-	root, budget := load(f.Schema).root, maxNodes
-	var targets []path
-	if q != nil && !q.variant && q.field.takesFile(q.at) {
-		targets = []path{q.at}
-	} else if targets = root.fileArguments(nil, &budget); len(targets) != 1 || budget < 0 {
-		return false
-	}
-	at, parent := targets[0], root
-	for _, key := range at[:len(at)-1] {
-		parent = parent.property(key)
-	}
-	file := newString(placeholder)
-	if parent.property(at[len(at)-1]).only("array") {
-		file = &value{kind: '[', members: append(values.at(at).items(), file)}
-	}
-	values.put(at, file)
-	for _, sibling := range parent.names() {
-		there, text := at[:len(at)-1].child(sibling), aboutFile(sibling, mime, name)
-		if text != "" && values.at(there) == nil && parent.property(sibling).check(there, newString(text), true) == nil {
-			values.put(there, newString(text))
-		}
-	}
-	f.Values = values.encode()
-	return true
-}
-
-// aboutFile returns the media type or the file name, if the argument is evidently for one of them.
-func aboutFile(argument, mime, name string) string {
-	ends := func(suffix string) bool { return strings.HasSuffix(fold(argument), suffix) }
-	switch {
-	case slices.ContainsFunc([]string{"mime", "mimetype", "mediatype", "contenttype"}, ends):
-		return mime
-	case ends("filename"):
-		return name
-	}
-	return ""
-}
-
-func (f *field) fileArguments(at path, budget *int) []path {
-	const deepest = 3
-	var found []path
-	for _, name := range f.names() {
-		if *budget--; *budget < 0 {
-			break
-		}
-		if member := f.property(name); member.takesFile(at.child(name)) {
-			found = append(found, at.child(name))
-		} else if len(at) < deepest-1 {
-			found = append(found, member.fileArguments(at.child(name), budget)...)
-		}
-	}
-	return found
-}
-
-func (f *field) takesFile(at path) bool {
-	name, hints := at[len(at)-1], f.hints()
-	if f.only("array") {
-		f = f.item()
-		hints += f.hints()
-	}
-	if !f.takes("string") || len(f.choices) > 0 || aboutFile(name, "type", "name") != "" {
-		return false
-	}
-	format := f.keyword("format").String()
-	return format == "byte" || format == "binary" || strings.Contains(fold(name)+hints, "base64") || wantsDataURL(hints)
-}
-
-// hints gathers the words in which a schema says how a file is encoded.
-func (f *field) hints() string {
-	var hints strings.Builder
-	for _, keyword := range []string{"contentEncoding", "format", "pattern", "description"} {
-		hints.WriteString(fold(f.keyword(keyword).String()) + " ")
-	}
-	return hints.String()
+	stem, _ := splitPlaceholder(text)
+	return stem != ""
 }
 
 var (
-	dataURL   = lazy.Pattern(`dataur[li]|\^data:|data:[^ ]*;base64`)
-	noDataURL = lazy.Pattern(`(without|no|not|omit|strip)(include|add)?(the|an?|any)?\W?data(ur[li]|:)`)
+	textTypes = lazy.Pattern(`(?i)^text/|[/+-](json|ndjson|xml|yaml|toml|csv|sql|javascript|sh|subrip|markdown)\s*(;|$)`)
+	// textExtensions are needed since phones send much text as application/octet-stream.
+	textExtensions = strings.Fields(`.txt .md .markdown .rst .tex .log .csv .tsv .json .jsonl .xml .yaml .yml .toml .ini .html
+		.css .sql .srt .vtt .ics .vcf .sh .py .js .ts .tsx .jsx .go .rs .rb .php .java .kt .swift .c .h .cpp .cs`)
 )
 
-func wantsDataURL(hints string) bool {
-	return strings.Contains(hints, "data") && dataURL().MatchString(hints) && !noDataURL().MatchString(hints)
+// IsText reports whether a file claims to be text, by its type or its name.
+func IsText(file channel.Attachment) bool {
+	return textTypes().MatchString(file.MIME) || slices.Contains(textExtensions, strings.ToLower(filepath.Ext(file.Name)))
 }
 
-// Expand replaces a placeholder with its file, as base64 or, where the schema asks for one, a data: URL.
-// Arguments that do not hold the placeholder come back unchanged. A file may be used once:
-// each copy would cost its whole size.
+// Text decodes a text file: UTF-8, or UTF-16 that has a byte order mark.
+func Text(data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		return "", refuse("I can't read that file as text. Save it as UTF-8, and send it again.")
+	}
+	return string(data), nil
+}
+
+// Route makes each placeholder in the arguments say how its file will go, so that an approval shows it.
+// Arguments without one come back unchanged.
+func Route(schema, arguments json.RawMessage) (json.RawMessage, error) {
+	return eachFile(schema, arguments, func(v *value, stem string, as encoding) error {
+		v.text = placeholder(stem, as)
+		return nil
+	})
+}
+
+// Expand replaces a placeholder with its file. A file may be used once: each copy would cost its whole size.
 func Expand(schema, arguments json.RawMessage, placeholder, mime string, data []byte) (json.RawMessage, error) {
+	wanted, _ := splitPlaceholder(placeholder)
+	used := false
+	return eachFile(schema, arguments, func(v *value, stem string, as encoding) (err error) {
+		switch {
+		case stem != wanted:
+			return nil
+		case used:
+			return refuse("The arguments hold the same file more than once: give it once.")
+		case as == asText:
+			v.text, err = Text(data)
+		case as == asBase64URL:
+			v.text = base64.URLEncoding.EncodeToString(data)
+		case as == asDataURL:
+			v.text = "data:" + strings.ReplaceAll(mime, " ", "") + ";base64," + base64.StdEncoding.EncodeToString(data)
+		default:
+			v.text = base64.StdEncoding.EncodeToString(data)
+		}
+		used = true
+		return err
+	})
+}
+
+// eachFile lets change rewrite each placeholder, and sets the argument that tells the server its encoding.
+func eachFile(
+	schema, arguments json.RawMessage, change func(v *value, stem string, as encoding) error,
+) (json.RawMessage, error) {
+	if !bytes.Contains(arguments, []byte("[file ")) {
+		return arguments, nil
+	}
 	values, err := decodeArguments(arguments)
 	if err != nil {
 		return nil, err
 	}
-	uses := 0
-	for v := range values.all {
-		if v.text == placeholder {
-			uses++
+	use := load(schema, len(arguments))
+	err = use.root.eachString(nil, values, func(s slot) error {
+		stem, _ := splitPlaceholder(s.value.text)
+		if stem == "" {
+			return nil
 		}
-	}
-	if uses > 1 {
-		return nil, refuse("The arguments hold the same file %d times: give it once.", uses)
-	}
-	encoded := base64.StdEncoding.EncodeToString(data)
-	var expand func(f *field, v *value, hints string)
-	expand = func(f *field, v *value, hints string) {
-		hints += f.hints()
-		if v.is('"') && v.text == placeholder {
-			v.text = encoded
-			if wantsDataURL(hints) {
-				v.text = "data:" + strings.ReplaceAll(mime, " ", "") + ";base64," + encoded
+		as, err := s.encoding()
+		if err != nil {
+			return err
+		}
+		if toggle := s.parent.encodingArgument(); toggle != "" && s.object.get(toggle) == nil {
+			if setting := s.parent.property(toggle).toggleFor(as); setting != nil {
+				s.object.set(toggle, setting)
 			}
 		}
-		for i, member := range v.members {
-			if v.is('{') {
-				expand(f.property(v.keys[i]), member, "")
-			} else {
-				expand(f.item(), member, hints)
-			}
-		}
+		return change(s.value, stem, as)
+	})
+	if err := use.outcome(err); err != nil {
+		return nil, err
 	}
-	expand(load(schema).root, values, "")
 	return values.encode(), nil
 }

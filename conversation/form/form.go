@@ -3,7 +3,9 @@
 package form
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,7 +43,7 @@ type question struct {
 
 // Next returns the next question, or nil if the form is complete.
 func (f *Form) Next() *Prompt {
-	switch _, q, spare := f.open(); {
+	switch _, q, spare := f.open(f.load(0)); {
 	case q != nil:
 		return q.prompt()
 	case len(spare) > 0:
@@ -52,7 +54,8 @@ func (f *Form) Next() *Prompt {
 
 // Answer takes the reply to the question that Next returns. After an error the question stands.
 func (f *Form) Answer(text string) error {
-	values, q, spare := f.open()
+	s := f.load(len(text))
+	values, q, spare := f.open(s)
 	if q == nil && len(spare) == 0 {
 		return refuse("No question is waiting for an answer.")
 	}
@@ -61,9 +64,12 @@ func (f *Form) Answer(text string) error {
 		return err
 	}
 	if q == nil {
-		return f.answerExtras(spare, values, text)
+		return f.answerExtras(s.root, spare, values, text)
 	}
 	v, err := q.read(text)
+	if !errors.Is(err, ErrStopped) {
+		err = s.outcome(err)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -83,22 +89,25 @@ func (f *Form) Answer(text string) error {
 
 // Arguments returns the arguments, validated as a whole.
 func (f *Form) Arguments() (json.RawMessage, error) {
-	values, _, _ := f.open()
-	if err := load(f.Schema).validate(values); err != nil {
+	s := f.load(0)
+	values, _, _ := f.open(s)
+	if err := cmp.Or(s.outcome(nil), f.load(0).validate(values)); err != nil {
 		return nil, err
 	}
 	return values.encode(), nil
 }
 
+func (f *Form) load(typed int) *schema { return load(f.Schema, len(f.Values)+typed) }
+
 // open returns the values so far, with those that leave no choice filled in, and the next question.
 // Once there is none, it returns the extras on offer.
-func (f *Form) open() (*value, *question, extras) {
+func (f *Form) open(schema *schema) (*value, *question, extras) {
 	values, err := decodeArguments(f.Values)
 	if err != nil {
 		values = newObject()
 	}
 	s := walk{implied: maxImplied}
-	q := f.firstGap(nil, load(f.Schema).root, values, &s)
+	q := f.firstGap(nil, schema.root, values, &s)
 	return values, q, s.spare
 }
 
@@ -110,10 +119,12 @@ type walk struct {
 
 func (f *Form) firstGap(at path, object *field, values *value, s *walk) *question {
 	object, unsettled := f.settle(at, object, values)
-	required := object.required()
 	for _, name := range object.names() {
-		given, needed := values.get(name), slices.Contains(required, name)
+		given, needed := values.get(name), object.needs(name)
 		key := at.child(name).String()
+		if !object.schema.spend(len(at) + len(key)) {
+			return nil
+		}
 		wanted := needed || f.Extra != "" && key == f.Extra || f.Optional && unsettled == nil && !slices.Contains(f.Skipped, key)
 		if f.Extras && given == nil && !wanted && len(s.spare) < maxPairs {
 			s.spare = append(s.spare, &question{at: at.child(name), field: object.property(name)})
@@ -122,7 +133,7 @@ func (f *Form) firstGap(at path, object *field, values *value, s *walk) *questio
 			continue
 		}
 		member := object.property(name)
-		if given == nil && needed && member.only("object") && len(member.names()) > 0 && len(at) < MaxDepth-1 && s.implied > 0 {
+		if given == nil && needed && member.only("object") && member.hasProperties() && len(at) < MaxDepth-1 && s.implied > 0 {
 			s.implied--
 			given = newObject()
 			values.set(name, given)
@@ -133,6 +144,7 @@ func (f *Form) firstGap(at path, object *field, values *value, s *walk) *questio
 				return q
 			}
 		case needed && member.keyword("const") != nil:
+			object.schema.spend(member.keyword("const").size)
 			values.set(name, member.keyword("const"))
 		default:
 			return &question{at: at.child(name), field: member, optional: !needed}
@@ -171,6 +183,9 @@ func (f *field) whichVariant(indexes []int) *field {
 		}
 		if title == "" {
 			title = strings.Join(variant.required(), " and ")
+		}
+		if !f.schema.spend(len(title)) {
+			break
 		}
 		which.choices = append(which.choices, choice{&value{kind: '0', text: strconv.Itoa(i)}, title})
 	}

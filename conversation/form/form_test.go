@@ -83,35 +83,3 @@ func TestReferencesThatMultiplyStillGiveAQuestion(t *testing.T) {
 		t.Error("no question")
 	}
 }
-
-func TestAFileFillsABase64Argument(t *testing.T) {
-	placeholder := Placeholder("3F9A2C", "photo.jpg", 120<<10)
-	if placeholder != "[file 3F9A2C: photo.jpg, 120 KB]" {
-		t.Errorf("got %s", placeholder)
-	}
-	for property, want := range map[string]string{
-		`{"type":"string","contentEncoding":"base64","pattern":"^[A-Za-z0-9+/=]+$"}`: `"aGk="`,
-		`{"type":"string","description":"Base64, without the data: URL prefix"}`:     `"aGk="`,
-		`{"type":"string","description":"The image as a data URL"}`:                  `"data:image/jpeg;base64,aGk="`,
-		`{"type":"array","items":{"type":"string","format":"byte"}}`:                 `["aGk="]`,
-	} {
-		schema := []byte(`{"required":["image"],"properties":{"image":` + property +
-			`,"mimeType":{"type":"string","description":"Of the base64 data"},"file_name":{"type":"string"}}}`)
-		f := parsed(t, schema, "")
-		expectRefusal(t, "words", f.Answer("okay"), "attachment")
-		if !f.Next().WantsFile || !f.Attach(placeholder, "image/jpeg", "photo.jpg") {
-			t.Fatalf("%s takes no file", property)
-		}
-		arguments, err := f.Arguments()
-		if err != nil {
-			t.Fatal(err)
-		}
-		got, err := Expand(schema, arguments, placeholder, "image/jpeg", []byte("hi"))
-		if want = `{"image":` + want + `,"mimeType":"image/jpeg","file_name":"photo.jpg"}`; err != nil || string(got) != want {
-			t.Errorf("got %s, %v; want %s", got, err, want)
-		}
-	}
-	if parsed(t, deal, "").Attach(placeholder, "image/jpeg", "") {
-		t.Error("a file went into a text argument")
-	}
-}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"valet/internal/costtest"
 )
 
 // chain makes definitions that each use the next one twice, and end in a string.
@@ -32,19 +34,73 @@ func TestValidationThatWouldNeverEndIsLeftToTheServer(t *testing.T) {
 	}
 }
 
-func TestTheSearchForAFileArgumentEnds(t *testing.T) {
-	var properties strings.Builder
-	for i := range 1000 {
-		fmt.Fprintf(&properties, `"p%d":{"$ref":"#"},`, i)
+// FuzzCost repeats a piece of the schema and of the text, which makes wide and deep ones of short ones.
+// In the schema's piece, THIS and NEXT stand for its number and the next.
+func FuzzCost(f *testing.F) {
+	const self, next = `{"$ref":"#"}`, `{"$ref":"#/properties/pNEXT"}`
+	for _, property := range []string{
+		self, next, `{"type":"string","minLength":THIS}`, `{"type":"array","items":` + self + `}`,
+		`{"anyOf":[` + next + `,` + next + `,{"enum":[THIS]}]}`, `{"allOf":[` + next + `,` + self + `]}`,
+		`{"type":["array","object"],"items":` + next + `,"required":["a"],"properties":{"a":` + next + `}}`,
+		`{"required":["a","b"],"properties":{"a":` + next + `,"b":` + next + `}}`,
+		`{"pattern":"(a?){999}THIS"}`, `{"pattern":"\\pL{1000}THIS"}`, `{"type":"array","items":{"minimum":THIS}}`,
+	} {
+		f.Add(property, "", "open", "")
+		f.Add(property, "p1=", "'a,", "")
+		f.Add(property, "p1: ", "q1: ", "")
+		f.Add(property, `{"p1":[`, "1e999999,", "1]}")
 	}
-	f := parsed(t, fmt.Appendf(nil, `{"properties":{%s"z":{}}}`, &properties), "")
-	if f.Attach(Placeholder("3F9A2C", "", 1), "image/png", "") {
-		t.Error("a file went into an object")
-	}
+	f.Fuzz(func(t *testing.T, property, head, piece, tail string) {
+		const size = 4 << 10
+		var properties strings.Builder
+		for i := 0; properties.Len() < size; i++ {
+			numbered := strings.NewReplacer("NEXT", fmt.Sprint(i+1), "THIS", fmt.Sprint(i)).Replace(property)
+			fmt.Fprintf(&properties, `"p%d":%s,`, i, numbered)
+		}
+		schema := fmt.Appendf(nil, `{"required":["p0"],"properties":{%s"z":{}}}`, &properties)
+		typed := head + strings.Repeat(piece, size/2/(len(piece)+1)) + tail
+		within := func(work func()) { costtest.Within(t, 64<<20+2000*(len(schema)+len(typed)), work) }
+
+		form := &Form{Schema: schema, Extras: true}
+		within(func() { _, _ = Parse(schema, typed) })
+		within(func() { _ = Validate(schema, []byte(typed)) })
+		within(func() { form.Next() })
+		within(func() { _ = form.Answer(typed) })
+		within(func() { _ = form.Attach(Placeholder("3F9A2C", notes), notes) })
+		within(func() { _, _ = form.Arguments() })
+	})
 }
 
-func TestAFileIsExpandedOnce(t *testing.T) {
-	placeholder := Placeholder("3F9A2C", "photo.jpg", 1)
-	_, err := Expand(nil, fmt.Appendf(nil, `{"a":%q,"b":[%[1]q]}`, placeholder), placeholder, "image/jpeg", []byte("hi"))
-	expectRefusal(t, "twice", err, "the same file 2 times")
+func TestAWordForARecursiveFilterIsQuestioned(t *testing.T) {
+	schema := []byte(`{"properties":{"filter":{"$ref":"#/$defs/f"}},"$defs":{"f":{"properties":{
+		"and":{"type":"array","items":{"$ref":"#/$defs/f"}},"not":{"$ref":"#/$defs/f"},
+		"field":{"type":"string"},"equals":{"type":"string"}}}}}`)
+	_, err := Parse(schema, "filter=open")
+	expectRefusal(t, "a word", err, "could be for field or equals: say which, as in filter.field=….")
+}
+
+func TestASpentBudgetRefusesRatherThanGuesses(t *testing.T) {
+	const either = `{"type":["array","object"],"items":{"$ref":"#/$defs/dTHIS/$defs/o"},"$ref":"#/$defs/dTHIS/$defs/o",
+		"$defs":{"o":{"properties":{"a":{"$ref":"#/$defs/dNEXT"}}}}}`
+	schema := strings.Replace(chain(30, either), "string", "integer", 1)
+	_, err := Parse([]byte(schema), "x") // Each level is tried as a list and as an object.
+	expectRefusal(t, "a word", err, "takes too long")
+}
+
+func TestTheBudgetCoversLargeOrdinaryInput(t *testing.T) {
+	var countries, properties, pairs []string
+	for i := range 3000 {
+		countries = append(countries, fmt.Sprintf(`"c%d"`, i%250))
+		properties = append(properties, fmt.Sprintf(`"p%d":{"type":"integer","minimum":%[1]d}`, i))
+		pairs = append(pairs, fmt.Sprintf("P%d=%[1]d", 2999-i))
+	}
+	schema := []byte(`{"properties":{` + strings.Join(properties, ",") + `,"rows":{"type":"array","items":{"properties":{
+		"in":{"enum":[` + strings.Join(countries[:250], ",") + `]},"n":{"type":"integer","minimum":1,"maximum":9}}}}}}`)
+	rows := "[" + strings.Repeat(`{"in":"c249","n":3},`, 2000)
+	for _, typed := range []string{strings.Join(pairs[:maxPairs], " "), "rows=" + rows + "{}]"} {
+		if _, err := parsed(t, schema, typed).Arguments(); err != nil {
+			t.Errorf("%.30s: %v", typed, err)
+		}
+	}
+	expectRefusal(t, "the last row", Validate(schema, []byte(`{"rows":`+rows+`{"n":10}]}`)), "at most 9")
 }

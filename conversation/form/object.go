@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -9,34 +10,84 @@ import (
 	"valet/internal/nearest"
 )
 
-// names lists the properties of an object and of all its variants, in the schema's order.
-func (f *field) names() []string {
-	var names []string
-	for _, node := range f.nodes {
-		if properties := node.get("properties"); properties != nil {
-			names = append(names, properties.keys...)
+// members are the properties of an object and of all its variants.
+type members struct {
+	names    []string // In the schema's order.
+	required []string
+	needed   map[string]bool   // For each name, whether it is required.
+	folded   map[string]string // The first name with each folded spelling.
+}
+
+func (f *field) listMembers() *members {
+	if f.members != nil {
+		return f.members
+	}
+	m := &members{needed: map[string]bool{}, folded: map[string]string{}}
+	add := func(names ...string) {
+		for _, name := range names {
+			if !f.schema.spend(stepsForNode + len(name)) {
+				return
+			}
+			if _, seen := m.needed[name]; !seen {
+				m.names, m.needed[name] = append(m.names, name), false
+				m.folded[fold(name)] = cmp.Or(m.folded[fold(name)], name)
+			}
 		}
 	}
-	names = append(names, f.required()...)
-	for _, variant := range f.variants {
-		names = append(names, variant.names()...)
+	for _, node := range f.nodes {
+		if properties := node.get("properties"); properties != nil {
+			add(properties.keys...)
+		}
 	}
-	seen := make(map[string]bool, len(names))
-	return slices.DeleteFunc(names, func(name string) bool {
-		repeated := seen[name]
-		seen[name] = true
-		return repeated
-	})
+	for _, node := range f.nodes {
+		for _, name := range node.get("required").items() {
+			if add(name.text); f.schema.spent() {
+				break
+			}
+			m.required, m.needed[name.text] = append(m.required, name.text), true
+		}
+	}
+	for _, variant := range f.variants {
+		add(variant.names()...)
+	}
+	f.members = m
+	return m
+}
+
+// names lists the properties, and charges for going through them.
+func (f *field) names() []string {
+	if names := f.listMembers().names; f.schema.spend(len(names)) {
+		return slices.Clone(names)
+	}
+	return nil
 }
 
 func (f *field) required() []string {
-	var names []string
-	for _, node := range f.nodes {
-		for _, name := range node.get("required").items() {
-			names = append(names, name.text)
-		}
+	if names := f.listMembers().required; f.schema.spend(len(names)) {
+		return slices.Clone(names)
 	}
-	return names
+	return nil
+}
+
+func (f *field) needs(name string) bool { return f.listMembers().needed[name] }
+
+func (f *field) declares(name string) bool {
+	_, found := f.listMembers().needed[name]
+	return found
+}
+
+func (f *field) hasProperties() bool { return len(f.listMembers().names) > 0 }
+
+// nearest returns the property that a mistyped key probably means.
+func (f *field) nearest(key string) (string, bool) {
+	names := f.names()
+	for _, name := range names {
+		f.schema.spend(4 + min(len(key), maxKey)*min(len(name), maxKey)/8)
+	}
+	if f.schema.spent() {
+		return "", false
+	}
+	return nearest.Name(key, names)
 }
 
 // property describes a member of an object. One that several variants have may be as any of them says.
@@ -49,6 +100,9 @@ func (f *field) property(name string) *field {
 }
 
 func (f *field) declarations(name string) []*value {
+	if !f.schema.spend((1 + len(f.nodes)) * (1 + len(name)/maxKey)) {
+		return nil
+	}
 	var own, alternatives []*value
 	for _, node := range f.nodes {
 		if declared := node.get("properties").get(name); declared != nil {
@@ -68,13 +122,11 @@ func (f *field) declarations(name string) []*value {
 
 // spelling returns the property that a typed key means, whatever its capitals and separators.
 func (f *field) spelling(key string) (string, bool) {
-	names := f.names()
-	if slices.Contains(names, key) {
+	if f.declares(key) {
 		return key, true
 	}
-	folded := fold(key)
-	if i := slices.IndexFunc(names, func(name string) bool { return fold(name) == folded }); i >= 0 {
-		return names[i], true
+	if name, found := f.listMembers().folded[fold(key)]; found {
+		return name, true
 	}
 	return key, false
 }
@@ -89,7 +141,7 @@ func (f *field) open() bool {
 		return !extra.is('f')
 	}
 	return f.keyword("patternProperties") != nil ||
-		len(f.names()) == 0 && (len(f.types) == 0 || f.takes("object")) && f.keyword("properties") == nil
+		!f.hasProperties() && (len(f.types) == 0 || f.takes("object")) && f.keyword("properties") == nil
 }
 
 // locate finds the argument that a typed key such as "contact.Name" means.
@@ -117,6 +169,9 @@ func (f *field) locate(key string) (path, *field, error) {
 
 // fitting returns the indexes of the variants that best fit what an object holds so far.
 func (f *field) fitting(object *value) []int {
+	if !f.schema.spend(len(f.variants)) {
+		return nil
+	}
 	var best []int
 	most := 0
 	for i, variant := range f.variants {
@@ -143,7 +198,7 @@ func (f *field) fitting(object *value) []int {
 // narrowed is the field once one of its variants is settled on.
 func (f *field) narrowed(variant int) *field {
 	one := *f
-	one.nodes, one.variants = slices.Concat(f.nodes, f.variants[variant].nodes), nil
+	one.nodes, one.variants, one.members = slices.Concat(f.nodes, f.variants[variant].nodes), nil, nil
 	return &one
 }
 
@@ -152,13 +207,12 @@ func (f *field) missing(object *value) []string {
 }
 
 // Usage shows how to type a tool's arguments, as in "query=… limit=… [stage=…]".
-func Usage(schema json.RawMessage) string { return load(schema).root.usage() }
+func Usage(schema json.RawMessage) string { return load(schema, 0).root.usage() }
 
 func (f *field) usage() string {
-	required := f.required()
 	var needed, optional []string
 	for _, name := range f.names() {
-		if slices.Contains(required, name) {
+		if f.needs(name) {
 			needed = append(needed, name+"=…")
 		} else {
 			optional = append(optional, "["+name+"=…]")

@@ -6,8 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"valet/internal/nearest"
 )
 
 const maxKey = 128
@@ -30,6 +28,9 @@ func scan(object *field, text string) ([]pair, error) {
 
 	var pairs []pair
 	for len(pairs) < maxPairs {
+		if object.schema.spent() {
+			return nil, errTooIntricate
+		}
 		end, err := s.valueEnd(key, rest)
 		if err != nil {
 			return nil, err
@@ -59,10 +60,13 @@ func (s scanner) key(text string, startsLine bool) (key, rest string) {
 	if !colon && !spaced && !strings.HasSuffix(text[:at], " ") {
 		return key, rest
 	}
+	if s.object.schema.spent() {
+		return "", text
+	}
 	if _, _, err := s.object.locate(key); err == nil && (!spaced || !s.object.open()) {
 		return key, rest
 	}
-	if _, near := nearest.Name(key, s.object.names()); near && !spaced {
+	if _, near := s.object.nearest(key); near && !spaced {
 		return key, rest
 	}
 	return "", text
@@ -94,7 +98,8 @@ func (s scanner) nextKey(text string) int {
 func (s scanner) valueEnd(key, text string) (int, error) {
 	typed := strings.TrimLeftFunc(text, blank)
 	start, shielded := len(text)-len(typed), 0
-	switch first, _ := utf8.DecodeRuneInString(typed); {
+	first, _ := utf8.DecodeRuneInString(typed)
+	switch {
 	case first == '{' || first == '[':
 		raw, _ := jsontext.NewDecoder(strings.NewReader(typed)).ReadValue() // Empty unless it is JSON.
 		shielded = len(raw)
@@ -112,14 +117,17 @@ func (s scanner) valueEnd(key, text string) (int, error) {
 		}
 	}
 	if shielded == 0 {
+		if strings.ContainsRune("{["+doubleQuotes+singleQuotes, first) {
+			s.object.schema.spend(len(typed)) // The search for its end went through all of it.
+		}
 		return s.nextKey(text), nil
 	}
 	return start + shielded + s.nextKey(typed[shielded:]), nil
 }
 
-// endsValue reports whether only a key, or nothing, comes next.
+// endsValue reports whether only a key, or nothing, comes next, but for a comma or full stop.
 func (s scanner) endsValue(rest string) bool {
-	rest = strings.TrimPrefix(rest, ",")
+	rest = strings.TrimPrefix(trimLeadingStop(rest), ",")
 	next := strings.TrimLeftFunc(rest, blank)
 	gap := rest[:len(rest)-len(next)]
 	key, _ := s.key(next, strings.Contains(gap, "\n"))

@@ -36,18 +36,19 @@ func Parse(schema json.RawMessage, typed string) (*Form, error) {
 	if err != nil {
 		return nil, err
 	}
-	root := load(schema).root
-	values, err := root.readObject(nil, unfence(typed))
-	if err != nil {
-		return nil, err
+	s := load(schema, len(typed))
+	values, err := s.root.readObject(nil, unfence(typed))
+	if err == nil {
+		err = s.root.check(nil, values, false)
 	}
-	if err := root.check(nil, values, false); err != nil {
+	if err := s.outcome(err); err != nil {
 		return nil, err
 	}
 	return &Form{Schema: schema, Values: values.encode()}, nil
 }
 
-// Set returns the arguments with one of them replaced by typed text.
+// Set returns the arguments with one of them replaced by text, read as its schema says.
+// The text may be a server's own, so it keeps its full stop.
 func Set(schema, arguments json.RawMessage, key, text string) (json.RawMessage, error) {
 	values, err := decodeArguments(arguments)
 	if err != nil {
@@ -56,7 +57,9 @@ func Set(schema, arguments json.RawMessage, key, text string) (json.RawMessage, 
 	if text, err = admit(text); err != nil {
 		return nil, err
 	}
-	if err := load(schema).root.replace(values, pair{key, text}); err != nil {
+	s := load(schema, len(text))
+	s.exact = true
+	if err := s.outcome(s.root.replace(values, pair{key, text})); err != nil {
 		return nil, err
 	}
 	return values.encode(), nil
@@ -135,6 +138,7 @@ func (f *field) assign(at path, object *value, p pair) error {
 }
 
 // assignBare gives a value that has no key to the one argument that can take it, a required one first.
+// It looks inside an object only if that is the one argument left: a schema that refers to itself has no end of them.
 func (f *field) assignBare(at path, object *value, text string) error {
 	vacant := f.missing(object)
 	if len(vacant) == 0 {
@@ -143,7 +147,11 @@ func (f *field) assignBare(at path, object *value, text string) error {
 	var takers []string
 	var taken *value
 	for _, name := range vacant {
-		v, err := f.property(name).read(at.child(name), text)
+		member := f.property(name)
+		if len(vacant) > 1 && member.holdsObjects(text) {
+			continue
+		}
+		v, err := member.read(at.child(name), text)
 		if err == nil {
 			takers, taken = append(takers, name), v
 		} else if len(vacant) == 1 {
@@ -159,12 +167,22 @@ func (f *field) assignBare(at path, object *value, text string) error {
 	case len(takers) == 0:
 		return refuse("I can't tell which argument %s is for: write it as key=value.", quoted(text))
 	}
-	return refuse("%s could be for %s: say which, as in %s=….", quoted(text), either(takers), takers[0])
+	return refuse("%s could be for %s: say which, as in %s=….", quoted(text), either(takers), at.child(takers[0]))
+}
+
+// holdsObjects reports whether the field could take a bare value only as a member of an object inside it.
+func (f *field) holdsObjects(text string) bool {
+	if f.only("array") && !strings.HasPrefix(text, "[") {
+		f = f.item()
+	}
+	return f.takes("object") && !f.takesText()
 }
 
 // conform gives typed JSON the schema's own spelling of keys, and its types where "3" stands for 3.
 func (f *field) conform(at path, v *value) (*value, error) {
 	switch {
+	case f.schema.spent():
+		return nil, errTooIntricate
 	case v.is('{') && (len(f.types) == 0 || f.takes("object")):
 		return f.conformObject(at, v)
 	case v.is('['):
@@ -175,27 +193,27 @@ func (f *field) conform(at path, v *value) (*value, error) {
 				return nil, err
 			}
 		}
-	case v.is('"') && (!f.fits(v) || !f.offers(v)), v.is('0') && f.only("string"):
+	case v.is('"') && (!f.fits(v) || !f.offers(v) || f.checkFormat(at, v) != nil), v.is('0') && f.only("string"):
 		return f.read(at, v.text)
 	}
 	return v, nil
 }
 
 func (f *field) conformObject(at path, v *value) (*value, error) {
-	seen := make(map[string]bool, len(v.keys))
+	object := newObject()
 	for i, key := range v.keys {
 		name, known := f.spelling(key)
 		if !known && !f.open() {
 			return nil, unknownKey(at, key, f)
 		}
-		if seen[name] {
+		if object.get(name) != nil {
 			return nil, givenTwice(at.child(name))
 		}
 		member, err := f.property(name).conform(at.child(name), v.members[i])
 		if err != nil {
 			return nil, err
 		}
-		seen[name], v.keys[i], v.members[i] = true, name, member
+		object.set(name, member)
 	}
-	return v, nil
+	return object, nil
 }

@@ -45,6 +45,14 @@ func TestParseReadsWhatPeopleType(t *testing.T) {
 		`people=[{"name":"a id=1"}] people="name=B age=2" ref="7"`:     `{"people":[{"name":"a id=1"},{"name":"B","age":2}],"ref":"7"}`,
 		`at=2030-12-31 14:30 UTC+02:00 due_date=1 Feb 2030`:            `{"at":"2030-12-31T14:30:00+02:00","due_date":"2030-02-01"}`,
 		`limit=3. id=1,500 amount=2.5.`:                                `{"limit":3,"id":1500,"amount":2.5}`,
+		`amount=1.500,25 id=1.500.000`:                                 `{"amount":1500.25,"id":1500000}`,
+		`amount=0.125 extra.a=1.2340 extra.b="1.500"`:                  `{"amount":0.125,"extra":{"a":1.2340,"b":"1.500"}}`,
+		`investor=“Kestrel”. note=„Met on Friday“.`:                    met,
+		`investor=Kestrel. note=« Met on Friday »`:                     met,
+		`{“investor”: “Kestrel”, “note”: “Met on Friday”}.`:            met,
+		`note=Thanks. investor=Kestrel Inc. ref="a."`:                  `{"note":"Thanks.","investor":"Kestrel Inc.","ref":"a."}`,
+		`tags=S.A., .., “a, b”. ref=7. stage=null.`:                    `{"tags":["S.A.","..","a, b"],"ref":7,"stage":null}`,
+		`due_date=2030-12-31. at=2030-12-31 14:30 UTC.`:                `{"due_date":"2030-12-31","at":"2030-12-31T14:30:00Z"}`,
 		`Kestrel Capital note=Hi`:                                      `{"note":"Hi","investor":"Kestrel Capital"}`,
 		``:                                                             `{}`,
 	} {
@@ -56,6 +64,65 @@ func TestParseReadsWhatPeopleType(t *testing.T) {
 	}
 	if f, err := Parse(search, "seed funds"); err != nil || string(f.Values) != `{"query":"seed funds"}` {
 		t.Errorf("a bare value: %+v, %v", f, err)
+	}
+}
+
+func TestAQueryGetsStraightQuotes(t *testing.T) {
+	got := parsed(t, search, `query=label:“good first” -by:‘sam’`).Values
+	if want := `{"query":"label:\"good first\" -by:'sam'"}`; string(got) != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestWhereAnObjectOrTextWillDo(t *testing.T) {
+	schema := []byte(`{"properties":{"parent":{"$ref":"#/$defs/p"},"labels":{"type":"array","items":{"$ref":"#/$defs/p"}},
+		"any":{"type":["object","string"]}},
+		"$defs":{"p":{"anyOf":[{"type":"object","properties":{"page":{"type":"string"},"n":{"type":"integer"}}},{"type":"string"}]}}}`)
+	for typed, want := range map[string]string{
+		`parent=page=p1`:                `{"parent":{"page":"p1"}}`,
+		`parent="Page: p1 n: 2"`:        `{"parent":{"page":"p1","n":2}}`,
+		`parent={“page”: “p1”}`:         `{"parent":{"page":"p1"}}`,
+		`parent=priority=high`:          `{"parent":"priority=high"}`,
+		`parent=https://a.example/?n=1`: `{"parent":"https://a.example/?n=1"}`,
+		`{"parent":"page=p1"}`:          `{"parent":"page=p1"}`,
+		`labels=bug, docs`:              `{"labels":["bug","docs"]}`,
+		`labels="page=p1 n=2"`:          `{"labels":[{"page":"p1","n":2}]}`,
+		`any=a=1`:                       `{"any":{"a":1}}`,
+		`any="a=1"`:                     `{"any":"a=1"}`,
+		`any=Note: hi`:                  `{"any":"Note: hi"}`,
+	} {
+		if got := parsed(t, schema, typed).Values; string(got) != want {
+			t.Errorf("%s\n got %s\nwant %s", typed, got, want)
+		}
+	}
+	for typed, want := range map[string]string{`parent=pag=p1`: "did you mean", `parent={"page":"p1"`: "not complete JSON"} {
+		_, err := Parse(schema, typed)
+		expectRefusal(t, typed, err, want)
+	}
+}
+
+func TestFormatsAreChecked(t *testing.T) {
+	for format, c := range map[string]struct{ good, bad string }{
+		"email":     {"sam+a@kestrel.example", "sam at kestrel"},
+		"url":       {"https://a.example/100%?b=(c)", "a.example/b"},
+		"uuid":      {"0123456789abcdef0123456789abcdef", "Roadmap"},
+		"ipv4":      {"192.0.2.1", "192.0.2"},
+		"ipv6":      {"2001:db8::1", "192.0.2.1"},
+		"hostname":  {"a.example", "https://a.example"},
+		"time":      {"14:30", "25:00"},
+		"duration":  {"PT30M", "soon"},
+		"date":      {"2030-12-31", "2030-02-30"},
+		"date-time": {"2030-12-31T14:30:00Z", "2030-12-31Tnoon"},
+	} {
+		schema := []byte(`{"properties":{"a":{"type":"array","items":{"type":"string","format":"` + format + `"}}}}`)
+		if got := parsed(t, schema, "a="+c.good+".").Values; string(got) != `{"a":["`+c.good+`"]}` {
+			t.Errorf("%s: got %s", format, got)
+		}
+		for _, typed := range []string{"a=" + c.bad, `{"a":["` + c.bad + `"]}`} {
+			_, err := Parse(schema, typed)
+			expectRefusal(t, typed, err, "won't do for a")
+		}
+		expectRefusal(t, c.bad, Validate(schema, []byte(`{"a":["","`+c.bad+`"]}`)), "“"+c.bad+"” won't do")
 	}
 }
 
@@ -76,8 +143,11 @@ func TestParseNamesTheMistake(t *testing.T) {
 		`amount=$1,500`:                       "without a currency sign or unit",
 		`amount=1.5k`:                         "written in full",
 		`id=20 EUR`:                           "without a currency sign or unit",
+		`amount=1.500`:                        "write 1500 or 1.5.",
+		`amount=-12.000.`:                     "write -12000 or -12.",
+		`extra.a=1.500`:                       "two ways",
 		`limit=101`:                           "it needs to be at most 100.",
-		`amount=1,234`:                        "write 1234 or 1.234.",
+		`amount=1,234`:                        "write 1234 or 1.2340.",
 		`due_date=01/02/2024`:                 "write 2024-02-01 or 2024-01-02.",
 		`due_date=2030-02-30`:                 "it needs a date",
 		`at=2030-12-31 14:30`:                 "time zone",
@@ -122,8 +192,8 @@ func TestValidate(t *testing.T) {
 }
 
 func TestSetAndUsage(t *testing.T) {
-	got, err := Set(deal, []byte(`{"investor":"Sam","id":12345678901234567890}`), "Investor", "Sam Ortiz")
-	if want := `{"investor":"Sam Ortiz","id":12345678901234567890}`; err != nil || string(got) != want {
+	got, err := Set(deal, []byte(`{"investor":"Sam","id":12345678901234567890}`), "Investor", "Ortiz.")
+	if want := `{"investor":"Ortiz.","id":12345678901234567890}`; err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)
 	}
 	_, err = Set(deal, nil, "limit", "0")

@@ -47,6 +47,8 @@ func numeric(c choice) bool {
 	return err == nil
 }
 
+func (q *question) wantsFile() bool { return !q.variant && q.field.takesFile(q.at) }
+
 func (q *question) fallback() *value {
 	if v := q.field.keyword("default"); !v.is('n') {
 		return v
@@ -55,7 +57,7 @@ func (q *question) fallback() *value {
 }
 
 func (q *question) prompt() *Prompt {
-	p := &Prompt{WantsFile: !q.variant && q.field.takesFile(q.at)}
+	p := &Prompt{WantsFile: q.wantsFile()}
 	p.Text = p.Text.Add(channel.Bold, q.title())
 	if q.optional {
 		p.Text = p.Text.Add(channel.Plain, " (optional)")
@@ -81,7 +83,7 @@ func (q *question) prompt() *Prompt {
 	}
 	p.Text = p.Text.Add(channel.Plain, "\n"+q.instruction(p.WantsFile))
 	if v := q.fallback(); v != nil {
-		p.Text = p.Text.Add(channel.Plain, " Say "+defaultWord+" for "+quoted(asListed(v, options))+".")
+		p.Text = p.Text.Add(channel.Plain, " Say "+defaultWord+" for "+quoted(q.field.asListed(v, options))+".")
 		p.Choices = append(p.Choices, channel.Choice{Label: "Default", Value: defaultWord})
 	} else if q.optional {
 		p.Text = p.Text.Add(channel.Plain, " Say "+skipWord+" to leave it out.")
@@ -91,8 +93,11 @@ func (q *question) prompt() *Prompt {
 }
 
 // asListed names a value, or each of a list's, by its title among the options.
-func asListed(v *value, options []choice) string {
-	if i := slices.IndexFunc(options, func(c choice) bool { return c.value.String() == v.String() }); i >= 0 {
+func (f *field) asListed(v *value, options []choice) string {
+	if !f.schema.spend(len(options)) {
+		return v.text
+	}
+	if i := slices.IndexFunc(options, func(c choice) bool { return c.value.equals(v) }); i >= 0 {
 		return options[i].title
 	}
 	if len(options) == 0 || len(v.items()) == 0 {
@@ -100,7 +105,7 @@ func asListed(v *value, options []choice) string {
 	}
 	var titles []string
 	for _, item := range v.items() {
-		titles = append(titles, asListed(item, options))
+		titles = append(titles, f.asListed(item, options))
 	}
 	return strings.Join(titles, ", ")
 }
@@ -120,7 +125,10 @@ func (q *question) title() string {
 
 func (q *question) instruction(wantsFile bool) string {
 	f := q.field
+	format, formatted := f.format()
 	switch options, several := q.options(); {
+	case wantsFile && f.fileRule(q.at).text:
+		return "Type your answer, or send a file."
 	case wantsFile:
 		return "Send a photo or a file."
 	case len(options) > 0 && several:
@@ -129,16 +137,16 @@ func (q *question) instruction(wantsFile bool) string {
 		return "Reply with a number."
 	case len(options) > 0:
 		return "Reply with one of these."
-	case several && f.item().takes("object"):
+	case several && f.item().takes("object") && !f.item().takesText():
 		return "Reply with one item to a line, as " + f.item().usage() + "."
 	case several:
 		return "Reply with a list, with commas or line breaks between the items."
 	case f.only("object"):
 		return "Reply with " + cmp.Or(f.usage(), "key=value pairs") + "."
-	case f.keyword("format").String() == "date":
-		return "Reply with a date, such as 2030-12-31."
-	case f.keyword("format").String() == "date-time":
-		return "Reply with a date and time, such as 2030-12-31 14:30 UTC."
+	case f.takes("object") && f.takesText():
+		return "Reply with " + cmp.Or(f.usage(), "key=value pairs") + ", or with text."
+	case formatted:
+		return "Reply with " + format.need + "."
 	case f.keyword("minimum").is('0') && f.keyword("maximum").is('0'):
 		return fmt.Sprintf("Reply with %s from %s to %s.", f.need(), f.keyword("minimum"), f.keyword("maximum"))
 	case f.only("string"):

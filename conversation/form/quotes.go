@@ -7,11 +7,14 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"valet/internal/lazy"
 )
 
 const (
-	doubleQuotes = `"“”„«»`
-	singleQuotes = `'‘’`
+	doubleQuotes = `"“”„‟«»＂「」『』`
+	singleQuotes = `'‘’‚‹›`
+	fullStops    = ".。"
 )
 
 // blank reports whether r is a space, or one of the invisible marks that phones put around words.
@@ -20,6 +23,34 @@ func blank(r rune) bool {
 }
 
 func trim(text string) string { return strings.TrimFunc(text, blank) }
+
+// trimStop removes one full stop from the end of text.
+func trimStop(text string) string {
+	if last, size := utf8.DecodeLastRuneInString(text); strings.ContainsRune(fullStops, last) {
+		return text[:len(text)-size]
+	}
+	return text
+}
+
+func trimLeadingStop(text string) string {
+	if first, size := utf8.DecodeRuneInString(text); strings.ContainsRune(fullStops, first) {
+		return text[size:]
+	}
+	return text
+}
+
+// abbreviation matches a word whose full stop is its own, as in "S.A." and "Inc.", or that ends in no letter or digit.
+var abbreviation = lazy.Pattern(`(?i)^((\pL\.){2,}|(inc|ltd|co|corp|jr|sr|dr|mr|mrs|ms|st|etc)\.)$|(^|[^\pL\pM\pN)/=_-])\.$`)
+
+// unstopped removes the full stop that a keyboard puts after a single word. That of a sentence stays.
+func unstopped(text string) string {
+	if word := trimStop(text); word != text && !strings.ContainsFunc(text, blank) && !abbreviation().MatchString(text) {
+		return word
+	}
+	return text
+}
+
+var straightQuotes = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "‘", "'", "’", "'")
 
 // opening returns the quotes that can close the one that text starts with, and that one's size.
 func opening(text string) (family string, size int) {
@@ -48,16 +79,20 @@ func closing(text string, ends func(rest string) bool) int {
 	return 0
 }
 
-// unquote removes quotes that enclose all of text. Those of `"a" and "b"` do not.
+// unquote removes quotes that enclose all of text, and a full stop after them. Those of `"a" and "b"` do not.
 func unquote(text string) (string, bool) {
 	family, start := opening(text)
-	last, size := utf8.DecodeLastRuneInString(text[start:])
+	enclosed := trimStop(text[start:])
+	last, size := utf8.DecodeLastRuneInString(enclosed)
 	if size == 0 || !strings.ContainsRune(family, last) {
 		return text, false
 	}
-	inner := text[start : len(text)-size]
+	inner := enclosed[:len(enclosed)-size]
 	if at := strings.IndexAny(inner, family); family == doubleQuotes && at > 0 && !strings.ContainsAny(inner[at-1:at], " \n\\([{=:") {
 		return text, false
+	}
+	if last == '»' {
+		inner = trim(inner) // French keyboards put spaces inside.
 	}
 	return strings.ReplaceAll(inner, `\"`, `"`), true
 }
@@ -69,10 +104,16 @@ func splitList(text string) []string {
 		separator = "\n"
 	}
 	var items []string
+	unclosed := map[string]bool{"": true} // Quotes for which one search of the rest has failed.
 	for text = trim(text); text != "" && len(items) <= maxItems; {
-		end := closing(text, func(rest string) bool {
-			return rest == "" || strings.HasPrefix(strings.TrimLeft(rest, " \r"), separator)
-		})
+		end := 0
+		if family, _ := opening(text); !unclosed[family] {
+			end = closing(text, func(rest string) bool {
+				rest = trimLeadingStop(rest)
+				return rest == "" || strings.HasPrefix(strings.TrimLeft(rest, " \r"), separator)
+			})
+			unclosed[family] = end == 0
+		}
 		tail, rest, _ := strings.Cut(text[end:], separator)
 		if item := trim(text[:end] + tail); item != "" {
 			items = append(items, item)
@@ -95,6 +136,7 @@ func unfence(text string) string {
 
 // readJSON reads JSON as a phone leaves it.
 func readJSON(at path, text string) (*value, error) {
+	text = trimStop(text)
 	v, err := decode([]byte(text), MaxDepth-len(at))
 	if err != nil {
 		v, err = decode([]byte(straighten(text)), MaxDepth-len(at))

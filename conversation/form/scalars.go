@@ -5,25 +5,30 @@ import (
 	"strings"
 	"time"
 
+	"valet/conversation/render"
 	"valet/internal/lazy"
 )
 
 var (
-	decimal      = lazy.Pattern(`^(-?)0*(\d*)(\.\d+)?([eE][-+]?\d{1,3})?$`)
-	eitherWay    = lazy.Pattern(`^-?[1-9]\d{0,2},\d{3}$`)
-	grouped      = lazy.Pattern(`^-?[1-9]\d{0,2}((,\d{3})+|( \d{3})+)(\.\d+)?$`)
-	withUnit     = lazy.Pattern(`^(\p{Sc}|[A-Z]{3}) ?-?\d|^-?[\d,. ]+(\p{Sc}|%|\pL+)$`)
-	decimalComma = lazy.Pattern(`^-?\d+,\d+$`)
+	decimal = lazy.Pattern(`^(-?)0*(\d*)(\.\d+)?([eE][-+]?\d{1,3})?$`)
+	grouped = lazy.Pattern(`^-?[1-9]\d{0,2}((,\d{3})+|( \d{3})+)(\.\d+)?$`)
+	// groupedOtherwise has a comma for its decimal mark: 1.500.000, 1.500,25 or 1 500,25.
+	groupedOtherwise = lazy.Pattern(`^-?[1-9]\d{0,2}((\.\d{3}){2,}|((\.\d{3})+|( \d{3})+),\d+)$`)
+	withUnit         = lazy.Pattern(`^(\p{Sc}|[A-Z]{3}) ?-?\d|^-?[\d,. ]+(\p{Sc}|%|\pL+)$`)
+	decimalComma     = lazy.Pattern(`^-?\d+,\d+$`)
 )
+
+var keyboardMarks = strings.NewReplacer("−", "-", "\u00a0", " ", "\u202f", " ")
 
 // readNumber never goes through a float, so every digit is kept.
 func readNumber(at path, typed string, whole bool) (*value, error) {
-	text := strings.Replace(strings.TrimPrefix(typed, "+"), "−", "-", 1)
-	text = strings.TrimSuffix(text, ".") // A phone's full stop.
+	text := trimStop(keyboardMarks.Replace(strings.TrimPrefix(typed, "+")))
+	if err := checkOneWay(at, text); err != nil && !whole {
+		return nil, err
+	}
 	switch {
-	case !whole && eitherWay().MatchString(text):
-		return nil, refuse("The comma in %s for %s can be read two ways: write %s or %s.",
-			quoted(typed), at, strings.Replace(text, ",", "", 1), strings.Replace(text, ",", ".", 1))
+	case groupedOtherwise().MatchString(text):
+		text = strings.NewReplacer(".", "", " ", "", ",", ".").Replace(text)
 	case grouped().MatchString(text):
 		text = strings.NewReplacer(",", "", " ", "").Replace(text)
 	case decimalComma().MatchString(text):
@@ -44,6 +49,14 @@ func readNumber(at path, typed string, whole bool) (*value, error) {
 	return &value{kind: '0', text: parts[1] + cmp.Or(parts[2], "0") + parts[3] + parts[4]}, nil
 }
 
+// checkOneWay questions a number whose point or comma could mark either thousands or decimals.
+func checkOneWay(at path, digits string) error {
+	if large, small, ambiguous := render.TwoWays(digits); ambiguous {
+		return refuse("%s for %s can be read two ways: write %s or %s.", quoted(digits), at, large, small)
+	}
+	return nil
+}
+
 // readDate accepts any usual spelling that can mean only one day.
 func readDate(at path, typed string) (*value, error) {
 	text := strings.NewReplacer("/", " ", "-", " ", ".", " ", ",", "").Replace(typed)
@@ -55,7 +68,7 @@ func readDate(at path, typed string) (*value, error) {
 	}
 	switch {
 	case len(days) == 0:
-		return nil, mismatch(at, typed, "a date, such as 2030-12-31")
+		return nil, mismatch(at, typed, formats["date"].need)
 	case days[0] != days[len(days)-1]:
 		return nil, refuse("%s for %s can be read two ways: write %s or %s.", quoted(typed), at, days[0], days[1])
 	}

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/google/jsonschema-go/jsonschema"
 )
 
 const (
@@ -17,21 +16,38 @@ const (
 	maxCached = 128 << 10
 )
 
-// schema is a tool's JSON Schema, ready for use by many goroutines.
+// schema is one use of a tool's JSON Schema, by one goroutine and within one budget.
 type schema struct {
-	document  *value
+	*parsedSchema
 	root      *field
+	left      int                   // Steps of the budget.
+	described map[*value]*field     // By node.
+	limits    map[*value]*validator // Each for one keyword, by its value.
+	exact     bool                  // The text comes from a program, and has no marks of a keyboard.
+}
+
+// parsedSchema is shared by all uses.
+type parsedSchema struct {
+	document  *value
 	validator func() *validator // Nil if the schema cannot be compiled.
 }
 
 var cache struct {
 	sync.Mutex
-	schemas map[string]*schema
+	schemas map[string]*parsedSchema
 	size    int
 }
 
-// load never fails: a schema that cannot be read allows anything, and the server has the last word.
-func load(source json.RawMessage) *schema {
+// load readies a schema for so many bytes of input.
+func load(source json.RawMessage, input int) *schema {
+	s := &schema{parsedSchema: parseSchema(source), described: map[*value]*field{}, limits: map[*value]*validator{}}
+	s.left = baseSteps + stepsPerSchema*len(source) + stepsPerInput*input
+	s.root = s.describe(s.document)
+	return s
+}
+
+// parseSchema never fails: a schema that cannot be read allows anything, and the server has the last word.
+func parseSchema(source json.RawMessage) *parsedSchema {
 	cache.Lock()
 	s := cache.schemas[string(source)]
 	cache.Unlock()
@@ -44,14 +60,13 @@ func load(source json.RawMessage) *schema {
 		document = newObject()
 	}
 	relax(document)
-	s = &schema{document: document, validator: sync.OnceValue(func() *validator { return compile(document) })}
-	s.root = s.describe(document)
+	s = &parsedSchema{document, sync.OnceValue(func() *validator { return compile(document) })}
 
 	cache.Lock()
 	defer cache.Unlock()
 	cache.size += len(source)
 	if cache.schemas == nil || cache.size > maxCached {
-		cache.schemas, cache.size = map[string]*schema{}, len(source)
+		cache.schemas, cache.size = map[string]*parsedSchema{}, len(source)
 	}
 	cache.schemas[string(source)] = s
 	return s
@@ -64,29 +79,6 @@ func relax(document *value) {
 			node.set("multipleOf", &value{kind: 'n', text: "null"})
 		}
 	}
-}
-
-// compile has no loader, so a remote $ref is never fetched.
-func compile(document *value) *validator {
-	var parsed jsonschema.Schema
-	if json.Unmarshal(document.encode(), &parsed) != nil {
-		return nil
-	}
-	// The validator knows two drafts, each by its exact address.
-	old := strings.Contains(parsed.Schema, "/draft-0")
-	parsed.Schema = ""
-	if old {
-		parsed.Schema = "http://json-schema.org/draft-07/schema#"
-	}
-	resolved, err := parsed.Resolve(nil)
-	if err != nil {
-		return nil
-	}
-	understood, _ := json.Marshal(&parsed) // A failure leaves nothing to decode.
-	if document, err = decode(understood, maxSchemaDepth); err != nil {
-		return nil
-	}
-	return newValidator(resolved, document)
 }
 
 // follow returns what a $ref within the document v points to, or nil.

@@ -3,24 +3,33 @@ package form
 import (
 	"slices"
 	"strings"
+
+	"valet/internal/lazy"
 )
 
 // read turns typed text into a value of the field's type.
 func (f *field) read(at path, typed string) (*value, error) {
-	text, isQuoted := unquote(typed)
+	if !f.schema.spend(stepsForNode + len(typed)) {
+		return nil, errTooIntricate
+	}
+	v, err := f.readAny(at, typed)
+	if err != nil {
+		f.schema.spend(stepsToRefuse)
+	}
+	return v, err
+}
+
+func (f *field) readAny(at path, typed string) (*value, error) {
+	text, _ := unquote(typed)
 	switch {
-	case f.nullable && strings.EqualFold(typed, "null"):
+	case f.nullable && word(typed) == "null":
 		return &value{kind: 'n', text: "null"}, nil
 	case len(f.choices) > 0:
 		return f.readChoice(at, text)
 	case f.only("string"):
-		return f.readString(at, text)
-	case len(f.types) == 0 || f.takes("string"):
-		// Where text will do, it becomes something else only if it is exactly that in JSON.
-		if v, err := decode([]byte(typed), MaxDepth-len(at)); err == nil && !isQuoted && f.fits(v) {
-			return f.conform(at, v)
-		}
-		return newString(text), nil
+		return f.readString(at, typed)
+	case f.takesText():
+		return f.readTextOrOther(at, typed)
 	}
 	var firstErr error
 	for _, kind := range f.types {
@@ -33,6 +42,50 @@ func (f *field) read(at path, typed string) (*value, error) {
 		}
 	}
 	return nil, firstErr
+}
+
+func (f *field) takesText() bool { return len(f.types) == 0 || f.takes("string") }
+
+// readTextOrOther reads a field where text will do. It becomes something else only if it is evidently that.
+func (f *field) readTextOrOther(at path, typed string) (*value, error) {
+	if f.meansPairs(typed) {
+		return f.readAs("object", at, typed)
+	}
+	code := unfence(typed)
+	if family, _ := opening(code); family != "" {
+		return f.readString(at, typed)
+	}
+	v, err := readJSON(at, code)
+	switch {
+	case err == nil && v.is('0') && f.fits(v):
+		return v, checkOneWay(at, v.text)
+	case err == nil && f.fits(v):
+		return f.conform(at, v)
+	case err != nil && f.takes("object") && startsJSONObject().MatchString(code):
+		return nil, err
+	}
+	return f.readString(at, typed)
+}
+
+var startsJSONObject = lazy.Pattern(`^\{\s*[` + doubleQuotes + singleQuotes + `]`)
+
+// meansPairs reports whether text starts with one of the object's own keys, or a slip for one.
+// Where any key will do, text is pairs unless it is quoted.
+func (f *field) meansPairs(typed string) bool {
+	if !f.takes("object") {
+		return false
+	}
+	text, isQuoted := unquote(typed)
+	key, rest := scanner{object: f, colons: true}.key(text, true)
+	if key == "" {
+		return false
+	}
+	outer, _, _ := strings.Cut(key, ".")
+	if _, known := f.spelling(outer); known {
+		return true
+	}
+	_, near := f.nearest(key)
+	return strings.HasSuffix(text[:len(text)-len(rest)], "=") && (near || f.open() && !isQuoted)
 }
 
 func (f *field) readChecked(at path, typed string) (*value, error) {
@@ -59,7 +112,7 @@ func (f *field) readAs(kind string, at path, typed string) (*value, error) {
 }
 
 // word reduces a short reply to what it says: "Yes." is "yes".
-func word(text string) string { return strings.ToLower(strings.TrimRight(trim(text), ".!")) }
+func word(text string) string { return strings.ToLower(strings.TrimRight(trim(text), fullStops+"!")) }
 
 func readBoolean(at path, text string) (*value, error) {
 	switch word(text) {
@@ -71,18 +124,37 @@ func readBoolean(at path, text string) (*value, error) {
 	return nil, mismatch(at, text, "yes or no")
 }
 
-func (f *field) readString(at path, text string) (*value, error) {
-	switch f.keyword("format").String() {
-	case "date":
-		return readDate(at, text)
-	case "date-time":
-		return readMoment(at, text)
+// readString leaves out what a keyboard adds: quotes around the text, a full stop after a word, curls in a query.
+func (f *field) readString(at path, typed string) (*value, error) {
+	text, isQuoted := unquote(typed)
+	name := f.keyword("format").String()
+	switch _, formatted := f.format(); {
+	case name == "date":
+		return readDate(at, trimStop(text))
+	case name == "date-time":
+		return readMoment(at, trimStop(text))
+	case f.schema.exact:
+		return newString(text), nil
+	case !isQuoted && trimStop(text) != text && (formatted || !at.endsIn(proseNames)):
+		text = unstopped(text)
+	}
+	if straight := straightQuotes.Replace(text); straight != text && (name == "json" || at.endsIn(queryNames)) {
+		text = straight
 	}
 	return newString(text), nil
 }
 
 // readChoice takes a choice by its value or its title, exactly if it can.
 func (f *field) readChoice(at path, text string) (*value, error) {
+	f.schema.spend(len(f.choices))
+	if i := slices.IndexFunc(f.choices, func(c choice) bool { return c.value.is('"') && c.value.text == text }); i >= 0 {
+		return f.choices[i].value, nil
+	}
+	for _, c := range f.choices {
+		if !f.schema.spend(c.value.size + len(c.title)) {
+			return nil, errTooIntricate
+		}
+	}
 	folded := fold(word(text))
 	for _, matches := range []func(choice) bool{
 		func(c choice) bool { return c.value.String() == text },
@@ -93,6 +165,7 @@ func (f *field) readChoice(at path, text string) (*value, error) {
 		func(c choice) bool {
 			return c.value.is('"') && fold(c.value.text) == folded || !numeric(c) && fold(c.title) == folded
 		},
+		func(c choice) bool { return c.value.is('0') && c.value.text == trimStop(text) },
 	} {
 		found := slices.DeleteFunc(slices.Clone(f.choices), func(c choice) bool { return !matches(c) })
 		if len(found) > 0 && !slices.ContainsFunc(found, func(c choice) bool { return c.value.String() != found[0].value.String() }) {
@@ -110,14 +183,16 @@ func (f *field) readList(at path, typed string) (*value, error) {
 	if text, isQuoted := unquote(typed); isQuoted && (!item.only("string") || len(item.choices) > 0) {
 		typed = text
 	}
-	nested := item.takes("object") || item.takes("array")
 	typed = unfence(typed)
+	// Items that may be text or objects are text, unless they look like the other.
+	nested := item.takes("array") ||
+		item.takes("object") && (!item.takesText() || strings.Contains(typed, "{") || item.meansPairs(typed))
 	if strings.HasPrefix(typed, "[") && !isPlaceholder(typed) {
 		list, err := readJSON(at, typed)
 		if err == nil {
 			return f.conform(at, list)
 		}
-		if nested || !strings.HasSuffix(typed, "]") {
+		if typed = trimStop(typed); nested || !strings.HasSuffix(typed, "]") {
 			return nil, err
 		}
 		typed = typed[1 : len(typed)-1]

@@ -19,7 +19,7 @@ func Validate(schema, arguments json.RawMessage) error {
 	if err != nil {
 		return err
 	}
-	return load(schema).validate(values)
+	return load(schema, len(arguments)).validate(values)
 }
 
 func decodeArguments(arguments json.RawMessage) (*value, error) {
@@ -36,12 +36,17 @@ func decodeArguments(arguments json.RawMessage) (*value, error) {
 	return values, nil
 }
 
-// validate leaves the verdict to the validator, and the wording to check.
+// validate leaves the verdict to the validator, and the wording to check. Formats and files are beyond the validator.
 func (s *schema) validate(values *value) error {
-	if !s.validator().refuses(values) {
+	if err := s.root.eachString(nil, values, checkString); err != nil && !s.spent() {
+		return err
+	}
+	budget := s.left
+	if !s.validator().refuses(values, s) {
 		return nil
 	}
-	if err := s.root.check(nil, values, true); err != nil {
+	s.left = budget // The wording goes over the same values again.
+	if err := s.root.check(nil, values, true); err != nil && !s.spent() {
 		return err
 	}
 	for v := range values.all {
@@ -52,15 +57,62 @@ func (s *schema) validate(values *value) error {
 	return refuse("The tool does not take these arguments together: check its description, then change or drop one.")
 }
 
+// slot is a string among the arguments.
+type slot struct {
+	at     path
+	value  *value
+	field  *field // Of the string itself.
+	parent *field // Of the object that holds it, or its list.
+	object *value
+}
+
+// eachString visits the strings in an object, until one fails or the budget is spent.
+func (f *field) eachString(at path, object *value, visit func(slot) error) error {
+	var descend func(s slot) error
+	descend = func(s slot) error {
+		switch {
+		case !f.schema.spend(stepsForNode):
+			return errTooIntricate
+		case s.value.is('"'):
+			return visit(s)
+		case s.value.is('{'):
+			return s.field.eachString(s.at, s.value, visit)
+		}
+		for _, member := range s.value.members {
+			if err := descend(slot{s.at, member, s.field.item(), s.parent, s.object}); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for i, key := range object.keys {
+		if err := descend(slot{at.child(key), object.members[i], f.property(key), f, object}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkString(s slot) error {
+	if isPlaceholder(s.value.text) {
+		_, err := s.encoding()
+		return err
+	}
+	return s.field.checkFormat(s.at, s.value)
+}
+
 // check words the first thing that is certainly wrong with v. Unless v is complete, it may lack members.
 func (f *field) check(at path, v *value, complete bool) error {
+	if !f.schema.spend(stepsForNode) {
+		return errTooIntricate
+	}
 	if isPlaceholder(v.text) || v.is('n') && f.nullable {
 		return nil
 	}
 	if !f.fits(v) || !f.offers(v) {
 		return mismatch(at, v.shown(), f.need())
 	}
-	if err := f.checkLimits(at, v); err != nil {
+	if err := cmp.Or(f.checkFormat(at, v), f.checkLimits(at, v)); err != nil {
 		return err
 	}
 	if v.is('{') {
@@ -84,7 +136,7 @@ func (f *field) checkObject(at path, object *value, complete bool) error {
 	}
 	closed := f.keyword("additionalProperties").is('f') && !f.open()
 	for i, key := range object.keys {
-		if closed && !slices.Contains(f.names(), key) {
+		if closed && !f.declares(key) {
 			return unknownKey(at, key, f)
 		}
 		if err := f.property(key).check(at.child(key), object.members[i], complete); err != nil {
@@ -113,16 +165,26 @@ func (f *field) checkLimits(at path, v *value) error {
 		{"uniqueItems", "each item only once%.0s"},
 	} {
 		bound := f.keyword(limit.keyword)
-		if bound == nil {
-			continue
-		}
-		alone := newObject()
-		alone.set(limit.keyword, bound)
-		if load(alone.encode()).validator().refuses(v) {
-			return mismatch(at, asListed(v, f.item().choices), fmt.Sprintf(limit.need, render.Line(bound.String(), 80)))
+		if bound != nil && f.schema.refusesAlone(limit.keyword, bound, v) {
+			return mismatch(at, f.item().asListed(v, f.item().choices), fmt.Sprintf(limit.need, render.Line(bound.String(), 80)))
 		}
 	}
 	return nil
+}
+
+// refusesAlone reports whether v breaks one keyword by itself.
+func (s *schema) refusesAlone(keyword string, bound, v *value) bool {
+	c, known := s.limits[bound]
+	if !known && s.spend(stepsToCompile+bound.size) {
+		alone := newObject()
+		alone.set(keyword, bound)
+		c = parseSchema(alone.encode()).validator()
+		s.limits[bound] = c
+		if c != nil {
+			s.spend(stepsForNode * c.patterns[bound.text])
+		}
+	}
+	return c.refuses(v, s)
 }
 
 // fits reports whether v has one of the field's types.
@@ -148,26 +210,29 @@ func (f *field) fits(v *value) bool {
 
 // offers reports whether v is among the field's choices, if it has any.
 func (f *field) offers(v *value) bool {
-	return len(f.choices) == 0 || slices.ContainsFunc(f.choices, func(c choice) bool {
-		return c.value.kind == v.kind && c.value.String() == v.String()
-	})
+	if len(f.choices) == 0 || !f.schema.spend(len(f.choices)*(1+v.size/maxKey)) {
+		return true
+	}
+	return slices.ContainsFunc(f.choices, func(c choice) bool { return c.value.equals(v) })
+}
+
+var typeWords = map[string]string{
+	"string": "text", "integer": "a whole number", "number": "a number",
+	"boolean": "yes or no", "array": "a list", "object": "key=value pairs",
 }
 
 // need says in words what the field takes.
 func (f *field) need() string {
-	var options []string
-	for _, c := range f.choices {
-		options = append(options, render.Line(c.value.String(), 40))
-	}
-	if len(options) > 0 {
+	if len(f.choices) > 0 {
+		options := make([]string, len(f.choices))
+		for i, c := range f.choices[:min(len(options), maxNamed)] {
+			options[i] = render.Line(c.value.String(), 40)
+		}
 		return "to be " + either(options)
 	}
-	words := map[string]string{
-		"string": "text", "integer": "a whole number", "number": "a number",
-		"boolean": "yes or no", "array": "a list", "object": "key=value pairs",
-	}
+	var options []string
 	for _, kind := range f.types {
-		options = append(options, words[kind])
+		options = append(options, typeWords[kind])
 	}
 	return cmp.Or(either(options), "a value")
 }

@@ -20,7 +20,13 @@ type value struct {
 	text    string   // Of a string, number, boolean or null.
 	keys    []string // Of an object, one for each member.
 	members []*value // Of an object or array.
+
+	size  int            // In bytes, if it was decoded.
+	index map[string]int // Of the keys, once there are many.
 }
+
+// manyKeys is where a map gets quicker than a search.
+const manyKeys = 16
 
 var errTooDeep = errors.New("nested too deeply")
 
@@ -40,11 +46,13 @@ func decode(data []byte, depth int) (*value, error) {
 }
 
 func read(decoder *jsontext.Decoder, depth int) (*value, error) {
+	start := decoder.InputOffset()
 	token, err := decoder.ReadToken()
 	if err != nil {
 		return nil, err
 	}
 	v := &value{kind: token.Kind()}
+	defer func() { v.size = int(decoder.InputOffset() - start) }()
 	if v.kind != '{' && v.kind != '[' {
 		v.text = token.String()
 		return v, nil
@@ -58,7 +66,7 @@ func read(decoder *jsontext.Decoder, depth int) (*value, error) {
 			if err != nil {
 				return nil, err
 			}
-			v.keys = append(v.keys, key.String())
+			v.addKey(key.String())
 		}
 		member, err := read(decoder, depth-1)
 		if err != nil {
@@ -125,20 +133,45 @@ func (v *value) items() []*value {
 }
 
 func (v *value) get(key string) *value {
-	if v != nil {
-		if i := slices.Index(v.keys, key); i >= 0 {
-			return v.members[i]
-		}
+	if v == nil {
+		return nil
+	}
+	if i, ok := v.find(key); ok {
+		return v.members[i]
 	}
 	return nil
 }
 
 func (v *value) set(key string, member *value) {
-	if i := slices.Index(v.keys, key); i >= 0 {
+	if i, ok := v.find(key); ok {
 		v.members[i] = member
 		return
 	}
-	v.keys, v.members = append(v.keys, key), append(v.members, member)
+	v.addKey(key)
+	v.members = append(v.members, member)
+}
+
+func (v *value) find(key string) (int, bool) {
+	if v.index != nil {
+		i, ok := v.index[key]
+		return i, ok
+	}
+	i := slices.Index(v.keys, key)
+	return i, i >= 0
+}
+
+func (v *value) addKey(key string) {
+	if v.keys = append(v.keys, key); len(v.keys) == manyKeys {
+		v.index = map[string]int{}
+	}
+	for i := len(v.index); v.index != nil && i < len(v.keys); i++ {
+		v.index[v.keys[i]] = i
+	}
+}
+
+func (v *value) equals(other *value) bool {
+	return v.kind == other.kind && v.text == other.text && slices.Equal(v.keys, other.keys) &&
+		slices.EqualFunc(v.members, other.members, (*value).equals)
 }
 
 func (v *value) at(p path) *value {

@@ -111,6 +111,9 @@ func (l *argumentList) value(indent string) error {
 		return l.string(token.String(), indent)
 	}
 	l.add(channel.Plain, " "+token.String())
+	if _, small, ambiguous := TwoWays(token.String()); ambiguous {
+		l.add(channel.Plain, " (that is "+small+")")
+	}
 	return nil
 }
 

@@ -149,6 +149,7 @@ func TestArguments(t *testing.T) {
 		`{"a":"x\n• b: 1\r✋\u202e⟨"}`:                   "• a: x\n   │ • b: 1⟨U+000D⟩⟨U+270B⟩⟨U+202E⟩⟨U+27E8⟩",
 		`{"a: 1\n• b":"x            y"}`:                "• “a: 1⟨U+000A⟩• b”: x⟨12 spaces⟩y",
 		`{"u":"a.example/authorize?client_id=1"}`:       "• u: a.example⟨U+002F⟩authorize⟨U+003F⟩client_id=1",
+		`{"a":1.500,"b":0.125}`:                         "• a: 1.500 (that is 1.5)\n• b: 0.125",
 		`{"deal_id":"*big*","b":"a_b"}`:                 "• deal_id: `*big*`\n• b: a_b",
 	} {
 		text, err := Arguments([]byte(input))

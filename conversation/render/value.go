@@ -4,13 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"valet/internal/lazy"
 )
 
 const (
@@ -99,21 +96,6 @@ func timeInWords(words string) string {
 		}
 	}
 	return words
-}
-
-var timeLabel = lazy.Pattern(`(?i)timestamp$|\b(created|updated|modified|edited|deleted|expires|sent|received) at$`)
-
-// number keeps every digit. Where both the label and the size suggest a Unix time, that reading follows them.
-func number(label, digits string) string {
-	if len(digits) >= len("1000000000") && timeLabel().MatchString(label) {
-		value, _ := strconv.ParseFloat(digits, 64)
-		for _, seconds := range []float64{value, value / 1000} {
-			if seconds > 1e9 && seconds < 4e9 {
-				return digits + " (" + moment(time.Unix(int64(seconds), 0).UTC()) + " UTC)"
-			}
-		}
-	}
-	return digits
 }
 
 func moment(t time.Time) string {

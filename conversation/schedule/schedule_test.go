@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"valet/internal/costtest"
 )
 
 func TestParseReadsWhatPeopleType(t *testing.T) {
@@ -173,5 +175,22 @@ func FuzzTypedText(f *testing.F) {
 				t.Errorf("%v came back as %v, %v", zone, again, err)
 			}
 		}
+	})
+}
+
+// FuzzCost repeats a piece of its input up to the size of the longest message.
+func FuzzCost(f *testing.F) {
+	for _, piece := range []string{"mon-sun, ", "8:00, ", "1", "a.", " ", "\u0301", "in ", "/", "utc+"} {
+		f.Add("", piece)
+		f.Add("day 8:00 ", piece)
+	}
+	f.Fuzz(func(t *testing.T, head, piece string) {
+		typed := head + strings.Repeat(piece, (64<<10)/max(len(piece), 1))
+		costtest.Within(t, 4<<20+32*len(typed), func() {
+			if rule, _, err := Parse(typed); err == nil {
+				rule.Next(time.Unix(1_800_000_000, 0), time.UTC)
+			}
+			_, _ = Zone(typed)
+		})
 	})
 }

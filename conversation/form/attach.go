@@ -1,0 +1,165 @@
+package form
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"valet/channel"
+)
+
+// fit is how evidently an argument is the place for a file. Later ones are better.
+type fit int
+
+const (
+	noFit     fit = iota
+	otherText     // A query, or all that the tool takes.
+	optionalProse
+	requiredProse
+	optionalContent
+	requiredContent
+	askedText
+	encodedFile
+	askedFile
+)
+
+// ErrNotText refuses a file where only text could go.
+var ErrNotText = refuse("I have no place for that kind of file there. Please write it instead, or send a text file.")
+
+// maxFileDepth is how many levels of objects are searched for an argument that takes a file.
+const maxFileDepth = 3
+
+// Attach puts a file's placeholder in the one argument that fits it best, and fills in a media type or
+// file name that belongs with it. A text file can fill a text argument.
+func (f *Form) Attach(placeholder string, file channel.Attachment) error {
+	return f.attach(placeholder, file, false)
+}
+
+// AnswerWithFile is Attach for a file that replies to the open question, whose argument therefore comes first.
+func (f *Form) AnswerWithFile(placeholder string, file channel.Attachment) error {
+	return f.attach(placeholder, file, true)
+}
+
+func (f *Form) attach(placeholder string, file channel.Attachment, replies bool) error {
+	s := f.load(0)
+	values, q, _ := f.open(s)
+	search := placeSearch{values: values, isText: IsText(file)}
+	if replies && q != nil && !q.variant {
+		search.asked = q.at
+	}
+	search.within(nil, s.root)
+	switch {
+	case s.spent():
+		return errTooIntricate
+	case search.best == noFit && search.isText:
+		return refuse("I have no place for a file there. Please write it instead.")
+	case search.best == noFit:
+		return ErrNotText
+	case len(search.places) > 1:
+		var names []string
+		for _, place := range search.places {
+			names = append(names, place.at.String())
+		}
+		return refuse("That file could be for %s. Send it when I ask for the one that you mean.", either(names))
+	}
+
+	at, parent := search.places[0].at, search.places[0].parent
+	member := newString(placeholder)
+	if parent.property(at[len(at)-1]).only("array") {
+		member = &value{kind: '[', members: append(values.at(at).items(), member)}
+	}
+	values.put(at, member)
+	for _, sibling := range parent.names() {
+		there, text := at[:len(at)-1].child(sibling), aboutFile(sibling, file.MIME, file.Name)
+		if text != "" && values.at(there) == nil && parent.property(sibling).check(there, newString(text), true) == nil {
+			values.put(there, newString(text))
+		}
+	}
+	routed, err := Route(f.Schema, values.encode())
+	if err == nil {
+		f.Values, f.Extra = routed, ""
+	}
+	return err
+}
+
+// placeSearch finds the arguments that fit a file best.
+type placeSearch struct {
+	values *value
+	asked  path
+	isText bool
+
+	best   fit
+	places []slot
+}
+
+func (p *placeSearch) within(at path, object *field) {
+	for _, name := range object.names() {
+		if !object.schema.spend(stepsToRefuse + len(name)) {
+			return
+		}
+		here := at.child(name)
+		switch found := p.fit(here, object); {
+		case found > p.best:
+			p.best, p.places = found, []slot{{at: here, parent: object}}
+		case found == p.best && found != noFit:
+			p.places = append(p.places, slot{at: here, parent: object})
+		}
+		if len(here) < maxFileDepth || len(here) < len(p.asked) && slices.Equal(here, p.asked[:len(here)]) {
+			p.within(here, object.property(name))
+		}
+	}
+}
+
+func (p *placeSearch) fit(at path, object *field) fit {
+	name := at[len(at)-1]
+	f, asked, prose := object.property(name), slices.Equal(at, p.asked), at.endsIn(proseNames)
+	encoded := f.takesFile(at) || prose && f.takes("string") && object.encodingArgument() != ""
+	// Text goes only where the form would ask for it: a vacant argument of an object that is there.
+	vacant := p.values.at(at) == nil && p.values.at(at[:len(at)-1]) != nil
+	switch {
+	case encoded && asked:
+		return askedFile
+	case encoded && (p.values.at(at) == nil || f.only("array")):
+		return encodedFile
+	case !p.isText || !vacant || !f.takes("string") || at.endsIn(detailNames) || at.endsIn(addressNames) || !f.fileRule(at).text:
+		return noFit
+	case asked:
+		return askedText
+	case at.endsIn(contentNames) && object.needs(name):
+		return requiredContent
+	case at.endsIn(contentNames):
+		return optionalContent
+	case prose && object.needs(name):
+		return requiredProse
+	case prose:
+		return optionalProse
+	case at.endsIn(queryNames) || object.needs(name) && len(object.names()) == 1:
+		return otherText
+	}
+	return noFit
+}
+
+// takesFile reports whether the field is for an encoded file. A cursor or a key may be base64 too, but is no file.
+func (f *field) takesFile(at path) bool {
+	return f.fileRule(at).encoded != "" && !at.endsIn(detailNames)
+}
+
+// aboutFile returns the media type or the file name, if the argument is evidently for one of them.
+func aboutFile(argument, mime, name string) string {
+	ends := func(suffix string) bool { return strings.HasSuffix(fold(argument), suffix) }
+	switch {
+	case slices.ContainsFunc([]string{"mime", "mimetype", "mediatype", "contenttype"}, ends):
+		return mime
+	case ends("filename"):
+		return name
+	}
+	return ""
+}
+
+// looksEncoded reports whether typed text could itself be the content of a file argument, or its address.
+func looksEncoded(text string) bool {
+	_, err := base64.StdEncoding.DecodeString(text)
+	const longerThanAWord = 20
+	return err == nil && len(text) >= longerThanAWord || isPlaceholder(text) ||
+		strings.HasPrefix(text, "data:") || strings.Contains(text, "://")
+}

@@ -1,0 +1,164 @@
+package form
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"valet/internal/lazy"
+)
+
+// encoding is how a file goes into an argument, in the words of the approval.
+type encoding string
+
+const (
+	asText      encoding = "text"
+	asBase64    encoding = "base64"
+	asBase64URL encoding = "base64url"
+	asDataURL   encoding = "a data URL"
+)
+
+// fileRule is what a schema says about giving a file to a string.
+type fileRule struct {
+	encoded encoding // Empty unless the schema names one.
+	text    bool     // Plain text will do.
+}
+
+// How much of a description is read for its encoding.
+const (
+	maxDescribed = 2000 // Bytes.
+	maxMentions  = 4    // Of a clause.
+)
+
+var (
+	mentions  = lazy.Pattern(`\b(base[ -]?64(url|-?encod\w*)?|data[ -]?ur[li]s?)\b|\bdata:(\S|$| (ur[li]|prefix))`)
+	clauseEnd = lazy.Pattern(`[.;!,](\s|$)|[\n()—]|\s-\s|\bbut\b`)
+
+	deniedBefore = lazy.Pattern(`\b(no|not|never|non|without|instead of|rather than|avoid|omit|strip|remove|return\w*)\b|n['’]t\b`)
+	deniedAfter  = lazy.Pattern(`^[\w ]{0,20}(\bnot|n['’]t|\bun) ?(be )?(needed|required|necessary|supported|allowed|accepted)`)
+	optional     = lazy.Pattern(`\b(or|optional\w*|also|may|can)\b`)
+	// doneForUs matches a clause which says that the server does the encoding.
+	doneForUs = lazy.Pattern(`\b(automatically|auto|internally|for you|by the (server|tool)|(server|tool|we) (will|\w+s)|` +
+		`(will be|gets) (converted|encoded|base))`)
+	offersText = lazy.Pattern(`\b(text|string|utf-?8|raw|markdown)\b.*\bor\b.*base[ -]?64|base[ -]?64.*\bor\b.*\b(text|utf-?8)\b|` +
+		`base[ -]?64[^.]*\b(if|when|for) [^.]*\b(binary|encoding)|\b(if|when|for) [^.]*\b(binary|encoding)[^.]*base[ -]?64`)
+	urlSafe = lazy.Pattern(`base[ -]?64url|url[ -]?safe`)
+)
+
+// fileRule reads the keywords first, then the argument's name, then its description.
+func (f *field) fileRule(at path) fileRule {
+	description := f.description()
+	if f.only("array") {
+		f = f.item()
+		description += "\n" + f.description()
+	}
+	if len(f.types) > 0 && !f.takes("string") || len(f.choices) > 0 || !f.schema.spend(stepsToRefuse+2*len(description)) {
+		return fileRule{}
+	}
+	said := encodingIn(description)
+	declared := []string{f.keyword("contentEncoding").String(), f.keyword("format").String()}
+	declares := func(names ...string) bool {
+		return slices.ContainsFunc(declared, func(given string) bool { return slices.Contains(names, given) })
+	}
+	name := fold(at[len(at)-1])
+	switch _, formatted := f.format(); {
+	case declares("data-url") || strings.HasPrefix(f.keyword("pattern").String(), "^data:"):
+		return fileRule{encoded: asDataURL}
+	case declares("base64url"):
+		return fileRule{encoded: asBase64URL}
+	case declares("base64", "byte", "binary"):
+		return fileRule{encoded: asBase64}
+	case strings.Contains(name, "base64") || strings.HasSuffix(name, "b64"):
+		return fileRule{encoded: cmp.Or(said, asBase64)}
+	case strings.HasSuffix(name, "dataurl") || strings.HasSuffix(name, "datauri"):
+		return fileRule{encoded: asDataURL}
+	case said == "":
+		return fileRule{text: !formatted}
+	}
+	return fileRule{encoded: said, text: offersText().MatchString(description)}
+}
+
+func (f *field) description() string {
+	description := f.keyword("description").String()
+	return strings.ToLower(description[:min(len(description), maxDescribed)])
+}
+
+// encodingIn returns the encoding that a description asks for. To name one is not yet to ask for it.
+func encodingIn(description string) (asked encoding) {
+	if !mentions().MatchString(description) {
+		return ""
+	}
+	for _, clause := range clauseEnd().Split(description, -1) {
+		if doneForUs().MatchString(clause) && !strings.Contains(clause, "decod") {
+			continue
+		}
+		// In "base64 without the data: prefix", the first stands and the second is denied.
+		for _, at := range mentions().FindAllStringIndex(clause, maxMentions) {
+			switch before, name, after := clause[:at[0]], clause[at[0]:at[1]], clause[at[1]:]; {
+			case deniedBefore().MatchString(before) || deniedAfter().MatchString(after):
+			case strings.HasPrefix(name, "data") && (asked == "" || !optional().MatchString(clause)):
+				asked = asDataURL
+			case asked == "" && urlSafe().MatchString(clause):
+				asked = asBase64URL
+			case asked == "":
+				asked = asBase64
+			}
+		}
+	}
+	return asked
+}
+
+// encoding says how the file whose placeholder is in the slot must go.
+func (s slot) encoding() (encoding, error) {
+	_, suggested := splitPlaceholder(s.value.text)
+	isText := suggested == asText
+	name := s.at[len(s.at)-1]
+	rule := s.parent.property(name).fileRule(s.at)
+	if toggle := s.parent.encodingArgument(); toggle != "" && (rule.encoded != "" || s.at.endsIn(proseNames)) {
+		rule.encoded = cmp.Or(rule.encoded, asBase64)
+		switch given := s.object.get(toggle); {
+		case given != nil && meansBase64(given):
+			rule.text = false
+		case given != nil && rule.text:
+			rule.encoded = ""
+		case s.parent.property(toggle).toggleFor(asText) == nil && meansBase64(s.parent.property(toggle).keyword("default")):
+			rule.text = false
+		}
+	}
+	switch {
+	case rule.text && (isText || suggested == "" && rule.encoded == ""):
+		return asText, nil
+	case rule.encoded != "":
+		return rule.encoded, nil
+	case rule.text:
+		return "", refuse("The argument %s takes text, and that is not a text file.", s.at)
+	}
+	return "", refuse("The argument %s takes no file.", s.at)
+}
+
+// encodingArgument returns the name of the property that tells the server whether another is base64, or "".
+func (f *field) encodingArgument() string {
+	for _, name := range f.names() {
+		if strings.HasSuffix(name, "ncoding") && f.property(name).toggleFor(asBase64) != nil {
+			return name
+		}
+	}
+	return ""
+}
+
+// toggleFor returns the value by which an encodingArgument names an encoding, or nil if it has none.
+func (f *field) toggleFor(as encoding) *value {
+	f.schema.spend(stepsToRefuse + 8*len(f.choices))
+	for _, c := range f.choices {
+		if as == asBase64 && meansBase64(c.value) ||
+			as == asText && slices.Contains([]string{"text", "utf8", "plain", "raw", "none"}, fold(c.value.text)) {
+			return c.value
+		}
+	}
+	if as == asBase64 && len(f.choices) == 0 && f.takes("string") && strings.Contains(f.description(), "base64") {
+		return newString("base64")
+	}
+	return nil
+}
+
+func meansBase64(v *value) bool { return v.is('"') && strings.EqualFold(v.text, "base64") }
