@@ -30,7 +30,7 @@ var layers = [][]string{
 	{"conversation/form", "conversation/render"},
 	{"channel", "mcpclient", "oauthflow"},
 	{"storage"},
-	{"internal/budget", "internal/config", "internal/contain", "internal/health", "internal/lazy", "internal/nearest", "internal/safehttp", "internal/secret"},
+	{"internal/budget", "internal/config", "internal/contain", "internal/health", "internal/kv", "internal/lazy", "internal/nearest", "internal/safehttp", "internal/secret"},
 }
 
 // strangers names, for some folders, the folders that they must not depend on even indirectly.

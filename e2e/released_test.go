@@ -25,6 +25,8 @@ func TestReleasedDataOpensWhole(t *testing.T) {
 		for name, story := range map[string]func(*upgraded){
 			"conversations":          continueConversations,
 			"pairing":                continuePairing,
+			"rotated pairing":        rotatePairing,
+			"backed-up pairing":      backUpPairing,
 			"restored conversations": restoreConversations,
 			"restored pairing":       restorePairing,
 		} {
@@ -126,6 +128,11 @@ func (u *upgraded) onWhatsApp() *person {
 	check(u.t, network.Load(u.record.WhatsApp))
 	u.run(daemon.Options{WhatsAppHTTP: whatsapptest.Confine(network.Address())})
 	check(u.t, network.WaitOnline(patient(u.t)))
+	u.t.Cleanup(func() {
+		if network.AskedAgain() > 0 {
+			u.t.Error("the old Signal session was lost")
+		}
+	})
 	return alice
 }
 
@@ -134,6 +141,25 @@ func continuePairing(u *upgraded) {
 	alice.ask("/status", "An answer that waited in the outbox.")
 	alice.hear("not connected") // In the old Signal session, and with no word of a new security code.
 	alice.heardNothing()
+	if files, _ := filepath.Glob(filepath.Join(u.dir, "data", "whatsapp.db*")); files != nil {
+		u.t.Errorf("the unsealed keys are still in %s", files)
+	}
+}
+
+// rotatePairing changes the key before the pairing is sealed, and again after.
+func rotatePairing(u *upgraded) {
+	u.command("keys", "rotate")
+	u.command("users", "list")
+	u.command("keys", "rotate")
+	continuePairing(u)
+}
+
+// backUpPairing takes the sealed pairing through today's backup.
+func backUpPairing(u *upgraded) {
+	u.command("users", "list")
+	check(u.t, os.Remove(filepath.Join(u.dir, "backup.zip")))
+	u.command("backup", filepath.Join(u.dir, "backup.zip"))
+	restorePairing(u)
 }
 
 // restore puts the released backup in place of the data folder.

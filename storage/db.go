@@ -167,13 +167,6 @@ func (db *DB) Close() error {
 // Shared reports whether other replicas may be using the database.
 func (db *DB) Shared() bool { return db.replica != nil }
 
-// Companion opens a database for a library that keeps tables of its own: a second file on SQLite,
-// so that its writes never wait for ours, and the same database on PostgreSQL. The caller closes it.
-func (db *DB) Companion(name string) (pool *sql.DB, dialect string, err error) {
-	pool, err = db.engine.companion(name)
-	return pool, db.engine.name(), err
-}
-
 // Read returns a reader of what is committed.
 func (db *DB) Read(ctx context.Context) Reader {
 	return Reader{db, db.engine.reader(ctx)}

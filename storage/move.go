@@ -13,13 +13,6 @@ import (
 	"valet/internal/secret"
 )
 
-// Library is the owner of a Companion database.
-type Library struct {
-	Name         string
-	VersionTable string // Where Upgrade notes how far it has come.
-	Upgrade      func(ctx context.Context, pool *sql.DB, dialect string) error
-}
-
 // TableCount is how many rows a table has.
 type TableCount struct {
 	Table string
@@ -29,23 +22,19 @@ type TableCount struct {
 // ErrNotEmpty means that the destination of a move holds data.
 var ErrNotEmpty = errors.New("the PostgreSQL database is not empty")
 
-// move is a copy of SQLite files into PostgreSQL.
-type move struct {
-	target   *postgres
-	sources  []Reader
-	versions []string // Tables that each database fills for itself.
-}
-
 // Moved is what Move did.
 type Moved struct {
 	Tables  []TableCount
 	Retired string // The folder that now holds the SQLite files.
 }
 
-// Move copies a stopped SQLite deployment, and a library's companion if it has one, into an empty PostgreSQL
-// database. It then retires the files, whose refresh tokens will soon be stale enough to end people's sign-ins.
-func Move(ctx context.Context, from Options, to secret.String, library Library) (done Moved, err error) {
-	if done.Tables, err = copyRecords(ctx, from, to, library); err != nil {
+// Preparation brings into a database what is kept outside it, and would otherwise be left behind.
+type Preparation func(context.Context, *DB) error
+
+// Move copies a stopped SQLite deployment into an empty PostgreSQL database. It then retires the files,
+// whose refresh tokens will soon be stale enough to end people's sign-ins.
+func Move(ctx context.Context, from Options, to secret.String, prepare Preparation) (done Moved, err error) {
+	if done.Tables, err = copyRecords(ctx, from, to, prepare); err != nil {
 		return done, err
 	}
 	if done.Retired, err = retireSQLite(from.DataDir); err != nil {
@@ -55,7 +44,7 @@ func Move(ctx context.Context, from Options, to secret.String, library Library) 
 }
 
 // copyRecords sends the rows in one transaction, so a failure leaves at most empty tables.
-func copyRecords(ctx context.Context, from Options, to secret.String, library Library) (_ []TableCount, err error) {
+func copyRecords(ctx context.Context, from Options, to secret.String, prepare Preparation) (_ []TableCount, err error) {
 	if !from.URL.IsZero() {
 		return nil, errors.New("the configuration already names a PostgreSQL database: leave out `database` until the move is done")
 	}
@@ -64,43 +53,34 @@ func copyRecords(ctx context.Context, from Options, to secret.String, library Li
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	m := move{sources: []Reader{db.Read(ctx)}, versions: []string{versionTable, library.VersionTable}}
-	if m.target, err = openPostgres(ctx, to, true); err != nil {
+	if err := prepare(ctx, db); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, m.target.close()) }()
-	if err := m.requireEmpty(ctx); err != nil {
-		return nil, err
-	}
-	if err := migrate(ctx, m.target); err != nil {
-		return nil, err
-	}
-
-	if err := requireFile(sqlitePath(from.DataDir, library.Name)); errors.Is(err, ErrNoDatabase) {
-		return m.commit(ctx)
-	}
-	companion, dialect, err := db.Companion(library.Name)
+	target, err := openPostgres(ctx, to, true)
 	if err != nil {
 		return nil, err
 	}
-	defer companion.Close()
-	if err := errors.Join(library.Upgrade(ctx, companion, dialect), library.Upgrade(ctx, m.target.db, m.target.name())); err != nil {
-		return nil, fmt.Errorf("prepare the %s tables: %w", library.Name, err)
+	defer func() { err = errors.Join(err, target.close()) }()
+	if err := requireEmpty(ctx, target); err != nil {
+		return nil, err
 	}
-	m.sources = append(m.sources, Reader{db, direct{ctx, companion}})
-	return m.commit(ctx)
+	if err := migrate(ctx, target); err != nil {
+		return nil, err
+	}
+
+	return copyTables(ctx, db.Read(ctx), target)
 }
 
 // dataTables lists the tables that hold data.
-func (m move) dataTables(r Reader) ([]string, error) {
+func dataTables(r Reader) ([]string, error) {
 	tables, err := collect(r, column[string], r.db.engine.listTables())
-	return slices.DeleteFunc(tables, func(table string) bool { return slices.Contains(m.versions, table) }), err
+	return slices.DeleteFunc(tables, func(table string) bool { return table == versionTable }), err
 }
 
-func (m move) requireEmpty(ctx context.Context) error {
+func requireEmpty(ctx context.Context, target *postgres) error {
 	db := newDB(Options{})
-	db.engine = m.target
-	tables, err := m.dataTables(db.Read(ctx))
+	db.engine = target
+	tables, err := dataTables(db.Read(ctx))
 	if err != nil {
 		return err
 	}
@@ -111,28 +91,26 @@ func (m move) requireEmpty(ctx context.Context) error {
 	return err
 }
 
-func (m move) commit(ctx context.Context) (counts []TableCount, err error) {
-	conn, err := m.target.db.Conn(ctx)
+func copyTables(ctx context.Context, source Reader, target *postgres) (counts []TableCount, err error) {
+	conn, err := target.db.Conn(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer conn.Close()
 	err = conn.Raw(func(driver any) error {
 		return pgx.BeginFunc(ctx, driver.(*stdlib.Conn).Conn(), func(tx pgx.Tx) error {
-			for _, source := range m.sources {
-				tables, err := m.dataTables(source)
-				if err != nil {
-					return err
-				}
-				for _, table := range tables {
-					rows, err := copyTable(ctx, source, tx, table)
-					if err != nil {
-						return fmt.Errorf("copy %s: %w; nothing was moved", table, err)
-					}
-					counts = append(counts, TableCount{table, rows})
-				}
+			tables, err := dataTables(source)
+			if err != nil {
+				return err
 			}
-			return continueIDs(ctx, m.sources[0], tx)
+			for _, table := range tables {
+				rows, err := copyTable(ctx, source, tx, table)
+				if err != nil {
+					return fmt.Errorf("copy %s: %w; nothing was moved", table, err)
+				}
+				counts = append(counts, TableCount{table, rows})
+			}
+			return continueIDs(ctx, source, tx)
 		})
 	})
 	return counts, err

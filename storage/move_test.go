@@ -3,6 +3,7 @@
 package storage_test
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -20,7 +21,7 @@ import (
 )
 
 func (r *rig) move(to storage.Options) (storage.Moved, error) {
-	return storage.Move(r.t.Context(), r.options, to.URL, storage.Library{Name: "whatsapp", VersionTable: whatsapp.VersionTable, Upgrade: whatsapp.Upgrade})
+	return storage.Move(r.t.Context(), r.options, to.URL, func(context.Context, *storage.DB) error { return nil })
 }
 
 func (r *rig) startOn(to storage.Options) *rig {
@@ -93,12 +94,9 @@ func testMovedPairing(t *testing.T, to storage.Options) {
 	server := whatsapptest.NewServer()
 	defer server.Close()
 	person := server.AddPerson("Alice", "+15550100001")
-	talk := func(r *rig, scan bool) {
-		keys, dialect, err := r.Companion("whatsapp")
-		check(t, err)
-		defer keys.Close()
+	talk := func(r *rig, dialect string, scan bool) {
 		var pairings channeltest.Queue[whatsapp.Pairing]
-		bot, inbox := whatsapp.New(whatsapp.Options{Config: config.WhatsApp{Enabled: true}, Name: "Valet", DB: keys, Dialect: dialect,
+		bot, inbox := whatsapp.New(whatsapp.Options{Config: config.WhatsApp{Enabled: true}, Name: "Valet", Records: r.Records("whatsapp"),
 			Memory: r.Memory("whatsapp"), HTTP: whatsapptest.Confine(server.Address()), OnPairing: pairings.Put}), &channeltest.Inbox{}
 		defer channeltest.Start(t, bot, inbox)()
 		if scan {
@@ -115,8 +113,8 @@ func testMovedPairing(t *testing.T, to storage.Options) {
 	}
 
 	r := sqliteRig(t)
-	talk(r, true)
+	talk(r, "SQLite", true)
 	r.stop()
 	must(r.move(to))
-	talk(r.startOn(to), false)
+	talk(r.startOn(to), "PostgreSQL", false)
 }

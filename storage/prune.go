@@ -30,10 +30,10 @@ func (db *DB) Prune(ctx context.Context, now time.Time, keep Retention) error {
 		{"audit", "id", "called_at < $1", keep.Audit},
 		{"documents", "user_id, name", "expires_at < $1", 0},
 		{"settings", "name", "expires_at < $1", 0},
+		{"channel_records", "channel, kind, person, name", "expires_at < $1", 0},
 		{"invitations", "code_hash", "expires_at < $1", 0},
 		{"outbox", "id", "queued_at < $1", undeliveredLife},
 		{"users", "id", "successor_id IS NOT NULL AND changed_at < $1", lockedLife},
-		{"users", "id", droppable + " AND changed_at < $1", 0}, // Their goodbye was never delivered.
 	} {
 		query := fmt.Sprintf(`DELETE FROM %[1]s WHERE (%[2]s) IN (SELECT %[2]s FROM %[1]s WHERE %[3]s LIMIT $2)`, old.table, old.key, old.condition)
 		for deleted := int64(pruneBatch); deleted == pruneBatch; {
@@ -46,5 +46,10 @@ func (db *DB) Prune(ctx context.Context, now time.Time, keep Retention) error {
 			}
 		}
 	}
-	return db.Write(ctx, (*Tx).pruneFormerUsers)
+	return db.Write(ctx, func(tx *Tx) error {
+		if err := tx.deleteUsers(droppable); err != nil { // Their goodbye was never delivered.
+			return err
+		}
+		return tx.pruneFormerUsers()
+	})
 }

@@ -28,6 +28,7 @@ var sealedTables = []sealedTable{
 	{"inbox", "id", userPrefix + "ref"},
 	{"outbox", "id", userPrefix + "ref"},
 	{"schedules", "ref", userPrefix + "ref"},
+	{"channel_records", "channel, kind, person, name", `channel || '/' || kind || '/' || person || '/' || name`},
 }
 
 // resealAll leaves the database's files with nothing that is sealed under any key but the first.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"valet/internal/kv"
 	"valet/storage"
 )
 
@@ -45,6 +46,8 @@ func (r *rig) addSpecimen() *rig {
 			tx.PutRegistration(storage.Registration{ID: "G1", Issuer: "https://as.test", ServerURL: "https://crm.test", Body: []byte(private + "client")}),
 			tx.AddAttempt(aliceAttempt), tx.AddConnection(unverified), tx.SwapConnection(unverified))
 	})
+	session := kv.Record{Key: kv.Key{Kind: "session", Address: "900001@lid", Name: "0"}, Value: []byte(private + "session")}
+	check(r.t, r.Records("whatsapp").Put(r.t.Context(), session))
 	return r
 }
 

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"database/sql"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -110,7 +111,23 @@ func (tx *Tx) DeleteUser(user UserID) error {
 	if err := tx.keepOnlyWrites(user); err != nil {
 		return err
 	}
-	return tx.exec(`DELETE FROM users WHERE id = $1`, int64(user))
+	return tx.deleteUsers(`id = $1`, int64(user))
+}
+
+// deleteUsers also deletes what their channels keep about them, which no foreign key reaches.
+func (tx *Tx) deleteUsers(condition string, args ...any) error {
+	users, err := collect(tx.Reader, scanUser, selectUsers+`WHERE `+condition+forUpdate, args...)
+	if err != nil {
+		return err
+	}
+	for _, user := range users {
+		err := errors.Join(tx.forgetAddress(user.Address), tx.forgetAddress(user.Alias),
+			tx.exec(`DELETE FROM users WHERE id = $1`, int64(user.ID)))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ForgetUser is DeleteUser but for the user's queues, which still have to carry the goodbye.
@@ -129,7 +146,7 @@ func (tx *Tx) ForgetUser(user UserID) error {
 
 // DropForgotten deletes a forgotten user once their queues are empty.
 func (tx *Tx) DropForgotten(user UserID) error {
-	return tx.exec(`DELETE FROM users WHERE id = $1 AND `+droppable, int64(user))
+	return tx.deleteUsers(`id = $1 AND `+droppable, int64(user))
 }
 
 const droppable = `forgotten AND NOT EXISTS (SELECT 1 FROM inbox WHERE user_id = users.id)

@@ -4,7 +4,6 @@ package whatsapp
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -17,9 +16,11 @@ import (
 	"golang.org/x/time/rate"
 
 	"valet/channel"
+	"valet/channel/whatsapp/internal/devicestore"
 	"valet/channel/whatsapp/internal/signallog"
 	"valet/internal/config"
 	"valet/internal/health"
+	"valet/internal/kv"
 )
 
 // Options are what a Channel needs. Only Health, Log and OnPairing may be left out.
@@ -27,15 +28,11 @@ type Options struct {
 	Config config.WhatsApp
 	Name   string // Shown in the phone's list of linked devices.
 
-	// DB holds the device's keys, and stays the caller's to close.
-	// SQLite must have WAL, foreign keys and _txlock=immediate.
-	DB      *sql.DB
-	Dialect string // "sqlite3" or "postgres".
-
-	Memory channel.Memory
-	HTTP   *http.Client // Must allow WebSocket upgrades, and bodies of channel.MaxAttachment.
-	Health *health.Tracker
-	Log    *slog.Logger
+	Records kv.Store // The device's keys, and what is kept about each chat.
+	Memory  channel.Memory
+	HTTP    *http.Client // Must allow WebSocket upgrades, and bodies of channel.MaxAttachment.
+	Health  *health.Tracker
+	Log     *slog.Logger
 
 	// OnPairing hears of each new QR or code, of the first login, and of what stops pairing or ends the link.
 	// It must not block.
@@ -47,11 +44,11 @@ type Channel struct {
 	options Options
 	timing  timing
 
-	online      atomic.Pointer[connection] // Nil while not logged in.
-	pairing     atomic.Pointer[Pairing]
-	relinks     chan relink
-	sent        ledger
-	selfReplies *rate.Limiter
+	online       atomic.Pointer[connection] // Nil while not logged in.
+	pairing      atomic.Pointer[Pairing]
+	relinks      chan relink
+	restrictions restrictions
+	selfReplies  *rate.Limiter
 
 	mu      sync.Mutex
 	stopped chan struct{} // Closed when Run returns; nil before the first.
@@ -61,6 +58,7 @@ type timing struct {
 	firstQR, laterQR time.Duration // How long WhatsApp honours a QR code.
 	retry, maxRetry  time.Duration // The pause before a new connection.
 	login, send      time.Duration
+	giveWay          time.Duration // How long a query about one person may hold up others.
 	resend           time.Duration // How long a reply may go without a receipt.
 }
 
@@ -74,19 +72,21 @@ func New(options Options) *Channel {
 		timing: timing{
 			firstQR: time.Minute, laterQR: 20 * time.Second,
 			retry: time.Second, maxRetry: time.Minute,
-			login: time.Minute, send: 20 * time.Second, resend: time.Minute,
+			login: time.Minute, send: 20 * time.Second, giveWay: 3 * time.Second, resend: time.Minute,
 		},
-		relinks:     make(chan relink),
-		selfReplies: rate.NewLimiter(rate.Every(time.Minute/selfRepliesPerMinute), selfRepliesPerMinute),
+		relinks:      make(chan relink),
+		restrictions: restrictions{health: options.Health, chats: map[types.JID]heldChat{}},
+		selfReplies:  rate.NewLimiter(rate.Every(time.Minute/selfRepliesPerMinute), selfRepliesPerMinute),
 	}
 	c.pairing.Store(&Pairing{})
 	return c
 }
 
-const name = "whatsapp"
+// Name is the prefix of WhatsApp addresses.
+const Name = "whatsapp"
 
 // Name implements channel.Channel.
-func (*Channel) Name() string { return name }
+func (*Channel) Name() string { return Name }
 
 // Exclusive implements channel.Channel: WhatsApp drops a device's connection when it makes another.
 func (*Channel) Exclusive() bool { return true }
@@ -105,11 +105,11 @@ func (c *Channel) ChatLink(text string) string {
 	if number == "" {
 		ctx, cancel := context.WithTimeout(context.Background(), c.timing.send)
 		defer cancel()
-		device, err := c.devices().GetFirstDevice(ctx)
-		if err != nil || device.ID == nil {
+		stored, err := devicestore.Open(ctx, c.options.Records)
+		if err != nil || stored.Device.ID == nil {
 			return ""
 		}
-		number = phoneNumber(*device.ID)
+		number = phoneNumber(*stored.Device.ID)
 	}
 	return "https://wa.me/" + strings.TrimPrefix(number, "+") + "?text=" + strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
 }

@@ -13,6 +13,7 @@ import (
 	"go.mau.fi/whatsmeow/types"
 	"google.golang.org/protobuf/proto"
 
+	"valet/channel/whatsapp/internal/devicestore"
 	"valet/internal/contain"
 )
 
@@ -35,40 +36,43 @@ type connection struct {
 	keys       *keystore
 	accounts   accounts
 	ownReplies *ownReplies
+	pushName   atomic.Pointer[string]
 
-	handling   sync.Mutex    // Held while a message is handed over.
-	sending    chan struct{} // Held for a send. Unlike whatsmeow's lock, it can be waited for with a context.
-	codes      chan []string
-	secrets    chan []byte // Each replaces the secret in the QR codes.
-	loggedIn   chan struct{}
-	halfPaired atomic.Bool
+	handling sync.RWMutex  // Read-locked while a message is handed over.
+	sending  lock          // Held while a message is encrypted and written.
+	waiting  chan struct{} // Receives while anyone waits for that lock, or for the sessions.
+
+	codes        chan []string
+	secrets      chan []byte // Each replaces the secret in the QR codes.
+	loggedIn     chan struct{}
+	renamed      chan struct{}
+	historyWaits chan struct{}
+	halfPaired   atomic.Bool
 }
 
 func (r *runner) newConnection(ctx context.Context) (*connection, error) {
-	devices := r.devices()
-	if err := devices.Upgrade(ctx); err != nil {
-		return nil, err
-	}
-	device, err := devices.GetFirstDevice(ctx)
+	stored, err := devicestore.Open(ctx, r.options.Records)
 	if err != nil {
 		return nil, err
 	}
+	device, waiting := stored.Device, make(chan struct{})
 	c := &connection{
-		runner: r, number: device.GetJID(), lid: device.GetLID(),
-		sending: make(chan struct{}, 1), loggedIn: make(chan struct{}, 1),
+		runner: r, number: device.GetJID(), lid: device.GetLID(), sending: newLock(waiting), waiting: waiting,
 		codes: make(chan []string, 1), secrets: make(chan []byte, 1),
+		loggedIn: make(chan struct{}, 1), renamed: make(chan struct{}, 1), historyWaits: make(chan struct{}, 1),
 	}
+	c.pushName.Store(new(device.PushName))
 	if device.ID == nil {
 		r.wasUnpaired = true
-	} else {
-		if c.keys, err = c.guardKeys(ctx, device); err != nil {
-			return nil, err
-		}
-		if c.ownReplies, err = loadOwnReplies(ctx, r.options.Memory); err != nil {
-			return nil, err
-		}
+		err = r.forgetDevice(ctx) // A device whose own record was damaged leaves its sessions behind.
+	} else if err = c.loadTimeLock(ctx, stored); err == nil {
+		c.ownReplies, err = loadOwnReplies(ctx, r.options.Memory)
+	}
+	if err != nil {
+		return nil, err
 	}
 	c.ctx, c.cancel = context.WithCancelCause(ctx)
+	c.keys = c.guardKeys(stored)
 	c.client = c.newClient(device)
 	return c, nil
 }
@@ -88,7 +92,8 @@ func (c *connection) newClient(device *store.Device) *whatsmeow.Client {
 	context.AfterFunc(c.socket, func() { time.AfterFunc(backgroundGrace, endBackground) })
 	client.EnableAutoReconnect, client.DisableLoginAutoReconnect = false, true
 	client.SynchronousAck, client.EnableDecryptedEventBuffer = true, true
-	client.ManualHistorySyncDownload = true
+	client.ManualHistorySyncDownload, client.EmitAppStateEventsOnFullSync = true, true
+	client.SendReportingTokens = true
 	client.SetForceActiveDeliveryReceipts(true)
 	client.GetMessageForRetry, client.PreRetryCallback = c.messageForRetry, c.mayRetry
 	client.AddEventHandlerWithSuccessStatus(c.handle)
@@ -131,7 +136,8 @@ func (c *connection) serve(version store.WAVersionContainer) *ending {
 		case <-c.loggedIn:
 			deadline.Stop()
 			c.goOnline()
-			background.Go(func() { contain.Logged(c.options.Log, "resend unconfirmed replies", c.resendUnconfirmed) })
+			background.Go(c.followAccount)
+			background.Go(c.keepUp)
 		case received := <-c.relinks:
 			request = &received
 			c.logOut()
@@ -146,6 +152,7 @@ func (c *connection) serve(version store.WAVersionContainer) *ending {
 	c.handling.Lock()
 	defer c.handling.Unlock()
 	c.online.Store(nil)
+	c.keys.Close()
 
 	end := &ending{next: atOnce}
 	if request != nil {
@@ -158,12 +165,51 @@ func (c *connection) serve(version store.WAVersionContainer) *ending {
 
 func (c *connection) goOnline() {
 	c.online.Store(c)
-	c.options.Health.Clear(name)
+	c.options.Health.Clear(Name)
 	c.options.Log.Info("connected to WhatsApp")
 	if !c.Pairing().Linked {
 		c.announce(Pairing{Linked: true, Number: phoneNumber(c.number), JustPaired: c.wasUnpaired})
 	}
 	c.wasUnpaired, c.rounds = false, 0
+}
+
+// followAccount keeps what the bot needs of the account's own data, until the connection ends.
+func (c *connection) followAccount() {
+	c.try("announce the account's name", c.announceName)
+	c.try("download the first sync", c.downloadHistory)
+	c.try("sync the account's settings", c.syncSettings)
+	for {
+		select {
+		case <-c.ctx.Done():
+			return
+		case <-c.renamed:
+			c.try("announce the account's name", c.announceName)
+		case <-c.historyWaits:
+			c.try("download the first sync", c.downloadHistory)
+		}
+	}
+}
+
+// keepUp does the timed work, until the connection ends.
+func (c *connection) keepUp() {
+	ticker := time.NewTicker(c.timing.resend)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-c.ctx.Done():
+			return
+		case <-ticker.C:
+			c.restrictions.expire()
+			c.try("check on the phone", c.checkPhone)
+			c.try("resend unconfirmed replies", c.resendUnconfirmed)
+		}
+	}
+}
+
+func (c *connection) try(what string, work func() error) {
+	if err := contain.Panic(work); err != nil && c.ctx.Err() == nil {
+		c.options.Log.Warn("could not "+what, "channel", Name, "error", withoutNumbers(err))
+	}
 }
 
 func (c *connection) lost(cause error) { c.cancel(&ending{problem: problemUnreachable, cause: cause}) }

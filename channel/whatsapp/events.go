@@ -19,12 +19,17 @@ const (
 func (c *connection) handle(event any) bool {
 	switch event := event.(type) {
 	case *events.Message:
-		c.noteHistory(event)
-		return c.receive(event)
+		noted := errors.Join(c.noteHistory(event), c.noteTimer(event), c.notePhone(event.Info.MessageSource, event.Info.Timestamp))
+		return noted == nil && c.receive(arrival{event: event, sender: c.keys.sender})
 	case *events.UndecryptableMessage:
 		return event.UnavailableType != events.UnavailableTypeViewOnce || c.receiveViewOnce(event.Info)
 	case *events.Receipt:
-		c.noteReceipt(event)
+		return errors.Join(c.noteReceipt(event), c.notePhone(event.MessageSource, event.Timestamp)) == nil
+	case *events.NotifyAccountReachoutTimelock:
+		return c.noteTimeLock(event) == nil
+	case *events.PushNameSetting:
+		c.pushName.Store(new(event.Action.GetName()))
+		offer(c.renamed, struct{}{})
 	case *events.QR:
 		offer(c.codes, event.Codes)
 	case *events.Connected:
@@ -33,6 +38,8 @@ func (c *connection) handle(event any) bool {
 		c.prepareToLogIn()
 	case *events.Disconnected:
 		time.AfterFunc(lastWords, c.disconnected)
+	case *events.StreamError:
+		c.lost(fmt.Errorf("stream error %q", event.Code))
 	case *events.KeepAliveTimeout:
 		if event.ErrorCount >= missedPings {
 			c.lost(errors.New("WhatsApp stopped answering"))
@@ -74,7 +81,11 @@ func refusal(event any) *ending {
 	case *events.StreamReplaced:
 		return &ending{problem: problemReplaced, next: afterRelink}
 	case *events.TemporaryBan:
-		return &ending{problem: problemBanned, cause: errors.New(event.String()), next: afterPause, pause: max(event.Expire, refusedWait)}
+		end := &ending{problem: problemBanned, cause: errors.New(event.String()), next: afterPause, pause: refusedWait}
+		if event.Expire > 0 {
+			end.pause = event.Expire + time.Second // It is given in whole seconds.
+		}
+		return end
 	case *events.ClientOutdated:
 		return &ending{problem: problemOutdated, next: afterPause, pause: refusedWait}
 	case *events.ConnectFailure:
@@ -88,9 +99,11 @@ func refusal(event any) *ending {
 	}
 }
 
-func offer[T any](to chan<- T, value T) {
+func offer[T any](to chan<- T, value T) (taken bool) {
 	select {
 	case to <- value:
+		return true
 	default:
+		return false
 	}
 }

@@ -3,8 +3,6 @@ package whatsapp
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,6 +12,7 @@ import (
 	"go.mau.fi/whatsmeow/types"
 
 	"valet/channel"
+	"valet/internal/secret"
 )
 
 // A person's identity is the key of their phone, which is device 0. It changes when the number
@@ -32,9 +31,20 @@ type accounts struct {
 	companions map[deviceKey]string
 }
 
-func fingerprint(key []byte) string {
-	sum := sha256.Sum256(key)
-	return hex.EncodeToString(sum[:16])
+func (a *accounts) find(device deviceKey) (identity string, known bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	identity, known = a.companions[device]
+	return identity, known
+}
+
+func (a *accounts) add(device deviceKey, identity string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.companions == nil || len(a.companions) >= maxCompanions {
+		a.companions = map[deviceKey]string{}
+	}
+	a.companions[device] = identity
 }
 
 func (d deviceKey) belongsTo(person types.JID) bool {
@@ -47,22 +57,16 @@ func (c *connection) identityOf(ctx context.Context, person types.JID, device de
 		return c.currentIdentity(ctx, person)
 	}
 	if strings.HasSuffix(device.address, ":0") {
-		return fingerprint(device.key[:]), nil
+		return secret.Fingerprint(device.key[:]), nil
 	}
-	c.accounts.mu.Lock()
-	defer c.accounts.mu.Unlock()
-	if identity, known := c.accounts.companions[device]; known {
+	if identity, known := c.accounts.find(device); known {
 		return identity, nil
 	}
 	identity, err := c.currentIdentity(ctx, person)
-	if err != nil {
-		return "", err
+	if err == nil {
+		c.accounts.add(device, identity)
 	}
-	if c.accounts.companions == nil || len(c.accounts.companions) >= maxCompanions {
-		c.accounts.companions = map[deviceKey]string{}
-	}
-	c.accounts.companions[device] = identity
-	return identity, nil
+	return identity, err
 }
 
 // currentIdentity asks the server. The key that we hold for the phone may be its last holder's.
@@ -74,7 +78,7 @@ func (c *connection) currentIdentity(ctx context.Context, person types.JID) (str
 		return "", errNoKeys
 	}
 	key := bundle.IdentityKey().PublicKey().PublicKey()
-	return fingerprint(key[:]), nil
+	return secret.Fingerprint(key[:]), nil
 }
 
 // vet stops a send before it leaves if one of the recipient's devices belongs to another identity.
@@ -144,5 +148,5 @@ func (c *connection) isOwn(jid types.JID) bool {
 }
 
 func internals(client *whatsmeow.Client) *whatsmeow.DangerousInternalClient {
-	return client.DangerousInternals() //nolint:staticcheck // whatsmeow has no stable way to fetch a key, or a file while offline.
+	return client.DangerousInternals() //nolint:staticcheck // whatsmeow has no stable way to do these things.
 }

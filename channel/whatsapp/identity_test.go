@@ -3,6 +3,7 @@ package whatsapp
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"valet/channel"
 	"valet/channel/channeltest"
@@ -16,10 +17,8 @@ func TestANewLaptopIsNotANewIdentity(t *testing.T) {
 	if laptop := r.hear(r.alice.Say("from the laptop")); laptop.Identity != phone.Identity || laptop.From != phone.From {
 		t.Errorf("the phone is %+v and the laptop %+v", phone, laptop)
 	}
-	reply := channeltest.Reply("to both")
-	r.check(r.answer(phone, reply))
-	r.reads(r.alice, "to both")
-	if copies := r.alice.Copies(reply.ID); copies != 2 {
+	r.check(r.answer(phone, channeltest.Reply("to both")))
+	if copies := r.alice.Copies(r.reads(r.alice, "to both").ID); copies != 2 {
 		t.Errorf("%d devices read the reply", copies)
 	}
 }
@@ -69,12 +68,16 @@ func TestAReplayedMessageKeepsItsSendersIdentity(t *testing.T) {
 }
 
 func TestAnAccountWithoutKeysHoldsUpNobodyElse(t *testing.T) {
-	r := paired(t)
-	r.alice.LinkLaptop()
-	r.alice.SetFault(whatsapptest.NoKeys)
-	waiting := r.sent(r.alice.Say("cannot be vouched for"))
-	r.hear(r.server.AddPerson("Bob", "+15550100002").Say("hello"))
-	r.alice.SetFault(whatsapptest.NoFault)
-	r.server.Drop()
-	r.hear(waiting, nil)
+	for _, fault := range []whatsapptest.Fault{whatsapptest.NoKeys, whatsapptest.SlowKeys} {
+		r := newRig(t)
+		r.timing.send, r.timing.giveWay, r.timing.retry = 2*time.Second, 50*time.Millisecond, 100*time.Millisecond
+		r.start(nil)
+		r.scan()
+		r.alice.LinkLaptop()
+		r.alice.SetFault(fault)
+		waiting := r.sent(r.alice.Say("cannot be vouched for"))
+		r.hear(r.server.AddPerson("Bob", "+15550100002").Say("hello"))
+		r.alice.SetFault(whatsapptest.NoFault)
+		r.hear(waiting, nil) // On the same connection.
+	}
 }

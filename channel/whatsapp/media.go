@@ -1,11 +1,15 @@
 package whatsapp
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
+	_ "image/jpeg" // For DecodeConfig.
+	_ "image/png"
 	"math"
 	"mime"
 	"net/http"
@@ -108,7 +112,9 @@ func mediaType(file *channel.File) whatsmeow.MediaType {
 }
 
 // upload returns the message that carries file. A sound has no caption.
-func (c *connection) upload(ctx context.Context, file *channel.File, caption string) (*waE2E.Message, error) {
+func (c *connection) upload(
+	ctx context.Context, file *channel.File, caption string, timer *waE2E.ContextInfo,
+) (*waE2E.Message, error) {
 	ctx, cancel := context.WithTimeout(ctx, mediaTimeout)
 	defer cancel()
 	kind := mediaType(file)
@@ -116,21 +122,27 @@ func (c *connection) upload(ctx context.Context, file *channel.File, caption str
 	if err != nil {
 		return nil, fmt.Errorf("uploading to WhatsApp: %w", withoutNumbers(err))
 	}
+	now := time.Now().Unix()
 	switch kind {
 	case whatsmeow.MediaImage:
+		size, _, _ := image.DecodeConfig(bytes.NewReader(file.Data)) // A phone lays out the chat by it, before the download.
 		return &waE2E.Message{ImageMessage: &waE2E.ImageMessage{
+			Width: new(uint32(size.Width)), Height: new(uint32(size.Height)),
 			Mimetype: new(file.MIME), Caption: &caption, URL: &up.URL, DirectPath: &up.DirectPath,
 			MediaKey: up.MediaKey, FileSHA256: up.FileSHA256, FileEncSHA256: up.FileEncSHA256, FileLength: &up.FileLength,
+			MediaKeyTimestamp: &now, ContextInfo: timer,
 		}}, nil
 	case whatsmeow.MediaAudio:
 		return &waE2E.Message{AudioMessage: &waE2E.AudioMessage{
 			Mimetype: new(file.MIME), URL: &up.URL, DirectPath: &up.DirectPath,
 			MediaKey: up.MediaKey, FileSHA256: up.FileSHA256, FileEncSHA256: up.FileEncSHA256, FileLength: &up.FileLength,
+			MediaKeyTimestamp: &now, ContextInfo: timer,
 		}}, nil
 	default:
 		return &waE2E.Message{DocumentMessage: &waE2E.DocumentMessage{
 			Mimetype: new(file.MIME), Caption: &caption, FileName: new(file.Name), URL: &up.URL, DirectPath: &up.DirectPath,
 			MediaKey: up.MediaKey, FileSHA256: up.FileSHA256, FileEncSHA256: up.FileEncSHA256, FileLength: &up.FileLength,
+			MediaKeyTimestamp: &now, ContextInfo: timer,
 		}}, nil
 	}
 }

@@ -108,7 +108,7 @@ func (c *connection) logOut() {
 
 // offerPairing shows each QR code for as long as it is valid, or one phone code for as long as all of them.
 func (c *connection) offerPairing(codes []string) {
-	c.options.Health.Set(name, problemUnpaired, "")
+	c.options.Health.Set(Name, problemUnpaired, "")
 	if c.phone != "" {
 		// WhatsApp accepts only the names of common browsers here.
 		code, err := c.client.PairPhone(c.ctx, c.phone, true, whatsmeow.PairClientChrome, "Chrome (Linux)")

@@ -130,6 +130,15 @@ func TestEachRefusalHasItsOwnProblemAndRelinkEndsIt(t *testing.T) {
 	}
 }
 
+func TestATemporaryBanIsRetriedWhenItEnds(t *testing.T) {
+	r := paired(t)
+	r.server.Ban(time.Second)
+	r.awaitProblem(problemBanned)
+	r.server.Relent()
+	r.hear(r.alice.Say("back?"))
+	r.eventually(r.healthy)
+}
+
 func TestReconnection(t *testing.T) {
 	r := paired(t)
 	r.server.Drop()

@@ -3,22 +3,23 @@
 package whatsapp
 
 import (
-	"database/sql"
 	"testing"
 
 	"valet/storage/storagetest"
 )
 
-func TestOnPostgreSQLAnotherReplicaTakesOverAndHandsBack(t *testing.T) {
-	address := storagetest.Options(t).URL
-	if address.IsZero() {
+func postgresRig(t *testing.T) *rig {
+	options := storagetest.Options(t)
+	if options.URL.IsZero() {
 		t.Fatal("VALET_TEST_POSTGRES must name a PostgreSQL server")
 	}
-	r := newRig(t)
-	db, err := sql.Open("pgx", address.Reveal())
-	r.check(err)
-	t.Cleanup(func() { db.Close() })
-	r.options.DB, r.options.Dialect = db, "postgres"
+	return newRigOn(t, options)
+}
+
+func TestOnPostgreSQLAnOldPairingIsSealedAndGoesOn(t *testing.T) { sealOldPairing(postgresRig(t)) }
+
+func TestOnPostgreSQLAnotherReplicaTakesOverAndHandsBack(t *testing.T) {
+	r := postgresRig(t)
 	r.start(nil)
 	r.scan()
 	crossTalk(r)

@@ -49,7 +49,8 @@ func isSpoken(content *waE2E.Message) (spoken bool) {
 		switch field.Name() {
 		case "messageContextInfo", "protocolMessage", "senderKeyDistributionMessage", "fastRatchetKeySenderKeyDistributionMessage",
 			"pollUpdateMessage", "encReactionMessage", "encEventResponseMessage", "keepInChatMessage", "pinInChatMessage",
-			"albumMessage", "stickerSyncRmrMessage", "placeholderMessage", "callLogMesssage":
+			"albumMessage", "stickerSyncRmrMessage", "placeholderMessage", "callLogMesssage",
+			"associatedChildMessage": // The HD copy of a photo, or a motion photo's clip.
 		default:
 			spoken = true
 		}

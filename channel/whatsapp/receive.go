@@ -1,21 +1,35 @@
 package whatsapp
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"time"
 
 	"go.mau.fi/whatsmeow/proto/waE2E"
 	"go.mau.fi/whatsmeow/types"
 	"go.mau.fi/whatsmeow/types/events"
 
 	"valet/channel"
+	"valet/internal/secret"
 )
 
+// maxLookups bounds the tries to learn a sender's identity, whose pauses double from a second.
+const maxLookups = 10
+
+// arrival is a message, and the device whose key opened it.
+type arrival struct {
+	event   *events.Message
+	sender  deviceKey
+	lookups int // How often the server has failed to give the sender's identity.
+}
+
 // receive hands a message over, and reports whether it may be acknowledged.
-func (c *connection) receive(event *events.Message) (handled bool) {
-	c.handling.Lock()
-	defer c.handling.Unlock()
+func (c *connection) receive(a arrival) (handled bool) {
+	c.handling.RLock()
+	defer c.handling.RUnlock()
 	defer func() {
 		// whatsmeow would recover too, and then acknowledge the message. The connection stays,
 		// or a message that always panics would stand in front of everyone's.
@@ -27,36 +41,54 @@ func (c *connection) receive(event *events.Message) (handled bool) {
 		return false
 	}
 	c.online.Store(c) // The backlog can overtake the news of the login, and its replies need not wait for that.
-	err := c.handOver(event)
+	err := c.handOver(a)
 	if errors.Is(err, errNoKeys) {
-		// One account's trouble must not hold up everyone's messages, so the connection stays.
-		c.options.Log.Warn("left a WhatsApp message for the next connection", "error", err)
+		c.postpone(a)
 		return false
 	}
 	return c.cannotStore(err) == nil
 }
 
+// postpone tries a message again off to the side, so that one account's trouble holds up nobody else.
+// It stays unacknowledged, and the inbox ignores the copy that the next connection brings.
+func (c *connection) postpone(a arrival) {
+	if a.lookups++; a.lookups == maxLookups {
+		c.options.Log.Warn("left a WhatsApp message for the next connection", "error", errNoKeys)
+		return
+	}
+	time.AfterFunc(c.timing.retry<<(a.lookups-1), func() { c.receive(a) })
+}
+
 // receiveViewOnce stands in for a photo or voice note that WhatsApp withholds from linked devices,
 // so that its sender is told.
 func (c *connection) receiveViewOnce(info types.MessageInfo) bool {
-	c.keys.sender = deviceKey{} // Nothing was decrypted.
-	return c.receive(&events.Message{Info: info, Message: &waE2E.Message{ViewOnceMessage: &waE2E.FutureProofMessage{}}})
+	content := &waE2E.Message{ViewOnceMessage: &waE2E.FutureProofMessage{}}
+	return c.receive(arrival{event: &events.Message{Info: info, Message: content}})
 }
 
-func (c *connection) handOver(event *events.Message) error {
-	info := &event.Info
+func (c *connection) handOver(a arrival) error {
+	info := &a.event.Info
 	if !c.isInput(info) {
 		return nil
 	}
-	message, ok := read(event)
+	message, ok := read(a.event)
 	if !ok {
 		return nil
 	}
 	message.ID, message.Name, message.SentAt = info.ID, info.PushName, info.Timestamp
 	message.Group, message.Self = info.IsGroup, info.IsFromMe
-	message.QuotesBot = message.Self && c.ownReplies.has(contextOf(event.Message).GetStanzaID())
-	if err := c.identify(&message, info); err != nil {
+	message.QuotesBot = message.Self && c.ownReplies.has(contextOf(a.event.Message).GetStanzaID())
+	if err := c.identify(&message, a); err != nil {
 		return err
+	}
+	chat := c.chatOf(info.Chat)
+	c.restrictions.heardFrom(chat)
+	if message.Kind == channel.Reaction {
+		target, _, err := c.findSent(chat, message.Question)
+		if err != nil {
+			return err
+		}
+		message.Question = cmp.Or(target.Reply, message.Question)
 	}
 	return c.inbox.Accept(c.ctx, message)
 }
@@ -75,10 +107,11 @@ func (c *connection) isInput(info *types.MessageInfo) bool {
 	}
 }
 
-func (c *connection) identify(message *channel.Message, info *types.MessageInfo) error {
+func (c *connection) identify(message *channel.Message, a arrival) error {
+	info := &a.event.Info
 	if message.Self {
 		message.From, message.Alias = c.lid.ToNonAD().String(), phoneNumber(c.number)
-		message.Identity = fingerprint(c.client.Store.Account.GetAccountSignatureKey())
+		message.Identity = secret.Fingerprint(c.client.Store.Account.GetAccountSignatureKey())
 		return nil
 	}
 	person, number, err := c.names(c.ctx, info.Sender, info.SenderAlt)
@@ -90,8 +123,15 @@ func (c *connection) identify(message *channel.Message, info *types.MessageInfo)
 		person, message.From = number, message.Alias
 	}
 	// A group's messages are opened with a group key, which proves no identity.
-	if !message.Group {
-		message.Identity, err = c.identityOf(c.ctx, person, c.keys.sender)
+	if message.Group {
+		return nil
 	}
+	patience := c.timing.send
+	if a.lookups == 0 { // Every later message is waiting.
+		patience = c.timing.giveWay
+	}
+	ctx, cancel := context.WithTimeout(c.ctx, patience)
+	defer cancel()
+	message.Identity, err = c.identityOf(ctx, person, a.sender)
 	return err
 }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -30,14 +28,15 @@ func TestWhatAMessageSays(t *testing.T) {
 	if first != want || first.Identity == "" {
 		t.Errorf("got %+v, want %+v", first, want)
 	}
-	r.check(r.answer(first, channeltest.Reply("Sure?")))
+	asked := channeltest.Reply("Sure?")
+	r.check(r.answer(first, asked))
 	question := r.reads(r.alice, "Sure?")
 	send := func(message *waE2E.Message) channel.Message {
 		return r.hear(r.alice.Send(message, whatsapptest.Envelope{}))
 	}
 	for _, c := range [][2]channel.Message{
 		{r.hear(r.alice.Quote(question, "why?")), {Text: "why?", Quoted: "Sure?"}},
-		{r.hear(r.alice.React(question.ID, "👍")), {Kind: channel.Reaction, Text: "👍", Question: question.ID}},
+		{r.hear(r.alice.React(question.ID, "👍")), {Kind: channel.Reaction, Text: "👍", Question: asked.ID}},
 		{r.hear(r.alice.Edit(first.ID, "yes")), {Kind: channel.Edit, Text: "yes"}},
 		{r.hear(r.alice.Forward("yes")), {Kind: channel.Forward, Text: "yes"}},
 		{r.hear(r.alice.SendViewOnce()), {Kind: channel.Unsupported}},
@@ -69,15 +68,9 @@ func TestWhatIsNotInputIsAcknowledgedAndDropped(t *testing.T) {
 	r.sent(r.alice.Send(&waE2E.Message{ProtocolMessage: &waE2E.ProtocolMessage{Type: waE2E.ProtocolMessage_REVOKE.Enum()}}, private))
 	r.sent(owner.Send(text("/help"), whatsapptest.Envelope{Chat: r.alice.Address()}))
 	r.sent(owner.SayInGroup("/help"))
+	r.sent(r.alice.Send(&waE2E.Message{AssociatedChildMessage: &waE2E.FutureProofMessage{Message: text("HD")}}, private))
 	r.hear(r.alice.Say("the first to count"))
 	r.await(r.server.WaitAcknowledged)
-}
-
-func TestAppStateIsNotDownloaded(t *testing.T) {
-	r := paired(t)
-	if err := r.online.Load().client.FetchAppState(t.Context(), "regular", false, false); err == nil || r.server.Requests("w:sync:app:state") > 0 {
-		t.Errorf("the client asked for app state: %v", err)
-	}
 }
 
 func TestSelfChat(t *testing.T) {
@@ -138,16 +131,8 @@ func TestAMessageThatWasNotStoredWaitsSealedAndInOrder(t *testing.T) {
 	r.awaitProblem(problemStorage)
 	r.stop()
 
-	files, err := filepath.Glob(filepath.Join(r.folder, "whatsapp.db*"))
-	r.check(err)
-	stored := []byte(r.log.String())
-	for _, file := range files {
-		content, err := os.ReadFile(file)
-		r.check(err)
-		stored = append(stored, content...)
-	}
-	if len(files) < 2 || bytes.Contains(stored, []byte(code)) {
-		t.Errorf("the text stands in the log or in %v", files)
+	if bytes.Contains(r.onDisk(), []byte(code)) {
+		t.Error("the text stands in the log or the database")
 	}
 
 	r.restart(nil)
@@ -176,16 +161,17 @@ func TestAPanicNeitherAcknowledgesNorHoldsUpOthers(t *testing.T) {
 }
 
 func TestAFailingKeyDatabaseWithholdsTheAcknowledgement(t *testing.T) {
-	for _, table := range []string{"whatsmeow_event_buffer", "whatsmeow_sessions", "whatsmeow_identity_keys"} {
+	for _, kind := range []string{"event", "session", "identity", "other-name"} {
 		r := paired(t)
-		_, err := r.options.DB.Exec("CREATE TRIGGER full_disk BEFORE INSERT ON " + table + " BEGIN SELECT RAISE(FAIL, 'disk full'); END")
+		_, err := r.sql().Exec(`CREATE TRIGGER full_disk BEFORE INSERT ON channel_records WHEN new.kind = '` + kind + `'
+			BEGIN SELECT RAISE(FAIL, 'disk full'); END`)
 		r.check(err)
 		id := r.sent(r.alice.Say("keep me"))
 		r.awaitProblem(problemStorage)
 		if r.server.Unacknowledged() != 1 {
-			t.Fatalf("%s: the message was acknowledged", table)
+			t.Fatalf("%s: the message was acknowledged", kind)
 		}
-		_, err = r.options.DB.Exec("DROP TRIGGER full_disk")
+		_, err = r.sql().Exec("DROP TRIGGER full_disk")
 		r.check(err)
 		r.hear(id, nil)
 		r.await(r.server.WaitAcknowledged)

@@ -5,18 +5,19 @@ import (
 	"context"
 	"database/sql"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"sync"
 	"testing"
 	"time"
-
-	_ "github.com/mattn/go-sqlite3"
 
 	"valet/channel"
 	"valet/channel/channeltest"
 	"valet/channel/whatsapp/whatsapptest"
 	"valet/internal/config"
 	"valet/internal/health"
+	"valet/storage"
+	"valet/storage/storagetest"
 )
 
 // rig is the real channel and client, with a database and a server of their own.
@@ -26,6 +27,7 @@ type rig struct {
 	server   *whatsapptest.Server
 	alice    *whatsapptest.Person
 	inbox    *channeltest.Inbox
+	db       *storage.DB
 	folder   string
 	log      logBuffer
 	pairings channeltest.Queue[Pairing]
@@ -33,8 +35,10 @@ type rig struct {
 	stop     func()
 }
 
-func newRig(t testing.TB) *rig {
-	r := &rig{TB: t, server: whatsapptest.NewServer(), folder: t.TempDir()}
+func newRig(t testing.TB) *rig { return newRigOn(t, storage.Options{DataDir: t.TempDir()}) }
+
+func newRigOn(t testing.TB, options storage.Options) *rig {
+	r := &rig{TB: t, server: whatsapptest.NewServer(), folder: options.DataDir}
 	t.Cleanup(r.server.Close)
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -42,12 +46,10 @@ func newRig(t testing.TB) *rig {
 		}
 	})
 	r.alice = r.server.AddPerson("Alice", "+15550100001")
-	db, err := sql.Open("sqlite3", "file:"+filepath.Join(r.folder, "whatsapp.db")+"?_foreign_keys=on&_journal_mode=WAL&_txlock=immediate&_synchronous=OFF")
-	r.check(err)
-	t.Cleanup(func() { db.Close() })
+	r.db = storagetest.OpenWith(t, options)
 	r.replace(Options{
-		Config: config.WhatsApp{Enabled: true, SelfChat: true}, Name: "Valet", DB: db, Dialect: "sqlite3",
-		Memory: &channeltest.Memory{}, HTTP: whatsapptest.Confine(r.server.Address()),
+		Config: config.WhatsApp{Enabled: true, SelfChat: true}, Name: "Valet", Records: r.db.Records(Name),
+		Memory: r.db.Memory(Name), HTTP: whatsapptest.Confine(r.server.Address()),
 		Health: &health.Tracker{OnProblem: r.problems.Put}, OnPairing: r.pairings.Put,
 		Log: slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 	})
@@ -149,6 +151,40 @@ func (r *rig) reads(person *whatsapptest.Person, text string) whatsapptest.Deliv
 		r.Fatalf("the phone shows %q, want %q", delivery.Text, text)
 	}
 	return delivery
+}
+
+// eventually waits for something that the channel does in the background, and announces to nobody.
+func (r *rig) eventually(done func() bool) {
+	r.Helper()
+	r.await(func(ctx context.Context) error {
+		for !done() && ctx.Err() == nil {
+			time.Sleep(5 * time.Millisecond)
+		}
+		return ctx.Err()
+	})
+}
+
+func (r *rig) healthy() bool { return len(r.options.Health.Reports()) == 0 }
+
+// sql is a handle on the database, to stage faults and to look behind the records.
+func (r *rig) sql() *sql.DB {
+	pool, _, err := r.db.Companion("valet")
+	r.check(err)
+	r.Cleanup(func() { pool.Close() })
+	return pool
+}
+
+// onDisk is all that the data folder and the log hold.
+func (r *rig) onDisk() []byte {
+	files, err := filepath.Glob(filepath.Join(r.folder, "*.db*"))
+	r.check(err)
+	stored := []byte(r.log.String())
+	for _, file := range files {
+		content, err := os.ReadFile(file)
+		r.check(err)
+		stored = append(stored, content...)
+	}
+	return stored
 }
 
 type logBuffer struct {

@@ -9,7 +9,6 @@ import (
 
 	"go.mau.fi/whatsmeow"
 	"go.mau.fi/whatsmeow/store"
-	"go.mau.fi/whatsmeow/store/sqlstore"
 
 	"valet/channel"
 )
@@ -24,6 +23,7 @@ type runner struct {
 	phone       string                   // The number to pair by code; empty for a QR.
 	rounds      int                      // Rounds of pairing that nobody took up.
 	wasUnpaired bool
+	askedPhone  time.Time
 	backOff     time.Duration
 }
 
@@ -42,7 +42,8 @@ func (c *Channel) Run(ctx context.Context, inbox channel.Inbox) error {
 	c.mu.Unlock()
 	defer func() {
 		c.pairing.Store(&Pairing{})
-		c.options.Health.Clear(name)
+		c.options.Health.Clear(Name)
+		c.clearAccountHealth()
 		close(stopped)
 	}()
 	for ctx.Err() == nil {
@@ -51,10 +52,6 @@ func (c *Channel) Run(ctx context.Context, inbox channel.Inbox) error {
 		}
 	}
 	return nil
-}
-
-func (c *Channel) devices() *sqlstore.Container {
-	return sqlstore.NewWithDB(c.options.DB, c.options.Dialect, clientLog{c.options.Log})
 }
 
 // connect serves one connection to its end.
@@ -120,11 +117,13 @@ func (r *runner) await(ctx context.Context, end *ending) {
 	}
 }
 
+// forgetDevice deletes the keys, and all that was known through them.
 func (r *runner) forgetDevice(ctx context.Context) error {
-	devices := r.devices()
-	all, err := devices.GetAllDevices(ctx)
-	for _, device := range all {
-		err = errors.Join(err, devices.DeleteDevice(ctx, device))
-	}
-	return err
+	r.clearAccountHealth()
+	return r.options.Records.Clear(ctx)
+}
+
+func (c *Channel) clearAccountHealth() {
+	c.restrictions.reset()
+	c.options.Health.Clear(phoneHealth)
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
 	"go.mau.fi/whatsmeow"
@@ -24,11 +23,6 @@ const (
 // maxDevices is a phone and the four devices that it may link.
 const maxDevices = 5
 
-var (
-	errOffline   = errors.New("not connected to WhatsApp")
-	errUnreached = errors.New("the reply could not be encrypted for any of the recipient's devices")
-)
-
 // Send implements channel.Channel. It returns once the server has the reply; see ledger for the rest.
 func (c *Channel) Send(ctx context.Context, to channel.Recipient, reply channel.Reply) error {
 	chat, err := parseAddress(to.Address)
@@ -40,7 +34,11 @@ func (c *Channel) Send(ctx context.Context, to channel.Recipient, reply channel.
 		return errOffline
 	}
 	chat = conn.chatOf(chat)
-	parts, err := conn.compose(ctx, reply)
+	token := conn.privacyToken(ctx, chat) // Before the send, during which a new one may come.
+	if c.restrictions.holds(chat, token) {
+		return errRestricted
+	}
+	parts, err := conn.compose(ctx, chat, reply)
 	if err != nil {
 		return err
 	}
@@ -51,8 +49,12 @@ func (c *Channel) Send(ctx context.Context, to channel.Recipient, reply channel.
 		}
 		to.Identity = "" // Were the account registered again, this device would be logged out.
 	}
-	for i, part := range parts {
-		if err := conn.sendPart(ctx, outgoing{id: ids[i], to: chat, identity: to.Identity, message: part}); err != nil {
+	for i, message := range parts {
+		part := outgoing{id: ids[i], to: chat, identity: to.Identity, message: message}
+		if i == len(parts)-1 {
+			part.reply = reply.ID
+		}
+		if err := conn.sendPart(ctx, part, token); err != nil {
 			return err
 		}
 	}
@@ -60,7 +62,11 @@ func (c *Channel) Send(ctx context.Context, to channel.Recipient, reply channel.
 }
 
 // compose turns a reply into messages. Text goes without the fields that would make a link preview.
-func (c *connection) compose(ctx context.Context, reply channel.Reply) ([]*waE2E.Message, error) {
+func (c *connection) compose(ctx context.Context, chat types.JID, reply channel.Reply) ([]*waE2E.Message, error) {
+	timer, err := c.timerOf(ctx, chat)
+	if err != nil {
+		return nil, err
+	}
 	var parts []*waE2E.Message
 	texts := channel.Split(reply.Text, maxText, utf8.RuneCountInString)
 	if reply.File != nil {
@@ -70,28 +76,31 @@ func (c *connection) compose(ctx context.Context, reply channel.Reply) ([]*waE2E
 				caption, texts = markup, nil
 			}
 		}
-		file, err := c.upload(ctx, reply.File, caption)
+		file, err := c.upload(ctx, reply.File, caption, timer)
 		if err != nil {
 			return nil, err
 		}
 		parts = append(parts, file)
 	}
 	for _, text := range texts {
-		parts = append(parts, &waE2E.Message{Conversation: new(channel.WhatsAppMarkup(text))})
+		parts = append(parts, textMessage(channel.WhatsAppMarkup(text), timer))
 	}
 	return parts, nil
 }
 
-// partIDs gives the last part the reply's own id, since that is where a question stands and is reacted to.
-// The ids are the same on every try, so a phone shows no part twice.
+func textMessage(markup string, timer *waE2E.ContextInfo) *waE2E.Message {
+	if timer == nil {
+		return &waE2E.Message{Conversation: &markup}
+	}
+	return &waE2E.Message{ExtendedTextMessage: &waE2E.ExtendedTextMessage{Text: &markup, ContextInfo: timer}}
+}
+
+// partIDs are shaped like WhatsApp Web's. They are the same on every try, so a phone shows no part twice.
 func partIDs(replyID string, count int) []string {
 	ids := make([]string, count)
 	for i := range ids {
-		ids[i] = replyID
-		if i < count-1 {
-			sum := sha256.Sum256(fmt.Appendf(nil, "%s/%d", replyID, i))
-			ids[i] = fmt.Sprintf("%X", sum[:10])
-		}
+		sum := sha256.Sum256(fmt.Appendf(nil, "%s/%d", replyID, i))
+		ids[i] = fmt.Sprintf("%s%X", whatsmeow.WebMessageIDPrefix, sum[:9])
 	}
 	return ids
 }
@@ -99,78 +108,22 @@ func partIDs(replyID string, count int) []string {
 // outgoing is one message of a reply.
 type outgoing struct {
 	id       string
+	reply    string // The Reply.ID, on the last part: that is where a question stands and is reacted to.
 	to       types.JID
 	identity string // Empty if any will do.
 	message  *waE2E.Message
+	again    bool // It is in the ledger already.
 }
 
-func (c *connection) sendPart(ctx context.Context, part outgoing) error {
-	c.sent.add(part) // First, because the receipt can overtake the server's answer.
+func (c *connection) sendPart(ctx context.Context, part outgoing, token []byte) error {
 	err := c.transmit(ctx, part)
-	for try := 0; errors.Is(err, errStaleSession) && try < maxDevices; try++ {
-		err = c.transmit(ctx, part)
-	}
-	if err != nil {
-		c.sent.settle(part.id, part.to) // The caller tries again, in order.
-	}
-	return err
-}
-
-// transmission follows one SendMessage through whatsmeow's calls to the keystore.
-type transmission struct {
-	outgoing
-	abort   context.CancelCauseFunc
-	release func() // Lets go of the sessions.
-	reached bool
-}
-
-type transmissionKey struct{}
-
-func transmissionOf(ctx context.Context) *transmission {
-	t, _ := ctx.Value(transmissionKey{}).(*transmission)
-	return t
-}
-
-func (c *connection) transmit(ctx context.Context, part outgoing) error {
-	select {
-	case c.sending <- struct{}{}:
-		defer func() { <-c.sending }()
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-c.ctx.Done():
-		return errOffline
-	}
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
-	defer context.AfterFunc(c.ctx, func() { abort(errOffline) })()
-	ctx, cancel := context.WithTimeoutCause(ctx, c.timing.send, whatsmeow.ErrMessageTimedOut)
-	defer cancel()
-
-	t := &transmission{outgoing: part, abort: abort, release: func() {}}
-	defer func() { t.release() }()
-	_, err := c.client.SendMessage(context.WithValue(ctx, transmissionKey{}, t), part.to, part.message,
-		whatsmeow.SendRequestExtra{ID: part.id, Timeout: c.timing.send})
-	switch {
-	case err != nil && ctx.Err() != nil:
-		return fmt.Errorf("sending to WhatsApp: %w", context.Cause(ctx))
-	case isRejection(err):
-		return fmt.Errorf("%w: %w", channel.ErrUndeliverable, err)
-	case errors.Is(err, whatsmeow.ErrMessageTimedOut):
-		return err
-	case err != nil:
-		return fmt.Errorf("sending to WhatsApp: %w", withoutNumbers(err))
-	case !t.reached:
-		return errUnreached
-	default:
+	if err == nil {
+		c.restrictions.accepted(part.to)
 		return nil
 	}
-}
-
-// isRejection spots the server's 4xx answers, but for 429. whatsmeow gives the code only in its words.
-func isRejection(err error) bool {
-	if !errors.Is(err, whatsmeow.ErrServerReturnedError) {
-		return false
+	if errors.Is(err, errRestricted) {
+		c.restrictions.refused(part.to, token)
 	}
-	code := strings.TrimPrefix(err.Error(), whatsmeow.ErrServerReturnedError.Error()+" ")
-	return strings.HasPrefix(code, "4") && code != "429"
+	_ = c.settle(part.to, part.id) // The caller tries again, in order.
+	return err
 }

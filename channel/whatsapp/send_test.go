@@ -1,22 +1,24 @@
 package whatsapp
 
 import (
+	"bytes"
 	"errors"
-	"slices"
+	"image"
+	"image/png"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"go.mau.fi/whatsmeow"
-	"go.mau.fi/whatsmeow/types"
 
 	"valet/channel"
 	"valet/channel/channeltest"
 	"valet/channel/whatsapp/whatsapptest"
 )
 
-func TestALongReplyEndsUnderItsOwnIDAndShowsOnce(t *testing.T) {
+func TestALongReplyShowsOnceAndAsksOnItsLastPart(t *testing.T) {
 	r := paired(t)
 	hello := r.hear(r.alice.Say("hello"))
 	r.Typing(t.Context(), channel.Recipient{Address: hello.From})
@@ -27,8 +29,12 @@ func TestALongReplyEndsUnderItsOwnIDAndShowsOnce(t *testing.T) {
 	r.check(r.answer(hello, reply))
 	r.check(r.answer(hello, reply))
 	r.check(r.answer(hello, channeltest.Reply("next")))
-	if first, last := r.reads(r.alice, start), r.reads(r.alice, "Sure?"); first.ID == reply.ID || last.ID != reply.ID {
-		t.Errorf("reply %s went as %s and %s", reply.ID, first.ID, last.ID)
+	first, last := r.reads(r.alice, start), r.reads(r.alice, "Sure?")
+	if !regexp.MustCompile(`^(3EB0[0-9A-F]{18}){2}$`).MatchString(first.ID + last.ID) {
+		t.Errorf("the ids %s and %s are not like WhatsApp Web's", first.ID, last.ID)
+	}
+	if r.hear(r.alice.React(first.ID, "👍")).Question == reply.ID || r.hear(r.alice.React(last.ID, "👍")).Question != reply.ID {
+		t.Error("the question does not stand on the last part alone")
 	}
 	r.reads(r.alice, "next")
 }
@@ -52,43 +58,65 @@ func TestSendSaysWhenNothingWasDelivered(t *testing.T) {
 	}
 }
 
-func TestAReplyWithoutAReceiptIsSentAgain(t *testing.T) {
-	r := paired(t)
-	hello := r.hear(r.alice.Say("hello"))
-	r.alice.SetFault(whatsapptest.Lossy)
-	reply := channeltest.Reply("lost at first")
-	r.check(r.answer(hello, reply))
-	r.stop()
-
-	r.alice.SetFault(whatsapptest.NoFault)
-	r.timing.resend = 10 * time.Millisecond
-	r.start(nil)
-	if got := r.reads(r.alice, "lost at first"); got.ID != reply.ID {
-		t.Errorf("sent again as %s, want %s", got.ID, reply.ID)
-	}
-	r.await(r.server.WaitAcknowledged)
-	if left := r.Channel.sent.overdue(0); len(left) > 0 {
-		t.Errorf("the receipt left %v to send again", left)
-	}
-}
-
-func TestResendingIsBounded(t *testing.T) {
-	var sent ledger
-	for i := range ledgerSize + 1 {
-		sent.add(outgoing{id: strconv.Itoa(i), to: types.ServerJID, message: text("hi")})
-	}
-	got := []int{len(sent.overdue(time.Hour)), len(sent.overdue(0)), len(sent.overdue(0)), len(sent.overdue(0))}
-	if want := []int{0, ledgerSize, ledgerSize, 0}; !slices.Equal(got, want) {
-		t.Errorf("sent again %v, want %v", got, want)
-	}
-}
-
 func TestTheSamePersonMayAskForAReplyAgain(t *testing.T) {
 	r := paired(t)
 	hello := r.hear(r.alice.Say("hello"))
 	r.alice.SetFault(whatsapptest.Garbled)
 	r.check(r.answer(hello, channeltest.Reply("second time lucky")))
 	r.reads(r.alice, "second time lucky")
+}
+
+func TestAStalledChatHoldsUpNobodyElse(t *testing.T) {
+	for name, fault := range map[string]whatsapptest.Fault{
+		"acknowledgement": whatsapptest.Stalled, "keys": whatsapptest.SlowKeys, "devices": whatsapptest.SlowDevices,
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.timing.send, r.timing.giveWay = time.Hour, 200*time.Millisecond
+			r.start(nil)
+			r.scan()
+			bob := r.server.AddPerson("Bob", "+15550100002")
+			r.alice.SetFault(fault)
+			stalled := make(chan error, 1)
+			go func() { stalled <- r.answer(channel.Message{From: r.alice.Address()}, channeltest.Reply("stuck")) }()
+			r.await(r.alice.WaitFault)
+
+			r.check(r.answer(r.hear(bob.Say("hello")), channeltest.Reply("at once")))
+			r.reads(bob, "at once")
+			r.stop()
+			if err := <-stalled; err == nil || errors.Is(err, channel.ErrUndeliverable) {
+				t.Errorf("the stalled reply is not to be tried again: %v", err)
+			}
+		})
+	}
+}
+
+func TestAReplyReachesALaptopThatWasLinkedUnannounced(t *testing.T) {
+	r := paired(t)
+	hello := r.hear(r.alice.Say("hello"))
+	r.check(r.answer(hello, channeltest.Reply("to the phone")))
+	r.reads(r.alice, "to the phone")
+	r.alice.LinkLaptop()
+	r.check(r.answer(hello, channeltest.Reply("to both")))
+	if copies := r.alice.Copies(r.reads(r.alice, "to both").ID); copies != 3 {
+		t.Errorf("%d copies were read, want the phone's two and the laptop's", copies)
+	}
+}
+
+func TestAPhotoCarriesItsSizeAndCanBeReported(t *testing.T) {
+	r := paired(t)
+	var photo bytes.Buffer
+	r.check(png.Encode(&photo, image.NewGray(image.Rect(0, 0, 30, 20))))
+	reply := channeltest.Reply("a chart")
+	reply.File = &channel.File{MIME: "image/png", Data: photo.Bytes()}
+	r.check(r.answer(r.hear(r.alice.Say("hello")), reply))
+	got := r.reads(r.alice, "a chart").Message
+	if shown := got.GetImageMessage(); shown.GetWidth() != 30 || shown.GetHeight() != 20 {
+		t.Errorf("the photo is %d by %d", shown.GetWidth(), shown.GetHeight())
+	}
+	if got.GetMessageContextInfo().GetMessageSecret() == nil {
+		t.Error("the message has no secret, from which its reporting token comes")
+	}
 }
 
 func TestSendingWhileReceiving(t *testing.T) { crossTalk(paired(t)) }

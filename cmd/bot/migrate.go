@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"valet/channel/whatsapp"
+	"valet/internal/daemon"
 	"valet/internal/secret"
 	"valet/storage"
 )
@@ -36,8 +36,7 @@ func (a *app) migrateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			pairing := storage.Library{Name: "whatsapp", VersionTable: whatsapp.VersionTable, Upgrade: whatsapp.Upgrade}
-			moved, err := storage.Move(cmd.Context(), options, secret.New(to), pairing)
+			moved, err := storage.Move(cmd.Context(), options, secret.New(to), daemon.SealPairing)
 			if err != nil {
 				return err
 			}

@@ -4,20 +4,17 @@ import (
 	"valet/channel"
 	"valet/channel/cloudapi"
 	"valet/channel/telegram"
-	"valet/channel/whatsapp"
 	"valet/conversation"
 	"valet/internal/config"
 )
 
 // channels makes the channels that the configuration turns on.
-func (d *Daemon) channels(settings *config.Config) (all []channel.Channel, err error) {
+func (d *Daemon) channels(settings *config.Config) (all []channel.Channel) {
 	if d.Console != nil {
-		return []channel.Channel{d.Console}, nil
+		return []channel.Channel{d.Console}
 	}
 	if settings.WhatsApp.Enabled {
-		if d.whatsapp, err = d.newWhatsApp(settings); err != nil {
-			return nil, err
-		}
+		d.whatsapp = d.newWhatsApp(settings)
 		all = append(all, d.whatsapp)
 	}
 	if c := settings.Telegram; c != nil {
@@ -36,21 +33,5 @@ func (d *Daemon) channels(settings *config.Config) (all []channel.Channel, err e
 		d.public.Handle(cloudapi.WebhookPath, business)
 		all = append(all, business)
 	}
-	return all, nil
-}
-
-func (d *Daemon) newWhatsApp(settings *config.Config) (*whatsapp.Channel, error) {
-	keys, dialect, err := d.db.Companion("whatsapp")
-	if err != nil {
-		return nil, err
-	}
-	d.closers = append(d.closers, keys.Close)
-	client := d.WhatsAppHTTP
-	if client == nil {
-		client = d.http.For("")
-	}
-	return whatsapp.New(whatsapp.Options{
-		Config: settings.WhatsApp, Name: settings.Name, DB: keys, Dialect: dialect, Memory: d.db.Memory("whatsapp"),
-		HTTP: client, Health: &d.health, Log: d.log, OnPairing: d.showPairing,
-	}), nil
+	return all
 }

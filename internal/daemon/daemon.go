@@ -136,10 +136,10 @@ func (d *Daemon) assemble(ctx context.Context, open func(context.Context, storag
 		return err
 	}
 	d.closers = append(d.closers, d.db.Close)
-	channels, err := d.channels(settings)
-	if err != nil {
+	if err := SealPairing(ctx, d.db); err != nil {
 		return err
 	}
+	channels := d.channels(settings)
 	d.bot = conversation.New(conversation.Options{
 		Options: dispatch.Options{
 			DB: d.db, Config: d.config.Load, Channels: channels, AlsoAllow: d.AlsoAllow, Now: d.Now, Log: d.log,

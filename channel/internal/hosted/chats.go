@@ -2,9 +2,7 @@ package hosted
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"log/slog"
 	"strconv"
 	"strings"
@@ -12,6 +10,7 @@ import (
 	"time"
 
 	"valet/channel"
+	"valet/internal/secret"
 )
 
 // Chats remembers, for each chat, how far an interrupted reply got and which message asked the
@@ -30,9 +29,9 @@ const recordTimeout = 5 * time.Second
 type Part func(context.Context) (id string, err error)
 
 // Key names one chat's value in a channel.Memory, whose names are not sealed, without its address.
+// Storage finds it by that ending when it deletes the user.
 func Key(topic, address string) string {
-	digest := sha256.Sum256([]byte(address))
-	return fmt.Sprintf("%s/%x", topic, digest[:16])
+	return topic + "/" + secret.Fingerprint([]byte(address))
 }
 
 // Send sends in order the parts of a reply that an earlier try did not.

@@ -23,6 +23,7 @@ type Delivery struct {
 	ID      string
 	Text    string // Or the file's caption.
 	File    *File
+	Life    time.Duration // Until it disappears; zero if it stays.
 	Message *waE2E.Message
 }
 
@@ -78,22 +79,33 @@ func (s *Server) route(c *conn, stanza binary.Node) {
 		c.send(ack)
 		return
 	case !person.accepts(stanza):
+		person.faultsMet++
 		ack.Attrs["error"] = 463
 		c.send(ack)
 		return
-	case person.fault == Stalled:
+	case person.meets(Stalled):
 		return
+	}
+	enc, forOneDevice := stanza.GetOptionalChildByTag("enc")
+	var targets []binary.Node
+	for _, target := range childrenOf(stanza, "participants") {
+		if s.people[target.AttrGetter().JID("jid").User] == person {
+			targets = append(targets, target)
+		}
+	}
+	if !forOneDevice && len(targets) < len(person.devices) {
+		ack.Attrs["phash"] = "2:differs"
 	}
 	c.send(ack)
-	if person.fault == Lossy || get.OptionalString("category") == "peer" {
-		return
-	}
-	if enc, isRetry := stanza.GetOptionalChildByTag("enc"); isRetry {
+	switch {
+	case person.meets(Lossy):
+	case get.OptionalString("category") == "peer":
+		s.answerCompanion(enc)
+	case forOneDevice:
 		person.receive(id, to, enc)
-	}
-	for _, target := range childrenOf(stanza, "participants") {
-		if jid := target.AttrGetter().JID("jid"); s.people[jid.User] == person {
-			person.receive(id, jid, target.GetChildByTag("enc"))
+	default:
+		for _, target := range targets {
+			person.receive(id, target.AttrGetter().JID("jid"), target.GetChildByTag("enc"))
 		}
 	}
 }
@@ -123,6 +135,9 @@ func (p *Person) receive(id string, jid types.JID, enc binary.Node) {
 	if p.copies[id]++; p.copies[id] == 1 {
 		text := cmp.Or(message.GetConversation(), message.GetExtendedTextMessage().GetText(),
 			message.GetImageMessage().GetCaption(), message.GetDocumentMessage().GetCaption())
-		p.unread = append(p.unread, Delivery{ID: id, Text: text, Message: message})
+		info := cmp.Or(message.GetExtendedTextMessage().GetContextInfo(), message.GetImageMessage().GetContextInfo(),
+			message.GetAudioMessage().GetContextInfo(), message.GetDocumentMessage().GetContextInfo())
+		life := time.Duration(info.GetExpiration()) * time.Second
+		p.unread = append(p.unread, Delivery{ID: id, Text: text, Life: life, Message: message})
 	}
 }

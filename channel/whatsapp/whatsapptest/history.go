@@ -36,7 +36,8 @@ func (p *Person) GiveToken() {
 
 // accepts checks a message for the person's own token, or for one derived from the account's salt.
 func (p *Person) accepts(message binary.Node) bool {
-	if p.token == nil || bytes.Equal(contentOf(message, "tctoken"), p.token) {
+	_, isRetry := message.GetOptionalChildByTag("enc")
+	if p.token == nil || isRetry || bytes.Equal(contentOf(message, "tctoken"), p.token) {
 		return true
 	}
 	derived := hmac.New(sha256.New, p.server.salt)

@@ -4,8 +4,10 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"go.mau.fi/whatsmeow/binary"
+	"go.mau.fi/whatsmeow/proto/waE2E"
 	"go.mau.fi/whatsmeow/types"
 )
 
@@ -18,6 +20,8 @@ type Person struct {
 	lastDevice  uint16
 	fault       Fault
 	token       []byte // The privacy token that a message to them needs, if any.
+	faultsMet   int
+	timer       atomic.Pointer[waE2E.ContextInfo]
 	typing      int
 	retries     int
 	unread      []Delivery

@@ -24,6 +24,9 @@ type Envelope struct {
 
 // Say sends text and returns the message's id. Like all that follow, it does not wait for the client.
 func (p *Person) Say(text string) (string, error) {
+	if timer := p.timer.Load(); timer != nil {
+		return p.sayWith(text, timer)
+	}
 	return p.Send(&waE2E.Message{Conversation: &text}, Envelope{})
 }
 
@@ -56,6 +59,17 @@ func (p *Person) Edit(id, text string) (string, error) {
 	return p.Send(&waE2E.Message{ProtocolMessage: &waE2E.ProtocolMessage{
 		Type: waE2E.ProtocolMessage_MESSAGE_EDIT.Enum(), Key: &waCommon.MessageKey{ID: &id},
 		EditedMessage: &waE2E.Message{Conversation: &text},
+	}}, Envelope{})
+}
+
+// SetTimer changes how long the chat's messages last; zero is for good. Say then carries the timer.
+func (p *Person) SetTimer(life time.Duration) (string, error) {
+	seconds, now := new(uint32(life.Seconds())), new(time.Now().Unix())
+	if p.timer.Store(&waE2E.ContextInfo{Expiration: seconds, EphemeralSettingTimestamp: now}); life == 0 {
+		p.timer.Store(nil)
+	}
+	return p.Send(&waE2E.Message{ProtocolMessage: &waE2E.ProtocolMessage{
+		Type: waE2E.ProtocolMessage_EPHEMERAL_SETTING.Enum(), EphemeralExpiration: seconds, EphemeralSettingTimestamp: now,
 	}}, Envelope{})
 }
 
@@ -102,6 +116,7 @@ func (p *Person) Send(message *waE2E.Message, envelope Envelope) (string, error)
 	default:
 		header["sender_pn"] = p.number
 	}
+	s.said[id] = said{from, header, message}
 	content, err := from.encrypt(ctx, s.link, message)
 	return s.post(header, []binary.Node{content}, err)
 }

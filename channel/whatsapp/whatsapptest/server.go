@@ -43,16 +43,24 @@ type Server struct {
 	refusal  *binary.Node
 	version  string
 	requests map[string]int
+	said     map[string]said // By id.
+	settings *settings
+	presence attrs
 	salt     []byte // From which the client may derive privacy tokens.
 
+	askedAgain                   int
 	refreshOnScan, historyAsFile bool
 }
 
 // NewServer starts a server. The caller closes it.
 func NewServer() *Server {
 	signallog.Silence()
-	s := &Server{people: map[string]*Person{}, media: map[string][]byte{}, requests: map[string]int{}}
+	s := &Server{
+		people: map[string]*Person{}, media: map[string][]byte{}, requests: map[string]int{},
+		said: map[string]said{}, settings: newSettings(),
+	}
 	s.Owner = s.AddPerson("Owner", "+15550100000")
+	_ = s.Rename(s.Owner.name) // With a fixed key and no database, it cannot fail.
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /{$}", serveVersion)
 	routes.HandleFunc("GET /ws/chat", s.serveSocket)
@@ -93,7 +101,7 @@ func (s *Server) ClientVersion() string {
 	return s.version
 }
 
-// Requests counts the client's queries in a namespace, such as "w:sync:app:state".
+// Requests counts the client's queries in a namespace, such as "usync", or for a synced collection, such as "regular".
 func (s *Server) Requests(namespace string) int {
 	defer s.lock()()
 	return s.requests[namespace]

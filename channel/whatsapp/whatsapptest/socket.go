@@ -2,6 +2,7 @@ package whatsapptest
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -56,7 +57,7 @@ func (s *Server) admit(c *conn, noiseKey []byte, payload *waWa6.ClientPayload) {
 		c.send(element("failure", attrs{"reason": 401}))
 	default:
 		s.interrupt(replaced())
-		s.current = c
+		s.current, s.presence = c, nil
 		c.send(element("success", attrs{"lid": s.link.lid, "t": time.Now().Unix()}))
 	}
 }
@@ -76,8 +77,17 @@ func (s *Server) handle(c *conn, stanza binary.Node) {
 		if person := s.people[get.JID("to").User]; person != nil {
 			person.typing++
 		}
+	case "presence":
+		s.presence = stanza.Attrs
 	case "receipt":
-		s.acknowledge("message", get.String("id"))
+		switch get.OptionalString("type") {
+		case "retry":
+			s.sayAgain(stanza)
+		case "hist_sync", "peer_msg": // These are for the phone, and come beside the acknowledgement.
+		default:
+			delete(s.said, get.String("id"))
+			s.acknowledge("message", get.String("id"))
+		}
 	case "ack":
 		s.acknowledge(get.String("class"), get.String("id"))
 	}
@@ -117,6 +127,12 @@ func (s *Server) handleQuery(c *conn, query binary.Node) {
 	case subject.Tag == "registration":
 		s.link.upload, s.link.preKeys = query, append(s.link.preKeys, childrenOf(query, "list")...)
 		answer()
+	case subject.Tag == "sync":
+		collection := subject.GetChildByTag("collection")
+		s.requests[collection.AttrGetter().String("name")]++
+		answer(s.settings.since(collection))
+	case subject.Tag == "key" && s.anyHas(SlowKeys, subject.GetChildren()):
+	case subject.Tag == "usync" && s.anyHas(SlowDevices, childrenOf(subject, "list")):
 	case subject.Tag == "key":
 		answer(s.describeUsers(subject.GetChildren(), (*Person).describeKeys))
 	case subject.Tag == "usync":
@@ -130,7 +146,7 @@ func (s *Server) handleQuery(c *conn, query binary.Node) {
 	case subject.Tag == "active":
 		answer()
 		if s.link.fresh {
-			s.link.fresh = s.sendFirstSync() != nil
+			s.link.fresh = errors.Join(s.sendFirstSync(), s.shareSyncKey()) != nil
 		}
 		c.active = true
 		for _, stanza := range s.unacked {
@@ -139,6 +155,13 @@ func (s *Server) handleQuery(c *conn, query binary.Node) {
 	default:
 		answer()
 	}
+}
+
+func (s *Server) anyHas(fault Fault, users []binary.Node) bool {
+	return slices.ContainsFunc(users, func(user binary.Node) bool {
+		person := s.people[user.AttrGetter().JID("jid").User]
+		return person != nil && person.meets(fault)
+	})
 }
 
 func (s *Server) describeUsers(users []binary.Node, describe func(*Person, types.JID) []binary.Node) binary.Node {

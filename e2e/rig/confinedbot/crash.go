@@ -27,7 +27,7 @@ func dieAt(moment string) error {
 	var inserted atomic.Bool
 	watch := func(operation int, _, table string, _ int64) {
 		storing := operation == sqlite3.SQLITE_INSERT && table == "inbox"
-		clearing := operation == sqlite3.SQLITE_UPDATE && table == "whatsmeow_event_buffer" && inserted.Load()
+		clearing := operation == sqlite3.SQLITE_UPDATE && table == "channel_records" && inserted.Load()
 		if storing {
 			inserted.Store(true)
 		}
