@@ -119,7 +119,7 @@ func describeSignIn(server *config.Server, err error) channel.Text {
 	failure, _ := errors.AsType[*oauthflow.DiscoveryError](err)
 	switch {
 	case errors.Is(err, oauthflow.ErrTooManyAttempts):
-		return plain("That is too many sign-in links for one hour. Use the newest one, or try again later.")
+		return plain("That is too many sign-in links for one hour. Try again later, unless /status shows a link that still works.")
 	case errors.Is(err, oauthflow.ErrScopeRefused):
 		return plain("%s still wants more permission after you signed in for it, so another link won't help. Ask its owner for access.", server.Title)
 	case failure == nil:

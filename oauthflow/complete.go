@@ -110,7 +110,7 @@ func (f *Flow) settle(tx *storage.Tx, a *attempt, made *connection, failure erro
 // are known to be right, and we send it only once, so its age is the likely cause.
 // Slack says invalid_code, and GitHub bad_verification_code.
 func codeExpired(r *refusal) bool {
-	return refused(r, "invalid_grant", "invalid_code", "bad_verification_code", "code_expired", "expired_code")
+	return refused(r, "invalid_grant", "invalid_code", "bad_verification_code")
 }
 
 // scrub makes an issuer's error_description fit to store and show: some repeat what they were sent.

@@ -48,13 +48,15 @@ func mayHoldResponse(text string) bool {
 			return true
 		}
 	}
-	digits := 0
-	for i := range len(text) {
-		if '0' <= text[i] && text[i] <= '9' {
+	digits := 0 // In a row, but for spaces and dashes.
+	for i := 0; i < len(text) && digits < shortDigits-1; i++ {
+		if c := text[i]; '0' <= c && c <= '9' {
 			digits++
+		} else if c != ' ' && c != '-' {
+			digits = 0
 		}
 	}
-	return digits >= shortDigits-1
+	return digits == shortDigits-1
 }
 
 // isResponse accepts what bears one of our marks, and what has too much of a response's form to be anything else.

@@ -74,7 +74,7 @@ func signIn(d oauthflow.Diagnosis) string {
 	case oauthflow.Callback:
 		way = "send the short code that the bot's own page shows"
 	case oauthflow.ReturnPage:
-		way = "paste what the server's return page lets them copy"
+		way = "paste what the return page lets them copy"
 	case oauthflow.AddressBar:
 	}
 	revocation := "not offered"
