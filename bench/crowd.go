@@ -69,3 +69,13 @@ func crowdCalls(l *lab) {
 	l.note("Each user makes %d calls in a row; the rate is that of the median wave. The floor groups its commits, and shares one token and session. "+
 		"The servers and the users run on the same cores.", callsInWave)
 }
+
+func largeResults(l *lab) {
+	users, size := min(l.crowd, 80), 10*l.large
+	c := l.bot(l.servers().config()).crowd(users).signIn()
+	c.users[0].calling(sized(size, "prose"))() // The server makes the result once.
+	took := timed(func() { c.each(users, users, func(i int) { c.users[i].calling(sized(size, "prose"))() }) })
+	work := fmt.Sprintf("%d results of %s: ", users, megabytes(size))
+	l.add(row{work: work + "peak memory", unit: "MiB", ours: l.memory(c.processes()[0]).peak, target: within(300)})
+	l.add(row{work: work + "until the last", unit: "ms", ours: milliseconds(took)})
+}

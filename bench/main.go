@@ -36,6 +36,7 @@ var sections = []section{
 	{"model", "A model turn with one tool call", modelTurns},
 	{"idle", "Idle memory and binary size", idle},
 	{"crowd", "Many users at once", crowdCalls},
+	{"large", "Large results at once", largeResults},
 	{"users", "Many idle users", idleUsers},
 	{"refresh", "Keeping tokens fresh", refreshes},
 	{"growth", "Ten times the input", growth},

@@ -27,6 +27,8 @@ type routine struct {
 	// Servers are those whose sign-in it needs. For the model: those that it last read from, and at first all.
 	Servers []string `json:"servers,omitempty"`
 
+	Postponed int `json:"postponed,omitempty"` // How often the run that is due has been put off.
+
 	row storage.Schedule
 }
 

@@ -12,39 +12,9 @@ import (
 	"valet/storage"
 )
 
-const scheduleBatch = 200
-
-// startDueSchedules queues each due schedule once. Its next time counts from now, so downtime brings no burst.
-func (b *Bot) startDueSchedules(ctx context.Context) error {
-	now := b.now()
-	due, err := b.db.Read(ctx).AnyScheduleDue(now)
-	for due && err == nil {
-		err = b.db.Write(ctx, func(tx *storage.Tx) error {
-			rows, err := tx.ClaimSchedules(now, scheduleBatch)
-			due = len(rows) == scheduleBatch
-			for i := 0; i < len(rows) && err == nil; i++ {
-				err = b.startSchedule(tx, rows[i], now)
-			}
-			return err
-		})
-	}
-	return err
-}
-
-func (b *Bot) startSchedule(tx *storage.Tx, row storage.Schedule, now time.Time) error {
-	r, err := readRoutine(row)
-	if err != nil {
-		b.log.Error("removed a stored schedule that is damaged", "user", row.User, "error", err)
-		return tx.DeleteSchedule(row.Ref)
-	}
-	if err := tx.PutSchedule(r.dueAfter(now)); err != nil {
-		return err
-	}
-	return b.dispatcher.Post(tx, row.User, scheduleItem, []byte(row.Ref))
-}
-
 // runSchedule runs as the user, on their tokens, and leaves their open question and history alone.
 func (t *turn) runSchedule(ctx context.Context, ref string) error {
+	defer t.Stage(func(tx *storage.Tx) error { return t.startSchedules(tx, t.Ref) })
 	all, err := t.routines(ctx)
 	if err != nil {
 		return err
@@ -54,12 +24,21 @@ func (t *turn) runSchedule(ctx context.Context, ref string) error {
 	if i < 0 || all[i].paused() || locked {
 		return nil
 	}
-	r := all[i]
+	r, said := all[i], t.draft
+	postponed := r.Postponed
+	if r.Postponed = 0; postponed > 0 {
+		t.putSchedule(r.dueAfter(t.now()))
+	}
 	t.paragraph(bold("Scheduled, "+r.Rule.String()), plain("%s", render.Line(r.Request, 120)))
 	if r.Call != nil {
 		err = t.runScheduledCall(ctx, *r.Call)
 	} else {
 		err = t.runScheduledQuestion(ctx, r)
+	}
+	if wait, busy := overloaded(err); busy && postponed < maxPostponements {
+		t.draft, r.Postponed = said, postponed+1
+		t.putSchedule(r.dueWithin(t.now(), max(wait, firstPostponement<<postponed)))
+		return nil
 	}
 	if needsSignIn(err) { // Nobody is there to use a link before it expires.
 		t.paragraph(describe(err))

@@ -16,7 +16,7 @@ func TestCatalogHoldsEveryPageOfEveryList(t *testing.T) {
 		s.next("tools/list",
 			result(`{"nextCursor":"2","tools":[{"name":"find","inputSchema":`+schema+`,"annotations":{"title":"Find","readOnlyHint":true,"openWorldHint":true}}]}`),
 			result(`{"nextCursor":"3","tools":[]}`),
-			result(`{"tools":[null,{"name":7},{"name":"find"},{"name":"admin_reset"},{"name":"peek"},{"name":"wipe"},
+			result(`{"tools":[null,{"name":7},{"name":"find"},{"name":"admin_reset"},{"name":"peek"},{"name":"wipe","annotations":{"readOnlyHint":"yes"}},
 				{"name":"add","description":"Adds.","annotations":{"destructiveHint":false}}]}`))
 		s.next("resources/list", result(`{"resources":[{"uri":"crm://a","name":"A","mimeType":"text/plain"}]}`))
 		s.next("resources/templates/list", result(`{"resourceTemplates":[{"uriTemplate":"crm://{id}","name":"One"}]}`))

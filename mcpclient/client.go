@@ -1,8 +1,8 @@
 // Package mcpclient talks to remote MCP servers on behalf of many users.
 //
-// A Pool holds one session for each user's grant. Every request runs on an SDK connection of its
-// own, rather than in the SDK's ClientSession: that way a failure, a question or a progress note
-// belongs to exactly one call, results keep their bytes, and an idle session is only a few fields.
+// A Pool holds one session for each user's grant. Every request is an exchange of its own, rather than
+// a call in the SDK's ClientSession: that way a failure, a question or a progress note belongs to exactly
+// one call, results keep their bytes and wait for room in the budget, and an idle session is only a few fields.
 package mcpclient
 
 import (

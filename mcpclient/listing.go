@@ -169,12 +169,7 @@ func (r *lister) addTool(entry json.RawMessage) error {
 	var tool struct {
 		Name, Title, Description string
 		InputSchema              json.RawMessage
-		Annotations              struct {
-			Title           string
-			ReadOnlyHint    bool
-			OpenWorldHint   bool
-			DestructiveHint *bool
-		}
+		Annotations              struct{ Title, ReadOnlyHint, DestructiveHint, OpenWorldHint json.RawMessage }
 	}
 	if fastjson.Unmarshal(entry, &tool) != nil || tool.Name == "" || nestsTooDeep(tool.InputSchema) {
 		return fmt.Errorf("tool %.80q: %w", tool.Name, errBadEntry)
@@ -192,12 +187,13 @@ func (r *lister) addTool(entry json.RawMessage) error {
 		}
 	}
 	hints := tool.Annotations
+	readOnly := string(hints.ReadOnlyHint) == "true" // A hint that is no boolean is no hint.
 	r.listing.all = append(r.listing.all, Tool{
-		Name: tool.Name, Title: cmp.Or(tool.Title, hints.Title), Description: tool.Description,
+		Name: tool.Name, Title: cmp.Or(tool.Title, stringOf(hints.Title)), Description: tool.Description,
 		Schema:      objectSchema(tool.InputSchema),
-		ReadOnly:    hints.ReadOnlyHint,
-		OpenWorld:   hints.OpenWorldHint,
-		Destructive: !hints.ReadOnlyHint && (hints.DestructiveHint == nil || *hints.DestructiveHint),
+		ReadOnly:    readOnly,
+		Destructive: !readOnly && string(hints.DestructiveHint) != "false",
+		OpenWorld:   string(hints.OpenWorldHint) == "true",
 	})
 	return nil
 }

@@ -108,6 +108,12 @@ func (r Reader) InboxSize(user UserID) (int, error) {
 	return column[int](r.row(`SELECT count(*) FROM inbox WHERE user_id = $1`, int64(user)))
 }
 
+// CountItems counts everyone's items of a kind that were queued after a time, but for the one with the given Ref.
+func (r Reader) CountItems(kind string, after time.Time, except string) (int, error) {
+	return column[int](r.row(`SELECT count(*) FROM inbox WHERE kind = $1 AND received_at > $2 AND ref <> $3`,
+		kind, after.UnixMilli(), except))
+}
+
 // ReplaceItem erases an item and gives its place to one of another kind, which waits in order.
 // It fails with ErrNotFound if the item has been dealt with.
 func (tx *Tx) ReplaceItem(item Item, kind string, body []byte) error {

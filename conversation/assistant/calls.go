@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"valet/internal/budget"
 	"valet/internal/contain"
 )
 
@@ -20,9 +21,19 @@ type lookup struct {
 	call   *openCall
 	server string
 	isRead bool // Of a tool, not of a resource.
-	fetch  func() (note, data string, err error)
+	fetch  func(context.Context) (note, data string, err error)
 
-	note, data string
+	note string
+	data excerpt
+}
+
+// run keeps no more than the model can be shown, so that a large result leaves memory with its share of the budget.
+func (l *lookup) run(ctx context.Context) error {
+	ctx, done := budget.Of(ctx).Share(ctx)
+	defer done()
+	note, data, err := l.fetch(ctx)
+	l.note, l.data = note, excerptOf(data)
+	return err
 }
 
 // settle gives the open calls their results, as far as it can without the user, and returns what
@@ -38,11 +49,7 @@ func (r *run) settle(ctx context.Context) Stop {
 			}
 		}
 	}
-	failures := contain.SideBySide(len(lookups), func(i int) (err error) {
-		l := lookups[i]
-		l.note, l.data, err = l.fetch()
-		return err
-	})
+	failures := contain.SideBySide(len(lookups), func(i int) error { return lookups[i].run(ctx) })
 	if ctx.Err() != nil {
 		return Stop{}
 	}
@@ -58,7 +65,7 @@ func (r *run) settle(ctx context.Context) Stop {
 			r.h.present(l.call, "The call failed.\n", err.Error())
 		default:
 			l.call.From = l.server
-			r.h.present(l.call, l.note, l.data)
+			r.h.presentExcerpt(l.call, l.note, l.data)
 			state.Unverified = slices.DeleteFunc(state.Unverified, func(server string) bool { return l.isRead && server == l.server })
 		}
 	}
@@ -124,7 +131,7 @@ func (r *run) routeTool(ctx context.Context, open *openCall, name string, given 
 	call := Call{ID: open.ID, Server: t.server, Tool: t.name, Arguments: json.RawMessage(given)}
 	call.Flows = r.flows(call, t.definition, t.openWorld)
 	if t.readOnly && call.Flows == nil {
-		return &lookup{call: open, server: t.server, isRead: true, fetch: func() (string, string, error) {
+		return &lookup{call: open, server: t.server, isRead: true, fetch: func(ctx context.Context) (string, string, error) {
 			result, err := r.host.Read(ctx, call)
 			if err != nil {
 				return "", "", err
@@ -165,7 +172,7 @@ func (r *run) reference(ctx context.Context, call *openCall, s *stocked, link st
 		r.hold(call, read, stop)
 		return nil
 	}
-	return &lookup{call: call, server: s.Name, fetch: func() (note, data string, err error) {
+	return &lookup{call: call, server: s.Name, fetch: func(ctx context.Context) (note, data string, err error) {
 		data, err = r.host.Resource(ctx, s.Name, uri)
 		if folder := s.SkillURI[:strings.LastIndex(s.SkillURI, "/")+1]; folder != "" && strings.HasPrefix(uri, folder) && !strings.Contains(uri, "..") {
 			note = "This is part of the server's skill, and ranks with it.\n"

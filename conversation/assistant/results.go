@@ -55,16 +55,29 @@ func resultText(result *mcpclient.Result) string {
 	return cmp.Or(strings.Join(parts, "\n"), "(empty)")
 }
 
+// excerpt is as much of some data as is ever kept.
+type excerpt struct {
+	text []byte
+	full int // The size of the whole.
+}
+
+func excerptOf(data string) excerpt {
+	data = scrub(data)
+	return excerpt{[]byte(clip(data, maxLongBytes)), len(data)}
+}
+
 // present answers a call with data after a note of our own. Of long data it shows the first page and keeps the rest.
 func (h *History) present(call *openCall, note, data string) {
-	data = scrub(data)
-	if len(data) <= pageBytes {
-		call.Result = note + fence(data)
+	h.presentExcerpt(call, note, excerptOf(data))
+}
+
+func (h *History) presentExcerpt(call *openCall, note string, data excerpt) {
+	if data.full <= pageBytes {
+		call.Result = note + fence(string(data.text))
 		return
 	}
-	kept := []byte(clip(data, maxLongBytes))
 	h.serial++
-	h.long = append(h.long, longResult{ID: h.serial, From: call.From, Size: len(kept), Full: len(data), text: kept})
+	h.long = append(h.long, longResult{ID: h.serial, From: call.From, Size: len(data.text), Full: data.full, text: data.text})
 	total := 0
 	for i, r := range slices.Backward(h.long) {
 		total += r.Size

@@ -17,7 +17,7 @@ const (
 	maxDescriptionBytes = 4 << 10
 )
 
-// shelf is a server's tools, made ready for a model. It is shared by all who have the same catalog.
+// shelf is a server's tools, made ready for a model. It is shared by all who have the same tools.
 type shelf struct {
 	source   []mcpclient.Tool
 	tools    []tool // Sorted by alias.
@@ -38,7 +38,7 @@ type shelfKey struct {
 }
 
 func (a *Assistant) shelf(server Server, readOnly bool) *shelf {
-	key := shelfKey{server.Name, server.Catalog.Version, readOnly}
+	key := shelfKey{server.Name, server.Catalog.ToolsVersion, readOnly}
 	a.mu.Lock()
 	s := a.shelves[key]
 	a.mu.Unlock()

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"valet/channel"
+	"valet/internal/budget"
 	"valet/internal/config"
 	"valet/storage"
 	"valet/storage/storagetest"
@@ -67,6 +68,7 @@ func start(t *testing.T, db *storage.DB, handler echo) *bench {
 	b := &bench{t: t, inbox: make(chan channel.Inbox), heard: make(chan string, 100)}
 	b.Dispatcher = New(Options{
 		DB: db, Config: func() *config.Config { return settings }, Channels: []channel.Channel{wire{b}}, Now: time.Now, Log: slog.New(slog.DiscardHandler),
+		Budget: budget.New(t.TempDir()),
 	})
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup

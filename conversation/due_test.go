@@ -1,0 +1,72 @@
+package conversation
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"valet/internal/sample"
+	"valet/internal/sample/sampletest"
+)
+
+func dailyDigest(user string) string {
+	return fmt.Sprintf("! connect %[1]s\n%[1]s> /every zone UTC\n%[1]s> /every day 10:00 /call digest\n", user)
+}
+
+func TestSchedulesThatAreDueTogetherTakeTurns(t *testing.T) {
+	const users = 6
+	w := newWorld(t, "limits: {calls_in_flight: 4}\n")
+	var started atomic.Int32
+	release := make(chan struct{})
+	w.ray.SetTool(sample.Tool{Name: "digest", ReadOnly: true, Run: func(*sample.Call) (sample.Result, error) {
+		started.Add(1)
+		<-release
+		return sample.Text("Your digest"), nil
+	}})
+	for i := range users {
+		play(w, dailyDigest(fmt.Sprint("user", i)))
+	}
+	queued := func() int {
+		n, _ := w.db.Read(t.Context()).CountItems(scheduleItem, time.Time{}, "")
+		return n
+	}
+
+	w.elapsed.Add(int64(time.Hour))
+	w.sweep()
+	w.sweep()
+	if queued() != 2 {
+		t.Errorf("%d schedules run at once, want half of the calls in flight", queued())
+	}
+	w.await("the first two", func() bool { return started.Load() == 2 })
+	w.elapsed.Add(int64(slowSchedule))
+	w.sweep()
+	w.await("two more, beside those that hang", func() bool { return started.Load() == 4 })
+
+	close(release)
+	w.await("the rest, with no further sweep", func() bool { return strings.Count(fmt.Sprint(w.replies()), "Your digest") == users })
+}
+
+func TestAScheduleThatFindsNoRoomIsPutOff(t *testing.T) {
+	w := newWorld(t, "")
+	w.ray.SetTool(sample.Tool{Name: "digest", ReadOnly: true, Run: func(*sample.Call) (sample.Result, error) {
+		return sample.Text("Your digest"), nil
+	}})
+	play(w, dailyDigest("alice"))
+	w.ray.Inject("digest", 1, sampletest.Fault{Name: "busy", Serve: func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		w.Header().Set("Retry-After", "300")
+		w.WriteHeader(http.StatusTooManyRequests)
+	}})
+	before := len(w.replies())
+
+	play(w, "! stay 1h\n! restart\n! stay 4m\n")
+	if said := w.replies()[before:]; len(said) > 0 {
+		t.Errorf("before the time that the server named: %v", said)
+	}
+	play(w, "! stay 1m\n! stay 1h\n")
+	if said := w.replies()[before:]; len(said) != 1 || !strings.Contains(said[0].Text.String(), "Your digest") {
+		t.Errorf("afterwards: %v", said)
+	}
+}
