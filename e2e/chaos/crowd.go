@@ -66,13 +66,17 @@ func (s *scene) upTo(d time.Duration) time.Duration { return time.Duration(s.ran
 
 func (c crowd) onSQLite(kills int) trial {
 	disrupt := func(ctx context.Context, s *scene) error {
-		for range kills {
+		for n := range kills {
 			gap := s.upTo(100 * time.Millisecond) // One kill in ten falls during the start and its recovery.
 			if s.random.IntN(10) > 0 {
 				if err := s.progress(ctx, 1+s.random.IntN(c.users)); err != nil {
 					return err
 				}
 				gap = s.upTo(600 * time.Millisecond)
+			}
+			if c.grace > 0 && n%3 == 2 { // Aimed at rotations, which the grace period should then save.
+				gap = aiming
+				s.witness.withhold(aiming + 50*time.Millisecond)
 			}
 			sleep(ctx, gap)
 			if err := s.replace(0); err != nil {
