@@ -102,6 +102,9 @@ func (p *player) direct(line string) {
 		p.must(err)
 		p.pasted[words[0]] = "Hi! " + strings.ToLower(code)
 		p.paste(words[0], "again", "")
+	case "confirm": // USER: what `bot users allow` does for a new holder.
+		user := storage.User{Address: "console:" + rest}
+		p.must(p.db.Write(context.Background(), func(tx *storage.Tx) error { return tx.ConfirmHolder(user) }))
 	case "users":
 		users, err := p.db.Read(context.Background()).Users(0, 10)
 		p.must(err)

@@ -33,7 +33,7 @@ func (t *turn) askDisclosure(held []assistant.Call) error {
 	for _, call := range held {
 		arguments, err := render.Arguments(call.Arguments)
 		if err != nil {
-			return refuse("I can't show what I would send in full (%v), so I sent nothing. Try it in smaller parts.", err)
+			return refuse("I can't show what I would send in full (%v), so I sent nothing. Ask for less.", err)
 		}
 		heading := marked(render.QuestionMark, "Send this to "+t.serverOrGhost(call.Server).Title+"?")
 		paragraphs = append(paragraphs,

@@ -13,7 +13,7 @@ import (
 var newHolderWaits = health.Problem{
 	Code:    "new_holder_locked",
 	Summary: "Someone whose number may have changed hands asked for a server that has no sign-in of their own.",
-	Advice:  "`bot users list` shows who is locked. Check who they are, then run `bot users allow` or `bot users remove`.",
+	Advice:  "Find them with `bot users list`, check who they are, and run `bot users allow` or `bot users remove`.",
 	Alert:   true,
 }
 

@@ -97,9 +97,6 @@ func (l *link) store(tx *storage.Tx, user correspondent, invited bool, m channel
 		return d.Post(tx, enrolled.ID, storage.DamagedItem, nil)
 	}
 	if invited {
-		if err := tx.ConfirmHolder(enrolled); err != nil {
-			return err
-		}
 		return d.Post(tx, enrolled.ID, WelcomeItem, nil)
 	}
 	if refused, err := d.refuse(tx, enrolled.ID, m, lane); err != nil || refused {
