@@ -139,16 +139,13 @@ func (db *DB) useKeys(keys Keys) {
 	}
 }
 
-// keyDraftPrefix starts the name of a key file that is still being written.
-func keyDraftPrefix(keyFile string) string { return "." + filepath.Base(keyFile) + ".draft-" }
-
 // writeKeyFile puts a whole, synced, owner-only file at path by publish: os.Link or os.Rename.
 func writeKeyFile(path string, publish func(from, to string) error, keys Keys) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(dir, keyDraftPrefix(path))
+	draft, err := os.CreateTemp(dir, ".key-*")
 	if err != nil {
 		return err
 	}

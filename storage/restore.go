@@ -99,11 +99,9 @@ func (s *Stage) Close(interrupted bool) (err error) {
 }
 
 // removeStages needs data_dir locked.
-func removeStages(dataDir string) error { return removeAll(pathsIn(dataDir, restorePrefix)) }
-
-func removeAll(paths []string) (err error) {
-	for _, path := range paths {
-		err = errors.Join(err, os.RemoveAll(path))
+func removeStages(dataDir string) (err error) {
+	for _, stage := range pathsIn(dataDir, restorePrefix) {
+		err = errors.Join(err, os.RemoveAll(stage))
 	}
 	return err
 }

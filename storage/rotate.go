@@ -54,9 +54,6 @@ func RotateKey(ctx context.Context, o Options) (done Rotation, err error) {
 
 // InstallKey writes a key file. A different key that was there is kept beside it, under the name returned.
 func InstallKey(keys Keys, keyFile string) (retired string, err error) {
-	if err := removeAll(pathsIn(filepath.Dir(keyFile), keyDraftPrefix(keyFile))); err != nil { // Of a try that was killed.
-		return "", err
-	}
 	if holdsKeys(keyFile, keys) {
 		return "", nil
 	}
@@ -66,7 +63,16 @@ func InstallKey(keys Keys, keyFile string) (retired string, err error) {
 	} else if err != nil {
 		return "", err
 	}
-	return retired, writeKeyFile(keyFile, os.Link, keys)
+	// In place, since a draft would be a stray copy if we died. A restore that dies here is repeated.
+	if err := os.MkdirAll(filepath.Dir(keyFile), 0o700); err != nil {
+		return retired, err
+	}
+	file, err := os.OpenFile(keyFile, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return retired, err
+	}
+	_, err = file.Write(keys.Text())
+	return retired, errors.Join(err, file.Sync(), file.Close(), SyncDir(filepath.Dir(keyFile)))
 }
 
 func holdsKeys(keyFile string, keys Keys) bool {
