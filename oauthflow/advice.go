@@ -63,7 +63,11 @@ func loadAdvice(r storage.Reader, server *config.Server) string {
 	return "A sign-in failed on " + advice.At.UTC().Format("2 Jan at 15:04 MST") + ". " + advice.Text
 }
 
+const detailMisaddressed = "it is at an address that is not allowed"
+
 const (
+	adviseTokenEndpoint = "The issuer's token endpoint redirects, or is further inside the network than the server. " +
+		"Ask its operator to publish its final, public HTTPS address."
 	adviseOmitResource  = "The issuer refuses the resource parameter. Set sign_in.omit_resource to true."
 	adviseOmitOnRefresh = "The issuer refuses the resource parameter on a refresh. Set sign_in.omit_resource_on_refresh to true."
 	adviseMissingIssuer = "The response had no iss, which the issuer advertises. If that happens to everyone, " +
@@ -81,6 +85,9 @@ func (f *Flow) review(tx *storage.Tx, c Completion) (Completion, error) {
 		return c, tx.PutSetting(adviceKey(server), nil, time.Time{})
 	case c.Verdict == WrongIssuer && c.Detail == detailNoIssuer:
 		return c, f.advise(tx, server, adviseMissingIssuer)
+	case c.Verdict == Refused && c.Detail == detailMisaddressed:
+		c.NeedsNewLink = false
+		return c, f.advise(tx, server, adviseTokenEndpoint)
 	case c.Verdict == Refused:
 		advice := remedy(&refusal{code: c.Detail}, server.SignIn)
 		if advice != "" {
@@ -124,20 +131,24 @@ func (a authority) refreshRemedy(failure error, settings config.SignIn) string {
 	return ""
 }
 
+const noLink = "No link could be made: "
+
 // adviseOnDiscovery logs why a server got no link. Probe finds the same for itself.
 func (f *Flow) adviseOnDiscovery(server *config.Server, err error) {
 	if failure, ok := errors.AsType[*DiscoveryError](err); ok && !failure.Temporary {
-		f.logAdvice(server, failure.explanation())
+		f.logAdvice(server, noLink+failure.Reason+". "+failure.Advice)
 	}
 }
 
 // adviseOnClient says why an issuer gave no client.
 func (f *Flow) adviseOnClient(ctx context.Context, server *config.Server, err error) {
-	if failure, ok := errors.AsType[*DiscoveryError](err); ok && !failure.Temporary {
-		f.adviseNow(ctx, server, failure.explanation())
+	failure, ok := errors.AsType[*DiscoveryError](err)
+	if !ok || failure.Temporary {
+		return
 	}
-}
-
-func (e *DiscoveryError) explanation() string {
-	return "No link could be made: " + e.Error() + ". " + e.Advice
+	reason := failure.Reason
+	if last := failure.Steps[len(failure.Steps)-1]; !last.OK {
+		reason += " (" + last.What + ": " + last.Result + ")"
+	}
+	f.adviseNow(ctx, server, noLink+reason+". "+failure.Advice)
 }

@@ -86,6 +86,8 @@ func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, fini
 // settle ends an attempt by the outcome of its exchange.
 func (f *Flow) settle(tx *storage.Tx, a *attempt, made *connection, failure error) (Completion, error) {
 	switch r, answered := errors.AsType[*refusal](failure); {
+	case misaddressed(failure):
+		return a.reject(tx, Refused, detailMisaddressed)
 	case answered && !considered(r):
 		return a.reject(tx, Unreachable, r.Error())
 	case answered && codeExpired(r):

@@ -294,3 +294,12 @@ func TestPromptGoesWithOfflineAccess(t *testing.T) {
 	r.server.SignIn.Parameters["prompt"] = ""
 	equal(t, query(r.invite(r.alice, Request{}).Link).Has("prompt"), false)
 }
+
+func TestATokenEndpointThatRedirectsGetsNoFreshLink(t *testing.T) {
+	r := newRig(t)
+	r.bends["/token"] = redirectTo(http.StatusTemporaryRedirect, r.issuer.Origin+"/elsewhere")
+	c := r.paste(r.alice, r.approve(r.alice))
+	equal(t, c, Completion{Verdict: Refused, Server: "crm", Resume: []byte("call"), Detail: detailMisaddressed})
+	contains(t, r.Probe(t.Context(), r.server).Advice[0], adviseTokenEndpoint)
+	equal(t, len(r.requests("/elsewhere")), 0)
+}

@@ -35,7 +35,7 @@ func considered(err error) bool {
 	if !ok || unavailable(r.status) || slices.Contains(outageCodes, r.code) {
 		return false
 	}
-	return r.code != "" || r.status >= http.StatusMultipleChoices
+	return r.code != "" || r.status >= http.StatusBadRequest
 }
 
 // refused reports whether err is an issuer's considered answer with one of codes.
@@ -52,6 +52,12 @@ func tokenRefused(err error) bool {
 func clientRefused(err error) bool { return refused(err, "invalid_client", "unauthorized_client") }
 
 func resourceRefused(err error) bool { return refused(err, "invalid_target", "invalid_resource") }
+
+// misaddressed reports whether the token endpoint is one that we may not send to, or redirects.
+func misaddressed(err error) bool {
+	r, _ := errors.AsType[*refusal](err)
+	return r != nil && r.status/100 == 3 || errors.Is(err, safehttp.ErrForbidden)
+}
 
 // answerLost reports whether the issuer may have acted on a request, although no answer of its own came back.
 func answerLost(err error) bool {

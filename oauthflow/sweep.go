@@ -139,9 +139,6 @@ func (f *Flow) tend(ctx context.Context, all []*connection, id string) error {
 	if c == nil {
 		return nil
 	}
-	if c.damaged {
-		f.o.Log.Warn("a stored sign-in is damaged; its user has to sign in again", "server", c.row.Server, "user", c.row.User)
-	}
 	server, now := f.serverOf(c), f.observeClock()
 	if err := f.keepIfNeeded(ctx, c, server, now); err != nil {
 		return err
