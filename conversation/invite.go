@@ -104,12 +104,14 @@ func (t *turn) consent(server *config.Server, invitation oauthflow.Invitation) [
 		if invitation.Button != "" {
 			copying = "tap “" + invitation.Button + "”"
 		}
-		steps = append(steps, "On the page that follows, "+copying+".", "Paste it here, in this same private chat, "+hurry)
+		steps = append(steps, "On the page that follows, "+copying+".",
+			"Paste it here, in this same private chat, "+hurry)
 	case oauthflow.AddressBar:
 		steps = append(steps, "Your browser then goes to a localhost page that fails to load. That is expected: copy its whole address from the address bar.",
 			"Paste it here, in this same private chat, "+hurry)
 	case oauthflow.Callback:
-		steps = append(steps, "The page that follows shows a short code.", "Send me that code here, in this same private chat, "+hurry)
+		steps = append(steps, "The page that follows shows a short code.",
+			"Send me that code here, in this same private chat, "+hurry)
 	}
 
 	var numbered []channel.Text

@@ -39,6 +39,8 @@ func rejectionCause(c oauthflow.Completion) string {
 	switch c.Verdict {
 	case oauthflow.Incomplete:
 		return "That is only part of a sign-in response" + detail + "."
+	case oauthflow.Several:
+		return "That holds more than one sign-in response, so I used none."
 	case oauthflow.LinkItself:
 		return "That is the sign-in link itself."
 	case oauthflow.Denied:
@@ -78,7 +80,8 @@ func rejectionCause(c oauthflow.Completion) string {
 	case oauthflow.Diverted:
 		return "The response to your sign-in link came from someone else's chat, so I cancelled that sign-in."
 	case oauthflow.Foreign:
-		return "That response belongs to someone else's sign-in link. It is void, so nobody can get into your account with it."
+		return "That response belongs to someone else's sign-in link. " +
+			"It is void, so nobody can get into your account with it."
 	case oauthflow.ForeignUsed:
 		return "That response belongs to someone else's sign-in link, and they have used it. " +
 			"If you approved it with your own account, revoke my access in that account's settings now."
@@ -97,13 +100,16 @@ func rejectionCause(c oauthflow.Completion) string {
 func rejectionAdvice(c oauthflow.Completion) string {
 	switch {
 	case c.NeedsAdmin:
-		return fmt.Sprintf("The admin has to change a setting, and “bot doctor %s” says which. Then send /connect %[1]s.", c.Server)
+		return fmt.Sprintf("The admin has to change a setting, and “bot doctor %s” says which. "+
+			"Then send /connect %[1]s.", c.Server)
 	case c.Newer == oauthflow.NewerLink:
 		return "Please use the newest link that I sent."
 	case c.Newer == oauthflow.NewerSignIn, c.Verdict == oauthflow.AlreadyUsed, c.Verdict == oauthflow.LinkUsed:
 		return "/status shows where you stand."
 	case c.Verdict == oauthflow.Incomplete:
 		return "Copy all of it and paste it again."
+	case c.Verdict == oauthflow.Several:
+		return "Send only the newest."
 	case c.Verdict == oauthflow.WrongCode:
 		return "Check it and send it again."
 	case c.Verdict == oauthflow.LinkItself, c.Verdict == oauthflow.NoCodeYet:

@@ -102,7 +102,8 @@ func (s *site) copy(name string) string {
 func (s *site) reloadInVain() {
 	s.t.Helper()
 	check(s.t, chromedp.Do(s.browser, chromedp.Reload()))
-	if shown := evaluate[string](s.browser, s.t, `document.body.innerText`); !strings.Contains(shown, "Reload this page") {
+	shown := evaluate[string](s.browser, s.t, `document.body.innerText`)
+	if !strings.Contains(shown, "Reload this page") {
 		s.t.Errorf("while the bot is down, the proxy shows %q", shown)
 	}
 }

@@ -68,7 +68,9 @@ func (f *Flow) Arrive(ctx context.Context, query url.Values) (Arrival, error) {
 var errOver = errors.New("the attempt is no longer pending")
 
 // amend changes a pending attempt if that is needed. It asks before taking the lock too, so a reload writes nothing.
-func (f *Flow) amend(ctx context.Context, seen *attempt, needed func(*attempt) bool, change func(*storage.Tx, *attempt) error) error {
+func (f *Flow) amend(
+	ctx context.Context, seen *attempt, needed func(*attempt) bool, change func(*storage.Tx, *attempt) error,
+) error {
 	if !needed(seen) {
 		return nil
 	}

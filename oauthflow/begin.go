@@ -153,7 +153,8 @@ func (a *attempt) replaceOlder(tx *storage.Tx) (waiting []byte, err error) {
 		return nil, err
 	}
 	older = atServer(older, a.row.Server)
-	if len(older) > 0 && older[0].Authority.ServerURL == a.Authority.ServerURL && !older[0].is(storage.AttemptExchanging) {
+	sameServer := len(older) > 0 && older[0].Authority.ServerURL == a.Authority.ServerURL
+	if sameServer && !older[0].is(storage.AttemptExchanging) {
 		waiting = older[0].Resume
 	}
 	if a.Resume == nil {

@@ -86,5 +86,6 @@ func (f *Flow) answeredBy(r storage.Reader, p *paste) (answered []*attempt, err 
 	if err != nil {
 		return nil, err
 	}
-	return append(answered, slices.DeleteFunc(open, func(a *attempt) bool { return a.arrival(p.short.digits) == nil })...), nil
+	showing := slices.DeleteFunc(open, func(a *attempt) bool { return a.arrival(p.short.digits) == nil })
+	return append(answered, showing...), nil
 }

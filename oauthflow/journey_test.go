@@ -1,11 +1,12 @@
 package oauthflow
 
 import (
+	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"testing"
 	"time"
+	"unicode"
 
 	"valet/internal/config"
 	"valet/internal/sample/sampletest"
@@ -51,7 +52,8 @@ func TestAWaitingRequestPassesFromLinkToLink(t *testing.T) {
 			c.meanwhile(r, r.invite(r.alice, Request{Resume: []byte("call")}).Link)
 			next := r.invite(r.alice, Request{})
 			done := r.paste(r.alice, must(sampletest.Approve(next.Link, "alice")))
-			equal(t, []string{string(next.Waiting), string(done.Verdict), string(done.Resume)}, []string{c.want, string(SignedIn), c.want})
+			equal(t, done.Verdict, SignedIn)
+			equal(t, []string{string(next.Waiting), string(done.Resume)}, []string{c.want, c.want})
 		})
 	}
 }
@@ -69,7 +71,8 @@ func TestAResponseFromAnotherChatIsVoid(t *testing.T) {
 			own := r.approve(bob)
 			equal(t, must(r.Recognises(r.db.Read(t.Context()), bob, response)), true)
 			equal(t, r.paste(bob, response), Completion{Verdict: Foreign, Newer: NewerLink})
-			equal(t, r.reports, []report{{r.alice, Completion{Verdict: Diverted, Server: "crm", Resume: []byte("call"), NeedsNewLink: true}}})
+			told := Completion{Verdict: Diverted, Server: "crm", Resume: []byte("call"), NeedsNewLink: true}
+			equal(t, r.reports, []report{{r.alice, told}})
 			equal(t, r.paste(r.alice, response).Verdict, Failed)
 			equal(t, len(r.requests("/token")), 0)
 			equal(t, r.paste(bob, own).Verdict, SignedIn)
@@ -91,14 +94,21 @@ func TestALinkThatTwoPeopleHold(t *testing.T) {
 }
 
 func TestAShortCodeAsPeopleTypeIt(t *testing.T) {
-	arabic := strings.NewReplacer("0", "٠", "1", "١", "2", "٢", "3", "٣", "4", "٤", "5", "٥", "6", "٦", "7", "٧", "8", "٨", "9", "٩")
+	arabic := func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return '٠' + r - '0'
+		}
+		return r
+	}
 	r := newRig(t)
 	r.config.Limits.SignInsPerHour = 20
-	for _, form := range []string{"AB", "A-B", "A B.", "*A–B*", "the code is A B, thanks", "Sign in A B", "/connect A-B", "arabic A-B"} {
+	for _, form := range []string{
+		"AB", "A-B", "A B.", "*A–B*", "the code is A B, thanks", "Sign in A B", "/connect A-B", "arabic A-B",
+	} {
 		short := strings.Split(r.arrive(r.alice), "-")
 		text := strings.NewReplacer("A", short[1], "B", short[2]).Replace(form)
 		if strings.HasPrefix(form, "arabic") {
-			text = arabic.Replace(text)
+			text = strings.Map(arabic, text)
 		}
 		equal(t, must(r.Recognises(r.db.Read(t.Context()), r.alice, text)), true)
 		equal(t, r.paste(r.alice, short[1]+short[2][:3]).Verdict, Incomplete)
@@ -147,7 +157,7 @@ func TestAnErrorAtTheCallbackIsReportedOnceAndSpoilsNothing(t *testing.T) {
 	r := newRig(t)
 	r.config.PublicURL = "https://bot.test"
 	address := r.approve(r.alice)
-	decline := url.Values{"state": {query(address).Get("state")}, "error": {"access_denied"}, "error_description": {"Ask\nyour admin."}}
+	decline := query("?error=access_denied&error_description=Ask%0Ayour+admin.&state=" + query(address).Get("state"))
 	want := Completion{Verdict: Denied, Server: "crm", Said: "Ask your admin."}
 	for range 2 {
 		equal(t, must(r.Arrive(t.Context(), decline)).Completion, want)
@@ -164,7 +174,8 @@ func TestTheIssuersWordsAreShownWithoutSecrets(t *testing.T) {
 
 	r.bends["/token"] = func(x *exchange) {
 		sent := query("?" + x.sent)
-		said := "Code " + sent.Get("code") + " has expired (" + sent.Get("code_verifier") + ", trace 0f8fad5b-d9cb-469f-a165-70867728950e)"
+		said := "Code " + sent.Get("code") + " has expired (" + sent.Get("code_verifier") +
+			", trace 0f8fad5b-d9cb-469f-a165-70867728950e)"
 		x.status, x.body = http.StatusBadRequest, map[string]any{"error": "invalid_grant", "error_description": said}
 	}
 	c = r.paste(r.alice, r.approve(r.alice))
@@ -193,7 +204,8 @@ func TestTheAdminsReturnPage(t *testing.T) {
 		invitation := r.invite(r.alice, Request{})
 		equal(t, []string{string(invitation.Route), invitation.Button}, []string{string(ReturnPage), CopyLabel})
 		given := query(must(sampletest.Approve(invitation.Link, "alice")))
-		copied := `{"code":"` + given.Get("code") + `","state":"` + given.Get("state") + `","iss":"` + given.Get("iss") + `","redirect_uri":"` + endsAt + `"}`
+		copied := fmt.Sprintf(`{"code":%q,"state":%q,"iss":%q,"redirect_uri":%q}`,
+			given.Get("code"), given.Get("state"), given.Get("iss"), endsAt)
 		equal(t, r.paste(r.alice, copied).Verdict, want)
 	}
 

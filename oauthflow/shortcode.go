@@ -32,7 +32,9 @@ type shortCode struct {
 }
 
 var (
-	shortAlone    = lazy.Pattern(`(?i)^[^\pL\d]*(?:(sign-?in)[^\pL\d]*(\d(?:[- ]*\d){3,8})|(\d(?:[- ]*\d){6,8}))[^\pL\d]*$`)
+	// The prefix and four to nine digits, or seven to nine digits, amid nothing but punctuation.
+	shortAlone = lazy.Pattern(`(?i)^[^\pL\d]*(?:(sign-?in)[^\pL\d]*(\d(?:[- ]*\d){3,8})|` +
+		`(\d(?:[- ]*\d){6,8}))[^\pL\d]*$`)
 	shortPrefixed = lazy.Pattern(`(?i)\b(sign-?in[- ]*(\d{4})[- ]*(\d{4}))(?:\D|$)`)
 	shortBare     = lazy.Pattern(`(?:^|\D)(\d{4})[- ]*(\d{4})(?:\D|$)`)
 )

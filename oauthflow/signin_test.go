@@ -71,11 +71,12 @@ func TestPartOfAResponseLosesNothing(t *testing.T) {
 	r := newRig(t)
 	link := r.invite(r.alice, Request{}).Link
 	response := must(sampletest.Approve(link, "alice"))
-	parts := []string{someCode, "code: " + someCode, alter(response, "code", ""), alter(response, "state", ""), alter(response, "redirect_uri", ""), response + someJSON}
+	parts := []string{someCode, "code: " + someCode, alter(response, "code", ""), alter(response, "state", ""), alter(response, "redirect_uri", "")}
 	for n := 12; n < strings.LastIndex(response, `"`); n += 9 {
 		parts = append(parts, response[:n])
 	}
 	equal(t, r.paste(r.alice, link), Completion{Verdict: LinkItself, Server: "crm"})
+	equal(t, r.paste(r.alice, response+someJSON), Completion{Verdict: Several, Server: "crm"})
 	for _, part := range parts {
 		if c := r.paste(r.alice, part); c.Verdict != Incomplete || c.NeedsNewLink || c.Detail == "" {
 			t.Fatalf("%s: %+v", part, c)

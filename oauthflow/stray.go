@@ -27,6 +27,8 @@ func judgeStray(tx *storage.Tx, pending []*attempt, p *paste) (Completion, error
 	switch gap := p.gap(a); {
 	case p.isLink():
 		return a.stands(LinkItself, ""), nil
+	case p.ambiguous:
+		return a.stands(Several, ""), nil
 	case gap != "":
 		return a.stands(Incomplete, gap), nil
 	case state != "" && len(meant) == 1:

@@ -16,6 +16,7 @@ type Verdict string
 const (
 	SignedIn      Verdict = "signed_in"      // There is a new grant, which awaits verification.
 	Incomplete    Verdict = "incomplete"     // Part of the response is missing; the attempt stays.
+	Several       Verdict = "several"        // It holds more than one response; the attempts stay.
 	LinkItself    Verdict = "link_itself"    // It is the link that the user should open; the attempt stays.
 	Denied        Verdict = "denied"         // The user declined.
 	NoAttempt     Verdict = "no_attempt"     // No sign-in is waiting for it.
@@ -81,7 +82,9 @@ func (a *attempt) stands(verdict Verdict, detail string) Completion {
 
 // judge weighs a paste against its sender's attempts, newest first, and records the consequences.
 // foreign is the verdict of voidForeign. If the code may be exchanged it returns the attempt, claimed, instead.
-func judge(tx *storage.Tx, attempts []*attempt, p *paste, foreign Verdict, now time.Time) (c Completion, claimed *attempt, err error) {
+func judge(
+	tx *storage.Tx, attempts []*attempt, p *paste, foreign Verdict, now time.Time,
+) (c Completion, claimed *attempt, err error) {
 	a := p.match(attempts)
 	issuer, failure, code := p.fields["iss"], p.fields["error"], p.fields["code"]
 	switch pending := pendingOf(attempts, now); {
@@ -100,6 +103,8 @@ func judge(tx *storage.Tx, attempts []*attempt, p *paste, foreign Verdict, now t
 	switch gap := p.gap(a); {
 	case p.isLink():
 		c = a.stands(LinkItself, "")
+	case p.ambiguous:
+		c = a.stands(Several, "")
 	case gap != "":
 		c = a.stands(Incomplete, gap)
 	case issuer == "" && a.RequireIssuer && failure == "":
@@ -150,8 +155,6 @@ func (p *paste) gap(a *attempt) string {
 	switch {
 	case p.lone:
 		return "the code alone"
-	case p.ambiguous:
-		return "it holds more than one response"
 	case p.fields["error"] != "":
 		return ""
 	case p.cut, p.endsWithinIssuer(a), len(state) < stateLength && strings.HasPrefix(state, statePrefix),

@@ -28,6 +28,6 @@ func (p Patient) returnPage(ctx context.Context) []Check {
 	if err == nil && !bytes.Contains(body, []byte(oauthflow.CopyLabel)) {
 		err = fmt.Errorf("%s answers HTTP %d, and not with the return page", page, status)
 	}
-	advice := "Host the file that `bot return-page` prints, and set return_page to the address at which a browser ends up."
+	advice := "Host the file that `bot return-page` prints. return_page must be where a browser ends up."
 	return []Check{outcome("return_page", page+" has the copy button", err, advice)}
 }

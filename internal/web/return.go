@@ -26,13 +26,13 @@ func WriteReturnPage(w io.Writer) error {
 		h.Link(h.Rel("icon"), h.Href("data:,")), // Or the browser asks for /favicon.ico.
 	}
 	return webpage.Document("Finish signing in", style, head, h.Main(
-		h.NoScript(h.P(g.Text("Copy this page’s whole address, and paste it into the chat that gave you the link. "+hurry))),
+		h.NoScript(h.P(g.Text("Copy this page’s whole address, and paste it into the chat. "+hurry))),
 		section("empty",
 			h.H1(g.Text("Nothing to copy")),
 			h.P(g.Text("A sign-in ends on this page, but none led here. Open the newest sign-in link in your chat."))),
 		section("failed",
 			h.H1(g.Text("Nothing was connected")),
-			h.P(g.Text("The sign-in was declined or failed. Copy the response, and paste it into the chat to hear what to do next.")),
+			h.P(g.Text("The sign-in was declined or failed. Copy the response into the chat to hear what to do.")),
 			issuerWords("")),
 		section("approved",
 			h.H1(g.Text("One more step")),

@@ -87,7 +87,8 @@ func withoutCode(bot, title string, c oauthflow.Completion) page {
 		next = "Close this tab, and open the newest link in the chat."
 	case c.Newer == oauthflow.NewerSignIn:
 		next = "A newer link has been used since. /status in the chat shows where you stand."
-	case c.Verdict == oauthflow.Failed, c.Verdict == oauthflow.Refused: // A new link may be on its way, or be of no use.
+	case c.Verdict == oauthflow.Failed, c.Verdict == oauthflow.Refused:
+		// A new link may be on its way, or be of no use.
 		next = "The chat says more, and what to do next."
 	}
 
@@ -97,14 +98,15 @@ func withoutCode(bot, title string, c oauthflow.Completion) page {
 	case oauthflow.Exchanging:
 		p.Heading, p.Text = "Your code has arrived", bot+" is checking it with "+title+", and will answer in the chat."
 	case oauthflow.AlreadyUsed:
-		p.Heading, p.Text = "This code has been used", "The chat says whether "+title+" is connected. You can close this page."
+		p.Heading, p.Text = "This code has been used", "The chat says whether "+title+" is connected."
 	case oauthflow.Denied:
 		p.Heading, p.Text = "Nothing was connected", "Access was declined. "+next
 	case oauthflow.Refused:
 		p.Heading, p.Text = "Nothing was connected", "The sign-in service refused ("+c.Detail+"). "+next
 	case oauthflow.Incomplete:
 		p.status = http.StatusBadRequest
-		p.Heading, p.Text = "The sign-in did not finish", "The sign-in service sent no code. Open the link in the chat again."
+		p.Heading = "The sign-in did not finish"
+		p.Text = "The sign-in service sent no code. Open the link in the chat again."
 	case oauthflow.LinkUsed:
 		gone("This link was used already", "It works once, so what you just did changed nothing. "+
 			"To connect your own account, ask "+bot+" for a link of your own with /connect.")
@@ -117,7 +119,8 @@ func withoutCode(bot, title string, c oauthflow.Completion) page {
 	case oauthflow.Failed:
 		gone("This sign-in did not finish", next)
 	default:
-		gone("This link is not known", "It is old, or incomplete. Open the newest link in the chat. If none is waiting, send /connect.")
+		gone("This link is not known", "It is old, or incomplete. Open the newest link in the chat. "+
+			"If none is waiting, send /connect.")
 	}
 	return p
 }
