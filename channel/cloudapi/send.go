@@ -83,7 +83,7 @@ func (c *Channel) sendInWindow(ctx context.Context, to channel.Recipient, reply 
 func (c *Channel) parts(to channel.Recipient, reply channel.Reply) []hosted.Part {
 	var parts []hosted.Part
 	var texts []string
-	for _, part := range channel.Split(reply.Text, hosted.MaxText, hosted.Units) {
+	for _, part := range hosted.Split(reply.Text) {
 		texts = append(texts, channel.WhatsAppMarkup(part))
 	}
 	choices := interactiveFor(reply)

@@ -33,7 +33,7 @@ func (c *Channel) Send(ctx context.Context, to channel.Recipient, reply channel.
 	if id, err := json.Number(to.Address).Int64(); err != nil || id <= 0 || fmt.Sprint(id) != to.Address {
 		return fmt.Errorf("%w: the address is not a Telegram user id", channel.ErrUndeliverable)
 	}
-	texts := channel.Split(reply.Text, hosted.MaxText, hosted.Units)
+	texts := hosted.Split(reply.Text)
 	var parts []hosted.Part
 	if reply.File != nil {
 		var caption channel.Text

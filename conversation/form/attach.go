@@ -121,7 +121,9 @@ func (p *placeSearch) fit(at path, object *field) fit {
 		return askedFile
 	case encoded && (p.values.at(at) == nil || f.only("array")):
 		return encodedFile
-	case !p.isText || !vacant || !f.takes("string") || at.endsIn(detailNames) || at.endsIn(addressNames) || !f.fileRule(at).text:
+	case !p.isText || !vacant || !f.takes("string") || !f.fileRule(at).text:
+		return noFit
+	case at.endsIn(detailNames) || at.endsIn(addressNames):
 		return noFit
 	case asked:
 		return askedText

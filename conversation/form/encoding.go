@@ -34,15 +34,19 @@ var (
 	mentions  = lazy.Pattern(`\b(base[ -]?64(url|-?encod\w*)?|data[ -]?ur[li]s?)\b|\bdata:(\S|$| (ur[li]|prefix))`)
 	clauseEnd = lazy.Pattern(`[.;!,](\s|$)|[\n()—]|\s-\s|\bbut\b`)
 
-	deniedBefore = lazy.Pattern(`\b(no|not|never|non|without|instead of|rather than|avoid|omit|strip|remove|return\w*)\b|n['’]t\b`)
-	deniedAfter  = lazy.Pattern(`^[\w ]{0,20}(\bnot|n['’]t|\bun) ?(be )?(needed|required|necessary|supported|allowed|accepted)`)
-	optional     = lazy.Pattern(`\b(or|optional\w*|also|may|can)\b`)
+	deniedBefore = lazy.Pattern(`(\b(no|not|never|instead of|rather than)|n['’]t)(\W+\w+){0,5}\W+$|` +
+		`\b(non|without|avoid|omit|strip|remove|return\w*)(\W+\w+){0,2}\W+$`)
+	deniedAfter = lazy.Pattern(`^[\w ]{0,20}(\bnot|n['’]t|\bun) ?(be )?` +
+		`(needed|required|necessary|supported|allowed|accepted)`)
 	// doneForUs matches a clause which says that the server does the encoding.
-	doneForUs = lazy.Pattern(`\b(automatically|auto|internally|for you|by the (server|tool)|(server|tool|we) (will|\w+s)|` +
-		`(will be|gets) (converted|encoded|base))`)
-	offersText = lazy.Pattern(`\b(text|string|utf-?8|raw|markdown)\b.*\bor\b.*base[ -]?64|base[ -]?64.*\bor\b.*\b(text|utf-?8)\b|` +
-		`base[ -]?64[^.]*\b(if|when|for) [^.]*\b(binary|encoding)|\b(if|when|for) [^.]*\b(binary|encoding)[^.]*base[ -]?64`)
-	urlSafe = lazy.Pattern(`base[ -]?64url|url[ -]?safe`)
+	doneForUs = lazy.Pattern(`\b(automatically|auto-?encod|internally|for you|by the (server|tool)|` +
+		`(server|tool|we) (will|\w+s)|(will be|gets) (converted|encoded|base))`)
+	optional = lazy.Pattern(`\b(or|optional\w*|also|may|can)\b`)
+	urlSafe  = lazy.Pattern(`base[ -]?64url|url[ -]?safe`)
+
+	namesText   = lazy.Pattern(`\b(text|plain|plaintext|utf-?8|markdown)\b`)
+	alternative = lazy.Pattern(`\b(or|otherwise|binary)\b`)
+	conditional = lazy.Pattern(`\b(if|when) [^.]*\b(binary|encoding)\b`)
 )
 
 // fileRule reads the keywords first, then the argument's name, then its description.
@@ -52,7 +56,7 @@ func (f *field) fileRule(at path) fileRule {
 		f = f.item()
 		description += "\n" + f.description()
 	}
-	if len(f.types) > 0 && !f.takes("string") || len(f.choices) > 0 || !f.schema.spend(stepsToRefuse+2*len(description)) {
+	if !f.takesText() || len(f.choices) > 0 || !f.schema.spend(stepsToRefuse+2*len(description)) {
 		return fileRule{}
 	}
 	said := encodingIn(description)
@@ -75,7 +79,15 @@ func (f *field) fileRule(at path) fileRule {
 	case said == "":
 		return fileRule{text: !formatted}
 	}
-	return fileRule{encoded: said, text: offersText().MatchString(description)}
+	return fileRule{encoded: said, text: offersText(description)}
+}
+
+// offersText reports whether a description that asks for an encoding also takes plain text.
+// One such as "a base64 PDF or text file" does not.
+func offersText(description string) bool {
+	description = strings.ReplaceAll(description, "text file", "")
+	return conditional().MatchString(description) ||
+		namesText().MatchString(description) && alternative().MatchString(description)
 }
 
 func (f *field) description() string {
@@ -116,12 +128,12 @@ func (s slot) encoding() (encoding, error) {
 	rule := s.parent.property(name).fileRule(s.at)
 	if toggle := s.parent.encodingArgument(); toggle != "" && (rule.encoded != "" || s.at.endsIn(proseNames)) {
 		rule.encoded = cmp.Or(rule.encoded, asBase64)
-		switch given := s.object.get(toggle); {
+		switch given, setting := s.object.get(toggle), s.parent.property(toggle); {
 		case given != nil && meansBase64(given):
 			rule.text = false
 		case given != nil && rule.text:
 			rule.encoded = ""
-		case s.parent.property(toggle).toggleFor(asText) == nil && meansBase64(s.parent.property(toggle).keyword("default")):
+		case setting.toggleFor(asText) == nil && meansBase64(setting.keyword("default")):
 			rule.text = false
 		}
 	}

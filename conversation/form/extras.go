@@ -30,7 +30,9 @@ func (e extras) prompt() *Prompt {
 // find returns the argument that a reply names by its number, name or title, or nil.
 func (e extras) find(said string) *question {
 	folded := fold(said)
-	i := slices.IndexFunc(e, func(q *question) bool { return folded == fold(q.at.String()) || folded == fold(q.title()) })
+	i := slices.IndexFunc(e, func(q *question) bool {
+		return folded == fold(q.at.String()) || folded == fold(q.title())
+	})
 	if n, err := strconv.Atoi(strings.Trim(said, "#)")); err == nil {
 		i = n - 1
 	}

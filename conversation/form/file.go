@@ -38,8 +38,9 @@ func Placeholder(id string, file channel.Attachment) string {
 
 func placeholder(stem string, as encoding) string { return stem + ", as " + string(as) + "]" }
 
-// A placeholder that is stored from before they named an encoding ends with its size.
-var placeholderShape = lazy.Pattern(`^(\[file \w+: .*), as (text|base64|base64url|a data URL)\]$|^(\[file \w+: .*\d [KM]B)\]$`)
+// placeholderShape also matches one that names no encoding, as stored conversations may hold.
+var placeholderShape = lazy.Pattern(`^(\[file \w+: .*), as (text|base64|base64url|a data URL)\]$|` +
+	`^(\[file \w+: .*\d [KM]B)\]$`)
 
 // splitPlaceholder returns "" for any other text.
 func splitPlaceholder(text string) (stem string, as encoding) {
@@ -61,13 +62,14 @@ func isPlaceholder(text string) bool {
 var (
 	textTypes = lazy.Pattern(`(?i)^text/|[/+-](json|ndjson|xml|yaml|toml|csv|sql|javascript|sh|subrip|markdown)\s*(;|$)`)
 	// textExtensions are needed since phones send much text as application/octet-stream.
-	textExtensions = strings.Fields(`.txt .md .markdown .rst .tex .log .csv .tsv .json .jsonl .xml .yaml .yml .toml .ini .html
-		.css .sql .srt .vtt .ics .vcf .sh .py .js .ts .tsx .jsx .go .rs .rb .php .java .kt .swift .c .h .cpp .cs`)
+	textExtensions = strings.Fields(`.txt .md .markdown .rst .tex .log .csv .tsv .json .jsonl .xml .yaml .yml .toml
+		.ini .html .css .sql .srt .vtt .ics .vcf .sh .py .js .ts .tsx .jsx .go .rs .rb .php .java .kt .c .h .cpp .cs`)
 )
 
 // IsText reports whether a file claims to be text, by its type or its name.
 func IsText(file channel.Attachment) bool {
-	return textTypes().MatchString(file.MIME) || slices.Contains(textExtensions, strings.ToLower(filepath.Ext(file.Name)))
+	extension := strings.ToLower(filepath.Ext(file.Name))
+	return textTypes().MatchString(file.MIME) || slices.Contains(textExtensions, extension)
 }
 
 // Text decodes a text file: UTF-8, or UTF-16 that has a byte order mark.

@@ -3,7 +3,6 @@
 package form
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -91,7 +90,10 @@ func (f *Form) Answer(text string) error {
 func (f *Form) Arguments() (json.RawMessage, error) {
 	s := f.load(0)
 	values, _, _ := f.open(s)
-	if err := cmp.Or(s.outcome(nil), f.load(0).validate(values)); err != nil {
+	if s.spent() {
+		return nil, errTooIntricate
+	}
+	if err := s.validate(values); err != nil {
 		return nil, err
 	}
 	return values.encode(), nil
@@ -133,7 +135,8 @@ func (f *Form) firstGap(at path, object *field, values *value, s *walk) *questio
 			continue
 		}
 		member := object.property(name)
-		if given == nil && needed && member.only("object") && member.hasProperties() && len(at) < MaxDepth-1 && s.implied > 0 {
+		implied := given == nil && needed && member.only("object") && member.hasProperties()
+		if implied && len(at) < MaxDepth-1 && s.implied > 0 {
 			s.implied--
 			given = newObject()
 			values.set(name, given)

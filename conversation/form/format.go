@@ -35,7 +35,7 @@ var formats = map[string]format{
 	"hostname":  {"a host name, such as example.com", func(text string) bool { return hostName().MatchString(text) }},
 	"ipv4":      {"an IPv4 address, such as 192.0.2.1", func(text string) bool { return ip(text).Is4() }},
 	"ipv6":      {"an IPv6 address, such as 2001:db8::1", func(text string) bool { return ip(text).Is6() }},
-	"uuid":      {"a UUID, which has 32 letters and digits", func(text string) bool { return uuid.Validate(text) == nil }},
+	"uuid":      {"a UUID of 32 letters and digits", func(text string) bool { return uuid.Validate(text) == nil }},
 }
 
 var formatAliases = map[string]string{

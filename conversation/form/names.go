@@ -9,9 +9,13 @@ import (
 
 // What an argument's name suggests that it holds. Each list has the last words of such names.
 var (
-	contentNames = []string{"content", "contents", "text", "body", "markdown", "html", "csv", "document", "transcript", "script"}
-	proseNames   = slices.Concat(contentNames, []string{"note", "notes", "message", "comment", "description", "summary", "prompt"})
-	queryNames   = []string{"query", "q", "filter", "jql", "cql", "sql", "soql", "expression", "formula"}
+	contentNames = []string{
+		"content", "contents", "text", "body", "markdown", "html", "csv", "document", "transcript", "script",
+	}
+	proseNames = slices.Concat(contentNames, []string{
+		"note", "notes", "message", "comment", "description", "summary", "prompt",
+	})
+	queryNames = []string{"query", "q", "filter", "jql", "cql", "sql", "soql", "expression", "formula"}
 	// detailNames never hold a file.
 	detailNames = []string{
 		"id", "ids", "gid", "key", "name", "filename", "title", "path", "owner", "repo", "branch",

@@ -40,7 +40,8 @@ func trimLeadingStop(text string) string {
 }
 
 // abbreviation matches a word whose full stop is its own, as in "S.A." and "Inc.", or that ends in no letter or digit.
-var abbreviation = lazy.Pattern(`(?i)^((\pL\.){2,}|(inc|ltd|co|corp|jr|sr|dr|mr|mrs|ms|st|etc)\.)$|(^|[^\pL\pM\pN)/=_-])\.$`)
+var abbreviation = lazy.Pattern(`(?i)^((\pL\.){2,}|(inc|ltd|co|corp|jr|sr|dr|mr|mrs|ms|st|etc)\.)$|` +
+	`(^|[^\pL\pM\pN)/=_-])\.$`)
 
 // unstopped removes the full stop that a keyboard puts after a single word. That of a sentence stays.
 func unstopped(text string) string {

@@ -166,7 +166,8 @@ func (f *field) checkLimits(at path, v *value) error {
 	} {
 		bound := f.keyword(limit.keyword)
 		if bound != nil && f.schema.refusesAlone(limit.keyword, bound, v) {
-			return mismatch(at, f.item().asListed(v, f.item().choices), fmt.Sprintf(limit.need, render.Line(bound.String(), 80)))
+			item := f.item()
+			return mismatch(at, item.asListed(v, item.choices), fmt.Sprintf(limit.need, render.Line(bound.String(), 80)))
 		}
 	}
 	return nil

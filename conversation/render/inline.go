@@ -24,7 +24,11 @@ func (p *layout) inline(text channel.Text, parent ast.Node, style channel.Style)
 		case *ast.CodeSpan:
 			text = p.inline(text, node, channel.Code)
 		case *ast.Emphasis:
-			text = p.emphasis(text, node, node.Level, style, [...]channel.Style{channel.Italic, channel.Bold}[node.Level-1])
+			inner := channel.Italic
+			if node.Level > 1 {
+				inner = channel.Bold
+			}
+			text = p.emphasis(text, node, node.Level, style, inner)
 		case *strike.Strikethrough:
 			text = p.emphasis(text, node, len("~~"), style, channel.Strike)
 		case *ast.Link:

@@ -67,7 +67,8 @@ func (d doubleTildes) Parse(parent ast.Node, block text.Reader, pc parser.Contex
 	return d.InlineParser.Parse(parent, block, pc)
 }
 
-// addresses takes an address as it is written, from the slash after its scheme or host, so that nothing in it is markup.
+// addresses takes an address as it is written, so that nothing in it is markup.
+// It starts at the slash after the scheme or host.
 type addresses struct{}
 
 func (addresses) Trigger() []byte { return []byte{'/'} }

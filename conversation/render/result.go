@@ -6,7 +6,6 @@ import (
 	"io"
 	"mime"
 	"path"
-	"slices"
 	"strings"
 
 	"valet/channel"
@@ -15,7 +14,7 @@ import (
 
 const (
 	maxFileName = 80
-	// notesInPart keeps a page from decoding all of a long list of links.
+	// notesInPart keeps a long list of links from being laid out, or decoded for a page, all at once.
 	notesInPart = 200
 )
 
@@ -25,6 +24,7 @@ func Result(r *mcpclient.Result) (Body, []channel.File) {
 		body  Body
 		files []channel.File
 		notes []line // Of links, and of what cannot be shown.
+		noted Body   // Those so far, which follow the rest.
 	)
 	for _, content := range r.Content {
 		switch content.Type {
@@ -39,13 +39,16 @@ func Result(r *mcpclient.Result) (Body, []channel.File) {
 			notes = append(notes, line{text: plain("(A part of type “" + Line(content.Type, maxLabel) + "” cannot be shown here.)")})
 			body.addText(content.Text)
 		}
+		if len(notes) >= notesInPart {
+			noted.addSpans(foreignSpans, join(notes))
+			notes = notes[:0]
+		}
 	}
+	noted.addSpans(foreignSpans, join(notes))
 	if len(r.Structured) > 0 {
 		body.parts = append(body.parts, part{format: foreignJSON, json: r.Structured})
 	}
-	for some := range slices.Chunk(notes, notesInPart) {
-		body.addSpans(foreignSpans, join(some))
-	}
+	body.parts = append(body.parts, noted.parts...)
 	return body, files
 }
 

@@ -4,12 +4,21 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 	"testing"
 	"testing/synctest"
 
 	"valet/channel"
 	"valet/channel/channeltest"
 )
+
+func TestALinkThatFitsNoMessageIsCut(t *testing.T) {
+	link := "https://a.test/" + strings.Repeat("a", MaxText)
+	parts := Split(channel.Text{}.Add(channel.Link, link))
+	if len(parts) != 2 || parts[0].String() != link[:MaxText] || parts[1].String() != link[MaxText:] {
+		t.Errorf("got %.40q", parts)
+	}
+}
 
 func TestClip(t *testing.T) {
 	for label, want := range map[string]string{"abcde": "abcde", "abcdef": "abcd…", "abc😀d": "abc…", "a👩‍👩‍👧": "a…"} {

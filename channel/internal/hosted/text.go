@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"mime"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -26,6 +27,17 @@ func Units(text string) int {
 		units += utf16.RuneLen(r)
 	}
 	return units
+}
+
+// Split cuts text into messages. A link that none could hold is cut like words, or the network would refuse the reply.
+func Split(text channel.Text) []channel.Text {
+	text = slices.Clone(text)
+	for i, span := range text {
+		if span.Style == channel.Link && Units(span.Text) > MaxText {
+			text[i].Style = channel.Plain
+		}
+	}
+	return channel.Split(text, MaxText, Units)
 }
 
 // Typed is the query of a link that opens a chat with text typed in. Apps show a "+" as it is.
