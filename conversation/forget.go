@@ -57,7 +57,8 @@ func (t *turn) answerForget(ctx context.Context, q *question) error {
 func (t *turn) sayWhatOutlastsForget() {
 	days := int(math.Ceil(t.settings.Retention.Audit.Hours() / 24))
 	text := plain("What stays is your permission to write to me and, for up to %s, the admin's record of any changes "+
-		"that you made: your number or address, the time, the tool and the outcome, but not the content.", count(days, "day"))
+		"that you made: your number or address, the time, the tool and the outcome, but not the content.",
+		count(days, "day"))
 	var usage channel.Text
 	if t.settings.Model != nil {
 		usage = plain("How much you have used the assistant today stays counted until midnight UTC.")

@@ -44,8 +44,8 @@ type releaseRecord struct {
 	WhatsApp   whatsapptest.Saved
 }
 
-func releasedCRM(now func() time.Time) *sample.Server {
-	return sample.New(sample.Options{Origin: releasedOrigin, TokenLifetime: time.Hour, AuthMethod: "client_secret_post", Now: now})
+func releasedCRM() *sample.Server {
+	return sample.New(sample.Options{Origin: releasedOrigin, TokenLifetime: time.Hour, AuthMethod: "client_secret_post"})
 }
 
 // upgraded is today's bot on a copy of a released one's data, among the servers that it knew.
@@ -66,7 +66,7 @@ type upgraded struct {
 
 func upgrade(t *testing.T, released string) *upgraded {
 	u := &upgraded{
-		installation: install(t, ""), crm: releasedCRM(time.Now),
+		installation: install(t, ""), crm: releasedCRM(),
 		tokens: map[string]string{}, links: map[string]url.Values{}, replies: map[string]*channeltest.Queue[channeltest.Delivery]{},
 	}
 	check(t, os.Remove(u.config))

@@ -40,7 +40,7 @@ type author struct {
 }
 
 func writeRelease(t *testing.T, dir string) {
-	a := &author{installation: install(t, releasedSettings), crm: releasedCRM(time.Now)}
+	a := &author{installation: install(t, releasedSettings), crm: releasedCRM()}
 	a.record.Secrets = map[string]string{}
 	listener, err := net.Listen("tcp", releasedHost)
 	check(t, err)
@@ -48,7 +48,7 @@ func writeRelease(t *testing.T, dir string) {
 	routes.Handle("/", a.crm)
 	routes.Handle("/v1/", &a.model)
 	server := &http.Server{Handler: routes}
-	go server.Serve(listener)
+	go func() { _ = server.Serve(listener) }() // It ends with Close.
 	defer server.Close()
 
 	a.useWhatsApp()

@@ -53,7 +53,8 @@ func (r Reader) InAudit(person User) (bool, error) {
 // EraseAudit deletes the entries of every former user with this person's address or alias.
 func (tx *Tx) EraseAudit(person User) error {
 	for _, table := range []string{"audit", "former_users"} {
-		if err := tx.exec(`DELETE FROM `+table+` WHERE user_id IN (`+formerlyAt+`)`, person.Address, person.Alias); err != nil {
+		err := tx.exec(`DELETE FROM `+table+` WHERE user_id IN (`+formerlyAt+`)`, person.Address, person.Alias)
+		if err != nil {
 			return err
 		}
 	}
@@ -64,7 +65,9 @@ func (tx *Tx) EraseAudit(person User) error {
 // and drops the addresses that the audit no longer needs.
 func (tx *Tx) pruneFormerUsers() error {
 	const gone = `NOT EXISTS (SELECT 1 FROM users WHERE id = former_users.user_id)`
-	if err := tx.exec(`DELETE FROM audit WHERE ` + isRead + ` AND user_id IN (SELECT user_id FROM former_users WHERE ` + gone + `)`); err != nil {
+	err := tx.exec(`DELETE FROM audit WHERE ` + isRead + `
+		AND user_id IN (SELECT user_id FROM former_users WHERE ` + gone + `)`)
+	if err != nil {
 		return err
 	}
 	return tx.exec(`DELETE FROM former_users WHERE ` + gone + ` AND ` + unaudited)

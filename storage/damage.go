@@ -29,12 +29,10 @@ func isCorrupt(err error) bool {
 		return refusal.Code == postgresDataCorrupted || refusal.Code == postgresIndexCorrupted
 	}
 	// By its words, because go-sqlite3's error type exists only in builds with cgo.
-	for _, words := range []string{"database disk image is malformed", "file is not a database", "malformed database schema"} {
-		if strings.Contains(err.Error(), words) {
-			return true
-		}
-	}
-	return false
+	text := err.Error()
+	return strings.Contains(text, "database disk image is malformed") ||
+		strings.Contains(text, "file is not a database") ||
+		strings.Contains(text, "malformed database schema")
 }
 
 // noteDamage reports corruption as a health problem, and marks its error with ErrDamaged.

@@ -96,8 +96,8 @@ func fileHasRecords(ctx context.Context, path string) (used bool, err error) {
 		if err != nil {
 			return err
 		}
-		tables = slices.DeleteFunc(tables, func(table string) bool { return table == versionTable || table == "settings" })
-		table, err := r.firstWithRows(tables)
+		filledAtStart := func(table string) bool { return table == versionTable || table == "settings" }
+		table, err := r.firstWithRows(slices.DeleteFunc(tables, filledAtStart))
 		used = table != ""
 		return err
 	})

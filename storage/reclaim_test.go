@@ -2,6 +2,7 @@ package storage_test
 
 import (
 	"database/sql"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -46,7 +47,7 @@ func TestReclaimingLeavesAReaderAloneAndCatchesUp(t *testing.T) {
 	reading.Next()
 	r.write(func(tx *storage.Tx) error { return tx.PutSetting("large", nil, time.Time{}) })
 	check(t, r.Reclaim(t.Context()))
-	check(t, reading.Close())
+	check(t, errors.Join(reading.Err(), reading.Close()))
 	check(t, r.Reclaim(t.Context()))
 	if size := r.bytesOnDisk(); size > 1<<20 {
 		t.Errorf("it still takes %d bytes", size)

@@ -10,7 +10,8 @@ type Registration struct {
 
 // Registration returns the body of a registration, or nil if it is missing or damaged.
 func (r Reader) Registration(id string) ([]byte, error) {
-	return missingIfDamaged(r.sealedValue(place("registrations", id), `SELECT sealed FROM registrations WHERE id = $1`, id))
+	const query = `SELECT sealed FROM registrations WHERE id = $1`
+	return missingIfDamaged(r.sealedValue(place("registrations", id), query, id))
 }
 
 // PutRegistration adds or replaces a registration.

@@ -87,8 +87,10 @@ func (r Reader) AuditTrail(q AuditQuery) ([]AuditRow, error) {
 			&a.Address, &a.Name, &a.Former)
 		return a, err
 	}, `SELECT audit.id, audit.user_id, called_at, server, tool, origin, approval, outcome,
-			COALESCE(users.alias, users.address, former.alias, former.address, ''), COALESCE(name, ''), users.address IS NULL
-		FROM audit LEFT JOIN users ON users.id = audit.user_id LEFT JOIN former_users former ON former.user_id = audit.user_id
+			COALESCE(users.alias, users.address, former.alias, former.address, ''),
+			COALESCE(name, ''), users.address IS NULL
+		FROM audit LEFT JOIN users ON users.id = audit.user_id
+			LEFT JOIN former_users former ON former.user_id = audit.user_id
 		WHERE `+callers+` AND audit.id < $4 AND $5 IN ('', server) ORDER BY audit.id DESC LIMIT $6`,
 		q.Person.Address, q.Person.Alias, int64(q.Person.ID), cmp.Or(q.Before, math.MaxInt64), q.Server, q.Limit)
 }

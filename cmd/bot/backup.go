@@ -45,10 +45,11 @@ func (a *app) backupCommand() *cobra.Command {
 			out := cmd.OutOrStdout()
 			fmt.Fprintf(out, "Saved %s.\n", args[0])
 			if withKey {
-				fmt.Fprintln(out, "The key is included: whoever has this file can use every sign-in in it, and the WhatsApp pairing.")
+				fmt.Fprintln(out, "The key is included: whoever has this file can use every sign-in in it, "+
+					"and the WhatsApp pairing.")
 			} else {
-				fmt.Fprintf(out, "The key is not included, and nothing in the file can be read without it: keep a copy of %s somewhere else.\n",
-					options.KeyPath())
+				fmt.Fprintf(out, "The key is not included, and nothing in the file can be read without it: "+
+					"keep a copy of %s somewhere else.\n", options.KeyPath())
 			}
 			return nil
 		},

@@ -68,6 +68,7 @@ Since the backup was made:
 	if done.KeptRestrictions {
 		fmt.Fprintln(out, "- Anyone who was removed, or limited to some servers, stays so.")
 	} else {
-		fmt.Fprintln(out, "- Anyone who was removed or limited is back: no newer database could be read. Check 'bot users list'.")
+		fmt.Fprintln(out, "- Anyone who was removed or limited is back: no newer database could be read. "+
+			"Check 'bot users list'.")
 	}
 }

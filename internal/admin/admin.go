@@ -70,18 +70,17 @@ func pageSize(limit int) (int, error) {
 
 var (
 	errCursor = errors.New("that is not the place of a page; copy it from the end of the page before")
-	errNoUser = errors.New("there is no user")
 	errSilent = errors.New("has not written to the bot; see `bot users list`")
 )
 
 // find returns the user whom an admin means by a phone number, an address or "id:7".
-// If it fails with errSilent, the user holds the address alone; with errNoUser, the id.
+// If it fails with errSilent, the user holds the address alone. An unknown id comes back with its error too.
 func (s *Service) find(r storage.Reader, typed string) (storage.User, error) {
 	if digits, byID := strings.CutPrefix(typed, "id:"); byID {
 		id, _ := strconv.ParseInt(digits, 10, 64) // Nobody has the id 0.
 		user, err := r.User(storage.UserID(id))
 		if errors.Is(err, storage.ErrNotFound) || err == nil && user.Address == "" {
-			return storage.User{ID: storage.UserID(id)}, fmt.Errorf("%w %s; see `bot users list`", errNoUser, typed)
+			return storage.User{ID: storage.UserID(id)}, fmt.Errorf("there is no user %s; see `bot users list`", typed)
 		}
 		return user, err
 	}

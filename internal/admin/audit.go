@@ -3,7 +3,6 @@ package admin
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -22,7 +21,7 @@ type Call struct {
 	At       time.Time      `json:"at"`
 	User     storage.UserID `json:"user"`
 	Address  string         `json:"address"`
-	Former   bool           `json:"former,omitempty"` // The user has left or been locked since, and the address may be another's now.
+	Former   bool           `json:"former,omitempty"` // Deleted or locked since: the address may be another's.
 	Name     string         `json:"name"`
 	Server   string         `json:"server"`
 	Tool     string         `json:"tool"`
@@ -53,7 +52,7 @@ func (s *Service) Audit(ctx context.Context, filter AuditFilter, cursor string, 
 	var absent error // Someone who is no user may still have left writes behind.
 	if filter.User != "" {
 		query.Person, absent = s.find(r, filter.User)
-		if query.Person == (storage.User{}) || absent != nil && !errors.Is(absent, errSilent) && !errors.Is(absent, errNoUser) {
+		if query.Person == (storage.User{}) {
 			return page, absent
 		}
 		if strings.HasPrefix(filter.User, "id:") { // Not the address's other holders.

@@ -95,7 +95,8 @@ func (s *Service) requireKnown(r storage.Reader, silent storage.User) error {
 	if audited, err := r.InAudit(silent); err != nil || audited {
 		return err
 	}
-	return fmt.Errorf("nobody was removed: %s has not written to the bot and is not allowed to; see `bot users list`", silent.Address)
+	return fmt.Errorf("nobody was removed: %s has not written to the bot and is not allowed to; see `bot users list`",
+		silent.Address)
 }
 
 // turnPatience is how long a removal waits for the user's running turn.

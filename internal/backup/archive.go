@@ -116,7 +116,8 @@ func openArchive(path string) (archive, error) {
 	}
 	a := archive{reader, path}
 	if !a.hasDatabase(storage.RecordsFile) {
-		return archive{}, errors.Join(fmt.Errorf("%s is not from `bot backup`: it has no %s", path, storage.RecordsFile), a.Close())
+		_ = a.Close() // It was only read.
+		return archive{}, fmt.Errorf("%s is not from `bot backup`: it has no %s", path, storage.RecordsFile)
 	}
 	return a, nil
 }

@@ -57,10 +57,11 @@ func Save(ctx context.Context, o storage.Options, path string, withKey bool) err
 		return err
 	}
 	draft := filepath.Join(drafts, "archive")
-	if err := writeFile(draft, func(w io.Writer) error { return pack(w, copies, databases, keys, withKey) }); err != nil {
+	err = writeFile(draft, func(w io.Writer) error { return pack(w, copies, databases, keys, withKey) })
+	if err != nil {
 		return err
 	}
-	// Under a key that does not fit the records it would be useless. Checked last, since opening the copy may upgrade it.
+	// The key must fit the records. That is checked last, since opening the copy may upgrade it.
 	db, err := storage.OpenStopped(ctx, storage.Options{DataDir: copies, KeyFile: o.KeyPath(), Keys: keys})
 	if err != nil {
 		return err

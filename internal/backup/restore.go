@@ -41,7 +41,8 @@ func Restore(ctx context.Context, o storage.Options, request Request) (done Rest
 		return done, err
 	}
 	if !request.Force && stage.WouldReplace(keys, o.KeyPath()) {
-		return done, fmt.Errorf("%s already has a database or another key: add --force to replace them; the old files are kept", o.DataDir)
+		return done, fmt.Errorf("%s already has a database or another key: "+
+			"add --force to replace them; the old files are kept", o.DataDir)
 	}
 
 	// A database that cannot be read must not stand in the way of its cure.
