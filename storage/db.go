@@ -135,7 +135,7 @@ func (db *DB) prepare(ctx context.Context, o Options, alone bool) error {
 	}
 	if shared, ok := db.engine.(*postgres); ok && !alone {
 		shared.keyed.Store(db)
-		db.replica, err = joinReplicas(ctx, db, shared)
+		db.replica, err = joinReplicas(ctx, db, shared, o.DataDir)
 	}
 	return err
 }

@@ -34,6 +34,12 @@ func (db *DB) Freeze() {
 	<-db.replica.done
 }
 
+// Die leaves a replica as SIGKILL would: silent, and with its files unlocked.
+func (db *DB) Die() {
+	db.Freeze()
+	db.replica.home.leave()
+}
+
 func (db *DB) Beat(ctx context.Context) error { return db.replica.renew(ctx) }
 
 // Lapse does what a replica's own clock does when the database has been silent for too long.

@@ -23,6 +23,7 @@ type replica struct {
 	db     *DB
 	shared *postgres
 	pulse  *sql.DB // Its own connection, so that a busy pool cannot starve the heartbeat.
+	home   home
 	tenure atomic.Pointer[tenure]
 	stop   context.CancelFunc
 	done   chan struct{}
@@ -36,9 +37,16 @@ type tenure struct {
 	lapse *time.Timer // Ends the tenure when the database has not confirmed it for tenureLife.
 }
 
-func joinReplicas(ctx context.Context, db *DB, shared *postgres) (*replica, error) {
+func joinReplicas(ctx context.Context, db *DB, shared *postgres, dataDir string) (_ *replica, err error) {
 	r := &replica{db: db, shared: shared, pulse: shared.open(1), done: make(chan struct{})}
-	if err := r.join(ctx); err != nil {
+	if r.home, err = takeHome(dataDir); err != nil {
+		db.log.Warn("after a crash, this replica's work will wait for its leases to run out", "error", err)
+	}
+	if err = r.evictPredecessor(ctx); err == nil {
+		err = r.join(ctx)
+	}
+	if err != nil {
+		r.home.leave()
 		return nil, errors.Join(err, r.pulse.Close())
 	}
 	ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
@@ -50,6 +58,9 @@ func (r *replica) join(ctx context.Context) error {
 	t, asked := &tenure{}, time.Now()
 	err := r.pulse.QueryRowContext(ctx, `INSERT INTO replicas (expires_at) VALUES (`+databaseNow+` + $1) RETURNING id`,
 		tenureLife.Milliseconds()).Scan(&t.fence)
+	if err == nil {
+		err = r.moveIn(ctx, t)
+	}
 	if err != nil {
 		return err
 	}
@@ -108,6 +119,7 @@ func (r *replica) leave() {
 	defer cancel()
 	_, _ = r.pulse.ExecContext(ctx, `DELETE FROM replicas WHERE id = $1`, t.fence) // Otherwise it expires.
 	_ = r.pulse.Close()
+	r.home.leave()
 }
 
 func (r *replica) acquire(ctx context.Context, l *Lease) (won bool, err error) {

@@ -4,6 +4,7 @@ package storage_test
 
 import (
 	"context"
+	"os"
 	"strconv"
 	"sync"
 	"testing"
@@ -16,6 +17,8 @@ import (
 
 const liveReplicas = "replicas WHERE expires_at >= extract(epoch FROM clock_timestamp()) * 1000"
 
+const workLeases = "leases WHERE name NOT LIKE 'home/%'"
+
 // TestPostgreSQL has a server of its own, since one of its parts restarts it.
 func TestPostgreSQL(t *testing.T) {
 	server := must(pgtest.Start())
@@ -24,6 +27,7 @@ func TestPostgreSQL(t *testing.T) {
 		"replicas start together":          testStartingTogether,
 		"leases are exclusive":             testExclusiveLeases,
 		"a dead replica is fenced":         testFencing,
+		"a restart takes over at once":     testRestartTakesOver,
 		"a fence holds until its commit":   testFenceHolds,
 		"a cut-off replica gives up":       testLapse,
 		"a schedule is claimed once":       testClaims,
@@ -114,6 +118,20 @@ func testFencing(t *testing.T, options storage.Options) {
 	b.write(func(tx *storage.Tx) error { return tx.Fence(taken) })
 }
 
+func testRestartTakesOver(t *testing.T, options storage.Options) {
+	first, ctx := openRig(t, options), t.Context()
+	must(first.TryLease(ctx, "work"))
+	equal(t, must(openRig(t, options).TryLease(ctx, "work")), nil) // Beside it, in the same folder.
+
+	copied := options
+	copied.DataDir = t.TempDir()
+	check(t, os.CopyFS(copied.DataDir, os.DirFS(options.DataDir)))
+	equal(t, must(openRig(t, copied).TryLease(ctx, "work")), nil)
+
+	first.Die()
+	equal(t, must(openRig(t, options).TryLease(ctx, "work")) != nil, true)
+}
+
 func testFenceHolds(t *testing.T, options storage.Options) {
 	a, b, ctx := openRig(t, options), openRig(t, options), t.Context()
 	lease, buried := must(a.TryLease(ctx, "work")), make(chan error, 1)
@@ -123,11 +141,11 @@ func testFenceHolds(t *testing.T, options storage.Options) {
 		err := tx.Fence(lease)
 		go func() { buried <- b.Beat(ctx) }()
 		eventually(t, func() bool { return b.count("pg_locks WHERE NOT granted") > 0 })
-		equal(t, b.count("leases"), 1)
+		equal(t, b.count(workLeases), 1)
 		return err
 	})
 	check(t, <-buried)
-	equal(t, b.count("leases"), 0)
+	equal(t, b.count(workLeases), 0)
 }
 
 func testLapse(t *testing.T, options storage.Options) {
