@@ -9,6 +9,7 @@ import (
 	"errors"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"valet/internal/kv"
 	"valet/internal/secret"
@@ -53,9 +54,11 @@ func (r *records) requireAddressKey(ctx context.Context) (addressKey, error) {
 		return key, err
 	}
 	fresh := secret.NewKey()
-	err := r.db.Write(ctx, func(tx *Tx) error {
-		return tx.exec(`INSERT INTO settings (name, sealed) VALUES ($1, $2) ON CONFLICT DO NOTHING`,
-			addressKeyName, tx.seal(place("settings", addressKeyName), fresh[:]))
+	err := r.db.Write(ctx, func(tx *Tx) error { // Between replicas, the channel's lease keeps this to one writer.
+		if key, err := tx.Setting(addressKeyName); key != nil || err != nil {
+			return err
+		}
+		return tx.PutSetting(addressKeyName, fresh[:], time.Time{})
 	})
 	if err != nil {
 		return nil, err

@@ -51,6 +51,9 @@ func main() {
 				fmt.Println(code)
 			}()
 		case *events.Message:
+			if event.Info.IsFromMe { // The phone's first sync.
+				return
+			}
 			go func() {
 				check(client.SendChatPresence(ctx, event.Info.Chat, types.ChatPresenceComposing, types.ChatPresenceMediaText))
 				_, err := client.SendMessage(ctx, event.Info.Chat, &waE2E.Message{Conversation: event.Message.Conversation})

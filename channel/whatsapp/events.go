@@ -19,7 +19,8 @@ const (
 func (c *connection) handle(event any) bool {
 	switch event := event.(type) {
 	case *events.Message:
-		noted := errors.Join(c.noteHistory(event), c.noteTimer(event), c.notePhone(event.Info.MessageSource, event.Info.Timestamp))
+		noted := errors.Join(c.noteHistory(event), c.noteTimer(event),
+			c.notePhone(event.Info.MessageSource, event.Info.Timestamp))
 		return noted == nil && c.receive(arrival{event: event, sender: c.keys.sender})
 	case *events.UndecryptableMessage:
 		return event.UnavailableType != events.UnavailableTypeViewOnce || c.receiveViewOnce(event.Info)

@@ -25,7 +25,7 @@ var (
 	}
 	problemPasskey = health.Problem{
 		Code: "whatsapp_passkey", Summary: "This WhatsApp account demands a passkey to link a device, which the bot cannot give.",
-		Advice: "Run `bot pair` with another number. Removing the passkey on the phone (Settings, Account, Passkeys) often does not help.",
+		Advice: "Run `bot pair` with another number. Removing the passkey on the phone often does not help.",
 	}
 	problemLoggedOut = health.Problem{
 		Code: "whatsapp_logged_out", Summary: "WhatsApp has unlinked the bot.", Alert: true,
@@ -40,12 +40,12 @@ var (
 		Advice: "Open WhatsApp on the phone for the reason. The bot reconnects when a temporary ban ends; otherwise run `bot pair --relink` with another number.",
 	}
 	problemTimeLock = health.Problem{
-		Code: "whatsapp_time_lock", Summary: "WhatsApp has restricted the number, so some replies may be refused.", Alert: true,
+		Code: "whatsapp_time_lock", Summary: "WhatsApp has restricted the number, and may refuse replies.", Alert: true,
 		Advice: "Open WhatsApp on the phone for the reason, and wait: refused replies go out when the restriction ends.",
 	}
 	problemRestricted = health.Problem{
 		Code: "whatsapp_restricted", Summary: "WhatsApp refuses the bot's replies to some people (463).", Alert: true,
-		Advice: "The replies are kept. Ask those people to write again, and open WhatsApp on the phone to look for a restriction.",
+		Advice: "The replies are kept. Ask those people to write again, and look for a restriction on the phone.",
 	}
 	problemPhoneOffline = health.Problem{
 		Code: "whatsapp_phone_offline", Summary: "The account's phone has not been heard from for 12 days.", Alert: true,

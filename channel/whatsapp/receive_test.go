@@ -80,8 +80,12 @@ func TestSelfChat(t *testing.T) {
 	if !note.Self || note.From != owner.Address() || note.Alias != owner.Number() {
 		t.Errorf("the owner's note is %+v", note)
 	}
-	r.check(r.answer(note, channeltest.Reply("/help lists the commands")))
+	help := channeltest.Reply("/help lists the commands")
+	r.check(r.answer(note, help))
 	reply := r.reads(owner, "/help lists the commands")
+	if got := r.hear(owner.React(reply.ID, "👍")); got.Question != help.ID {
+		t.Errorf("the owner's reaction belongs to %s, want %s", got.Question, help.ID)
+	}
 
 	if got := r.hear(owner.Quote(reply, "thanks")); !got.QuotesBot {
 		t.Errorf("a reply to the bot is %+v", got)

@@ -2,7 +2,6 @@ package whatsapp
 
 import (
 	"errors"
-	"strings"
 	"testing"
 	"time"
 
@@ -59,7 +58,7 @@ func TestARefusedReplyIsTriedAgainWhenThePersonWritesOrALockIsLifted(t *testing.
 	} {
 		change()
 		r.await(r.server.WaitAcknowledged)
-		if try() == nil || try() == nil || r.alice.FaultsMet() != i+2 {
+		if first, second := try(), try(); first == nil || second == nil || r.alice.FaultsMet() != i+2 {
 			t.Errorf("after change %d, WhatsApp had been asked %d times", i, r.alice.FaultsMet())
 		}
 	}
@@ -72,7 +71,7 @@ func TestATimeLockIsAnAlertUntilItEnds(t *testing.T) {
 	r.resume()
 	r.check(r.answer(r.hear(r.alice.Say("hello")), channeltest.Reply("people with a token are still answered")))
 	got := r.options.Health.Reports()
-	if len(got) != 1 || got[0].Problem != problemTimeLock || !got[0].Alert || !strings.Contains(got[0].Detail, "4 Mar 05:06") {
+	if len(got) != 1 || got[0].Problem != problemTimeLock || !got[0].Alert || got[0].Detail != "until 4 Mar 05:06 UTC" {
 		t.Errorf("after a restart, the problems are %+v", got)
 	}
 	r.server.TimeLock(time.Now().Add(time.Second))

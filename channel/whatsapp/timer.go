@@ -23,8 +23,10 @@ func timerKey(chat types.JID) kv.Key {
 
 // noteTimer follows a private chat's timer, from a change by either side and from each text or file.
 func (c *connection) noteTimer(event *events.Message) error {
+	content, change := event.Message, event.Message.GetProtocolMessage()
+	textOrFile := textOf(content) != "" || attachmentOf(content) != nil
 	var current timer
-	switch change, content := event.Message.GetProtocolMessage(), event.Message; {
+	switch {
 	case event.Info.IsGroup || event.IsEdit:
 		return nil
 	case change.GetType() == waE2E.ProtocolMessage_EPHEMERAL_SETTING:
@@ -32,7 +34,7 @@ func (c *connection) noteTimer(event *events.Message) error {
 		if change.EphemeralSettingTimestamp != nil {
 			current.SetAt = change.GetEphemeralSettingTimestamp()
 		}
-	case c.isInput(&event.Info) && (content.Conversation != nil || content.ExtendedTextMessage != nil || attachmentOf(content) != nil):
+	case textOrFile && c.isInput(&event.Info):
 		current = timer{contextOf(content).GetExpiration(), contextOf(content).GetEphemeralSettingTimestamp()}
 	default:
 		return nil

@@ -40,8 +40,9 @@ func TestRepliesCarryTheChatsDisappearingTimer(t *testing.T) {
 	r.hear(r.alice.SendSticker())
 	lasts("other messages and a restart", day)
 
-	byOwner := &waE2E.ProtocolMessage{Type: waE2E.ProtocolMessage_EPHEMERAL_SETTING.Enum(), EphemeralExpiration: new(uint32(60))}
-	r.sent(r.server.Owner.Send(&waE2E.Message{ProtocolMessage: byOwner}, whatsapptest.Envelope{Chat: r.alice.Number()[1:] + "@s.whatsapp.net"}))
+	r.sent(r.server.Owner.Send(&waE2E.Message{ProtocolMessage: &waE2E.ProtocolMessage{
+		Type: waE2E.ProtocolMessage_EPHEMERAL_SETTING.Enum(), EphemeralExpiration: new(uint32(60)),
+	}}, whatsapptest.Envelope{Chat: r.alice.Number()[1:] + "@s.whatsapp.net"}))
 	lasts("the owner's setting", time.Minute)
 	r.hear(r.alice.Say("with her timer"))
 	lasts("a message with a timer", day)

@@ -16,7 +16,8 @@ func (d *Daemon) newWhatsApp(settings *config.Config) *whatsapp.Channel {
 		client = d.http.For("")
 	}
 	return whatsapp.New(whatsapp.Options{
-		Config: settings.WhatsApp, Name: settings.Name, Records: d.db.Records(whatsapp.Name), Memory: d.db.Memory(whatsapp.Name),
+		Config: settings.WhatsApp, Name: settings.Name,
+		Records: d.db.Records(whatsapp.Name), Memory: d.db.Memory(whatsapp.Name),
 		HTTP: client, Health: &d.health, Log: d.log, OnPairing: d.showPairing,
 	})
 }

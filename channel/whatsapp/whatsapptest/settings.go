@@ -78,7 +78,8 @@ func (s *Server) changeSetting(change appstate.PatchInfo) error {
 	if err := s.settings.apply(change); err != nil || s.link == nil {
 		return err
 	}
-	collection := element("collection", attrs{"name": string(change.Type), "version": len(s.settings.patches[change.Type])})
+	version := len(s.settings.patches[change.Type])
+	collection := element("collection", attrs{"name": string(change.Type), "version": version})
 	s.enqueue(s.notification("server_sync", types.ServerJID, collection))
 	return nil
 }
@@ -109,7 +110,7 @@ func (s *Server) shareSyncKey() error {
 		Type: waE2E.ProtocolMessage_APP_STATE_SYNC_KEY_SHARE.Enum(),
 		AppStateSyncKeyShare: &waE2E.AppStateSyncKeyShare{Keys: []*waE2E.AppStateSyncKey{{
 			KeyID:   &waE2E.AppStateSyncKeyId{KeyID: syncKeyID},
-			KeyData: &waE2E.AppStateSyncKeyData{KeyData: syncKey, Fingerprint: &waE2E.AppStateSyncKeyFingerprint{RawID: new(uint32(1))}},
+			KeyData: &waE2E.AppStateSyncKeyData{KeyData: syncKey, Fingerprint: &waE2E.AppStateSyncKeyFingerprint{}},
 		}}},
 	})
 }

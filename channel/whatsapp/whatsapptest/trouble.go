@@ -42,7 +42,7 @@ func (s *Server) TimeLock(until time.Time) {
 	defer s.lock()()
 	notice := `{"is_active":false}`
 	if !until.IsZero() {
-		notice = fmt.Sprintf(`{"is_active":true,"enforcement_type":"RESTRICT_ALL_COMPANIONS","time_enforcement_ends":"%d"}`, until.Unix())
+		notice = fmt.Sprintf(`{"is_active":true,"time_enforcement_ends":"%d"}`, until.Unix())
 	}
 	s.enqueue(s.notification("mex", types.ServerJID, binary.Node{
 		Tag: "update", Attrs: attrs{"op_name": "NotificationUserReachoutTimelockUpdate"},
