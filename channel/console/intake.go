@@ -18,8 +18,8 @@ import (
 
 const (
 	// Reading pauses while the messages that await Accept weigh this much.
-	maxWaiting    = 2 * maxLine
-	messageWeight = 16 << 10 // Besides its content, so that about 3,000 small ones may wait.
+	maxWaiting    = maxLine
+	messageWeight = 8 << 10 // Besides its content, so that about 3,000 small ones may wait.
 
 	firstRetry = 50 * time.Millisecond
 	lastRetry  = 5 * time.Second

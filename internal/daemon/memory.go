@@ -14,6 +14,10 @@ const (
 	smallHeap                  = 8 << 20
 	roomyPercent, usualPercent = 300, 100
 
+	// Past softLimit, memory may be only half as much again as what is in use. A heap that large is
+	// mostly results and attachments, which are quick to collect and would otherwise count twice.
+	softLimit = 160 << 20
+
 	memoryCheck  = time.Second
 	restingBelow = 64 << 10 // Bytes allocated between two checks.
 	worthFreeing = 2 << 20  // Bytes allocated since memory was last returned.
@@ -23,9 +27,11 @@ const (
 func tendMemory(ctx context.Context) {
 	ticker := time.NewTicker(memoryCheck)
 	defer ticker.Stop()
-	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"},
+	}
 	var checked, freed uint64
-	for percent, ours := usualPercent, os.Getenv("GOGC") == ""; ; {
+	for percent, ours := usualPercent, os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == ""; ; {
 		metrics.Read(samples)
 		allocated, wanted := samples[0].Value.Uint64(), usualPercent
 		if samples[1].Value.Uint64() < smallHeap {
@@ -34,6 +40,9 @@ func tendMemory(ctx context.Context) {
 		if ours && wanted != percent {
 			percent = wanted
 			debug.SetGCPercent(percent)
+		}
+		if inUse := samples[1].Value.Uint64() + samples[2].Value.Uint64(); ours {
+			debug.SetMemoryLimit(int64(max(softLimit, inUse+inUse/2)))
 		}
 		if allocated-checked < restingBelow && allocated-freed > worthFreeing {
 			debug.FreeOSMemory()
