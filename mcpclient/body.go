@@ -50,7 +50,9 @@ func (x *exchange) await(ctx context.Context, response *http.Response) (*message
 }
 
 // readBody goes by what a body starts with, since servers and gateways often give it the wrong content type.
-func (x *exchange) readBody(ctx context.Context, response *http.Response, events *eventReader) (answer *message, fault *Error) {
+func (x *exchange) readBody(
+	ctx context.Context, response *http.Response, events *eventReader,
+) (_ *message, fault *Error) {
 	defer func() {
 		if fault == nil && isEventStream(response) {
 			x.unread = response.Body
@@ -111,7 +113,9 @@ func (x *exchange) readJSON(ctx context.Context, body *bufio.Reader, data *budge
 	return answer, fault
 }
 
-func (x *exchange) readEvents(ctx context.Context, body *bufio.Reader, data *budget.Buffer, events *eventReader) (*message, *Error) {
+func (x *exchange) readEvents(
+	ctx context.Context, body *bufio.Reader, data *budget.Buffer, events *eventReader,
+) (*message, *Error) {
 	garbled := false
 	for {
 		kind, err := events.next(body, data)

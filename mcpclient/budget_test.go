@@ -84,7 +84,7 @@ func FuzzAnswer(f *testing.F) {
 		costtest.Within(t, 1<<20+2000*len(body), func() {
 			messages, _ := decodeMessages([]byte(body))
 			for _, m := range messages {
-				m.rpcError()
+				_ = m.rpcError()
 				idOf(m.ID)
 				_, _ = findParamHeaders(m.Result)
 				if a, fault := parseAnswer(m.Result); fault == nil {

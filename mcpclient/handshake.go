@@ -66,7 +66,7 @@ func briefly(how greeter) greeter {
 
 func oldTransport() *Error { return &Error{Kind: OldTransport} }
 
-// servesOldTransport makes the specification's test: the POST is turned down, and a GET starts with an `endpoint` event.
+// servesOldTransport makes the specification's test: the POST is refused, and a GET gives an `endpoint` event.
 func (o *operation) servesOldTransport(ctx context.Context, token secret.String, refusal *Error) bool {
 	if refusal.Status/100 != 4 {
 		return false

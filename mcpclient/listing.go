@@ -41,9 +41,10 @@ func (o *operation) list(ctx context.Context, l *link) (*listing, time.Duration,
 	listed.toolList = all.tools.share(sum, listed.toolList)
 
 	offers := l.Capabilities
-	listed.resources, fault = listExtra(ctx, r, offers.Resources, "resources/list", &all.resources, parseResource)
+	const resources, templates = "resources/list", "resources/templates/list"
+	listed.resources, fault = listExtra(ctx, r, offers.Resources, resources, &all.resources, parseResource)
 	if fault == nil {
-		listed.templates, fault = listExtra(ctx, r, offers.Resources, "resources/templates/list", &all.templates, parseTemplate)
+		listed.templates, fault = listExtra(ctx, r, offers.Resources, templates, &all.templates, parseTemplate)
 	}
 	if fault == nil {
 		listed.prompts, fault = listExtra(ctx, r, offers.Prompts, "prompts/list", &all.prompts, parsePrompt)
@@ -138,7 +139,8 @@ func (r *lister) walk(ctx context.Context, method string, visit func(json.RawMes
 		entries := p.entries(method)
 		size, count = size+len(raw), count+len(entries)
 		switch {
-		case afterEmpty && (len(entries) == 0 && p.endsWith("") || len(entries) > 0 && bytes.Equal(entries[0], first)):
+		case afterEmpty && len(entries) == 0 && p.endsWith(""),
+			afterEmpty && len(entries) > 0 && bytes.Equal(entries[0], first):
 			return nil
 		case size > maxAnswerBytes:
 			return tooLong().at(method)

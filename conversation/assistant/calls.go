@@ -44,7 +44,7 @@ func (r *run) settle(ctx context.Context) Stop {
 	state := &r.h.progress
 	for i := range state.Open {
 		if call := &state.Open[i]; call.Result == "" {
-			if l := r.route(ctx, call, &stop); l != nil {
+			if l := r.route(call, &stop); l != nil {
 				lookups = append(lookups, l)
 			}
 		}
@@ -88,9 +88,9 @@ type ownArguments struct {
 }
 
 // route answers a call at once, adds it to stop, or returns the lookup that answers it.
-func (r *run) route(ctx context.Context, call *openCall, stop *Stop) *lookup {
+func (r *run) route(call *openCall, stop *Stop) *lookup {
 	if !slices.Contains([]string{searchTools, callTool, readMore, readReference, offerSignIn}, call.Name) {
-		return r.routeTool(ctx, call, call.Name, call.Arguments, stop)
+		return r.routeTool(call, call.Name, call.Arguments, stop)
 	}
 	var given ownArguments
 	err := json.Unmarshal([]byte(call.Arguments), &given)
@@ -100,7 +100,7 @@ func (r *run) route(ctx context.Context, call *openCall, stop *Stop) *lookup {
 	case err != nil || !valid:
 		call.Result = badArguments
 	case call.Name == callTool:
-		return r.routeTool(ctx, call, given.Name, inner, stop)
+		return r.routeTool(call, given.Name, inner, stop)
 	case call.Name == searchTools:
 		r.h.present(call, "", r.box.search(given.Query))
 	case call.Name == readMore:
@@ -110,7 +110,7 @@ func (r *run) route(ctx context.Context, call *openCall, stop *Stop) *lookup {
 	case server == nil:
 		call.Result = "There is no such server."
 	case call.Name == readReference:
-		return r.reference(ctx, call, server, given.URI, stop)
+		return r.reference(call, server, given.URI, stop)
 	case server.Connected:
 		call.Result = "The user is signed in."
 	case r.h.ReadOnly:
@@ -122,7 +122,7 @@ func (r *run) route(ctx context.Context, call *openCall, stop *Stop) *lookup {
 }
 
 // routeTool is the one way to a server's tool. Only a tool known to be read-only is ever run from here.
-func (r *run) routeTool(ctx context.Context, open *openCall, name string, given arguments, stop *Stop) *lookup {
+func (r *run) routeTool(open *openCall, name string, given arguments, stop *Stop) *lookup {
 	t := r.box.find(name)
 	if t == nil {
 		r.missing(open, name, stop)
@@ -165,7 +165,7 @@ func (r *run) missing(open *openCall, name string, stop *Stop) {
 	open.Result = "Not run: no tool of that name is available."
 }
 
-func (r *run) reference(ctx context.Context, call *openCall, s *stocked, link string, stop *Stop) *lookup {
+func (r *run) reference(call *openCall, s *stocked, link string, stop *Stop) *lookup {
 	uri := resolve(s.SkillURI, link)
 	read := Call{ID: call.ID, Server: s.Name, Tool: readReference, Arguments: encode(map[string]string{"uri": uri})}
 	if read.Flows = r.flows(read, defineReadReference, false); read.Flows != nil {
