@@ -19,6 +19,7 @@ func (b *Bot) scheduleNeeds(r storage.Reader, id storage.UserID, server string) 
 	rows, err := r.Schedules(id)
 	return slices.ContainsFunc(rows, func(row storage.Schedule) bool {
 		scheduled, damage := readRoutine(row)
-		return damage == nil && !scheduled.paused() && (scheduled.Servers == nil || slices.Contains(scheduled.Servers, server))
+		uses := scheduled.Servers == nil || slices.Contains(scheduled.Servers, server)
+		return damage == nil && uses && !scheduled.paused()
 	}), err
 }

@@ -69,7 +69,8 @@ const (
 	adviseTokenEndpoint = "The issuer's token endpoint redirects, or is further inside the network than the server. " +
 		"Ask its operator to publish its final, public HTTPS address."
 	adviseOmitResource  = "The issuer refuses the resource parameter. Set sign_in.omit_resource to true."
-	adviseOmitOnRefresh = "The issuer refuses the resource parameter on a refresh. Set sign_in.omit_resource_on_refresh to true."
+	adviseOmitOnRefresh = "The issuer refuses the resource parameter on a refresh. " +
+		"Set sign_in.omit_resource_on_refresh to true."
 	adviseMissingIssuer = "The response had no iss, which the issuer advertises. If that happens to everyone, " +
 		"set sign_in.allow_missing_iss to true."
 	adviseClient = "The issuer refuses the configured client. Check sign_in.client_id and sign_in.client_secret, " +
@@ -125,8 +126,8 @@ func (a authority) refreshRemedy(failure error, settings config.SignIn) string {
 	switch {
 	case resourceRefused(failure) && a.refreshResource(settings) != "":
 		return adviseOmitOnRefresh
-	case refused(failure, "invalid_client") && a.Client.Source == Configured: // Some call a dead token unauthorized_client.
-		return adviseClient
+	case refused(failure, "invalid_client") && a.Client.Source == Configured:
+		return adviseClient // Not for unauthorized_client, which some call a dead token.
 	}
 	return ""
 }

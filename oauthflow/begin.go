@@ -191,6 +191,7 @@ func (a *attempt) link(endpoint, state string, extra map[string]string) string {
 	query.Set("state", state)
 	query.Set("code_challenge", oauth2.S256ChallengeFromVerifier(a.Verifier.Reveal()))
 	query.Set("code_challenge_method", "S256")
-	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" }) // RFC 6749, 3.1: as if omitted.
+	// An empty value counts as omitted (RFC 6749, 3.1), which not every issuer knows.
+	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
 	return base + "?" + strings.ReplaceAll(query.Encode(), "+", "%20")
 }

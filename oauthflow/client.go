@@ -98,7 +98,10 @@ func (f *Flow) chooseClient(ctx context.Context, e *explorer, d *discovery, scop
 // noClient tells the admin what to create.
 func (e *explorer) noClient(d *discovery, ways []way) *DiscoveryError {
 	if len(ways) == 0 {
-		return e.fail(flaw{reason: "its sign-in is not set up fully", advice: "Set what sign_in.route needs, or remove it."})
+		return e.fail(flaw{
+			reason: "its sign-in is not set up fully",
+			advice: "Set what sign_in.route needs, or remove it.",
+		})
 	}
 	advice := "Create an OAuth client at " + quote(d.issuer.Issuer) + " with the redirect URI " + ways[0].redirect +
 		". Put its id in sign_in.client_id, and any secret in sign_in.client_secret."
@@ -121,7 +124,8 @@ func (f *Flow) configuredClient(ctx context.Context, e *explorer, issuer *issuer
 	case err != nil:
 	case bound == nil:
 		err = f.db.Write(ctx, func(tx *storage.Tx) error {
-			return tx.PutRegistration(storage.Registration{ID: id, Issuer: met, ServerURL: e.server.URL, Body: []byte(met)})
+			row := storage.Registration{ID: id, Issuer: met, ServerURL: e.server.URL, Body: []byte(met)}
+			return tx.PutRegistration(row)
 		})
 	case !sameIssuer(met, string(bound)) && !sameIssuer(met, settings.Issuer):
 		err = e.fail(flaw{

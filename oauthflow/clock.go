@@ -46,8 +46,9 @@ func (f *Flow) observeClock() time.Time {
 	switch moved := now.Sub(last); {
 	case last.IsZero():
 	case moved > longestWait+jumpSize:
-		gaps := c.record.Gaps[max(len(c.record.Gaps)+1-maxGaps, 0):]
-		c.record.Gaps, c.savedAt = append(gaps, gap{last, now}), time.Time{}
+		c.record.Gaps = append(c.record.Gaps, gap{last, now})
+		c.record.Gaps = c.record.Gaps[max(len(c.record.Gaps)-maxGaps, 0):]
+		c.savedAt = time.Time{}
 	case moved < -jumpSize:
 		c.record.Gaps = slices.DeleteFunc(c.record.Gaps, func(g gap) bool { return g.To.After(now) })
 		c.savedAt, c.setBack = time.Time{}, true

@@ -88,9 +88,9 @@ func (e *explorer) discover(ctx context.Context, headers []string) (*discovery, 
 }
 
 func otherResource(named string) flaw {
-	advice := "Ask its operator to put the server's own address in its resource metadata, in place of " + quote(named) + "."
+	advice := "Ask its operator to put the server's address in its resource metadata, not " + quote(named) + "."
 	if strings.HasPrefix(named, "https://") {
-		advice = "Its metadata describes " + quote(named) + ". If that is the MCP server and you trust it, set url to it."
+		advice = "Its metadata describes " + quote(named) + ". If that is the server and you trust it, set url to it."
 	}
 	return flaw{reason: "its sign-in details describe another server", advice: advice}
 }

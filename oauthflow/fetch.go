@@ -60,7 +60,8 @@ type flaw struct {
 
 // operatorsFlaw is one that only whoever publishes the document at address can mend.
 func operatorsFlaw(address, reason, finding string) flaw {
-	return flaw{finding: finding, reason: reason, advice: "Ask its operator to correct " + quote(address) + ": " + finding + "."}
+	advice := "Ask its operator to correct " + quote(address) + ": " + finding + "."
+	return flaw{finding: finding, reason: reason, advice: advice}
 }
 
 // explorer makes the requests that precede a link, and keeps a record of them.
@@ -92,7 +93,10 @@ func (e *explorer) fail(f flaw) *DiscoveryError {
 }
 
 func (e *explorer) unreachable() *DiscoveryError {
-	failure := e.fail(flaw{reason: "it is not answering (" + e.outage + ")", advice: "Check the address and the network, then try again."})
+	failure := e.fail(flaw{
+		reason: "it is not answering (" + e.outage + ")",
+		advice: "Check the address and the network, then try again.",
+	})
 	failure.Temporary = true
 	return failure
 }

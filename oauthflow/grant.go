@@ -27,7 +27,7 @@ type Grant struct {
 	Scopes     []string
 	SignedInAt time.Time
 	EndsAt     time.Time // The hard limit, or zero.
-	Orphaned   bool      // Its server has been removed or moved, or its record is damaged. It gives no token, and can only be disconnected.
+	Orphaned   bool      // Its server is gone or has moved, or it is damaged. It can only be disconnected.
 
 	flow    *Flow
 	server  *config.Server
@@ -106,8 +106,9 @@ func (g *Grant) Token(ctx context.Context) (secret.String, error) {
 		return c.Access.String, nil
 	}
 	token, err := g.Renew(ctx, secret.String{})
-	_, kept := errors.AsType[*RefreshError](err)
-	if err != nil && (kept || !errors.Is(err, ErrSignInNeeded)) && ctx.Err() == nil && !reached(c.Expiry, g.flow.o.Now()) {
+	_, failedRefresh := errors.AsType[*RefreshError](err)
+	kept := failedRefresh || !errors.Is(err, ErrSignInNeeded)
+	if err != nil && kept && ctx.Err() == nil && !reached(c.Expiry, g.flow.o.Now()) {
 		return c.Access.String, nil // It has a few seconds left.
 	}
 	return token, err

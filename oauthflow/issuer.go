@@ -37,7 +37,10 @@ func (e *explorer) findIssuer(ctx context.Context, d *discovery) error {
 	case e.outage != "":
 		return e.unreachable()
 	case !legacy:
-		return e.fail(flaw{reason: "its login service does not publish how to sign in", advice: e.whereToPin(ctx, issuers)})
+		return e.fail(flaw{
+			reason: "its login service does not publish how to sign in",
+			advice: e.whereToPin(ctx, issuers),
+		})
 	}
 	root := issuers[0]
 	d.issuer = issuerMetadata{
@@ -93,7 +96,7 @@ func (e *explorer) whereToPin(ctx context.Context, issuers []string) string {
 		trial := explorer{server: e.server, address: e.address, client: e.client}
 		if trial.pinnedIssuer(ctx, address, issuers) != nil {
 			path := strings.TrimPrefix(address, origin(e.address))
-			return "The server hosts its issuer's metadata itself. To use that, set sign_in.issuer_metadata to " + path + "."
+			return "The server hosts its issuer's metadata itself. Set sign_in.issuer_metadata to " + path + "."
 		}
 	}
 	return "Ask its operator to publish the metadata of " + quote(issuers[0]) + " as RFC 8414 describes."
@@ -135,7 +138,11 @@ func issuerAddresses(issuer string) []string {
 		return nil
 	}
 	root, path := origin(parsed), strings.TrimSuffix(parsed.EscapedPath(), "/")
-	return union([]string{root + oauthMetadataPath + path, root + openIDMetadataPath + path, root + path + openIDMetadataPath})
+	return union([]string{
+		root + oauthMetadataPath + path,
+		root + openIDMetadataPath + path,
+		root + path + openIDMetadataPath,
+	})
 }
 
 // issuerPublishingAt is the inverse of issuerAddresses. It fails for any other address, such as a login page.
@@ -152,8 +159,8 @@ func issuerFits(published, given string) bool {
 	segmentFits := func(want, got string) bool {
 		return want == got || got != "" && strings.HasPrefix(want, "{") && strings.HasSuffix(want, "}")
 	}
-	return published == given ||
-		sameOrigin(published, given) && slices.EqualFunc(strings.Split(published, "/"), strings.Split(given, "/"), segmentFits)
+	fits := slices.EqualFunc(strings.Split(published, "/"), strings.Split(given, "/"), segmentFits)
+	return published == given || fits && sameOrigin(published, given)
 }
 
 func sameOrigin(a, b string) bool {

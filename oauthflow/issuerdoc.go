@@ -33,9 +33,12 @@ type issuerMetadata struct {
 func (m *issuerMetadata) defect(address, serverScheme string) *flaw {
 	const incomplete = "its login service publishes incomplete sign-in details"
 	if m.Issuer == "" {
-		return new(operatorsFlaw(address, incomplete, "it names no issuer, as when a server has not been told its public address"))
+		return new(operatorsFlaw(address, incomplete,
+			"it names no issuer, as when a server has not been told its public address"))
 	}
-	for _, endpoint := range []struct{ field, value string }{{"authorization_endpoint", m.Authorization}, {"token_endpoint", m.Token}} {
+	for _, endpoint := range []struct{ field, value string }{
+		{"authorization_endpoint", m.Authorization}, {"token_endpoint", m.Token},
+	} {
 		parsed, err := url.Parse(endpoint.value)
 		if err == nil && !parsed.IsAbs() {
 			return new(operatorsFlaw(address, incomplete, "its "+endpoint.field+" is missing, or not a whole address"))

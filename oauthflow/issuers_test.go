@@ -263,7 +263,7 @@ func TestProbeRepeatsWhatOnlyARequestShows(t *testing.T) {
 	r := newRig(t)
 	r.server.SignIn.Route = "address_bar"
 	r.answer(sampletest.Registration, http.StatusBadRequest, `{"error":"invalid_redirect_uri"}`)
-	r.refusal()
+	contains(t, r.refusal().Reason, "register")
 	equal(t, r.advised(), []string{"client_id", "client_secret"})
 
 	g := r.signIn(r.alice)

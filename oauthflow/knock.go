@@ -58,7 +58,8 @@ func (e *explorer) usesKey() bool {
 
 // refusesKey reports whether the server answers 401 to the admin's headers, and shows no sign of having a sign-in.
 func (e *explorer) refusesKey(d *discovery) bool {
-	return len(e.server.Headers) > 0 && e.knocked.status == http.StatusUnauthorized && d.guessed && e.server.SignIn.ClientID == ""
+	noSignIn := d.guessed && e.server.SignIn.ClientID == ""
+	return noSignIn && len(e.server.Headers) > 0 && e.knocked.status == http.StatusUnauthorized
 }
 
 func (e *explorer) keyRefusal() *DiscoveryError {

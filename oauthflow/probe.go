@@ -92,7 +92,10 @@ func (e *explorer) checkOpen(ctx context.Context) error {
 	case e.knocked.status == http.StatusUnauthorized:
 		return e.keyRefusal()
 	case e.knocked.status == http.StatusNotFound:
-		return e.fail(flaw{reason: "there is no MCP server at its address (HTTP 404)", advice: "Check the path of url; many end in /mcp."})
+		return e.fail(flaw{
+			reason: "there is no MCP server at its address (HTTP 404)",
+			advice: "Check the path of url; many end in /mcp.",
+		})
 	}
 	return ErrNoSignIn
 }

@@ -43,7 +43,9 @@ func (f *Flow) refresh(ctx context.Context, c *connection, server *config.Server
 	atOnce := make(chan struct{})
 	close(atOnce)
 	// Without an fsync: after a power cut it would be too late to ask again anyway.
-	err := f.db.WriteUnhurried(ctx, atOnce, func(tx *storage.Tx) error { return tx.BeginRefresh(c.row, f.o.Now().Add(claimLife)) })
+	err := f.db.WriteUnhurried(ctx, atOnce, func(tx *storage.Tx) error {
+		return tx.BeginRefresh(c.row, f.o.Now().Add(claimLife))
+	})
 	if err != nil {
 		return err
 	}
@@ -98,7 +100,8 @@ func (f *Flow) saveRotation(c *connection, tokens issued, server *config.Server)
 			return err
 		}
 		if !warned {
-			f.o.Log.Warn("holding renewed tokens until they can be stored", "server", c.row.Server, "user", c.row.User, "error", err)
+			f.o.Log.Warn("holding renewed tokens until they can be stored",
+				"server", c.row.Server, "user", c.row.User, "error", err)
 			warned = true
 		}
 		if !sleep(f.working, savePause) {

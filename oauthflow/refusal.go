@@ -27,7 +27,9 @@ func (r *refusal) Error() string {
 }
 
 // outageCodes say "not now" under any status. Some issuers answer every request with 200.
-var outageCodes = []string{"server_error", "temporarily_unavailable", "slow_down", "internal_error", "service_unavailable", "ratelimited"}
+var outageCodes = []string{
+	"server_error", "temporarily_unavailable", "slow_down", "internal_error", "service_unavailable", "ratelimited",
+}
 
 // considered reports whether err is an issuer's no, in whatever words, rather than an outage.
 func considered(err error) bool {
@@ -45,7 +47,8 @@ func refused(err error, codes ...string) bool {
 }
 
 func tokenRefused(err error) bool {
-	return refused(err, "invalid_grant", "invalid_token", "invalid_refresh_token", "bad_refresh_token", "token_expired", "token_revoked")
+	return refused(err, "invalid_grant", "invalid_token",
+		"invalid_refresh_token", "bad_refresh_token", "token_expired", "token_revoked")
 }
 
 // The Python SDK answers an unknown client with unauthorized_client.

@@ -135,7 +135,9 @@ func (e *explorer) methodsToAsk(issuer *issuerMetadata, needsSecret bool) []stri
 }
 
 // register asks for a client (RFC 7591): a public one if the issuer offers that, and failing it one with a secret.
-func (e *explorer) register(ctx context.Context, issuer *issuerMetadata, asked ClientMetadata, needsSecret bool) (registration, error) {
+func (e *explorer) register(
+	ctx context.Context, issuer *issuerMetadata, asked ClientMetadata, needsSecret bool,
+) (registration, error) {
 	redirect := asked.RedirectURIs[0]
 	what := "registration of " + redirect
 	for _, asked.AuthMethod = range e.methodsToAsk(issuer, needsSecret) {
@@ -143,7 +145,8 @@ func (e *explorer) register(ctx context.Context, issuer *issuerMetadata, asked C
 		if err != nil {
 			return registration{}, err
 		}
-		reply, err := send(ctx, e.client, http.MethodPost, issuer.Registration, http.Header{"Content-Type": {"application/json"}}, string(body))
+		header := http.Header{"Content-Type": {"application/json"}}
+		reply, err := send(ctx, e.client, http.MethodPost, issuer.Registration, header, string(body))
 		if err != nil || reply.unavailable() {
 			if e.missed(what, issuer.Registration, reply, err); e.flaw != nil {
 				return registration{}, e.fail(*e.flaw)
@@ -153,13 +156,15 @@ func (e *explorer) register(ctx context.Context, issuer *issuerMetadata, asked C
 
 		given := looseFields(reply.body)
 		if reply.succeeded() && given["client_id"] != "" {
-			if granted := strings.Fields(given["redirect_uris"]); len(granted) == 0 || slices.Contains(granted, redirect) {
+			granted := strings.Fields(given["redirect_uris"])
+			if len(granted) == 0 || slices.Contains(granted, redirect) {
 				return e.readRegistration(issuer, asked, given)
 			}
 			e.note(what, issuer.Registration, "the client that it made lacks this redirect URI", false)
 			break
 		}
-		e.note(what, issuer.Registration, reply.String()+" "+quote(strings.TrimSpace(given["error"]+" "+given["error_description"])), false)
+		said := strings.TrimSpace(given["error"] + " " + given["error_description"])
+		e.note(what, issuer.Registration, reply.String()+" "+quote(said), false)
 		if given["error"] == "invalid_redirect_uri" {
 			break
 		}
@@ -167,7 +172,9 @@ func (e *explorer) register(ctx context.Context, issuer *issuerMetadata, asked C
 	return registration{Name: asked.Name, Refused: true}, nil
 }
 
-func (e *explorer) readRegistration(issuer *issuerMetadata, asked ClientMetadata, given map[string]string) (registration, error) {
+func (e *explorer) readRegistration(
+	issuer *issuerMetadata, asked ClientMetadata, given map[string]string,
+) (registration, error) {
 	made := registration{Name: asked.Name, Client: client{Source: Registered, ID: given["client_id"]}}
 	switch made.Client.Method = e.assignedMethod(issuer, asked.AuthMethod, given); made.Client.Method {
 	case authNone:

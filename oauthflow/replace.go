@@ -82,8 +82,9 @@ func (f *Flow) revokeReplaced(successor *connection, old revocable) {
 	if f.revokeOne(f.working, successor, old) != Revoked {
 		return
 	}
-	err := f.holding(f.open, successor.row.User, successor.row.Server, func(ctx context.Context, all []*connection) error {
-		c, _ := pick(all, successor.row.ID)
+	row := successor.row
+	err := f.holding(f.open, row.User, row.Server, func(ctx context.Context, all []*connection) error {
+		c, _ := pick(all, row.ID)
 		if c == nil {
 			return nil
 		}
@@ -91,7 +92,7 @@ func (f *Flow) revokeReplaced(successor *connection, old revocable) {
 		return f.db.Write(ctx, func(tx *storage.Tx) error { return f.swap(tx, c, f.serverOf(c)) })
 	})
 	if unlessClosing(err) != nil {
-		f.o.Log.Warn("could not record a revocation", "server", successor.row.Server, "error", err)
+		f.o.Log.Warn("could not record a revocation", "server", row.Server, "error", err)
 	}
 }
 
@@ -99,7 +100,7 @@ func (f *Flow) revokeReplaced(successor *connection, old revocable) {
 // person has granted a client, and a proxy passes that on for all of its clients.
 func (c *connection) apartFrom(other *connection) bool {
 	ours, theirs := c.Authority, other.Authority
-	otherIssuer := !sameIssuer(ours.Issuer, theirs.Issuer) && ours.Token != theirs.Token // An issuer may change its name.
+	otherIssuer := !sameIssuer(ours.Issuer, theirs.Issuer) && ours.Token != theirs.Token // Its name may change.
 	otherPerson := c.Subject != "" && other.Subject != "" && c.Subject != other.Subject
 	return otherIssuer || otherPerson
 }

@@ -44,7 +44,8 @@ func takeHome(dataDir string) (home, error) {
 
 // evictPredecessor frees the leases of the replica that last had this home.
 func (r *replica) evictPredecessor(ctx context.Context) error {
-	_, err := r.pulse.ExecContext(ctx, `DELETE FROM replicas WHERE id IN (SELECT fence FROM leases WHERE name = $1)`, r.home.lease)
+	_, err := r.pulse.ExecContext(ctx,
+		`DELETE FROM replicas WHERE id IN (SELECT fence FROM leases WHERE name = $1)`, r.home.lease)
 	return err
 }
 

@@ -36,7 +36,8 @@ func (e *evidence) judgeSignIns(r *report) {
 				unexplained = append(unexplained, fmt.Sprintf("%s: a spent token came again at %s", c.User, reuse.Arrived.Format(time.StampMilli)))
 			}
 			if e.withinGrace(reuse, cause) {
-				avoidable = append(avoidable, fmt.Sprintf("%s: to a %s, found at %s", c.User, cause, reuse.Arrived.Format(time.StampMilli)))
+				found := reuse.Arrived.Format(time.StampMilli)
+				avoidable = append(avoidable, fmt.Sprintf("%s: to a %s, found at %s", c.User, cause, found))
 			}
 			longest = max(longest, gap)
 			if reuse.Ended.Before(c.LastRead) && !c.askedAfter(reuse.Arrived) {
@@ -118,7 +119,8 @@ func (e *evidence) causeOf(reuse refresh) (cause string, gap time.Duration) {
 // woke reports whether a replica that froze just before sending woke up with a token that its successor had spent.
 func (e *evidence) woke(rotation, reuse refresh) bool {
 	return slices.ContainsFunc(e.Disruptions, func(d disruption) bool {
-		return d.Act == pause && d.From.Before(rotation.Arrived) && rotation.Arrived.Before(d.To) && d.To.Sub(reuse.Arrived).Abs() <= waking
+		frozen := d.Act == pause && d.From.Before(rotation.Arrived) && rotation.Arrived.Before(d.To)
+		return frozen && d.To.Sub(reuse.Arrived).Abs() <= waking
 	})
 }
 
@@ -134,14 +136,15 @@ func (e *evidence) cutOff(answer, reuse refresh) (found *disruption) {
 		if d.Act == pause { // A replica that is frozen already asks for nothing.
 			struck = d.From
 		}
-		if d.Act != restart && !struck.Before(from) && !d.From.After(to) && !d.From.After(reuse.Arrived) && (found == nil || d.Act == pause) {
+		inTime := !struck.Before(from) && !d.From.After(to) && !d.From.After(reuse.Arrived)
+		if inTime && d.Act != restart && (found == nil || d.Act == pause) {
 			found = &e.Disruptions[i]
 		}
 	}
 	return found
 }
 
-// withinGrace reports whether a hang-up or a kill left time to ask again while the issuer would have repeated its answer.
+// withinGrace reports whether a hang-up or a kill left time to ask again within the grace period.
 func (e *evidence) withinGrace(reuse refresh, cause string) bool {
 	if cause != hangUp && cause != string(kill) {
 		return false
