@@ -68,7 +68,6 @@ func New(o Options) *Bot {
 // Run serves until ctx or a channel's input ends. It returns once refreshes and exchanges have drained.
 func (b *Bot) Run(ctx context.Context) error {
 	defer b.Close()
-	defer context.AfterFunc(ctx, b.flow.Drain)() // A turn may be waiting for a refresh.
 	return b.dispatcher.Run(ctx, handler{b})
 }
 

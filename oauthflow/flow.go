@@ -32,8 +32,8 @@ var (
 const (
 	// workLimit bounds the work under one lease. A refresh may wait for two answers.
 	workLimit = 3 * refreshTimeout
-	// drainLimit keeps a stop within the minute that the service file allows.
-	drainLimit = 40 * time.Second
+	// drainLimit lets a refresh that has just left wait as long as any.
+	drainLimit = refreshTimeout
 )
 
 // Options connect a Flow to its surroundings. Config and HTTP are required.
@@ -78,7 +78,7 @@ type Flow struct {
 
 	open     context.Context // Ends at Close.
 	shut     context.CancelFunc
-	working  context.Context // Ends drainLimit after Drain.
+	working  context.Context // Ends drainLimit after Close.
 	giveUp   context.CancelFunc
 	clock    clock
 	resumed  atomic.Bool // The refreshes that the last stop cut off have been made due.
@@ -117,11 +117,8 @@ func New(db *storage.DB, o Options) *Flow {
 	return f
 }
 
-// Drain gives the exchanges and refreshes under way, and any that follow, drainLimit to end.
+// Close waits up to drainLimit for the exchanges and refreshes under way, and refuses new ones with ErrClosed.
 // A refresh that it cuts off is taken up at the next start.
-func (f *Flow) Drain() { time.AfterFunc(drainLimit, f.giveUp) }
-
-// Close waits for the exchanges and refreshes under way, as Drain allows, and refuses new ones with ErrClosed.
 func (f *Flow) Close() {
 	f.mu.Lock()
 	f.shut()
