@@ -18,6 +18,7 @@ auth_type = scram-sha-256
 auth_file = users
 pool_mode = session
 default_pool_size = 66
+server_login_retry = 1
 `
 
 // StartPooler runs PgBouncer in session mode before the server. What it returns is used, and stopped, like a server.
