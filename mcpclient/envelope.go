@@ -2,6 +2,7 @@ package mcpclient
 
 import (
 	"encoding/json"
+	"net/http"
 	"strings"
 
 	"valet/internal/nearest"
@@ -60,18 +61,20 @@ func (f fields) mentionFailure() bool {
 	if string(f["success"]) == "false" || string(f["ok"]) == "false" || isSet(f["error"]) || isSet(f["errors"]) {
 		return true
 	}
+	isRecord := false // Its words and status are about itself. A list or count of failures may be a batch's.
 	for name := range f {
-		if strings.HasSuffix(name, "id") && !isTraceID(name) {
-			return false // A record, whose fields and status are about itself.
-		}
+		isRecord = isRecord || strings.HasSuffix(name, "id") && !isTraceID(name)
 	}
 	for name, value := range f {
-		if namesTrouble(name) && isSet(value) {
+		if namesTrouble(name) && isSet(value) && (!isRecord || isListOrCount(value)) {
 			return true
 		}
 	}
-	return namesTrouble(nearest.Fold(stringOf(f["status"])))
+	code, _ := integerOf(f["status"])
+	return !isRecord && (code >= http.StatusBadRequest || namesTrouble(nearest.Fold(stringOf(f["status"]))))
 }
+
+func isListOrCount(raw json.RawMessage) bool { return raw[0] == '[' || '1' <= raw[0] && raw[0] <= '9' }
 
 func namesTrouble(folded string) bool { return containsAny(folded, "error", "fail") }
 

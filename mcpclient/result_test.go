@@ -118,6 +118,11 @@ func TestOnlyTheConfigurationGivesAStatusAMeaning(t *testing.T) {
 		{write, `{"finished":["a"],"failures":[],"failureCount":0}`, Returned},
 		{write, `{"results":[{"id":1}],"numErrors":2}`, Mixed},
 		{read, `{"results":[{"status":"needs_resolution"}]}`, Returned},
+		{judge{meanings, true}, `{"status":"applied","batch_id":"b1","failures":[{"row":2}]}`, Mixed},
+		{write, `{"id":"b1","failed":2,"succeeded":1}`, Mixed},
+		{write, `{"id":"job1","allow_failure":true,"failures":[]}`, Returned},
+		{write, `{"status":404,"message":"No such block"}`, Mixed},
+		{write, `{"id":"check1","status":404}`, Returned},
 		{read, `{"error":"Out of disk"}`, Returned},
 	} {
 		equal(t, c.structured, mustJudge(t, c.judge, `{"structuredContent":`+c.structured+"}").Outcome, c.want)
@@ -147,6 +152,15 @@ func TestOnlyARefusalShowsThatAWriteFailed(t *testing.T) {
 		"MCP error -32001: Request timed out":              Unknown,
 		"Error calling tool 'save': ReadTimeout":           Unknown,
 		"Request failed with status code 502":              Unknown,
+		"Error executing tool save: ":                      Unknown,
+		"Error executing tool save: no such card":          Failed,
+		"Error calling tool 'save'":                        Unknown,
+		"An error occurred invoking 'save'.":               Unknown,
+		"'NoneType' object has no attribute 'id'":          Unknown,
+		"Cannot read properties of undefined":              Unknown,
+		"Something went wrong":                             Unknown,
+		"title: at most 500 characters":                    Failed,
+		"colour: Unexpected keyword argument":              Failed,
 		`Post "https://x.test": context deadline exceeded`: Unknown,
 	} {
 		equal(t, text, mustParse(t, `{"isError":true,`+textBlocks(text)+"}").Outcome, want)
