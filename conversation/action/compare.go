@@ -2,12 +2,15 @@ package action
 
 import (
 	"encoding/json"
+	"html"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"valet/conversation/render"
+	"valet/internal/lazy"
 )
 
 // comparison is how a record stands to what a write sent.
@@ -18,16 +21,20 @@ type comparison struct {
 
 	longest     int  // The length of the longest value, which tells the most.
 	longestHeld bool // The record holds that one to the letter.
+	longestCut  bool // It holds only the start of it.
 }
 
 // alike reports whether the values alone mark a record as one that this write would have made.
 func (c comparison) alike() bool { return c.differs == nil && c.longestHeld && 2*c.agreed > c.values }
+
+func (c comparison) holds() bool { return c.agreed > 0 && c.differs == nil }
 
 // overlaps reports whether the record has anything in common with the write, as an error message would not.
 func (c comparison) overlaps() bool { return c.agreed > 0 || c.differs != nil }
 
 // compare adds the arguments in sent, which may stand in the record under their own names or under others.
 func (w written) compare(c *comparison, sent, record object, depth int) {
+	anywhere := sync.OnceValue(func() []string { return leaves(record.encode(), searchDepth) })
 	for _, key := range sent.keys() {
 		value := sent[key]
 		if list := asList(value); len(list) == 1 && asObject(list[0]) != nil {
@@ -46,10 +53,10 @@ func (w written) compare(c *comparison, sent, record object, depth int) {
 		if len(wanted) == 0 || w.idWord(key) != "" || !isContent(key, value) {
 			continue
 		}
-		if !present {
-			stored = record.encode()
-		}
 		held := leaves(stored, searchDepth)
+		if !present {
+			held = anywhere()
+		}
 		exact := !slices.ContainsFunc(wanted, func(one string) bool {
 			return !slices.ContainsFunc(held, func(other string) bool { return sameValue(one, other) })
 		})
@@ -60,6 +67,7 @@ func (w written) compare(c *comparison, sent, record object, depth int) {
 		}
 		if len(value) > c.longest {
 			c.longest, c.longestHeld = len(value), exact
+			c.longestCut = isStartOf(scalar(value), scalar(stored))
 		}
 		if exact {
 			c.agreed++
@@ -67,6 +75,12 @@ func (w written) compare(c *comparison, sent, record object, depth int) {
 			c.differs = append(c.differs, key)
 		}
 	}
+}
+
+// isStartOf reports whether stored is what a limit on length would leave of sent.
+func isStartOf(sent, stored string) bool {
+	stored = strings.TrimRight(stored, ".… ")
+	return stored != "" && strings.HasPrefix(sent, stored)
 }
 
 // isContent reports whether a record can be expected to hold an argument as it was sent.
@@ -115,9 +129,11 @@ func leaves(value json.RawMessage, depth int) (found []string) {
 	return found
 }
 
-// sameValue overlooks what servers commonly normalise: letter case, spacing, and the form of a number or a time.
+// sameValue overlooks what servers commonly normalise:
+// letter case, spacing, HTML escapes, and the form of a number, a time or a UUID.
 func sameValue(sent, stored string) bool {
-	if slices.EqualFunc(strings.Fields(sent), strings.Fields(stored), strings.EqualFold) {
+	words := func(text string) []string { return strings.Fields(html.UnescapeString(text)) }
+	if sameID(sent, stored) || slices.EqualFunc(words(sent), words(stored), strings.EqualFold) {
 		return true
 	}
 	if strings.Contains(sent+stored, ".") { // Whole numbers may be ids that a float cannot tell apart.
@@ -130,6 +146,13 @@ func sameValue(sent, stored string) bool {
 	one, err1 := time.Parse(time.RFC3339, sent)
 	other, err2 := time.Parse(time.RFC3339, stored)
 	return err2 == nil && (err1 == nil && one.Equal(other) || len(sent) >= len(time.DateOnly) && strings.HasPrefix(stored, sent))
+}
+
+var uuidForm = lazy.Pattern(`^[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}$`)
+
+// sameID overlooks only the dashes and letter case of a UUID.
+func sameID(one, other string) bool {
+	return one == other || uuidForm().MatchString(one) && fold(one) == fold(other)
 }
 
 // compareProse compares a record that came as text. An argument differs if the text has its name and not its value.

@@ -20,6 +20,7 @@ type ReadBack struct {
 
 	Record  *mcpclient.Result // Nil unless just one record fits.
 	Differs []string          // The arguments for which it holds something else than was sent.
+	Holds   bool              // It has what was sent. A record that was to be deleted is found, and holds nothing.
 	Alike   int               // How many records have the values that were sent, where no id tells which is meant.
 }
 
@@ -146,11 +147,12 @@ func (w written) locate(l lookup, answer *mcpclient.Result) *ReadBack {
 			shown = &mcpclient.Result{Structured: r.raw}
 		}
 		same, other := w.identifies(r.fields)
-		byID := same && (w.certain || c.longestHeld)
-		byRequest := !r.listed && (asked && !other && c.overlaps() || l.configured && len(records) == 1)
+		byID := same && (w.certain || c.longestHeld || c.longestCut)
+		fits := !other && c.overlaps() || w.answeredWith(r.fields)
+		byRequest := !r.listed && (asked && fits || l.configured && len(records) == 1)
 		switch {
 		case byID || byRequest:
-			return &ReadBack{Tool: l.tool, Record: shown, Differs: c.differs}
+			return &ReadBack{Tool: l.tool, Record: shown, Differs: c.differs, Holds: c.holds()}
 		case !other && c.alike():
 			found.addAlike(shown)
 		}
@@ -162,7 +164,7 @@ func (w written) locate(l lookup, answer *mcpclient.Result) *ReadBack {
 func (w written) locateInProse(l lookup, asked bool, answer *mcpclient.Result) *ReadBack {
 	found, text := &ReadBack{Tool: l.tool}, Text(answer)
 	if c := w.compareProse(text); l.configured || asked && c.overlaps() {
-		found.Record, found.Differs = answer, c.differs
+		found.Record, found.Differs, found.Holds = answer, c.differs, c.holds()
 		return found
 	}
 	for line := range strings.Lines(text) {
@@ -175,6 +177,7 @@ func (w written) locateInProse(l lookup, asked bool, answer *mcpclient.Result) *
 
 func (r *ReadBack) addAlike(record *mcpclient.Result) {
 	r.Alike++
+	r.Holds = true
 	if r.Record = record; r.Alike > 1 {
 		r.Record = nil
 	}

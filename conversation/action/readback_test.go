@@ -72,6 +72,12 @@ func TestAReadBackShowsTheWrittenRecordOrNothing(t *testing.T) {
 		{deal, `{}`, `{"rows":[{"id":"d0","stage":"closed"},{"id":"d1","stage":"seed"}]}`, false, `{"id":"d1","stage":"seed"} [stage]`},
 		{note, `{"id":7}`, `{"id":7,"note":"Pass on Osprey"}`, true, "nothing"},
 		{note, `{"id":7,"investor":"Kestrel Capital"}`, `{"id":7,"investor":"Kestrel Capital","text":"Met on Friday"}`, true, "all"},
+		{note, `{"id":7}`, `{"id":7,"investor":"Kestrel","note":"Met on…"}`, true, "all [note]"},
+		{note, `{"id":7,"investor":"Kestrel","note":"Met on Friday"}`, `{"id":7,"note":"Hidden"}`, true, "all [note]"},
+		{`add_note {"text":"Tom & Jo's"}`, `{"id":7}`, `{"id":7,"text":"Tom &amp; Jo&#39;s"}`, true, "all"},
+		{deal, `{"id":"9f3"}`, `{"id":"9f3","identifier":"d1","stage":"closed"}`, true, "all"},
+		{`update_page {"id":"0a1b2c3d00004000800000000000000e","parent":"0A1B2C3D00004000800000000000000F"}`, "",
+			`{"id":"0a1b2c3d-0000-4000-8000-00000000000e","parent":"0a1b2c3d-0000-4000-8000-00000000000f"}`, true, "all"},
 		{note, `{"note_id":2}`, `[{"id":1,"investor":"Kestrel","note":"Met on Friday"}]`, false, "nothing"},
 		{note, "", `{"notes":[{"investor":"Kestrel","note":"Met on Friday again"}]}`, false, "nothing"},
 		{note, "", `{"notes":[{"investor":"Osprey","note":"Met on Friday"}]}`, false, "nothing"},
@@ -100,6 +106,20 @@ func TestAReadBackShowsTheWrittenRecordOrNothing(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%s, then %s: got %s, want %s", c.call, c.read, got, c.want)
+		}
+	}
+}
+
+func TestARecordThatIsFoundMayShowNothingOfTheWrite(t *testing.T) {
+	for call, want := range map[string]bool{
+		`delete_card {"card_id":"c1"}`:                 false,
+		`assign_card {"card_id":"c1","user":"bob"}`:    false,
+		`update_card {"card_id":"c1","title":"Other"}`: false,
+		`update_card {"card_id":"c1","title":"Logo"}`:  true,
+	} {
+		found := write(call, "").locate(lookup{byID: true}, returned(`{"id":"c1","title":"Logo"}`))
+		if !found.Found() || found.Holds != want {
+			t.Errorf("%s: got %+v", call, found)
 		}
 	}
 }

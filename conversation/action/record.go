@@ -71,7 +71,9 @@ func newWritten(call Call, result *mcpclient.Result) written {
 				if len(w.ids) > 0 { // Several records were written.
 					return written{}
 				}
-				w.ids, w.certain = ids, record.named
+				var echo comparison
+				w.compare(&echo, w.sent, record.fields, 0)
+				w.ids, w.certain = ids, record.named || echo.alike()
 			}
 		}
 	}
@@ -176,11 +178,19 @@ func (w written) records(value json.RawMessage, anyList bool, depth int) (found 
 // identifies reports whether a record has the written one's id, or else whether it has another.
 func (w written) identifies(fields object) (same, other bool) {
 	for key, id := range w.idsOf(fields) {
-		if ours := w.idFor(key); ours != nil && scalar(ours) == scalar(id) {
+		if ours := w.idFor(key); ours != nil && sameID(scalar(ours), scalar(id)) {
 			return true, false
 		} else if ours != nil {
 			other = true
 		}
 	}
 	return false, other
+}
+
+// answeredWith reports whether a record has the id that the write's answer gave.
+// A write may name its record by a short key, where the server's answers have the id.
+func (w written) answeredWith(fields object) bool {
+	w.ids = w.idsOf(w.answer)
+	same, _ := w.identifies(fields)
+	return same
 }

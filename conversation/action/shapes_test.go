@@ -51,6 +51,7 @@ func TestNamesakesAreToldApart(t *testing.T) {
 
 func TestWordsAreNoProofOfASwitch(t *testing.T) {
 	for result, want := range map[string]bool{
+		`{"ok":true,"upgrade_required":true}`:       false,
 		`{"success":true}`:                          true,
 		`{"ok":true,"id":"w2","name":"No Limits"}`:  true,
 		`{"active_workspace":{"id":"w2"}}`:          true,

@@ -106,7 +106,13 @@ func (s session) switchTo(ctx context.Context, to Workspace, accepted string) er
 // confirmsSwitch reports whether an answer is a flag of success, or names the active workspace, with no words beside.
 func confirmsSwitch(answer *mcpclient.Result, to Workspace) bool {
 	returned := asObject(answer.Structured)
-	flagged := string(returned.get("success", "ok", "switched")) == "true" || to.ID != "" && activeIn(returned) == to.ID
+	flags := []string{"success", "ok", "switched"}
+	flagged := string(returned.get(flags...)) == "true" || to.ID != "" && activeIn(returned) == to.ID
+	for _, level := range returned.levels() {
+		for key, value := range level { // Another flag, such as "upgrade_required", may be a refusal.
+			flagged = flagged && (string(value) != "true" || slices.Contains(flags, fold(key)))
+		}
+	}
 	return answer.Outcome == mcpclient.Applied || flagged && len(answer.Content) == 0 &&
 		!slices.ContainsFunc(leaves(answer.Structured, searchDepth), func(leaf string) bool {
 			return leaf != "true" && leaf != to.ID && leaf != to.Name
