@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"valet/internal/config"
@@ -90,13 +91,24 @@ func (f *Flow) review(tx *storage.Tx, c Completion) (Completion, error) {
 		c.NeedsNewLink = false
 		return c, f.advise(tx, server, adviseTokenEndpoint)
 	case c.Verdict == Refused:
-		advice := remedy(&refusal{code: c.Detail}, server.SignIn)
-		if advice != "" {
+		failure := &refusal{code: c.Detail, description: c.Said}
+		if advice := remedy(failure, server.SignIn); advice != "" {
 			c.NeedsAdmin, c.NeedsNewLink = true, false
+			return c, f.advise(tx, server, advice)
 		}
-		return c, f.advise(tx, server, advice)
+		if !clientRefused(failure) { // The next link registers afresh.
+			return c, f.advise(tx, server, unexplained(c))
+		}
 	}
 	return c, nil
+}
+
+// unexplained passes on a refusal that no setting is known to mend: the user has been sent to the admin.
+func unexplained(c Completion) string {
+	if c.Detail+c.Said == "" {
+		return "The issuer refused it, and gave no reason. The log has the HTTP status."
+	}
+	return "The issuer refused it with " + quote(strings.TrimSpace(c.Detail+" "+c.Said)) + "."
 }
 
 // reviewed puts review before whatever passes a Completion on.
@@ -115,7 +127,7 @@ func remedy(failure error, settings config.SignIn) string {
 	switch {
 	case resourceRefused(failure) && !settings.OmitResource:
 		return adviseOmitResource
-	case clientRefused(failure) && settings.ClientID != "":
+	case (clientRefused(failure) || blames(failure, "client_secret")) && settings.ClientID != "":
 		return adviseClient
 	}
 	return ""
@@ -126,7 +138,7 @@ func (a authority) refreshRemedy(failure error, settings config.SignIn) string {
 	switch {
 	case resourceRefused(failure) && a.refreshResource(settings) != "":
 		return adviseOmitOnRefresh
-	case refused(failure, "invalid_client") && a.Client.Source == Configured:
+	case credentialsRefused(failure) && a.Client.Source == Configured:
 		return adviseClient // Not for unauthorized_client, which some call a dead token.
 	}
 	return ""

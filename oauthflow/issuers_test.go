@@ -3,10 +3,12 @@ package oauthflow
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"regexp"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -302,4 +304,35 @@ func TestATokenEndpointThatRedirectsGetsNoFreshLink(t *testing.T) {
 	equal(t, c, Completion{Verdict: Refused, Server: "crm", Resume: []byte("call"), Detail: detailMisaddressed})
 	contains(t, r.Probe(t.Context(), r.server).Advice[0], adviseTokenEndpoint)
 	equal(t, len(r.requests("/elsewhere")), 0)
+}
+
+func TestDoctorExplainsARefusalInTheIssuersOwnWords(t *testing.T) {
+	const invalid = `{"error":"invalid_request","error_description":"%s"}`
+	for body, want := range map[string]string{
+		fmt.Sprintf(invalid, "The 'resource' request parameter is not supported."): adviseOmitResource,
+		fmt.Sprintf(invalid, "client_secret is missing."):                          adviseClient,
+		fmt.Sprintf(invalid, "Try another tenant."):                                `"invalid_request Try another tenant."`,
+		`{"error":"incorrect_client_credentials"}`:                                 adviseClient,
+		`{"ok":true}`: `"no_access_token"`,
+	} {
+		r := newRig(t)
+		r.server.SignIn.ClientID = query(r.invite(r.alice, Request{}).Link).Get("client_id")
+		r.bends["/token"] = func(x *exchange) { x.raw = body }
+		equal(t, r.paste(r.alice, r.approve(r.alice)).Verdict, Refused)
+		contains(t, strings.Join(r.Probe(t.Context(), r.server).Advice, " "), want)
+	}
+}
+
+func TestARefreshAnsweredWithoutATokenIsARefusal(t *testing.T) {
+	r := newRig(t)
+	g := r.signIn(r.alice)
+	r.bends["/token"] = func(x *exchange) { x.raw = `{"ok":false,"message":"The session is over."}` }
+	_, err := g.Renew(t.Context(), g.Peek())
+	equal(t, errors.Is(err, ErrSignInNeeded), true)
+	equal(t, len(r.requests("/token")), 2) // The exchange, and one refresh.
+}
+
+func TestTokenFieldsInCamelCase(t *testing.T) {
+	fields := tokenFields([]byte(`{"data":{"accessToken":"a","RefreshToken":"r","expiresIn":60}}`))
+	equal(t, []string{fields["access_token"], fields["refresh_token"], fields["access_expires_in"]}, []string{"a", "r", "60"})
 }

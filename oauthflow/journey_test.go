@@ -60,7 +60,11 @@ func TestAWaitingRequestPassesFromLinkToLink(t *testing.T) {
 
 func TestAResponseFromAnotherChatIsVoid(t *testing.T) {
 	for name, respond := range map[string]func(*rig) string{
-		"a paste":         func(r *rig) string { return r.approve(r.alice) },
+		"a paste": func(r *rig) string { return r.approve(r.alice) },
+		"the link and its response": func(r *rig) string {
+			link := r.invite(r.alice, Request{Resume: []byte("call")}).Link
+			return "I opened " + link + " and got " + must(sampletest.Approve(link, "bob"))
+		},
 		"a short code":    func(r *rig) string { return r.arrive(r.alice) },
 		"digits in words": func(r *rig) string { return "it says " + r.arrive(r.alice)[len("SIGNIN-"):] + ", what now?" },
 	} {
@@ -104,6 +108,7 @@ func TestAShortCodeAsPeopleTypeIt(t *testing.T) {
 	r.config.Limits.SignInsPerHour = 20
 	for _, form := range []string{
 		"AB", "A-B", "A B.", "*A–B*", "the code is A B, thanks", "Sign in A B", "/connect A-B", "arabic A-B",
+		"it shows A.B", "Sign-in A-B",
 	} {
 		short := strings.Split(r.arrive(r.alice), "-")
 		text := strings.NewReplacer("A", short[1], "B", short[2]).Replace(form)
@@ -113,6 +118,28 @@ func TestAShortCodeAsPeopleTypeIt(t *testing.T) {
 		equal(t, must(r.Recognises(r.db.Read(t.Context()), r.alice, text)), true)
 		equal(t, r.paste(r.alice, short[1]+short[2][:3]).Verdict, Incomplete)
 		equal(t, r.paste(r.alice, text).Verdict, SignedIn)
+	}
+}
+
+func TestAResponseBesideItsLinkSignsIn(t *testing.T) {
+	r := newRig(t)
+	r.server.SignIn.ReturnPage = ""
+	link := r.invite(r.alice, Request{}).Link
+	equal(t, r.paste(r.alice, link+"\n"+must(sampletest.Approve(link, "alice"))).Verdict, SignedIn)
+}
+
+func TestOrdinaryTextIsNoResponseWhileALinkIsPending(t *testing.T) {
+	r := newRig(t)
+	r.config.PublicURL = "https://bot.test"
+	r.invite(r.alice, Request{})
+	for _, text := range []string{
+		"Sign-in 2026", "sign-in 2026-2027", "Kestrel-Capital-Fund-2026", "Q3_report_final_2026.pdf",
+		"example.com/acme/widgets-v2/issues/1234", "error=timeout state=failed", `{"error":"not_found","code":"404"}`,
+		`What does {"code": "E_INVALID_PARAMETER_value", "state": "pending_manual_review"} mean?`,
+	} {
+		if must(r.Recognises(r.db.Read(t.Context()), r.alice, text)) {
+			t.Errorf("%q was taken for a response", text)
+		}
 	}
 }
 

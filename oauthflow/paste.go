@@ -134,8 +134,8 @@ func unquote(quoted string) string {
 	return strings.TrimSpace(value)
 }
 
-// isLink reports whether the user sent back the authorization link itself.
-func (p *paste) isLink() bool { return p.fields["code_challenge"] != "" }
+// isLink reports whether the user sent back the authorization link itself, and no code beside it.
+func (p *paste) isLink() bool { return p.fields["code_challenge"] != "" && p.fields["code"] == "" }
 
 // endsWithinIssuer reports whether the paste is an address that stops short of the end of a's issuer.
 func (p *paste) endsWithinIssuer(a *attempt) bool {

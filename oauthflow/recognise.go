@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"valet/internal/lazy"
 	"valet/storage"
 )
 
@@ -48,11 +49,11 @@ func mayHoldResponse(text string) bool {
 			return true
 		}
 	}
-	digits := 0 // In a row, but for spaces and dashes.
+	digits := 0 // In a row, but for spaces, dashes and dots.
 	for i := 0; i < len(text) && digits < shortDigits-1; i++ {
 		if c := text[i]; '0' <= c && c <= '9' {
 			digits++
-		} else if c != ' ' && c != '-' {
+		} else if c != ' ' && c != '-' && c != '.' {
 			digits = 0
 		}
 	}
@@ -86,7 +87,8 @@ func (p *paste) mayBeFragment(text string) bool {
 		return sameAddress(p.address, loopbackRedirect) || p.cameToCallback() && len(p.fields) > 0
 	}
 	if failure := p.fields["error"]; failure != "" {
-		return (opens("{") || opens("error=")) && (failure == "access_denied" || len(p.fields) > 1)
+		fromIssuer := failure == "access_denied" || p.fields["error_description"]+p.fields["iss"] != ""
+		return fromIssuer && (opens("{") || opens("error="))
 	}
 	return opens(`{"code":`) && p.cut || opens("code=") && looksRandom(p.fields["code"])
 }
@@ -104,7 +106,7 @@ func looksLikeCode(text string) bool {
 	token := patterns().token.FindString(text)
 	label := strings.ToLower(strings.Replace(text, token, "", 1))
 	if len(label) > longestLabel || strings.ContainsFunc(label, unicode.IsLetter) && !strings.Contains(label, "code") ||
-		strings.Contains(token, "://") || strings.Contains(token, "@") {
+		strings.Contains(token, "://") || strings.Contains(token, "@") || isName(token) {
 		return false
 	}
 	capitals := len(strings.FieldsFunc(token, func(r rune) bool { return !unicode.IsUpper(r) }))
@@ -117,5 +119,15 @@ func looksRandom(value string) bool {
 	return len(value) >= 20 && !strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) &&
 		strings.ContainsFunc(value, unicode.IsLower) &&
 		(strings.ContainsFunc(value, unicode.IsDigit) || strings.ContainsFunc(value, unicode.IsUpper)) &&
-		!strings.ContainsAny(value, "(){};")
+		!strings.ContainsAny(value, "(){};") && !isName(value)
+}
+
+var namePart = lazy.Pattern(`^(.{0,4}|\d+|([A-Z]?[a-z]{1,15}|[A-Z]{1,15})\d{0,4})$`)
+
+// isName reports whether a value is words and numbers joined by punctuation, as a file's name or a path is.
+func isName(value string) bool {
+	parts := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("-_./:", r) })
+	isWord := func(part string) bool { return len(part) >= 4 && !strings.ContainsFunc(part, unicode.IsDigit) }
+	isOdd := func(part string) bool { return !namePart().MatchString(part) }
+	return len(parts) > 2 && slices.ContainsFunc(parts, isWord) && !slices.ContainsFunc(parts, isOdd)
 }

@@ -52,9 +52,26 @@ func tokenRefused(err error) bool {
 }
 
 // The Python SDK answers an unknown client with unauthorized_client.
-func clientRefused(err error) bool { return refused(err, "invalid_client", "unauthorized_client") }
+func clientRefused(err error) bool {
+	return credentialsRefused(err) || refused(err, "unauthorized_client")
+}
 
-func resourceRefused(err error) bool { return refused(err, "invalid_target", "invalid_resource") }
+// Besides RFC 6749's code, GitHub's and Slack's.
+func credentialsRefused(err error) bool {
+	return refused(err, "invalid_client", "incorrect_client_credentials", "invalid_client_id", "bad_client_secret")
+}
+
+func resourceRefused(err error) bool {
+	return refused(err, "invalid_target", "invalid_resource") || blames(err, "resource")
+}
+
+// blames reports whether err is an invalid_request whose description names a parameter, as Entra's and Google's do.
+// That is a guess, so it chooses only advice.
+func blames(err error, parameter string) bool {
+	r, _ := errors.AsType[*refusal](err)
+	between := func(c rune) bool { return c != '_' && !unicode.IsLetter(c) }
+	return refused(err, "invalid_request") && slices.Contains(strings.FieldsFunc(r.description, between), parameter)
+}
 
 // misaddressed reports whether the token endpoint is one that we may not send to, or redirects.
 func misaddressed(err error) bool {

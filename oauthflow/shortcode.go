@@ -27,16 +27,16 @@ func (a *attempt) shortCodeFor(code, issuer string) string {
 // a date or an order number, and counts only if the callback page has shown those very digits.
 type shortCode struct {
 	digits string
-	marked bool // It has the prefix, and is the whole message or is spelt as on the page.
+	marked bool // It has the prefix, not the word "sign-in", and is the whole message or spelt as on the page.
 	alone  bool // The message is nothing else, give or take a digit.
 }
 
 var (
 	// The prefix and four to nine digits, or seven to nine digits, amid nothing but punctuation.
-	shortAlone = lazy.Pattern(`(?i)^[^\pL\d]*(?:(sign-?in)[^\pL\d]*(\d(?:[- ]*\d){3,8})|` +
+	shortAlone = lazy.Pattern(`(?i)^[^\pL\d]*(?:(?:(signin|sign-in-)|sign-in)[^\pL\d]*(\d(?:[- ]*\d){3,8})|` +
 		`(\d(?:[- ]*\d){6,8}))[^\pL\d]*$`)
 	shortPrefixed = lazy.Pattern(`(?i)\b(sign-?in[- ]*(\d{4})[- ]*(\d{4}))(?:\D|$)`)
-	shortBare     = lazy.Pattern(`(?:^|\D)(\d{4})[- ]*(\d{4})(?:\D|$)`)
+	shortBare     = lazy.Pattern(`(?:^|\D)(\d\d) ?(\d\d)[-. ]*(\d\d) ?(\d\d)(?:\D|$)`)
 )
 
 // readShortCode finds at most one, so that a message is at most one guess.
@@ -49,7 +49,7 @@ func readShortCode(text string) shortCode {
 		return shortCode{digits: m[2] + m[3], marked: m[1] == shortPrefix+"-"+m[2]+"-"+m[3]}
 	}
 	if m := shortBare().FindStringSubmatch(text); m != nil {
-		return shortCode{digits: m[1] + m[2]}
+		return shortCode{digits: strings.Join(m[1:], "")}
 	}
 	return shortCode{}
 }

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/oauth2"
+
+	"valet/internal/lazy"
 )
 
 const (
@@ -107,7 +109,12 @@ func (t tidyTokens) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if body, err = json.Marshal(tokenFields(body)); err != nil {
+	fields := tokenFields(body)
+	// JSON is the issuer's own answer. Anything else may be a gateway's page, or cut short.
+	if response.StatusCode/100 == 2 && fields["access_token"] == "" && json.Valid(body) {
+		fields["error"] = cmp.Or(fields["error"], "no_access_token")
+	}
+	if body, err = json.Marshal(fields); err != nil {
 		return nil, err
 	}
 	tidy := *response
@@ -158,14 +165,14 @@ func nameError(fields map[string]string) {
 	fields["error_description"] = cmp.Or(fields["error_description"], fields["msg"], fields["message"])
 }
 
-// looseFields reads a JSON or form body as strings under lower-case names. Lists are joined by spaces.
+// looseFields reads a JSON or form body as strings under snake_case names. Lists are joined by spaces.
 func looseFields(body []byte) map[string]string {
 	fields := map[string]string{}
 	var members map[string]json.RawMessage
 	if json.Unmarshal(body, &members) != nil {
 		form, _ := url.ParseQuery(string(body)) // An error page gives no field that counts.
 		for name := range form {
-			fields[strings.ToLower(name)] = form.Get(name)
+			fields[snakeCase(name)] = form.Get(name)
 		}
 	}
 	for name, raw := range members {
@@ -178,7 +185,13 @@ func looseFields(body []byte) map[string]string {
 		case string(raw) != "false":
 			text = string(raw)
 		}
-		fields[strings.ToLower(name)] = text
+		fields[snakeCase(name)] = text
 	}
 	return fields
+}
+
+var wordBoundary = lazy.Pattern(`([a-z])([A-Z])`)
+
+func snakeCase(name string) string {
+	return strings.ToLower(wordBoundary().ReplaceAllString(name, "${1}_$2"))
 }

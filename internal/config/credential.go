@@ -15,7 +15,7 @@ var (
 		`transport|read[_-]?only|tools|toolsets|features|project_ref)$`)
 
 	// ordinaryWord is a part of a path that is too short or too regular to be a key.
-	ordinaryWord = lazy.Pattern(`^(.{0,4}|[A-Z]?[a-z]{1,15}\d{0,2})$`)
+	ordinaryWord = lazy.Pattern(`^(.{0,3}|[a-z\d]\d{3}|[A-Z]?[a-z]{1,15}\d{0,2})$`)
 	keyFollows   = lazy.Pattern(`(?i)/(s|k|key|api[_-]?key|token|secret)/[^/]`)
 )
 

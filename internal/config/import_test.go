@@ -73,6 +73,7 @@ func TestImportSharesACredentialOnlyWhenTold(t *testing.T) {
 		`"url": "https://a.example.com/mcp?s3cr3t"`:                                                      "query",
 		`"url": "https://a.example.com/fc-s3cr3t/v2/mcp"`:                                                "path",
 		`"url": "https://a.example.com/3f2b8c1e-0000-4000-8000-9a7d5e6c4b3a/mcp"`:                        "path",
+		`"url": "https://a.example.com/mcp/A1B2-C3D4-E5F6-G7H8"`:                                         "path",
 		`"url": "https://a.example.com/api/s/mine/mcp"`:                                                  "path",
 		`"url": "https://a.example.com/${env:MINE}/mcp"`:                                                 "variable",
 		bridge + `"https://a.example.com/mcp", "--header", "X-Key: s3cr3t"]`:                             "header X-Key",

@@ -73,6 +73,10 @@ func (r *reader) checkPatterns(section string, s *Server) {
 
 // checkPattern refuses what could match no tool: under exclude, that would leave the tool on offer.
 func (r *reader) checkPattern(key, pattern string) {
+	if _, err := parseBool(pattern); err == nil { // read_only: true would seem to forbid writes.
+		r.fail(key, "expected tool names, not a switch; to offer only some tools, list them under tools.include")
+		return
+	}
 	_, err := path.Match(pattern, "")
 	if err != nil || !patternCharacters().MatchString(pattern) || misreadPattern().MatchString(pattern) {
 		r.fail(key, "expected one tool name or pattern, such as get_*, with ? for any unusual character; "+

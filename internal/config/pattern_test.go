@@ -41,6 +41,8 @@ func TestNothingBlankWidensAccess(t *testing.T) {
 		"servers: {ray: {tools: {include: []}}}":                              "include: lists no tool",
 		"servers: {ray: {tools: {include: [~]}}}":                             "include: lists no tool",
 		"servers:\n  ray:\n    tools:\n      include:\n        # - get_*":     "include: lists no tool",
+		"servers: {ray: {tools: {read_only: true}}}":                          "not a switch",
+		"servers: {ray: {tools: {exclude: Yes}}}":                             "not a switch",
 		`monitoring: {listen: "${VALET_TEST_EMPTY}:8482"}`:                    "VALET_TEST_EMPTY is empty",
 		`servers: {db: "https://a.example.com/?project=${VALET_TEST_EMPTY}"}`: "VALET_TEST_EMPTY is empty",
 	} {
