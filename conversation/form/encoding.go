@@ -46,6 +46,8 @@ var (
 
 	namesText   = lazy.Pattern(`\b(text|plain|plaintext|utf-?8|markdown)\b`)
 	alternative = lazy.Pattern(`\b(or|otherwise|binary)\b`)
+	// embedded matches where the encoding is that of images within the text.
+	embedded    = lazy.Pattern(`\b(text|markdown|html)\b.*\b(images (may|can|must|should)|(inline|embed\w*) images)\b`)
 	conditional = lazy.Pattern(`\b(if|when) [^.]*\b(binary|encoding)\b`)
 )
 
@@ -86,7 +88,7 @@ func (f *field) fileRule(at path) fileRule {
 // One such as "a base64 PDF or text file" does not.
 func offersText(description string) bool {
 	description = strings.ReplaceAll(description, "text file", "")
-	return conditional().MatchString(description) ||
+	return conditional().MatchString(description) || embedded().MatchString(description) ||
 		namesText().MatchString(description) && alternative().MatchString(description)
 }
 

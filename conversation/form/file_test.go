@@ -51,6 +51,9 @@ func TestAFileGoesAsTheSchemaSays(t *testing.T) {
 		`"description":"Base64 encoding is not needed"`:                     asText,
 		`"description":"The text, which will be base64-encoded on upload"`:  asText,
 		`"description":"Plain. Encoded to base64 automatically."`:           asText,
+		`"description":"Markdown. Images may be base64 data URIs"`:          asText,
+		`"description":"HTML body, with inline images as base64"`:           asText,
+		`"description":"Base64 of a PDF or HTML"`:                           asBase64,
 		`"description":"Give this or content_base64"`:                       asText,
 		`"description":"The file's text, or base64 if the file is binary."`: asText,
 	} {
