@@ -16,7 +16,7 @@ import (
 // ReadBack is what a fresh read shows of the record that a write concerned.
 type ReadBack struct {
 	Tool   string // The last that was tried, or "" for a link.
-	Failed bool   // It brought no answer.
+	Failed bool   // It brought no answer that can be searched.
 
 	Record  *mcpclient.Result // Nil unless just one record fits.
 	Differs []string          // The arguments for which it holds something else than was sent.
@@ -36,8 +36,11 @@ type lookup struct {
 	configured bool
 }
 
-// maxLookups is how many reads one read-back may cost.
-const maxLookups = 2
+// What one read-back may cost.
+const (
+	maxLookups  = 2
+	maxSearched = 1 << 20 // Bytes of an answer. Taking one apart needs many times its size.
+)
 
 // ReadBack looks for the record that a write concerned, given its result if there is one.
 // It returns nil if there is no read that could show it.
@@ -134,6 +137,9 @@ func (w written) locate(l lookup, answer *mcpclient.Result) *ReadBack {
 	data := answer.Structured
 	if data == nil {
 		data = json.RawMessage(Text(answer))
+	}
+	if len(data) > maxSearched {
+		return &ReadBack{Tool: l.tool, Failed: true}
 	}
 	if asObject(data) == nil && asList(data) == nil {
 		return w.locateInProse(l, asked, answer)

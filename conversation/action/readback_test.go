@@ -78,6 +78,7 @@ func TestAReadBackShowsTheWrittenRecordOrNothing(t *testing.T) {
 		{deal, `{"id":"9f3"}`, `{"id":"9f3","identifier":"d1","stage":"closed"}`, true, "all"},
 		{`update_page {"id":"0a1b2c3d00004000800000000000000e","parent":"0A1B2C3D00004000800000000000000F"}`, "",
 			`{"id":"0a1b2c3d-0000-4000-8000-00000000000e","parent":"0a1b2c3d-0000-4000-8000-00000000000f"}`, true, "all"},
+		{note, `{"id":7,"name":"Kestrel","latest":"Met on Friday"}`, `{"id":7,"note":"Pass"}`, true, "nothing"},
 		{note, `{"note_id":2}`, `[{"id":1,"investor":"Kestrel","note":"Met on Friday"}]`, false, "nothing"},
 		{note, "", `{"notes":[{"investor":"Kestrel","note":"Met on Friday again"}]}`, false, "nothing"},
 		{note, "", `{"notes":[{"investor":"Osprey","note":"Met on Friday"}]}`, false, "nothing"},
@@ -121,6 +122,13 @@ func TestARecordThatIsFoundMayShowNothingOfTheWrite(t *testing.T) {
 		if !found.Found() || found.Holds != want {
 			t.Errorf("%s: got %+v", call, found)
 		}
+	}
+}
+
+func TestAHugeListIsNotSearched(t *testing.T) {
+	list := returned("[" + strings.Repeat(`{"text":"Bye"},`, maxSearched/15) + `{"text":"Hi"}]`)
+	if found := write(`add_note {"text":"Hi"}`, "").locate(lookup{}, list); !found.Failed || found.Found() {
+		t.Errorf("got %+v", found)
 	}
 }
 

@@ -64,16 +64,14 @@ func newWritten(call Call, result *mcpclient.Result) written {
 	}) {
 		w.kind = w.kind[:last] // update_issue_title changes an issue.
 	}
-	if result != nil {
+	if result != nil && len(result.Structured) <= maxSearched {
 		w.answer = asObject(result.Structured)
 		for _, record := range w.records(result.Structured, false, 0) {
 			if ids := w.idsOf(record.fields); len(ids) > 0 {
 				if len(w.ids) > 0 { // Several records were written.
 					return written{}
 				}
-				var echo comparison
-				w.compare(&echo, w.sent, record.fields, 0)
-				w.ids, w.certain = ids, record.named || echo.alike()
+				w.ids, w.certain = ids, record.named || w.echoedBy(record.fields)
 			}
 		}
 	}
@@ -85,6 +83,13 @@ func newWritten(call Call, result *mcpclient.Result) written {
 	}
 	w.certain = w.certain || slices.ContainsFunc(w.ids.keys(), func(key string) bool { return !isBareID(key) })
 	return w
+}
+
+// echoedBy reports whether a record has what was sent, under the same names. Its parent may have the values too.
+func (w written) echoedBy(fields object) bool {
+	var c comparison
+	w.compare(&c, w.sent, fields, 0)
+	return c.alike() && !slices.ContainsFunc(w.sent.keys(), func(key string) bool { return fields.key(key) == "" })
 }
 
 func isBareID(field string) bool { return slices.Contains(idWords, fold(field)) }
