@@ -2,6 +2,7 @@ package devicestore
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"go.mau.fi/whatsmeow/store"
@@ -24,16 +25,17 @@ type savedToken struct {
 
 func tokenKey(person types.JID) kv.Key { return kv.Key{Kind: "token", Address: Address(person)} }
 
-// GetPrivacyToken implements store.PrivacyTokenStore. A token may have come under either of a person's names.
+// GetPrivacyToken implements store.PrivacyTokenStore. It returns the newest under either of a person's names.
 func (s *Store) GetPrivacyToken(ctx context.Context, person types.JID) (*store.PrivacyToken, error) {
 	saved, found, err := GetJSON[savedToken](ctx, s, tokenKey(person))
-	if !found && err == nil {
-		var other types.JID
-		if other, err = s.Device.GetAltJID(ctx, person); !other.IsEmpty() {
-			saved, found, err = GetJSON[savedToken](ctx, s, tokenKey(other))
+	other, otherErr := s.Device.GetAltJID(ctx, person)
+	if !other.IsEmpty() {
+		var second savedToken
+		if second, _, otherErr = GetJSON[savedToken](ctx, s, tokenKey(other)); second.IssuedAt.After(saved.IssuedAt) {
+			saved, found = second, true
 		}
 	}
-	if !found {
+	if err := errors.Join(err, otherErr); err != nil || !found {
 		return nil, err
 	}
 	return &store.PrivacyToken{
@@ -43,23 +45,25 @@ func (s *Store) GetPrivacyToken(ctx context.Context, person types.JID) (*store.P
 
 // PutPrivacyTokens implements store.PrivacyTokenStore. An older token never replaces a newer one.
 func (s *Store) PutPrivacyTokens(ctx context.Context, tokens ...store.PrivacyToken) error {
-	var records []kv.Record
-	for _, token := range tokens {
-		key := tokenKey(token.User)
-		saved, _, err := GetJSON[savedToken](ctx, s, key)
-		if err != nil {
-			return err
+	return s.Together(ctx, func(ctx context.Context) (err error) {
+		for _, token := range tokens {
+			err = errors.Join(err, s.putToken(ctx, token))
 		}
-		if token.Timestamp.Before(saved.IssuedAt) {
-			continue
-		}
-		saved.Token, saved.IssuedAt = token.Token, token.Timestamp
-		if !token.SenderTimestamp.IsZero() {
-			saved.ReturnedAt = token.SenderTimestamp
-		}
-		records = append(records, kv.Record{Key: key, Value: JSON(saved), Expires: saved.IssuedAt.Add(tokenLife)})
+		return err
+	})
+}
+
+func (s *Store) putToken(ctx context.Context, token store.PrivacyToken) error {
+	key := tokenKey(token.User)
+	saved, _, err := GetJSON[savedToken](ctx, s, key)
+	if err != nil || token.Timestamp.Before(saved.IssuedAt) {
+		return err
 	}
-	return s.Put(ctx, records...)
+	saved.Token, saved.IssuedAt = token.Token, token.Timestamp
+	if !token.SenderTimestamp.IsZero() {
+		saved.ReturnedAt = token.SenderTimestamp
+	}
+	return s.Put(ctx, kv.Record{Key: key, Value: JSON(saved), Expires: saved.IssuedAt.Add(tokenLife)})
 }
 
 // PutNCTSalt implements store.NCTSaltStore. The salt gives a token for someone who has issued none.
