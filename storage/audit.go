@@ -52,6 +52,7 @@ func (r Reader) InAudit(person User) (bool, error) {
 
 // EraseAudit deletes the entries of every former user with this person's address or alias.
 func (tx *Tx) EraseAudit(person User) error {
+	tx.noteErasure()
 	for _, table := range []string{"audit", "former_users"} {
 		err := tx.exec(`DELETE FROM `+table+` WHERE user_id IN (`+formerlyAt+`)`, person.Address, person.Alias)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -33,6 +34,17 @@ func isCorrupt(err error) bool {
 	return strings.Contains(text, "database disk image is malformed") ||
 		strings.Contains(text, "file is not a database") ||
 		strings.Contains(text, "malformed database schema")
+}
+
+// checkNotEmptied fails on a file that has lost even its header, which SQLite would take for a new database.
+// A first start that was cut short leaves such a file too, but no key.
+func checkNotEmptied(o Options) error {
+	const headerSize = 100
+	path := sqlitePath(o.DataDir, mainDatabase)
+	if info, err := os.Stat(path); err == nil && info.Size() < headerSize && exists(o.KeyPath()) {
+		return fmt.Errorf("%w: %s is empty", ErrDamaged, path)
+	}
+	return nil
 }
 
 // noteDamage reports corruption as a health problem, and marks its error with ErrDamaged.

@@ -108,6 +108,10 @@ func TestAFileThatDoesNotOpenNamesItsCure(t *testing.T) {
 			r.stop()
 			check(t, os.Truncate(path, 5*4096))
 		},
+		"emptied": func(r *rig, path string) {
+			r.stop()
+			check(t, os.Truncate(path, 0))
+		},
 	} {
 		r := sqliteRig(t).addSpecimen()
 		damage(r, filepath.Join(r.options.DataDir, storage.RecordsFile))
@@ -116,4 +120,10 @@ func TestAFileThatDoesNotOpenNamesItsCure(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
+}
+
+func TestAFirstStartThatWasCutShortIsNoDamage(t *testing.T) {
+	dir := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(dir, storage.RecordsFile), nil, 0o600))
+	openRig(t, storage.Options{DataDir: dir}).addSpecimen().wantSpecimen()
 }

@@ -58,6 +58,8 @@ type DB struct {
 	health  *health.Tracker
 	damaged atomic.Bool
 	log     *slog.Logger
+
+	erasures atomic.Int64 // Deletions of people since Reclaim last emptied the log.
 }
 
 // Errors of a record or a database that is not there, or not ours to use.
@@ -97,7 +99,11 @@ func open(ctx context.Context, o Options, alone bool) (_ *DB, err error) {
 			err = fmt.Errorf("%w\n%s", err, damaged.Advice)
 		}
 	}()
+	db.erasures.Store(1) // The last run may have died before its own were reclaimed.
 	if o.URL.IsZero() {
+		if err := checkNotEmptied(o); err != nil {
+			return nil, err
+		}
 		db.engine, err = openSQLite(o.DataDir, alone)
 	} else {
 		db.engine, err = openPostgres(ctx, o.URL, alone)

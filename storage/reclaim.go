@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"time"
 )
 
 const (
@@ -16,17 +17,19 @@ const (
 )
 
 // Reclaim gives the space of deleted rows back to the file system. It is cheap when there is little.
-// PostgreSQL's autovacuum does the same by itself.
+// After someone has been deleted it spares nothing, since free pages and the log may still hold their address.
+// PostgreSQL's autovacuum reuses space by itself.
 func (db *DB) Reclaim(ctx context.Context) error {
 	s, ok := db.engine.(*sqlite)
 	if !ok {
 		return nil
 	}
+	erasures := db.erasures.Load()
 	free, err := column[int](db.Read(ctx).row(`PRAGMA freelist_count`))
 	if err != nil {
 		return err
 	}
-	shrinks := free > sparePages
+	shrinks := free > sparePages || erasures > 0
 	for ; shrinks && free > 0; free -= reclaimBatch {
 		err := db.Write(ctx, func(tx *Tx) error {
 			// It frees one page for each row that is read.
@@ -41,11 +44,16 @@ func (db *DB) Reclaim(ctx context.Context) error {
 	if log, err := os.Stat(sqlitePath(s.dir, mainDatabase) + "-wal"); err != nil || !shrinks && log.Size() <= usualLog {
 		return err
 	}
-	// The file shrinks at a checkpoint. That holds up writes while it waits for readers, such as a backup, so it
-	// gives up soon. The pool closes this connection afterwards.
-	_, err = s.writers.ExecContext(ctx, `PRAGMA busy_timeout = 50; PRAGMA wal_checkpoint(TRUNCATE)`)
+	// The file shrinks at a checkpoint. That holds up writes while it waits for readers, such as a backup.
+	emptied, err := s.emptyLog(ctx, 50*time.Millisecond)
+	if emptied {
+		db.erasures.Add(-erasures)
+	}
 	return err
 }
+
+// noteErasure has the next Reclaim leave no copy of what this transaction deletes.
+func (tx *Tx) noteErasure() { tx.AfterCommit(func() { tx.db.erasures.Add(1) }) }
 
 // allowReclaim turns on incremental vacuuming. A file that was made without it has to be rewritten, once.
 func (db *DB) allowReclaim(ctx context.Context) error {

@@ -1,6 +1,7 @@
 package storage_test
 
 import (
+	"bytes"
 	"database/sql"
 	"errors"
 	"os"
@@ -51,5 +52,19 @@ func TestReclaimingLeavesAReaderAloneAndCatchesUp(t *testing.T) {
 	check(t, r.Reclaim(t.Context()))
 	if size := r.bytesOnDisk(); size > 1<<20 {
 		t.Errorf("it still takes %d bytes", size)
+	}
+}
+
+func TestNoFileNamesADeletedUserAfterReclaiming(t *testing.T) {
+	const address = "whatsapp:+447700900555"
+	r := sqliteRig(t).addSpecimen()
+	check(t, r.Reclaim(t.Context()))
+	leaver := r.user(address)
+	r.write(func(tx *storage.Tx) error { return tx.DeleteUser(leaver) })
+	check(t, r.Reclaim(t.Context()))
+	for _, path := range must(filepath.Glob(filepath.Join(r.options.DataDir, storage.RecordsFile+"*"))) {
+		if bytes.Contains(must(os.ReadFile(path)), []byte(address)) {
+			t.Errorf("%s still has the address", filepath.Base(path))
+		}
 	}
 }

@@ -1,11 +1,11 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 	"path/filepath"
-	"slices"
 	"time"
 )
 
@@ -38,35 +38,54 @@ func (tx *Tx) RemoveUser(user User, now time.Time) error {
 	return tx.DescribeUser(blank)
 }
 
-// Restrictions returns who is removed, or limited to some servers, in a stopped bot's SQLite file.
+// Restriction is a removal, or a limit to some servers, with both addresses of the person whom it concerns.
+type Restriction struct {
+	member Member
+	person User
+}
+
+// Restrictions reads them from a stopped bot's SQLite file.
 // It needs no key. It fails with ErrNoDatabase if there is no file.
-func Restrictions(ctx context.Context, dataDir string) (members []Member, err error) {
+func Restrictions(ctx context.Context, dataDir string) (all []Restriction, err error) {
 	path := filepath.Join(dataDir, RecordsFile)
 	if err := requireFile(path); err != nil {
 		return nil, err
 	}
-	err = readFile(ctx, path, func(r Reader) (err error) {
-		members, err = r.Members("", math.MaxInt32)
+	err = readFile(ctx, path, func(r Reader) error {
+		members, err := r.Members("", math.MaxInt32)
+		for _, member := range members {
+			if member.Removed || len(member.Servers) > 0 {
+				known, _ := r.FindUser(member.Address) // They may never have written, or that table may be damaged.
+				person := User{Address: cmp.Or(known.Address, member.Address), Alias: known.Alias}
+				all = append(all, Restriction{member, person})
+			}
+		}
 		return err
 	})
-	return slices.DeleteFunc(members, func(m Member) bool { return !m.Removed && len(m.Servers) == 0 }), err
+	return all, err
 }
 
-// Restrict puts Restrictions into force in a restored database.
-func (db *DB) Restrict(ctx context.Context, members []Member, now time.Time) error {
+// Restrict puts restrictions into force in a restored database.
+func (db *DB) Restrict(ctx context.Context, restrictions []Restriction, now time.Time) error {
 	return db.Write(ctx, func(tx *Tx) error {
-		for _, member := range members {
-			user, err := tx.FindUser(member.Address)
-			switch {
-			case err == nil && member.Removed:
-				err = tx.RemoveUser(user, now)
-			case err == nil || errors.Is(err, ErrNotFound):
-				err = tx.SetMember(member.Address, member)
-			}
-			if err != nil {
+		for _, restriction := range restrictions {
+			if err := tx.restrict(restriction, now); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+func (tx *Tx) restrict(r Restriction, now time.Time) error {
+	if !r.member.Removed {
+		return tx.SetMember(r.member.Address, r.member)
+	}
+	user, err := tx.FindUser(r.member.Address)
+	if errors.Is(err, ErrNotFound) { // They came after the backup.
+		user = r.person
+	} else if err != nil {
+		return err
+	}
+	return tx.RemoveUser(user, now)
 }

@@ -50,3 +50,15 @@ func TestRestrictionsOverruleARestoredDatabase(t *testing.T) {
 	restored.write(func(tx *storage.Tx) error { return tx.EraseAudit(storage.User{Address: aliceUser.Address}) })
 	restored.wantCounts(map[string]int{"audit": 0, "former_users": 0})
 }
+
+func TestSomeoneWhoCameAndWasRemovedAfterTheBackupCanBeAllowedByTheirNumber(t *testing.T) {
+	live := sqliteRig(t).addSpecimen()
+	live.write(func(tx *storage.Tx) error { return tx.RemoveUser(aliceUser, now) })
+	live.stop()
+
+	restored := newRig(t)
+	check(t, restored.Restrict(t.Context(), must(storage.Restrictions(t.Context(), live.options.DataDir)), now))
+	equal(t, must(restored.read().Member(aliceUser.Address, "")), &storage.Member{Removed: true})
+	restored.write(func(tx *storage.Tx) error { return tx.SetMember(aliceUser.Alias, storage.Member{}) })
+	equal(t, must(restored.read().Member(aliceUser.Address, aliceUser.Alias)), &storage.Member{})
+}

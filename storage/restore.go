@@ -1,8 +1,10 @@
 package storage
 
 import (
+	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -86,16 +88,28 @@ func (s *Stage) setAside() (folder string, err error) {
 }
 
 // Close unlocks data_dir. A restore that was refused leaves no trace, one that is complete also clears the
-// traces of earlier tries, and one that was interrupted or failed half-way leaves its folder.
-func (s *Stage) Close(interrupted bool) (err error) {
+// traces of earlier tries, and one that was cut short or failed half-way leaves its folder.
+func (s *Stage) Close(failure error) (err error) {
 	switch {
 	case s.installed:
 		err = removeStages(s.dataDir)
 	case exists(filepath.Join(s.Dir, installingMark)):
-	case !interrupted || exists(filepath.Join(s.dataDir, RecordsFile)):
+	case cutShort(failure) && !exists(filepath.Join(s.dataDir, RecordsFile)):
+		for _, name := range databaseFiles(s.Dir) { // The next try needs their room.
+			err = errors.Join(err, os.Remove(filepath.Join(s.Dir, name)))
+		}
+	default:
 		err = os.RemoveAll(s.Dir)
 	}
 	return errors.Join(err, s.lock.Close())
+}
+
+// cutShort tells a signal or a failing disk from a refusal of the archive.
+func cutShort(err error) bool {
+	if file, ok := errors.AsType[*fs.PathError](err); ok && (file.Op == "write" || file.Op == "sync") {
+		return true
+	}
+	return err != nil && (errors.Is(err, context.Canceled) || isFull(err))
 }
 
 // removeStages needs data_dir locked.

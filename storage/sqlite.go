@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 	_ "github.com/mattn/go-sqlite3" // The "sqlite3" driver.
@@ -125,12 +126,26 @@ func (s *sqlite) scrub(ctx context.Context, _ []string) error {
 	if _, err := s.writers.ExecContext(ctx, `VACUUM`); err != nil {
 		return err
 	}
-	var blocked bool
-	err := s.writers.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&blocked, new(int64), new(int64))
-	if err == nil && blocked {
+	emptied, err := s.emptyLog(ctx, 10*time.Second)
+	if err == nil && !emptied {
 		return errors.New("another program is reading the database")
 	}
 	return err
+}
+
+// emptyLog moves the write-ahead log into the file, unless a reader needs it for longer than patience.
+func (s *sqlite) emptyLog(ctx context.Context, patience time.Duration) (emptied bool, err error) {
+	conn, err := s.writers.Conn(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close() // The pool keeps no idle connection, so the timeout goes with it.
+	if _, err := conn.ExecContext(ctx, fmt.Sprintf(`PRAGMA busy_timeout = %d`, patience.Milliseconds())); err != nil {
+		return false, err
+	}
+	var blocked bool
+	err = conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&blocked, new(int64), new(int64))
+	return err == nil && !blocked, err
 }
 
 func (s *sqlite) pool() *sql.DB { return s.writers }

@@ -121,6 +121,7 @@ func (tx *Tx) deleteUsers(condition string, args ...any) error {
 		return err
 	}
 	for _, user := range users {
+		tx.noteErasure()
 		err := errors.Join(tx.forgetAddress(user.Address), tx.forgetAddress(user.Alias),
 			tx.exec(`DELETE FROM users WHERE id = $1`, int64(user.ID)))
 		if err != nil {

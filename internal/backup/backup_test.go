@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -239,6 +240,18 @@ func TestAnInterruptedRestoreStartsNoEmptyBotAndLeavesNoKey(t *testing.T) {
 	d.check(err)
 	if got := d.holds(fresh); got != "old, old, restored" {
 		t.Errorf("restored %q", got)
+	}
+}
+
+func TestARestoreOntoAFullDiskStartsNoEmptyBotAndGivesItsRoomBack(t *testing.T) {
+	d := deployment{T: t, options: storage.Options{DataDir: t.TempDir()}}
+	stage, err := storage.NewStage(d.options.DataDir)
+	d.check(err)
+	part := filepath.Join(stage.Dir, storage.RecordsFile)
+	d.check(os.WriteFile(part, []byte("the first half"), 0o600))
+	d.check(stage.Close(&os.PathError{Op: "write", Path: part, Err: syscall.EDQUOT}))
+	if _, err := storage.Open(t.Context(), d.options); !errors.Is(err, storage.ErrUnfinishedRestore) || exists(part) {
+		t.Errorf("a start gave %v, and the part is there: %t", err, exists(part))
 	}
 }
 

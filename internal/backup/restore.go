@@ -35,7 +35,7 @@ func Restore(ctx context.Context, o storage.Options, request Request) (done Rest
 	if err != nil {
 		return done, err
 	}
-	defer func() { err = errors.Join(err, stage.Close(ctx.Err() != nil)) }()
+	defer func() { err = errors.Join(err, stage.Close(errors.Join(err, ctx.Err()))) }()
 	keys, err := unpack(ctx, request, o.KeyPath(), stage.Dir)
 	if err != nil {
 		return done, err
@@ -94,7 +94,7 @@ func verify(ctx context.Context, o storage.Options) error {
 
 // Void drops what was under way in a stopped database that has been restored, and counts the users it will tell.
 // The restrictions are newer than the database, and overrule it.
-func Void(ctx context.Context, o storage.Options, restrictions ...storage.Member) (told int, err error) {
+func Void(ctx context.Context, o storage.Options, restrictions ...storage.Restriction) (told int, err error) {
 	db, err := storage.OpenStopped(ctx, o)
 	if err != nil {
 		return 0, err
