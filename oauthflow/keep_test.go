@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"testing"
 	"time"
@@ -49,11 +50,13 @@ func (r *rig) crash() {
 func TestALostAnswerIsAskedForAgainAtOnce(t *testing.T) {
 	r := newRig(t, sampletest.Grace(grace))
 	g := r.signIn(r.alice)
-	gateway := sampletest.Fault{Serve: func(w http.ResponseWriter, request *http.Request, next http.Handler) {
-		w.WriteHeader(http.StatusGatewayTimeout)
-		next.ServeHTTP(w, request)
-	}}
-	for _, loss := range []sampletest.Fault{sampletest.HangUpAfter(), gateway} {
+	gateway := func(status int) sampletest.Fault {
+		return sampletest.Fault{Serve: func(w http.ResponseWriter, request *http.Request, next http.Handler) {
+			next.ServeHTTP(httptest.NewRecorder(), request)
+			w.WriteHeader(status)
+		}}
+	}
+	for _, loss := range []sampletest.Fault{sampletest.HangUpAfter(), gateway(504), gateway(524)} {
 		r.issuer.Inject(sampletest.Refresh, 1, loss)
 		r.answer(sampletest.Refresh, http.StatusServiceUnavailable, "")
 		must(g.Renew(t.Context(), g.Peek()))
@@ -62,7 +65,17 @@ func TestALostAnswerIsAskedForAgainAtOnce(t *testing.T) {
 	r.run(5*time.Minute, 5*time.Minute)
 	r.wait(time.Hour)
 	equal(t, r.works(), true)
-	equal(t, r.refreshes(), 4)
+	equal(t, r.refreshes(), 5)
+}
+
+func TestTheTriesAfterALostAnswerSpanTheGracePeriod(t *testing.T) {
+	var last time.Duration
+	for _, pause := range repeatPauses {
+		last += pause
+	}
+	if last < grace-2*time.Second || last > grace-time.Second {
+		t.Errorf("the last try comes after %v", last)
+	}
 }
 
 func TestARefreshThatACrashCutOffIsTakenUpAtTheStart(t *testing.T) {

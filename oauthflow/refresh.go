@@ -20,8 +20,10 @@ const (
 	savePause    = 250 * time.Millisecond
 )
 
-// repeatPauses space the tries after an answer was lost.
-var repeatPauses = [...]time.Duration{0, 100 * time.Millisecond, 400 * time.Millisecond, time.Second, 2 * time.Second}
+// repeatPauses spread the tries after a lost answer over repeatWindow: the sweep's next would come too late.
+var repeatPauses = [...]time.Duration{
+	0, 100 * time.Millisecond, 400 * time.Millisecond, time.Second, 2 * time.Second, 2 * time.Second, 3 * time.Second,
+}
 
 // RefreshError means that a refresh failed and the tokens are kept. It holds no secret.
 // If the issuer said no, rather than nothing or "not now", it is also ErrSignInNeeded.
