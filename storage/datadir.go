@@ -71,6 +71,10 @@ func checkSQLiteIsCurrent(dir string) error {
 		return fmt.Errorf("%w: `bot migrate` moved them to PostgreSQL, so set `database` in the configuration; "+
 			"the old SQLite files are in %s", ErrElsewhere, retired[0])
 	}
+	if home := filepath.Join(dir, homeFile); !hasRecords && exists(home) {
+		return fmt.Errorf("%w: this bot has run on PostgreSQL, so set `database` in the configuration, "+
+			"or delete %s to start afresh on SQLite", ErrElsewhere, home)
+	}
 	return nil
 }
 

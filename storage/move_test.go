@@ -58,7 +58,11 @@ func testEmptyPostgres(t *testing.T, to storage.Options) {
 
 	unused := sqliteRig(t)
 	unused.stop()
-	unused.startOn(to).addSpecimen()
+	unused.startOn(to).addSpecimen().stop()
+
+	// With every SQLite file deleted, a configuration that has lost its `database` still makes no empty bot.
+	check(t, os.Remove(filepath.Join(unused.options.DataDir, storage.RecordsFile)))
+	fails(t, errorOf(storage.Open(t.Context(), unused.options)), storage.ErrElsewhere)
 }
 
 func testFailedMove(t *testing.T, to storage.Options) {

@@ -62,3 +62,13 @@ func TestSomeoneWhoCameAndWasRemovedAfterTheBackupCanBeAllowedByTheirNumber(t *t
 	restored.write(func(tx *storage.Tx) error { return tx.SetMember(aliceUser.Alias, storage.Member{}) })
 	equal(t, must(restored.read().Member(aliceUser.Address, aliceUser.Alias)), &storage.Member{})
 }
+
+func TestALimitFollowsItsUserToANewNumber(t *testing.T) {
+	r := newRig(t).addSpecimen()
+	limit, moved := storage.Member{Servers: []string{"crm"}}, aliceUser
+	moved.Alias = "whatsapp:+15550109999"
+	r.write(func(tx *storage.Tx) error {
+		return errors.Join(tx.SetMember(aliceUser.Alias, limit), tx.DescribeUser(moved))
+	})
+	equal(t, must(r.read().User(alice)).Member, &limit)
+}

@@ -94,11 +94,25 @@ func (tx *Tx) AddUser(address string, now time.Time) (User, error) {
 
 // DescribeUser stores what the network says of a user. Whoever had the alias before loses it.
 func (tx *Tx) DescribeUser(u User) error {
+	if err := tx.carryLimit(u); err != nil {
+		return err
+	}
 	if err := tx.exec(`UPDATE users SET alias = NULL WHERE alias = $1 AND id <> $2`, u.Alias, int64(u.ID)); err != nil {
 		return err
 	}
 	return tx.exec(`UPDATE users SET address = $2, alias = $3, name = $4, identity_key = $5, owner = $6, forgotten = FALSE WHERE id = $1`,
 		int64(u.ID), u.Address, nullable(u.Alias), storable(u.Name), u.Identity, u.Owner)
+}
+
+// carryLimit copies a limit to some servers from a user's last number to their new one, unless the admin has a word
+// on that. Otherwise an allow list that admits the new number would give them every server.
+func (tx *Tx) carryLimit(u User) error {
+	if u.Alias == "" {
+		return nil
+	}
+	return tx.exec(`INSERT INTO members (address, servers) SELECT $2, servers FROM members
+		WHERE address = (SELECT alias FROM users WHERE id = $1) AND servers <> '*' ON CONFLICT DO NOTHING`,
+		int64(u.ID), u.Alias)
 }
 
 // SetQuestion records which question a user has been sent, and when.
