@@ -1,19 +1,24 @@
-// Package conversation is the state machine: a message and a stored state in, the next state and
-// replies out. state.go has the states, and machine.go every transition between them.
+// Package conversation is the state machine: a message and a stored state in, the next state and replies out.
+// machine.go has the states and every transition. The work itself is in the packages below, whose handlers are given
+// a turn.Turn and return a turn.Step.
 package conversation
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"log/slog"
+	"fmt"
 	"net/http"
 	"time"
 
 	"valet/channel"
+	"valet/conversation/action"
 	"valet/conversation/assistant"
+	"valet/conversation/chat"
 	"valet/conversation/dispatch"
-	"valet/internal/config"
+	"valet/conversation/phrase"
+	"valet/conversation/schedule"
+	"valet/conversation/signin"
+	"valet/conversation/turn"
 	"valet/internal/health"
 	"valet/mcpclient"
 	"valet/oauthflow"
@@ -34,109 +39,134 @@ type Options struct {
 
 // Bot holds conversations with every user.
 type Bot struct {
-	db         *storage.DB
-	config     func() *config.Config
-	now        func() time.Time
-	log        *slog.Logger
-	health     *health.Tracker
-	onCall     func(storage.AuditEntry)
-	dispatcher *dispatch.Dispatcher
-	flow       *oauthflow.Flow
-	pool       *mcpclient.Pool
-	assistant  *assistant.Assistant
-	briefings  briefings
+	env         *turn.Env
+	transitions []transition // Held here, since the table refers to the methods that read it.
+	onCall      func(storage.AuditEntry)
+
+	signIns   signin.Service
+	chats     *chat.Service
+	schedules schedule.Runner
+	writer    action.Writer
 }
 
 // New returns a bot that does nothing until Run.
 func New(o Options) *Bot {
-	b := &Bot{db: o.DB, config: o.Config, now: o.Now, log: o.Log, health: o.Health, onCall: o.OnCall}
-	b.dispatcher = dispatch.New(o.Options)
-	b.flow = oauthflow.New(o.DB, oauthflow.Options{
+	env := &turn.Env{DB: o.DB, Config: o.Config, Now: o.Now, Dispatcher: dispatch.New(o.Options)}
+	b := &Bot{env: env, transitions: transitions, onCall: o.OnCall}
+	env.Flow = oauthflow.New(o.DB, oauthflow.Options{
 		Config: o.Config, HTTP: o.HTTP, Now: o.Now, Log: o.Log, OnRefresh: o.OnRefresh, Needed: b.scheduleNeeds,
 		Notify: func(tx *storage.Tx, n oauthflow.Notice) error {
-			return b.dispatcher.Post(tx, n.User, noticeItem, encode(n))
+			return env.Dispatcher.Post(tx, n.User, noticeItem, turn.Encode(n))
 		},
 		Report: func(tx *storage.Tx, user storage.UserID, c oauthflow.Completion) error {
-			return b.dispatcher.Post(tx, user, reportItem, encode(c))
+			return env.Dispatcher.Post(tx, user, strayItem, turn.Encode(c))
 		},
 	})
-	b.pool = mcpclient.NewPool(mcpclient.Options{Config: o.Config, Version: o.Version, HTTP: o.HTTP, Log: o.Log})
-	b.assistant = assistant.New(assistant.Options{HTTP: o.HTTP, Config: o.Config, Health: o.Health, Log: o.Log, Now: o.Now})
+	env.Pool = mcpclient.NewPool(mcpclient.Options{Config: o.Config, Version: o.Version, HTTP: o.HTTP, Log: o.Log})
+	model := assistant.New(assistant.Options{HTTP: o.HTTP, Config: o.Config, Health: o.Health, Log: o.Log, Now: o.Now})
+
+	b.signIns = signin.Service{DB: o.DB, Flow: env.Flow, Pool: env.Pool, Health: o.Health}
+	b.chats = &chat.Service{Assistant: model}
+	b.schedules = schedule.Runner{Env: env, Chat: b.chats, Log: o.Log}
+	b.writer = action.NewWriter(env.Pool)
+	env.Transcribe, env.Verify = model.Transcribe, b.signIns.Verify
 	return b
 }
 
 // Run serves until ctx or a channel's input ends. It returns once refreshes and exchanges have drained.
 func (b *Bot) Run(ctx context.Context) error {
 	defer b.Close()
-	return b.dispatcher.Run(ctx, handler{b})
+	return b.env.Dispatcher.Run(ctx, handler{b})
 }
 
 // Close releases a bot that is not run.
 func (b *Bot) Close() {
-	b.flow.Close()
-	b.pool.Close()
+	b.env.Flow.Close()
+	b.env.Pool.Close()
 }
 
 // Flow returns the bot's sign-ins, for the callback page and the admin.
-func (b *Bot) Flow() *oauthflow.Flow { return b.flow }
+func (b *Bot) Flow() *oauthflow.Flow { return b.env.Flow }
+
+// SignOut is signin.Service's, for the admin.
+func (b *Bot) SignOut(ctx context.Context, user storage.UserID, picked func(server string) bool) (map[string]oauthflow.Revocation, error) {
+	return b.signIns.SignOut(ctx, user, picked)
+}
 
 // Admits reports whether the admin has let a user in.
-func (b *Bot) Admits(user storage.User) bool { return b.dispatcher.Admits(user) }
+func (b *Bot) Admits(user storage.User) bool { return b.env.Dispatcher.Admits(user) }
+
+// AwaitTurn returns once the user has no turn running.
+func (b *Bot) AwaitTurn(ctx context.Context, user storage.UserID) error {
+	return b.env.Dispatcher.AwaitTurn(ctx, user)
+}
 
 // ChatLink returns a link that opens a user's chat with text typed in, or "".
 func (b *Bot) ChatLink(ctx context.Context, id storage.UserID, text string) string {
-	user, err := b.db.Read(ctx).User(id)
-	if network := b.dispatcher.Channel(user); err == nil && network != nil {
+	user, err := b.env.DB.Read(ctx).User(id)
+	if network := b.env.Dispatcher.Channel(user); err == nil && network != nil {
 		return network.ChatLink(text)
 	}
 	return ""
 }
 
-// The kinds of item that the conversation queues for itself.
-const (
-	signInItem    = "sign-in"   // An oauthflow.Completion, in place of the pasted response.
-	reportItem    = "exposed"   // An oauthflow.Completion of a response that turned up outside the user's chat.
-	noticeItem    = "notice"    // An oauthflow.Notice.
-	scheduleItem  = "schedule"  // The Ref of a schedule that is due.
-	unlockItem    = "unlock"    // The name of a server that the successor of a locked user has signed in to.
-	assistantItem = "assistant" // The model goes on from where its history stands.
-)
+// scheduleNeeds reports whether a schedule that is going to run needs a user's sign-in at a server.
+func (b *Bot) scheduleNeeds(r storage.Reader, id storage.UserID, server string) (bool, error) {
+	user, err := r.User(id)
+	if err != nil {
+		return false, fmt.Errorf("load a sign-in's user: %w", err)
+	}
+	if locked := user.Address == ""; locked || !b.Admits(user) || !user.Member.MayUse(server) {
+		return false, nil
+	}
+	return schedule.Needs(r, id, server)
+}
 
-// handler is the bot as the dispatcher sees it.
+// handler implements dispatch.Handler.
 type handler struct{ *Bot }
 
 func (h handler) Overhear(ctx context.Context, m channel.Message) error {
 	if m.Group {
-		return h.flow.Void(ctx, m.Text, oauthflow.Exposed)
+		return h.env.Flow.Void(ctx, m.Text, oauthflow.Exposed)
 	}
-	return h.flow.Void(ctx, m.Text, oauthflow.Diverted)
+	return h.env.Flow.Void(ctx, m.Text, oauthflow.Diverted)
 }
 
 func (h handler) Overtake(ctx context.Context, user storage.UserID, m channel.Message, become func(*storage.Tx, string, []byte) error) error {
-	return h.flow.Complete(ctx, user, m.Text, func(tx *storage.Tx, c oauthflow.Completion) error {
-		return become(tx, signInItem, encode(c))
+	return h.env.Flow.Complete(ctx, user, m.Text, func(tx *storage.Tx, c oauthflow.Completion) error {
+		return become(tx, responseItem, turn.Encode(c))
 	})
 }
 
 func (h handler) Sweep(ctx context.Context) error {
-	h.pool.CloseIdle()
-	h.briefings.forgetOld(h.now())
-	return errors.Join(h.flow.Sweep(ctx), h.startDueSchedules(ctx))
+	h.env.Pool.CloseIdle()
+	h.chats.Sweep(h.env.Now())
+	return errors.Join(h.env.Flow.Sweep(ctx), h.schedules.Sweep(ctx))
 }
 
-// encode is for our own types, which always encode.
-func encode[T any](value T) []byte {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
+func (h handler) Refuse(limit dispatch.Limit) channel.Text {
+	switch limits := h.env.Config().Limits; limit {
+	case dispatch.TooLong:
+		return phrase.TooLong(dispatch.MaxMessageBytes >> 10).Spans()
+	case dispatch.TooFast:
+		return phrase.TooFast(limits.MessagesPerMinute).Spans()
+	default:
+		return phrase.TooManyWaiting(limits.QueuedMessages).Spans()
 	}
-	return encoded
 }
 
-// decode reads what encode wrote. Nothing gives the zero value.
-func decode[T any](encoded []byte) (value T, err error) {
-	if len(encoded) > 0 {
-		err = json.Unmarshal(encoded, &value)
+// SetAside reports an item that keeps failing, touching as little as it can.
+func (h handler) SetAside(ctx context.Context, item *dispatch.Turn) {
+	text := phrase.SetAside
+	// Read again, since the failed turn may have committed a write's attempt.
+	encoded, unreadable := h.env.DB.Read(ctx).DocumentOrDamage(item.User.ID, storage.StateDocument, h.env.Now())
+	if s, _ := decodeState(encoded); unreadable != nil {
+		text = text.Then(phrase.SetAsideStateLost)
+	} else if stateOf(s.Pending.Is.Pending) == calling {
+		text = text.Then(phrase.SetAsideWrite)
 	}
-	return value, err
+	item.Send(channel.Reply{Text: text.Then(phrase.SetAsideReference(item.Ref)).Spans()})
+	item.Stage(func(tx *storage.Tx) error {
+		return tx.PutDocument(item.User.ID, storage.StateDocument, nil, time.Time{})
+	})
 }

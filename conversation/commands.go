@@ -1,22 +1,32 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
-	"valet/channel"
+	"valet/conversation/browse"
+	"valet/conversation/chat"
+	"valet/conversation/phrase"
 	"valet/conversation/render"
+	"valet/conversation/signin"
+	"valet/conversation/tools"
+	"valet/conversation/turn"
+	"valet/internal/config"
 	"valet/internal/nearest"
-	"valet/storage"
 )
 
 // Command is a chat command, as /help and a network's menu show it.
 type Command struct {
-	Name, Arguments, Help string
+	Name, Arguments string
+	Help            phrase.Text
 
-	run   func(t *turn, ctx context.Context, arguments string) error
-	aside bool // It leaves the open question and list as they are.
+	on event // By default command. A glance leaves the open question or list as it is.
+	// A command that may have to wait for a sign-in or a choice has an intent. Any other has run.
+	intent func(arguments string) turn.Intent
+	run    func(m *machine, ctx context.Context, arguments string) (turn.Step, error)
 }
 
 // Commands lists the chat commands.
@@ -26,25 +36,41 @@ var commands []Command
 
 // The table is filled in here because /help, which is in it, reads it.
 func init() {
+	list := func(kind turn.Kind) func(string) turn.Intent {
+		return func(text string) turn.Intent { return turn.List{Kind: kind, Text: text} }
+	}
+	find := func(kind turn.Kind) func(string) turn.Intent {
+		return func(text string) turn.Intent { return turn.Find{Kind: kind, Text: text} }
+	}
+	every := func(text string) turn.Intent { return turn.Schedule{Text: text} }
+	feedback := func(text string) turn.Intent { return turn.Feedback{Text: text} }
 	commands = []Command{
-		{"connect", "[server]", "sign in to a server", (*turn).connect, false},
-		{"tools", "[words]", "list or search what you can do", (*turn).listTools, false},
-		{"call", "tool [name=value]", "run a tool; I ask for what is missing", (*turn).call, false},
-		{"more", "", "show the next page", (*turn).showMore, true},
-		{"cancel", "", "stop what is running or open", (*turn).cancel, true},
-		{"status", "", "show your connections", (*turn).status, true},
-		{"servers", "", "list the servers", (*turn).listServers, false},
-		{"resources", "[words]", "list documents", (*turn).listResources, false},
-		{"read", "address", "show a document", (*turn).readResource, false},
-		{"prompts", "[words]", "list prepared prompts", (*turn).listPrompts, false},
-		{"prompt", "name", "show a prompt", (*turn).getPrompt, false},
-		{"every", "[when what]", "list or add schedules", (*turn).every, false},
-		{"always", "[off]", "list or end your standing approvals", (*turn).listStanding, false},
-		{"feedback", "[server]", "report a problem to a server's makers", (*turn).feedback, false},
-		{"new", "", "start a fresh conversation", (*turn).clearHistory, false},
-		{"disconnect", "[server]", "sign out of a server", (*turn).disconnect, false},
-		{"forget", "", "sign out everywhere and delete your data", (*turn).askForget, false},
-		{"help", "", "show this list", (*turn).help, true},
+		{Name: "connect", Arguments: "[server]", Help: phrase.HelpConnect, run: (*machine).connect},
+		{Name: "tools", Arguments: "[words]", Help: phrase.HelpTools, intent: list(turn.Tools)},
+		{Name: "call", Arguments: "tool [name=value]", Help: phrase.HelpCall, intent: find(turn.Tools)},
+		{Name: "more", Help: phrase.HelpMore, on: glance, run: (*machine).more},
+		{Name: "cancel", Help: phrase.HelpCancel, on: cancel},
+		{Name: "status", Help: phrase.HelpStatus, on: glance, run: (*machine).status},
+		{Name: "servers", Help: phrase.HelpServers, run: withTurn(browse.Servers)},
+		{Name: "resources", Arguments: "[words]", Help: phrase.HelpResources, intent: list(turn.Resources)},
+		{Name: "read", Arguments: "address", Help: phrase.HelpRead, intent: find(turn.Resources)},
+		{Name: "prompts", Arguments: "[words]", Help: phrase.HelpPrompts, intent: list(turn.Prompts)},
+		{Name: "prompt", Arguments: "name", Help: phrase.HelpPrompt, intent: find(turn.Prompts)},
+		{Name: "every", Arguments: "[when what]", Help: phrase.HelpEvery, intent: every},
+		{Name: "always", Arguments: "[off]", Help: phrase.HelpAlways, run: withTurn(tools.Always)},
+		{Name: "feedback", Arguments: "[server]", Help: phrase.HelpFeedback, intent: feedback},
+		{Name: "new", Help: phrase.HelpNew, run: withTurn(chat.Clear)},
+		{Name: "disconnect", Arguments: "[server]", Help: phrase.HelpDisconnect, run: (*machine).disconnect},
+		{Name: "forget", Help: phrase.HelpForget, run: (*machine).forget},
+		{Name: "help", Help: phrase.HelpHelp, on: glance, run: withTurn(help)},
+	}
+}
+
+func withTurn(
+	run func(context.Context, *turn.Turn, string) (turn.Step, error),
+) func(*machine, context.Context, string) (turn.Step, error) {
+	return func(m *machine, ctx context.Context, arguments string) (turn.Step, error) {
+		return run(ctx, m.turn, arguments)
 	}
 }
 
@@ -58,106 +84,89 @@ func commandNamed(name string) *Command {
 	return nil
 }
 
-// expand returns a command line's name and arguments, seeing through an admin's shortcut.
-func (t *turn) expand(line string) (name, arguments string) {
-	name, arguments, _ = splitCommand(line)
-	if shortcut := t.settings.Shortcuts[name]; shortcut != "" && commandNamed(name) == nil {
-		name, arguments, _ = splitCommand(shortcut + " " + arguments)
+// expand returns the name and arguments of a command line, with or without its slash, seeing through an admin's shortcut.
+func expand(settings *config.Config, line string) (name, arguments string) {
+	name, arguments, _ = phrase.SplitCommand("/" + strings.TrimPrefix(line, "/"))
+	if shortcut := settings.Shortcuts[name]; shortcut != "" && commandNamed(name) == nil {
+		name, arguments, _ = phrase.SplitCommand(shortcut + " " + arguments)
 	}
 	return name, arguments
 }
 
-func (t *turn) command(ctx context.Context, line string) error {
-	name, arguments := t.expand(line)
-	c := commandNamed(name)
-	if c == nil {
-		names := slices.Sorted(maps.Keys(t.settings.Shortcuts))
-		for _, known := range commands {
-			names = append(names, known.Name)
-		}
-		if meant, ok := nearest.Name(name, names); ok {
-			return refuse("I don't know /%s. Did you mean /%s?", render.Line(name, 40), meant)
-		}
-		return refuse("I don't know /%s. Send /help for the commands.", render.Line(name, 40))
-	}
-	if !c.aside {
-		t.newRequest()
-	}
-	t.resume = resume{Command: line}
-	return c.run(t, ctx, arguments)
-}
-
-func (t *turn) help(context.Context, string) error {
-	t.say("I'm %s. I work in your own accounts, and ask before I change anything.", t.settings.Name)
-	if t.settings.Model != nil {
-		t.say("Ask in your own words, or use a command:")
-	}
-	var list []channel.Text
-	for _, c := range commands {
-		list = append(list, plain("%s: %s", trim("/"+c.Name+" "+c.Arguments), c.Help))
-	}
-	for _, name := range slices.Sorted(maps.Keys(t.settings.Shortcuts)) {
-		list = append(list, plain("/%s: short for %s", name, t.settings.Shortcuts[name]))
-	}
-	t.paragraph(list...)
-	return nil
-}
-
-// cancel closes what is open. What was running has been interrupted, and has said so, by now.
-func (t *turn) cancel(ctx context.Context, _ string) error {
-	pending, err := t.flow.Pending(context.WithoutCancel(ctx), t.User.ID)
-	if err != nil {
-		return err
-	}
-	waiting, err := t.flow.HoldsRequest(context.WithoutCancel(ctx), t.User.ID)
-	if err != nil {
-		return err
-	}
-	cancelSignIns := func(tx *storage.Tx) error { return t.flow.Cancel(tx, t.User.ID) }
-	switch q := t.state.Question; {
-	case q != nil && q.Approval != nil:
-		t.say("Cancelled; nothing was written.")
-	case q == nil && t.state.Interrupted: // The turn that was stopped has answered.
-	case q == nil && len(pending) > 0:
-		t.say("Cancelled the sign-in; its link no longer works.")
-		t.Stage(cancelSignIns)
-	case q == nil && waiting:
-		t.say("Cancelled the request that was waiting for a sign-in.")
-		t.Stage(cancelSignIns)
-	case q != nil:
-		t.say("Cancelled.")
-	default:
-		t.say("There is nothing to cancel.")
-	}
-	t.state = state{}
-	return nil
-}
-
-// onPlainText handles words that are neither a command nor an answer.
-func (t *turn) onPlainText(ctx context.Context) error {
-	m := t.Message
-	switch {
-	case t.meantAsCommand(m.Text):
-		return t.command(ctx, "/"+m.Text)
-	case t.settings.Model != nil && (m.Text != "" || m.Attachment != nil):
-		return t.askAssistant(ctx)
-	case m.Attachment != nil && m.Attachment.Voice:
-		return errCannotListen
-	case m.Attachment != nil:
-		return t.refuseFile(ctx)
-	case readVerdict(m.Text) != unclear:
-		return refuse("I have no question open, so I did nothing.")
-	}
-	return t.pointOnward(ctx, m.Text)
-}
-
-// meantAsCommand reports whether text is a command without its slash: "Help", or "connect crm".
+// meantAsCommand reports whether the message is a command without its slash: "Help", or "connect crm".
 // Where a model could read it instead, only "more" after a page counts.
-func (t *turn) meantAsCommand(text string) bool {
-	name, rest := firstWord(text)
-	name = bare(name)
-	if t.settings.Model != nil {
-		return name == "more" && rest == "" && t.state.More != nil
+func (m *machine) meantAsCommand() bool {
+	t := m.turn
+	name, rest := phrase.FirstWord(t.Message.Text)
+	name = phrase.Bare(name)
+	if menu, _ := m.pending.Is.Pending.(turn.Menu); t.Settings.Model != nil {
+		return name == "more" && rest == "" && (t.Reply.More != nil || menu.Next != nil)
 	}
-	return name != "" && commandNamed(name) != nil && (rest == "" || t.serverNamed(rest) != nil)
+	return name != "" && commandNamed(name) != nil && (rest == "" || t.Servers.Named(rest) != nil)
+}
+
+func (m *machine) commandEvent() (event, error) {
+	name, _ := expand(m.turn.Settings, m.turn.Message.Text)
+	if c := commandNamed(name); c != nil {
+		return cmp.Or(c.on, command), nil
+	}
+	names := slices.Sorted(maps.Keys(m.turn.Settings.Shortcuts))
+	for _, known := range commands {
+		names = append(names, known.Name)
+	}
+	if meant, ok := nearest.Name(name, names); ok {
+		return "", phrase.NearCommand(render.Line(name, 40), meant).Err()
+	}
+	return "", phrase.NoSuchCommand(render.Line(name, 40)).Err()
+}
+
+func (m *machine) onCommand(ctx context.Context) (turn.Step, error) {
+	name, arguments := expand(m.turn.Settings, m.turn.Message.Text)
+	c := commandNamed(name)
+	if c.intent != nil {
+		return turn.Do{Intent: c.intent(arguments)}, nil
+	}
+	return c.run(m, ctx, arguments)
+}
+
+func (m *machine) connect(_ context.Context, typed string) (turn.Step, error) {
+	return m.turn.ChooseServer(typed, m.turn.Servers.All(), func(server string) turn.Intent { return turn.Connect{Server: server} })
+}
+
+func (m *machine) disconnect(ctx context.Context, typed string) (turn.Step, error) {
+	return m.signIns.DisconnectTyped(ctx, m.turn, typed)
+}
+
+func (m *machine) forget(context.Context, string) (turn.Step, error) { return signin.AskForget(m.turn) }
+
+func (m *machine) more(ctx context.Context, arguments string) (turn.Step, error) {
+	if menu, _ := m.pending.Is.Pending.(turn.Menu); menu.Next != nil && m.turn.Reply.More == nil {
+		return turn.Do{Intent: turn.List{Kind: menu.Next.Kind, Text: menu.Next.Text, Earlier: menu.Picks}}, nil
+	}
+	return turn.Done{}, m.turn.Reply.ShowMore(ctx, phrase.Bare(arguments) == "all")
+}
+
+func (m *machine) status(ctx context.Context, _ string) (turn.Step, error) {
+	if err := m.signIns.Status(ctx, m.turn); err != nil {
+		return nil, err
+	}
+	if m.justAsked = slices.Contains(question, m.state); m.justAsked {
+		m.turn.Say(phrase.QuestionOpen)
+	}
+	return turn.Done{}, nil
+}
+
+func help(_ context.Context, t *turn.Turn, _ string) (turn.Step, error) {
+	t.Say(phrase.HelpIntro(t.Settings.Name))
+	if t.Settings.Model != nil {
+		t.Say(phrase.HelpWithModel)
+	}
+	var rows []phrase.Text
+	for _, c := range commands {
+		rows = append(rows, phrase.Labelled(phrase.Trim("/"+c.Name+" "+c.Arguments), c.Help))
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Settings.Shortcuts)) {
+		rows = append(rows, phrase.HelpShortcut(name, t.Settings.Shortcuts[name]))
+	}
+	return t.Finish(phrase.Rows(rows))
 }

@@ -13,6 +13,7 @@ import (
 	"valet/channel"
 	"valet/conversation/assistant/modeltest"
 	"valet/conversation/dispatch"
+	"valet/conversation/turn"
 	"valet/internal/sample"
 	"valet/internal/sample/sampletest"
 	"valet/storage"
@@ -119,7 +120,7 @@ func (p *player) direct(line string) {
 	case "event":
 		user, err := p.db.Read(context.Background()).UserAt("console:" + words[0])
 		p.must(err)
-		p.must(p.db.Write(context.Background(), func(tx *storage.Tx) error { return p.bot.dispatcher.Post(tx, user.ID, words[1], nil) }))
+		p.must(p.db.Write(context.Background(), func(tx *storage.Tx) error { return p.bot.env.Dispatcher.Post(tx, user.ID, words[1], nil) }))
 		p.settle()
 	default:
 		p.t.Fatalf("unknown directive %q", line)
@@ -164,7 +165,7 @@ func (p *player) paste(user, how, brackets string) {
 		var fields map[string]string
 		p.must(json.Unmarshal([]byte(text), &fields))
 		fields[how] += "x"
-		text = string(encode(fields))
+		text = string(turn.Encode(fields))
 	case "half":
 		text, _, _ = strings.Cut(text, "state")
 	}

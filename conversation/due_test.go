@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"valet/conversation/schedule"
 	"valet/internal/sample"
 	"valet/internal/sample/sampletest"
 )
@@ -30,7 +31,7 @@ func TestSchedulesThatAreDueTogetherTakeTurns(t *testing.T) {
 		play(w, dailyDigest(fmt.Sprint("user", i)))
 	}
 	queued := func() int {
-		n, _ := w.db.Read(t.Context()).CountItems(scheduleItem, time.Time{}, "")
+		n, _ := w.db.Read(t.Context()).CountItems(schedule.Item, time.Time{}, "")
 		return n
 	}
 
@@ -41,7 +42,7 @@ func TestSchedulesThatAreDueTogetherTakeTurns(t *testing.T) {
 		t.Errorf("%d schedules run at once, want half of the calls in flight", queued())
 	}
 	w.await("the first two", func() bool { return started.Load() == 2 })
-	w.elapsed.Add(int64(slowSchedule))
+	w.elapsed.Add(int64(schedule.Slow))
 	w.sweep()
 	w.await("two more, beside those that hang", func() bool { return started.Load() == 4 })
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 	"valet/internal/sample"
 	"valet/internal/sample/sampletest"
 )
@@ -188,7 +189,7 @@ func (w *walk) paste(user string) {
 
 // say is the fifth guarantee: a message is answered, even if the bot crashes somewhere in its turn.
 func (w *walk) say(user, text string) {
-	if readVerdict(text) == yes {
+	if phrase.ReadAnswer(text) == phrase.Yes {
 		for _, reply := range slices.Backward(w.replies()) {
 			if reply.to == user && reply.Question {
 				w.record.Lock()
@@ -236,7 +237,7 @@ func (w *walk) checkTokensKept() {
 		if err != nil || !connected {
 			continue
 		}
-		if _, err := w.bot.flow.Grant(context.Background(), user.ID, w.settings.Load().Servers["ray"]); err != nil {
+		if _, err := w.bot.env.Flow.Grant(context.Background(), user.ID, w.settings.Load().Servers["ray"]); err != nil {
 			w.t.Fatalf("%s's tokens were discarded without cause: %v", name, err)
 		}
 	}

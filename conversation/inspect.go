@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"valet/conversation/action"
+	"valet/conversation/turn"
 	"valet/internal/config"
 	"valet/mcpclient"
 	"valet/oauthflow"
@@ -22,7 +23,7 @@ type Inspection struct {
 // Inspect lists a user's tools and reads their context, for the admin. The read is audited like any other.
 // It never starts a sign-in: without one it fails with oauthflow.ErrNotConnected.
 func (b *Bot) Inspect(ctx context.Context, user storage.UserID, server *config.Server) (Inspection, error) {
-	grant, err := b.flow.Grant(ctx, user, server)
+	grant, err := b.env.Flow.Grant(ctx, user, server)
 	if errors.Is(err, oauthflow.ErrNotConnected) {
 		err = b.connectedOpenly(ctx, user, server)
 	}
@@ -30,13 +31,11 @@ func (b *Bot) Inspect(ctx context.Context, user storage.UserID, server *config.S
 		return Inspection{}, err
 	}
 	witness := &inspector{}
-	unfiltered := *server
-	unfiltered.Tools = config.Tools{}
-	whole, err := action.Connect(b.pool, user, &unfiltered, grant, witness).Catalog(ctx)
+	c := action.Connect(b.env.Pool, user, server, grant, witness)
+	whole, err := c.Listed(ctx)
 	if err != nil {
 		return Inspection{}, err
 	}
-	c := action.Connect(b.pool, user, server, grant, witness)
 	catalog, err := c.Catalog(ctx)
 	if err != nil {
 		return Inspection{}, err
@@ -49,17 +48,17 @@ func (b *Bot) Inspect(ctx context.Context, user storage.UserID, server *config.S
 	if witness.call == nil {
 		return found, nil
 	}
-	witness.call.User, witness.call.At = user, b.now()
-	return found, b.db.Write(context.WithoutCancel(ctx), func(tx *storage.Tx) error { return tx.AddAudit(*witness.call) })
+	witness.call.User, witness.call.At = user, b.env.Now()
+	return found, b.env.DB.Write(context.WithoutCancel(ctx), func(tx *storage.Tx) error { return tx.AddAudit(*witness.call) })
 }
 
 // connectedOpenly returns nil if the user has connected to a server that has no sign-in.
 func (b *Bot) connectedOpenly(ctx context.Context, user storage.UserID, server *config.Server) error {
-	stored, err := b.db.Read(ctx).Document(user, profileDocument, b.now())
+	stored, err := b.env.DB.Read(ctx).Document(user, turn.ProfileDocument, b.env.Now())
 	if err != nil {
 		return err
 	}
-	p, err := decode[profile](stored)
+	p, err := turn.Decode[turn.Profile](stored)
 	if err == nil && p.Open[server.Name] != server.URL {
 		return oauthflow.ErrNotConnected
 	}

@@ -46,7 +46,7 @@ func (w *world) comeBack(user string, decide func(link string) (string, error)) 
 func TestTheCallbackRouteReachesTheChat(t *testing.T) {
 	w := newWorld(t, "public_url: https://bot.test\naccess: {allow: ['console:alice', 'console:bob']}\n")
 	arrive := func(query url.Values) (digits string) {
-		arrival, err := w.bot.flow.Arrive(t.Context(), query)
+		arrival, err := w.bot.env.Flow.Arrive(t.Context(), query)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -3,187 +3,208 @@ package conversation
 import (
 	"context"
 	"fmt"
-	"strings"
+	"slices"
 
-	"valet/channel"
-	"valet/conversation/dispatch"
-	"valet/storage"
+	"valet/conversation/phrase"
+	"valet/conversation/turn"
 )
 
-// Turn takes a user's state through one item.
-func (h handler) Turn(ctx context.Context, dispatched *dispatch.Turn) error {
-	t, err := h.begin(dispatched)
-	if err != nil {
-		return err
+// state is where one user's conversation stands.
+//
+// A pending sign-in is no state here. It is an attempt in oauthflow, which also holds the intent that waits for it,
+// so that other talk never loses it and its response counts in every state.
+type state string
+
+const (
+	idle             state = "Idle"
+	choosing         state = "Choosing"         // A numbered list is open.
+	awaitingInput    state = "AwaitingInput"    // A question that any text answers.
+	awaitingApproval state = "AwaitingApproval" // A question whose yes cannot be taken back.
+	working          state = "Working"          // Within a turn. Never stored: after a crash the item runs again.
+	calling          state = "Calling"          // A write has left.
+
+	unchanged state = ""
+)
+
+// stateOf returns the state in which something is pending.
+func stateOf(pending turn.Pending) state {
+	switch pending.(type) {
+	case nil:
+		return idle
+	case turn.Menu:
+		return choosing
+	case turn.Calling:
+		return calling
+	case turn.Approval, turn.Disclosure, turn.Forget:
+		return awaitingApproval
 	}
-	t.setJustAsked(false)
-	if err := t.explain(ctx, t.step(ctx)); err != nil {
-		return err
-	}
-	t.state.Interrupted = interrupted(ctx)
-	t.save(t.state)
-	return nil
+	return awaitingInput
 }
 
-func (t *turn) step(ctx context.Context) error {
-	// Only a turn that died leaves either of these behind.
-	if t.state.Live {
-		t.state.Live = false
-		t.say("I was restarted while that question was open, so it is withdrawn.")
+// event is what moves a conversation on: an inbox item, a handler's step, or a moment in a running call.
+type event string
+
+const (
+	command        event = "a command"
+	glance         event = "/help, /status or /more"
+	cancel         event = "/cancel"
+	pick           event = "a number or name from the list"
+	answer         event = "an answer"
+	modelRequest   event = "a request to the model"
+	otherText      event = "other text"
+	signInResponse event = "a sign-in response"
+	news           event = "a notice"
+	scheduleDue    event = "a due schedule"
+	modelGoesOn    event = "the model's step after a write"
+	timeout        event = "30 minutes, or a day for a write"
+	crash          event = "a crash, so the outcome is unknown"
+
+	intent      event = "a resumed request"
+	needsSignIn event = "a sign-in link"
+	offer       event = "a list"
+	askInput    event = "a question"
+	askApproval event = "a request for a yes"
+	done        event = "the last reply"
+
+	writeLeaves event = "an approved write"
+	writeEnds   event = "its outcome"
+	elicitation event = "a server's question"
+)
+
+type transition struct {
+	from []state
+	on   event
+	to   state
+	// withdraws says that a new request begins, which ends what the last one left open.
+	withdraws bool
+	// run handles an inbox item, and returns the first step.
+	run func(*machine, context.Context) (turn.Step, error)
+}
+
+var (
+	waiting  = []state{idle, choosing, awaitingInput, awaitingApproval}
+	question = []state{awaitingInput, awaitingApproval}
+)
+
+// transitions is the whole machine. A test holds the diagram in docs/architecture.md to it.
+var transitions = []transition{
+	// Inbox items.
+	{from: waiting, on: command, to: working, withdraws: true, run: (*machine).onCommand},
+	{from: waiting, on: modelRequest, to: working, withdraws: true, run: (*machine).onModelRequest},
+	{from: []state{choosing}, on: pick, to: working, withdraws: true, run: (*machine).onPick},
+	{from: question, on: answer, to: working, run: (*machine).onAnswer},
+	{from: waiting, on: cancel, to: working, run: (*machine).onCancel},
+	{from: waiting, on: modelGoesOn, to: working, run: (*machine).onModelGoesOn},
+	{from: []state{calling}, on: crash, to: working, run: (*machine).onCrash},
+	{from: waiting, on: glance, to: unchanged, run: (*machine).onCommand},
+	{from: waiting, on: otherText, to: unchanged, run: (*machine).onOtherText},
+	{from: waiting, on: signInResponse, to: unchanged, run: (*machine).onSignInResponse},
+	{from: waiting, on: news, to: unchanged, run: (*machine).onNews},
+	{from: waiting, on: scheduleDue, to: unchanged, run: (*machine).onScheduleDue},
+	{from: question, on: timeout, to: idle},
+
+	// Steps.
+	{from: waiting, on: intent, to: working, withdraws: true},
+	{from: []state{working}, on: intent, to: unchanged},
+	{from: append([]state{working}, waiting...), on: needsSignIn, to: unchanged},
+	{from: []state{working, idle, choosing}, on: offer, to: choosing},
+	{from: []state{working}, on: askInput, to: awaitingInput},
+	{from: []state{working}, on: askApproval, to: awaitingApproval},
+	{from: []state{working}, on: done, to: idle},
+	{from: waiting, on: done, to: unchanged},
+
+	// A running call.
+	{from: []state{working}, on: writeLeaves, to: calling},
+	{from: []state{calling}, on: writeEnds, to: working},
+	{from: []state{working, calling}, on: elicitation, to: unchanged},
+}
+
+// move is the only function that changes the state. next is what is pending afterwards, if the event brings that.
+func (m *machine) move(on event, next pending) transition {
+	i := slices.IndexFunc(m.transitions, func(t transition) bool { return t.on == on && slices.Contains(t.from, m.state) })
+	if i < 0 {
+		panic(fmt.Sprintf("no transition from %s on %s", m.state, on)) // The dispatcher sets the item aside.
 	}
-	if c := t.state.Calling; c != nil {
-		if err := t.reportInterrupted(ctx, c); err != nil || c.Item == t.Ref {
-			return err
+	t := m.transitions[i]
+	if t.withdraws {
+		m.withdraw()
+	}
+	if t.to != unchanged {
+		if t.to == working && on != writeEnds {
+			m.closed = m.pending
+		}
+		m.state, m.pending = t.to, next
+	}
+	return t
+}
+
+func (m *machine) withdraw() {
+	switch m.pending.Is.Pending.(type) {
+	case turn.Approval:
+		m.turn.Say(phrase.WithdrawnWrite)
+	case turn.Question:
+		m.turn.Say(phrase.Withdrawn)
+	}
+	m.turn.Reply.More = nil
+}
+
+// handle takes the conversation through an inbox item's event, and the steps that follow from it.
+// It returns the errors that are the bot's own, such as the database's: those fail the turn, and it runs again.
+func (m *machine) handle(ctx context.Context, on event) error {
+	step, err := m.move(on, pending{}).run(m, ctx)
+	return m.apply(ctx, step, err)
+}
+
+func (m *machine) apply(ctx context.Context, step turn.Step, err error) error {
+	for {
+		if signIn, needed := turn.SignInFor(err); needed && !turn.Cancelled(ctx) {
+			signIn.Then = m.intent
+			step, err = signIn, nil
+		} else if err != nil {
+			if err = m.explain(ctx, err); err != nil {
+				return err
+			}
+			step = turn.Done{}
+		}
+
+		switch s := step.(type) {
+		case turn.Do:
+			m.move(intent, pending{})
+			m.intent = s.Intent
+			step, err = m.do(ctx, s.Intent)
+		case turn.Propose:
+			step, err = m.writes.Propose(ctx, s)
+		case turn.SignIn:
+			m.move(needsSignIn, pending{})
+			step, err = m.signIns.SendLink(ctx, m.turn, s)
+		case turn.Again:
+			m.open(m.closed)
+			step, err = turn.Done{}, s.Reason
+		case turn.Ask:
+			m.open(m.send(s))
+			return nil
+		case turn.Offer:
+			m.sayHowToAnswer()
+			m.move(offer, pending{Is: turn.StoredPending{Pending: s.Menu}})
+			return nil
+		case turn.Continue:
+			m.item.Become(assistantItem, nil)
+			step = turn.Done{}
+		case turn.Done:
+			m.move(done, pending{})
+			return nil
+		default:
+			return fmt.Errorf("a handler returned the step %T", step)
 		}
 	}
-
-	switch t.Kind {
-	case dispatch.MessageItem:
-		return t.onMessage(ctx)
-	case signInItem, reportItem:
-		return on(ctx, t.Body, t.onSignInResponse)
-	case noticeItem:
-		return on(ctx, t.Body, t.onNotice)
-	case scheduleItem:
-		return t.runSchedule(ctx, string(t.Body))
-	case unlockItem:
-		return t.unlock(ctx, string(t.Body))
-	case assistantItem:
-		return t.continueAssistant(ctx)
-	case dispatch.WelcomeItem:
-		t.say("Welcome. I'm %s, and I work in your own accounts when you ask me to.", t.settings.Name)
-		return t.pointToConnect()
-	case dispatch.NewIdentityItem:
-		t.say("This number has a new security code, as after a new phone or a new owner. To be safe, I locked its " +
-			"connections, history and schedules. Sign in again with /connect: the same account gets its history and schedules back.")
-	case dispatch.FailedItem:
-		t.say("I couldn't finish that sign-in because of a fault on my side. Send /connect for a new link.")
-	case storage.RestoredItem:
-		t.say("I was restored from a backup, so what we had open is void. If you had approved a change, its outcome is " +
-			"unknown: check before you ask for it again.")
-	default:
-		return fmt.Errorf("an item of the unknown kind %q", t.Kind)
-	}
-	return nil
 }
 
-// on hands an event to its handler.
-func on[Event any](ctx context.Context, body []byte, handle func(context.Context, Event) error) error {
-	event, err := decode[Event](body)
-	if err != nil {
-		return err
+// open makes a question the one that the next message may answer.
+func (m *machine) open(q pending) {
+	m.justAsked = true
+	if stateOf(q.Is.Pending) == awaitingApproval {
+		m.move(askApproval, q)
+	} else {
+		m.move(askInput, q)
 	}
-	return handle(ctx, event)
-}
-
-func (t *turn) onMessage(ctx context.Context) error {
-	m, q := t.Message, t.state.Question
-	name, _, isCommand := splitCommand(m.Text)
-	switch {
-	case m.Kind != channel.Typed && m.Kind != channel.Button && m.Kind != channel.Reaction:
-		return unusable(m.Kind)
-	case isCommand && name == "cancel":
-		return t.cancel(ctx, "")
-	case t.late():
-		return refuse("Your message%s reached me more than an hour late, so I did not act on it. Send it again if you still want it.", excerpt(m.Text))
-	case interrupted(ctx):
-		return refuse("Cancelled%s before it started.", excerpt(m.Text))
-	case m.Kind != channel.Typed && (q == nil || q.ID != t.Question):
-		return refuse("That question is closed, so I did nothing.")
-	case isCommand:
-		return t.command(ctx, m.Text)
-	case q != nil && t.state.expects(m.Text):
-		return t.answer(ctx, q)
-	case q != nil && t.settings.Model == nil:
-		return t.reopen(q, refuse("I need a plain yes or no. To change something, say no and ask again."))
-	case t.state.expects(m.Text):
-		chosen := t.state.picked(m.Text)
-		t.guided = !chosen.Typed
-		return t.command(ctx, chosen.Command)
-	}
-	return t.onPlainText(ctx)
-}
-
-// answer closes the open question with the message. A handler that cannot use it reopens the question.
-func (t *turn) answer(ctx context.Context, q *question) error {
-	if q.takesYes() && readVerdict(t.Message.Text) != no {
-		seen, err := t.Answers(ctx, q.ID)
-		if err != nil {
-			return err
-		}
-		if !seen {
-			early := refuse("You wrote that before my question reached you, so I haven't used it. Please answer again.")
-			return t.reopen(q, early)
-		}
-	}
-	t.state.Question = nil
-	switch {
-	case q.Approval != nil:
-		return t.answerApproval(ctx, q)
-	case q.Disclosure != nil:
-		return t.answerDisclosure(ctx, q)
-	case q.Form != nil:
-		return t.answerForm(ctx, q)
-	case q.Ambiguity != nil:
-		return t.answerAmbiguity(ctx, q)
-	case q.ZoneFor != nil:
-		return t.answerZone(ctx, q)
-	}
-	return t.answerForget(ctx, q)
-}
-
-// doubt says why a yes may not be meant for the question, which must then be asked again.
-func (t *turn) doubt(q *question) (reason string) {
-	switch {
-	case t.now().Sub(q.AskedAt) > approvalLife:
-		return fmt.Sprintf("That question is more than %.0f minutes old, so here it is again.", approvalLife.Minutes())
-	case q.Buried:
-		return "Other messages have come since I asked, so here is my question again."
-	case !strings.Contains(q.Words, lettersOf(t.Message.Quoted)):
-		return "You replied to another message, so here is my open question again."
-	}
-	return ""
-}
-
-// reopen keeps a question open after an answer that err says was no good.
-func (t *turn) reopen(q *question, err error) error {
-	t.state.Question = q
-	t.setJustAsked(true)
-	return err
-}
-
-// newRequest ends what the last request left open.
-func (t *turn) newRequest() {
-	switch q := t.state.Question; {
-	case q == nil:
-	case q.Approval != nil:
-		t.say("I withdrew my earlier question; nothing was written.")
-	default:
-		t.say("I withdrew my earlier question.")
-	}
-	t.state.Question, t.state.Picks, t.state.More, t.state.Unasked = nil, nil, nil, 0
-}
-
-func (t *turn) late() bool {
-	written := t.Message.SentAt
-	if written.IsZero() {
-		written = t.ReceivedAt
-	}
-	return t.now().Sub(written) > lateAfter
-}
-
-// SetAside reports an item that keeps failing, touching as little as it can.
-func (h handler) SetAside(ctx context.Context, dispatched *dispatch.Turn) {
-	text := "I couldn't handle your last request because of a fault on my side, and have set it aside."
-	// Read again, since the failed turn may have committed a write's attempt.
-	stored, unreadable := h.db.Read(ctx).DocumentOrDamage(dispatched.User.ID, storage.StateDocument, h.now())
-	if unreadable != nil {
-		text += " What we had open is lost. If you had approved a change, check before you ask for it again."
-	} else if s, err := decode[state](stored); err == nil && s.Calling != nil {
-		text += " Whether its change was made is unknown: check before you ask for it again."
-	}
-	dispatched.Send(channel.Reply{Text: plain("%s If this repeats, give the admin the reference %s.", text, dispatched.Ref)})
-	dispatched.Stage(func(tx *storage.Tx) error {
-		return tx.PutDocument(dispatched.User.ID, storage.StateDocument, nil, forGood)
-	})
 }

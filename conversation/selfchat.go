@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"valet/channel"
+	"valet/conversation/phrase"
+	"valet/conversation/turn"
 	"valet/storage"
 )
 
@@ -17,32 +19,32 @@ const justAskedDocument = "just asked"
 // addressedInSelfChat tells what the owner says to the bot from a note, and takes the bot's name off its front.
 func (h handler) addressedInSelfChat(tx *storage.Tx, user storage.UserID, m *channel.Message) (bool, error) {
 	if m.Kind == channel.Typed {
-		settings := h.config()
+		settings := h.env.Config()
 		if rest, ok := cutName(m.Text, settings.Name); ok {
 			m.Text = rest
 			return true, nil
 		}
-		name, _, hasSlash := splitCommand(m.Text)
+		name, _, hasSlash := phrase.SplitCommand(m.Text)
 		if m.QuotesBot || hasSlash && (commandNamed(name) != nil || settings.Shortcuts[name] != "") {
 			return true, nil
 		}
 	}
-	justAsked, err := tx.Document(user, justAskedDocument, h.now())
+	justAsked, err := tx.Document(user, justAskedDocument, h.env.Now())
 	if err != nil || justAsked == nil {
 		return false, err
 	}
-	if answers, err := isShortAnswer(tx.Reader, user, *m, h.now()); err != nil || answers {
+	if answers, err := isShortAnswer(tx.Reader, user, *m, h.env.Now()); err != nil || answers {
 		return answers, err
 	}
-	return false, tx.PutDocument(user, justAskedDocument, nil, forGood)
+	return false, tx.PutDocument(user, justAskedDocument, nil, time.Time{})
 }
 
 var decimal = regexp.MustCompile(`^-?\d+([.,]\d+)?$`)
 
 // isShortAnswer reports whether m is a bare yes, no or number that fits the open question or list.
 func isShortAnswer(r storage.Reader, user storage.UserID, m channel.Message, now time.Time) (bool, error) {
-	_, isPick := readNumber(m.Text)
-	isShort := isPick || decimal.MatchString(m.Text) || readVerdict(m.Text) != unclear
+	_, isPick := phrase.ReadNumber(m.Text)
+	isShort := isPick || decimal.MatchString(m.Text) || phrase.ReadAnswer(m.Text) != phrase.Unclear
 	if !isShort || m.Kind != channel.Typed || m.Attachment != nil || m.Quoted != "" {
 		return false, nil
 	}
@@ -50,9 +52,8 @@ func isShortAnswer(r storage.Reader, user storage.UserID, m channel.Message, now
 	if err != nil {
 		return false, err
 	}
-	s, err := decode[state](stored)
-	s.expire(now)
-	return err == nil && s.expects(m.Text), err
+	s, err := decodeState(stored)
+	return err == nil && (s.Eliciting || !s.Pending.expired(now) && s.Pending.takes(m.Text)), err
 }
 
 // cutName returns what follows the bot's name and a comma or colon, as any keyboard writes them.
@@ -61,30 +62,24 @@ func cutName(text, name string) (rest string, ok bool) {
 	if len(text) < len(name) || !strings.EqualFold(text[:len(name)], name) {
 		return "", false
 	}
-	after := trim(text[len(name):])
+	after := phrase.Trim(text[len(name):])
 	rest = strings.TrimLeft(after, ",:，：、،")
-	return trim(rest), rest != after
+	return phrase.Trim(rest), rest != after
 }
 
-// setJustAsked records whether the reply that is being written leaves a question as the last thing in the chat.
-func (t *turn) setJustAsked(asked bool) {
-	switch {
+func (m *machine) saveJustAsked() {
+	switch t := m.turn; {
 	case !t.User.Owner:
-	case asked:
-		t.keep(justAskedDocument, []byte{1}, t.now().Add(stateLife))
+	case m.justAsked:
+		t.Store.Keep(justAskedDocument, []byte{1}, turn.StateLife)
 	default:
-		t.keep(justAskedDocument, nil, forGood)
+		t.Store.Delete(justAskedDocument)
 	}
 }
 
-// sayHowToAnswer ends a question of the bot's own.
-func (t *turn) sayHowToAnswer() {
-	if t.User.Owner {
-		t.say("%s A yes, no or number also works alone, as your very next message.", t.howToAnswer())
-		t.setJustAsked(true)
+// sayHowToAnswer ends a question or a list.
+func (m *machine) sayHowToAnswer() {
+	if m.justAsked = true; m.turn.User.Owner {
+		m.turn.Say(phrase.AnswerInSelfChat(m.turn.Settings.Name).Then(phrase.ShortAnswerWorks))
 	}
-}
-
-func (t *turn) howToAnswer() string {
-	return "To answer in this chat, reply to this message or start with “" + t.settings.Name + ",”."
 }

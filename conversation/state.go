@@ -1,161 +1,227 @@
 package conversation
 
 import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
 	"time"
+	"unicode"
 
+	"valet/channel"
 	"valet/conversation/action"
-	"valet/conversation/assistant"
+	"valet/conversation/chat"
+	"valet/conversation/dispatch"
+	"valet/conversation/feedback"
 	"valet/conversation/form"
+	"valet/conversation/phrase"
+	"valet/conversation/render"
+	"valet/conversation/tools"
+	"valet/conversation/turn"
+	"valet/storage"
 )
 
-// state is where one user's conversation stands. It is stored, so it outlives a restart.
-//
-//	Idle              neither Question nor Calling
-//	AwaitingInput     a Question other than an Approval, or Live
-//	AwaitingApproval  a Question with an Approval
-//	Calling           Calling for a write; a read needs no record, as its message stays in the inbox
-//	AwaitingSignIn    a pending attempt, which oauthflow keeps, so that other talk never loses it
-type state struct {
-	Question *question `json:"question,omitempty"`
-	Calling  *calling  `json:"calling,omitempty"`
-
-	Picks  []pick `json:"picks,omitempty"`  // The entries of the last numbered list.
-	More   *more  `json:"more,omitempty"`   // What /more continues.
-	Paused bool   `json:"paused,omitempty"` // The model's loop waits for a sign-in.
-
-	// Live says that a running call has asked a question, and reads the answer itself.
-	Live bool `json:"live,omitempty"`
-	// Unasked counts the writes of the current request that ran on a standing yes.
-	Unasked int `json:"unasked,omitempty"`
-	// Interrupted says that the /cancel in the inbox has stopped something, and had its answer.
-	Interrupted bool `json:"interrupted,omitempty"`
-}
-
-// question is the one open question. Exactly one of its last group of fields is set.
-type question struct {
-	ID      string    `json:"id"` // That of the reply that asks it.
-	AskedAt time.Time `json:"asked_at"`
-
-	// For a question that takes a yes: its words, to check a quotation against,
-	// and whether foreign text has been shown since, which might have asked for a yes of its own.
-	Words  string `json:"words,omitempty"`
-	Buried bool   `json:"buried,omitempty"`
-
-	Approval   *approval         `json:"approval,omitempty"`
-	Form       *openForm         `json:"form,omitempty"`
-	Ambiguity  *action.Ambiguity `json:"ambiguity,omitempty"`
-	ZoneFor    *string           `json:"zone_for,omitempty"`   // The /every that waits for a time zone.
-	Disclosure []assistant.Call  `json:"disclosure,omitempty"` // The model's calls that could pass on a server's data.
-	Forget     bool              `json:"forget,omitempty"`
-}
-
-// approval is one or more writes that run in order after a yes.
-type approval struct {
-	Writes []write `json:"writes"`
-}
-
-type write struct {
-	action.Proposal
-	ModelID string `json:"model_id,omitempty"` // The model's name for a call that it proposed.
-	Warning string `json:"warning,omitempty"`  // It repeats a write whose outcome is unknown.
-
-	flows []assistant.Flow // They matter only if no question shows the arguments.
-}
-
-// calling is committed before a write leaves. Finding it at the start of a turn means that we crashed.
-type calling struct {
-	Item     string          `json:"item"`   // The Ref of the item whose turn sent it.
-	Writes   []write         `json:"writes"` // The one that left, then those that had yet to.
-	Approval action.Approval `json:"approval"`
-}
-
-// openForm is a form and what it is being filled in for.
-type openForm struct {
-	Form    *form.Form `json:"form"`
-	Purpose purpose    `json:"purpose"`
-	Server  string     `json:"server"`
-	Name    string     `json:"name"` // Of the tool, prompt or template.
-}
-
-type purpose string
-
 const (
-	forCall     purpose = "call"
-	forPrompt   purpose = "prompt"
-	forTemplate purpose = "template"
-	forProblem  purpose = "problem" // The three questions of /feedback.
-	forReport   purpose = "report"  // What else the server's feedback tool requires.
-)
+	stateVersion = 2
 
-// pick is an entry of a numbered list.
-type pick struct {
-	Title   string `json:"title"`
-	Command string `json:"command"`
-	Typed   bool   `json:"typed,omitempty"` // The user wrote the command, and only chooses its server.
-}
-
-// more is the next page of a list, or of the held result.
-type more struct {
-	Command string `json:"command,omitempty"`
-	Name    string `json:"name,omitempty"` // Of the tool whose result is held.
-	Page    int    `json:"page,omitempty"`
-}
-
-const (
 	// approvalLife is how long a yes is taken without showing the question again.
 	approvalLife = 10 * time.Minute
-	// inputLife is how long any text counts as the answer to a question.
-	inputLife = 30 * time.Minute
-	// stateLife is how long approvals, lists and held results are kept at all.
-	stateLife = 24 * time.Hour
-	// lateAfter is the age at which a request is no longer carried out.
-	lateAfter = time.Hour
+	// questionLife is how long a question stays open, unless it is about a write.
+	questionLife = 30 * time.Minute
 )
 
-func (s *state) idle() bool {
-	return s.Question == nil && s.Calling == nil && s.Picks == nil && s.More == nil && !s.Paused && !s.Live && s.Unasked == 0 && !s.Interrupted
+// storedState is a conversation's state between turns.
+type storedState struct {
+	Version int        `json:"version"`
+	Pending pending    `json:"pending,omitzero"`
+	More    *turn.Page `json:"more,omitempty"`
+
+	// Eliciting says that a running call has asked a question, and reads the answer itself.
+	Eliciting bool `json:"eliciting,omitempty"`
+	// Cancelled says that the /cancel in the inbox has stopped the last turn, which has answered it.
+	Cancelled bool `json:"cancelled,omitempty"`
 }
 
-// expire closes a question whose time is up.
-func (s *state) expire(now time.Time) {
-	q, life := s.Question, inputLife
-	if q != nil && q.Approval != nil {
-		life = stateLife
-	}
-	if q != nil && now.Sub(q.AskedAt) > life {
-		s.Question = nil
-	}
+// pending is what a conversation waits for and, for a question, how it was asked.
+type pending struct {
+	Is      turn.StoredPending `json:"is"`
+	ID      string             `json:"id,omitempty"` // That of the reply that asks it.
+	AskedAt time.Time          `json:"asked_at,omitzero"`
+
+	// For an approval: its words, to check a quotation against,
+	// and whether foreign text has been shown since, which might have asked for a yes of its own.
+	Words     string `json:"words,omitempty"`
+	Overtaken bool   `json:"overtaken,omitempty"`
 }
 
-// takesYes reports whether the question is one whose yes cannot be taken back.
-func (q *question) takesYes() bool { return q.Approval != nil || q.Disclosure != nil || q.Forget }
+func (p pending) IsZero() bool { return p.Is.Pending == nil }
 
-// bury records that foreign text has been shown since the open question, so that a yes is asked for again.
-func (s *state) bury() {
-	if q := s.Question; q != nil && q.takesYes() {
-		q.Buried = true
+func (p pending) expired(now time.Time) bool {
+	life := questionLife
+	if _, aboutWrites := p.Is.Pending.(turn.Approval); aboutWrites {
+		life = turn.StateLife
 	}
+	return !p.AskedAt.IsZero() && now.Sub(p.AskedAt) > life
 }
 
-// expects reports whether text, which is no command, is an answer or a pick.
-func (s *state) expects(text string) bool {
-	switch q := s.Question; {
-	case s.Live:
-		return true
-	case q == nil:
-		return s.picked(text) != nil
-	case q.Approval != nil && q.Approval.workspaces() != nil:
-		return readVerdict(text) != unclear || q.Approval.workspaceNumber(text) > 0
-	case q.takesYes():
-		return readVerdict(text) != unclear
+// takes reports whether text, which is no command, is an answer or a pick.
+func (p pending) takes(text string) bool {
+	switch is := p.Is.Pending.(type) {
+	case turn.Menu:
+		return is.Picked(text) != nil
+	case turn.Approval:
+		if is.WorkspaceNumber(text) > 0 {
+			return true
+		}
 	}
-	return true
+	s := stateOf(p.Is.Pending)
+	return s == awaitingInput || s == awaitingApproval && phrase.ReadAnswer(text) != phrase.Unclear
 }
 
-// picked returns the entry that text gives the number or the title of.
-func (s *state) picked(text string) *pick {
-	if n := choose(text, s.Picks, func(p pick) string { return p.Title }); n > 0 && n <= len(s.Picks) {
-		return &s.Picks[n-1]
+// machine takes one user's conversation through one inbox item.
+type machine struct {
+	*Bot
+	item   *dispatch.Turn
+	turn   *turn.Turn
+	chat   *chat.Chat
+	writes tools.Writes
+
+	state   state
+	pending pending
+	closed  pending     // What was pending when the work began.
+	intent  turn.Intent // The work at hand, which a sign-in would go on with.
+
+	found     storedState // When the turn began.
+	encoded   []byte      // The state as last committed.
+	eliciting bool
+	justAsked bool // A question or list is the last thing in the chat.
+}
+
+func (b *Bot) begin(item *dispatch.Turn) (m *machine, err error) {
+	m = &machine{Bot: b, item: item, encoded: item.State}
+	attendant := &tools.Attendant{Machine: runningCall{m}, OnCall: b.onCall, Began: b.env.Now()}
+	m.turn = turn.New(b.env, item, attendant)
+	attendant.Turn = m.turn
+	m.chat = &chat.Chat{Service: b.chats, Turn: m.turn}
+	m.writes = tools.Writes{
+		Turn: m.turn, Attendant: attendant, Writer: b.writer, Listeners: []turn.Listener{feedback.OnWrite, m.chat.OnWrite},
 	}
+	if m.found, err = decodeState(item.State); err != nil {
+		return nil, fmt.Errorf("decode the state: %w", err)
+	}
+	m.state, m.pending, m.turn.Reply.More = stateOf(m.found.Pending.Is.Pending), m.found.Pending, m.found.More
+	return m, nil
+}
+
+// current returns the state as the turn has left it so far.
+func (m *machine) current() storedState {
+	s := storedState{Pending: m.pending, More: m.turn.Reply.More}
+	s.Pending.Overtaken = m.state == awaitingApproval && (m.pending.Overtaken || m.turn.Reply.Foreign)
+	return s
+}
+
+// save stages the replies, a state, and whatever else the turn has changed.
+func (m *machine) save(s storedState) {
+	t := m.turn
+	t.Reply.Flush()
+	s.Version, s.Eliciting = stateVersion, m.eliciting
+	var encoded []byte
+	if !s.Pending.IsZero() || s.More != nil || s.Eliciting || s.Cancelled {
+		encoded = turn.Encode(s)
+	}
+	if !bytes.Equal(encoded, m.encoded) {
+		life := turn.StateLife
+		if stateOf(s.Pending.Is.Pending) == calling {
+			life = 0
+		}
+		t.Store.Keep(storage.StateDocument, encoded, life)
+	}
+	m.encoded = encoded
+	t.Store.SaveProfile()
+	m.saveJustAsked()
+}
+
+// send sends what has been said as a question.
+func (m *machine) send(ask turn.Ask) pending {
+	m.sayHowToAnswer()
+	text := m.turn.Reply.Take()
+	m.turn.Reply.Foreign = false
+	q := pending{Is: turn.StoredPending{Pending: ask.Question}, AskedAt: m.turn.Now()}
+	q.ID = m.item.Send(channel.Reply{Text: text, Question: true, Choices: ask.Choices})
+	if stateOf(ask.Question) == awaitingApproval {
+		q.Words = lettersOf(text.String())
+	}
+	return q
+}
+
+// doubt says why a yes may not be meant for the question that it closed, which must then be asked again.
+func (m *machine) doubt() phrase.Text {
+	switch q := m.closed; {
+	case m.turn.Now().Sub(q.AskedAt) > approvalLife:
+		return phrase.QuestionOld(int(approvalLife.Minutes()))
+	case q.Overtaken:
+		return phrase.QuestionOverrun
+	case !strings.Contains(q.Words, lettersOf(m.turn.Message.Quoted)):
+		return phrase.RepliedElsewhere
+	}
+	return phrase.Text{}
+}
+
+// lettersOf reduces text to what survives any network's formatting.
+func lettersOf(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, text)
+}
+
+// explain is the one place where an error becomes a reply. It returns one that has no words.
+func (m *machine) explain(ctx context.Context, err error) error {
+	t, refused := m.turn, errors.As(err, new(phrase.Refusal))
+	if !refused && turn.Cancelled(ctx) {
+		t.Say(phrase.Cancelled(render.Excerpt(t.Message.Text)))
+		return nil
+	}
+	text := turn.Describe(err)
+	if text.IsZero() {
+		return err
+	}
+	if mistyped := errors.As(err, new(*form.Error)); !refused && !mistyped {
+		t.Log().Info("a request failed", "error", err)
+	}
+	t.Reply.Foreign = t.Reply.Foreign || turn.ServerOf(err) != nil // The reply may quote the server.
+	t.Say(text)
 	return nil
+}
+
+// runningCall implements tools.Machine.
+type runningCall struct{ m *machine }
+
+func (c runningCall) Leave(writes []turn.Write, approval action.Approval) error {
+	left := turn.Calling{Item: c.m.item.Ref, Writes: writes, Approval: approval}
+	c.m.move(writeLeaves, pending{Is: turn.StoredPending{Pending: left}})
+	c.m.save(c.m.current())
+	return c.m.item.Checkpoint()
+}
+
+func (c runningCall) Return() { c.m.move(writeEnds, pending{}) }
+
+func (c runningCall) Elicit(choices []channel.Choice) string {
+	c.m.move(elicitation, pending{})
+	c.m.eliciting = true
+	return c.m.send(turn.Ask{Choices: choices}).ID
+}
+
+func (c runningCall) Elicited() { c.m.eliciting, c.m.justAsked = false, false }
+
+func (c runningCall) Speak() error {
+	stored, err := decodeState(c.m.encoded) // Afresh, since an answer changes its form in place.
+	if err != nil {
+		return err
+	}
+	c.m.save(stored)
+	return c.m.item.Checkpoint()
 }

@@ -26,8 +26,14 @@ var layers = [][]string{
 	{"cmd"},
 	{"internal"}, // The daemon, and what admins use.
 	{"conversation"},
-	{"conversation/action", "conversation/assistant", "conversation/dispatch", "conversation/schedule"},
+	{"conversation/signin"},
+	{"conversation/feedback", "conversation/schedule"},
+	{"conversation/browse"},
+	{"conversation/chat", "conversation/tools"},
+	{"conversation/turn"},
+	{"conversation/action", "conversation/assistant", "conversation/dispatch", "conversation/schedule/when"},
 	{"conversation/form", "conversation/render"},
+	{"conversation/phrase"},
 	{"channel", "mcpclient", "oauthflow"},
 	{"storage"},
 	{"internal/budget", "internal/config", "internal/contain", "internal/health", "internal/kv", "internal/lazy", "internal/nearest", "internal/safehttp", "internal/secret"},
@@ -35,11 +41,14 @@ var layers = [][]string{
 
 // strangers names, for some folders, the folders that they must not depend on even indirectly.
 var strangers = map[string][]string{
-	"oauthflow":             {"mcpclient", "channel", "conversation"},
-	"mcpclient":             {"oauthflow", "channel", "conversation", "storage"},
-	"channel":               {"oauthflow", "mcpclient", "storage"},
-	"conversation":          {"channel/whatsapp", "channel/telegram", "channel/cloudapi", "channel/console"},
-	"conversation/dispatch": {"conversation", "oauthflow", "mcpclient"},
+	"oauthflow":              {"mcpclient", "channel", "conversation"},
+	"mcpclient":              {"oauthflow", "channel", "conversation", "storage"},
+	"channel":                {"oauthflow", "mcpclient", "storage"},
+	"conversation":           {"channel/whatsapp", "channel/telegram", "channel/cloudapi", "channel/console"},
+	"conversation/chat":      {"conversation/tools"}, // The model's side cannot reach a write.
+	"conversation/assistant": {"conversation/action"},
+	"conversation/tools":     {"conversation/chat"},
+	"conversation/dispatch":  {"conversation", "oauthflow", "mcpclient"},
 }
 
 func within(importPath string, folders ...string) bool {

@@ -1,20 +1,16 @@
 package mcpclient
 
 import (
-	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"sync/atomic"
-
-	"valet/internal/config"
 )
 
 // Catalog is what a server offers one user. Users share the lists that they have in common.
 type Catalog struct {
 	Instructions string
-	Tools        []Tool // Only those that the admin offers.
+	Tools        []Tool
 	Resources    []Resource
 	Templates    []Template
 	Prompts      []Prompt
@@ -28,7 +24,7 @@ type Catalog struct {
 	positions map[string]int
 }
 
-// Tool is one tool, as marked by the server and the admin.
+// Tool is one tool, as the server marks it.
 type Tool struct {
 	Name, Title, Description string
 	Schema                   json.RawMessage // As the server wrote it.
@@ -57,7 +53,7 @@ type PromptArgument struct {
 // Tool finds a tool by its exact name.
 func (c *Catalog) Tool(name string) (Tool, bool) {
 	i, found := c.positions[name]
-	if c.positions == nil { // A Catalog that was written as a literal.
+	if c.positions == nil { // It is not as the server listed it.
 		i = slices.IndexFunc(c.Tools, func(tool Tool) bool { return tool.Name == name })
 		found = i >= 0
 	}
@@ -67,7 +63,13 @@ func (c *Catalog) Tool(name string) (Tool, bool) {
 	return c.Tools[i], true
 }
 
-// listing is a server's catalog before the admin's patterns, which a reload may change, are applied.
+// WithTools returns the catalog with other tools, and versions that also follow what selected them.
+func (c Catalog) WithTools(tools []Tool, selector string) *Catalog {
+	c.Tools, c.positions, c.Version, c.ToolsVersion = tools, nil, c.Version+selector, c.ToolsVersion+selector
+	return &c
+}
+
+// listing is all that a session has listed.
 type listing struct {
 	*toolList
 	instructions string
@@ -76,7 +78,7 @@ type listing struct {
 	prompts      *entries[Prompt]
 	gaps         []string
 	digest       digest
-	last         atomic.Pointer[view]
+	assembled    atomic.Pointer[Catalog]
 }
 
 // entries are all pages of one list. Sessions that are offered the same list share it, whatever their others hold.
@@ -85,56 +87,18 @@ type entries[T any] struct{ all []T }
 // toolList is shared in the same way.
 type toolList struct {
 	entries[Tool]
+	positions    map[string]int
 	paramHeaders map[string]paramHeaders // By tool.
 	digest       digest
-	lastOffered  atomic.Pointer[view]
 }
 
-// view is what one configuration makes of a listing or of its tools.
-type view struct {
-	server  *config.Server
-	catalog *Catalog
-}
-
-// viewFor returns the catalog that last holds for server, after making it if need be.
-func viewFor(server *config.Server, last *atomic.Pointer[view], build func(*config.Server) *Catalog) *Catalog {
-	if v := last.Load(); v != nil && v.server == server {
-		return v.catalog
+func (l *listing) catalog() *Catalog {
+	if l.assembled.Load() == nil {
+		l.assembled.Store(&Catalog{
+			Instructions: l.instructions, Tools: l.all, positions: l.positions, Gaps: l.gaps,
+			Resources: l.resources.all, Templates: l.templates.all, Prompts: l.prompts.all,
+			Version: hex.EncodeToString(l.digest[:16]), ToolsVersion: hex.EncodeToString(l.toolList.digest[:16]),
+		})
 	}
-	c := build(server)
-	last.Store(&view{server, c})
-	return c
-}
-
-func (l *listing) catalog(server *config.Server) *Catalog {
-	return viewFor(server, &l.last, l.assemble)
-}
-
-func (l *listing) assemble(server *config.Server) *Catalog {
-	c := *viewFor(server, &l.lastOffered, l.offered)
-	c.Instructions, c.Gaps, c.Version = l.instructions, l.gaps, l.digest.version(server)
-	c.Resources, c.Templates, c.Prompts = l.resources.all, l.templates.all, l.prompts.all
-	return &c
-}
-
-// offered returns a catalog of only the tools, as the admin's patterns select and mark them.
-func (l *toolList) offered(server *config.Server) *Catalog {
-	c := &Catalog{Tools: make([]Tool, 0, len(l.all)), positions: make(map[string]int, len(l.all))}
-	for _, tool := range l.all {
-		if _, repeated := c.positions[tool.Name]; repeated || !server.Tools.Offers(tool.Name) {
-			continue
-		}
-		if server.Tools.ReadOnly.Matches(tool.Name) {
-			tool.ReadOnly, tool.Destructive = true, false
-		}
-		c.positions[tool.Name] = len(c.Tools)
-		c.Tools = append(c.Tools, tool)
-	}
-	c.ToolsVersion = l.digest.version(server)
-	return c
-}
-
-func (d digest) version(server *config.Server) string {
-	version := sha256.Sum256(fmt.Appendf(nil, "%x %q", d, server.Tools))
-	return hex.EncodeToString(version[:16])
+	return l.assembled.Load()
 }

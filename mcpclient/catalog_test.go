@@ -11,12 +11,11 @@ import (
 func TestCatalogHoldsEveryPageOfEveryList(t *testing.T) {
 	withScripted(t, func(t *testing.T, s *scripted, r *rig) {
 		const schema = `{"properties":{"z":{"maximum":9007199254740993},"a":{}},"type":"object"}`
-		r.server.Tools.Exclude, r.server.Tools.ReadOnly = []string{"admin_*"}, []string{"peek"}
 		s.always("initialize", s.greeting(`{"tools":{},"resources":{},"prompts":{}}`))
 		s.next("tools/list",
 			result(`{"nextCursor":"2","tools":[{"name":"find","inputSchema":`+schema+`,"annotations":{"title":"Find","readOnlyHint":true,"openWorldHint":true}}]}`),
 			result(`{"nextCursor":"3","tools":[]}`),
-			result(`{"tools":[null,{"name":7},{"name":"find"},{"name":"admin_reset"},{"name":"peek"},{"name":"wipe","annotations":{"readOnlyHint":"yes"}},
+			result(`{"tools":[null,{"name":7},{"name":"find"},{"name":"wipe","annotations":{"readOnlyHint":"yes"}},
 				{"name":"add","description":"Adds.","annotations":{"destructiveHint":false}}]}`))
 		s.next("resources/list", result(`{"resources":[{"uri":"crm://a","name":"A","mimeType":"text/plain"}]}`))
 		s.next("resources/templates/list", result(`{"resourceTemplates":[{"uriTemplate":"crm://{id}","name":"One"}]}`))
@@ -28,7 +27,6 @@ func TestCatalogHoldsEveryPageOfEveryList(t *testing.T) {
 			Instructions: "Be brief.",
 			Tools: []Tool{
 				{Name: "find", Title: "Find", Schema: []byte(schema), ReadOnly: true, OpenWorld: true},
-				{Name: "peek", Schema: open, ReadOnly: true},
 				{Name: "wipe", Schema: open, Destructive: true},
 				{Name: "add", Description: "Adds.", Schema: open},
 			},

@@ -42,7 +42,6 @@ func (s *Session) StartsOver(err error) bool {
 }
 
 // Call runs a tool. A failure that the server reports is a Result, not an error.
-// The admin's tool patterns are not applied here: look the tool up in the Catalog first.
 func (s *Session) Call(ctx context.Context, call Call) (*Result, error) {
 	if len(call.Arguments) == 0 {
 		call.Arguments = json.RawMessage("{}")
@@ -71,11 +70,11 @@ func (c *Client) open(ctx context.Context) (opened Session, err error) {
 	}
 	defer c.pool.release(s)
 	if l, listed := s.current(true); listed != nil {
-		return Session{Catalog: s.catalogOf(listed, c.server), client: c, link: l}, nil
+		return Session{Catalog: s.catalogOf(listed), client: c, link: l}, nil
 	}
 	err = c.operate(ctx, stepInitialize, func(ctx context.Context, o *operation) *Error {
 		return o.withSession(ctx, true, func(l *link, listed *listing) *Error {
-			opened = Session{Catalog: s.catalogOf(listed, c.server), client: c, link: l, young: !o.reusing, renewed: o.renewed}
+			opened = Session{Catalog: s.catalogOf(listed), client: c, link: l, young: !o.reusing, renewed: o.renewed}
 			return nil
 		})
 	})

@@ -29,7 +29,7 @@ type lister struct {
 // list fetches every page of all that the server offers, and says how long that may be kept.
 func (o *operation) list(ctx context.Context, l *link) (*listing, time.Duration, *Error) {
 	defer budget.Yield(ctx)
-	listed, all := &listing{toolList: &toolList{}, instructions: l.Instructions}, &o.session.pool.listings
+	listed, all := &listing{toolList: &toolList{positions: map[string]int{}}, instructions: l.Instructions}, &o.session.pool.listings
 	r := &lister{operation: o, link: l, listing: listed, life: maxCatalogAge}
 
 	// Some servers have tools and forget to say so.
@@ -188,6 +188,10 @@ func (r *lister) addTool(entry json.RawMessage) error {
 			r.listing.paramHeaders[tool.Name] = headers
 		}
 	}
+	if _, repeated := r.listing.positions[tool.Name]; repeated {
+		return nil
+	}
+	r.listing.positions[tool.Name] = len(r.listing.all)
 	hints := tool.Annotations
 	readOnly := string(hints.ReadOnlyHint) == "true" // A hint that is no boolean is no hint.
 	r.listing.all = append(r.listing.all, Tool{

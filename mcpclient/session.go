@@ -94,8 +94,8 @@ func (s *session) current(fresh bool) (*link, *listing) {
 	return s.link, s.listing
 }
 
-func (s *session) catalogOf(listed *listing, server *config.Server) *Catalog {
-	shared := listed.catalog(server)
+func (s *session) catalogOf(listed *listing) *Catalog {
+	shared := listed.catalog()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.resourceChanges == 0 {

@@ -17,8 +17,8 @@ type Ambiguity struct {
 	Argument   string      `json:"argument,omitempty"` // The one in doubt, if that is clear.
 	Candidates []Candidate `json:"candidates,omitempty"`
 
-	// Answer is the user's, kept while they are asked which argument it is for.
-	Answer *Candidate `json:"answer,omitempty"`
+	// Chosen is the user's answer, kept while they are asked which argument it is for.
+	Chosen *Candidate `json:"answer,omitempty"`
 }
 
 // Candidate is an answer to an Ambiguity.

@@ -45,7 +45,7 @@ const (
 	Typed     Origin = "command"
 	Model     Origin = "model"
 	Scheduled Origin = "schedule"
-	check     Origin = "check" // Our own context read or read-back.
+	Check     Origin = "check" // Our own context read or read-back.
 )
 
 // Attendant is the user's side of a running call.
@@ -81,13 +81,15 @@ type Connection struct {
 	Grant  *oauthflow.Grant // Nil for a server with no sign-in.
 
 	client    *mcpclient.Client
+	policy    policy
+	user      storage.UserID
 	key       string
 	attendant Attendant
 }
 
 // Connect returns the connection that acts with grant.
 func Connect(pool *mcpclient.Pool, user storage.UserID, server *config.Server, grant *oauthflow.Grant, attendant Attendant) *Connection {
-	c := &Connection{Server: server, Grant: grant, attendant: attendant}
+	c := &Connection{Server: server, Grant: grant, user: user, policy: policy{server.Tools}, attendant: attendant}
 	var tokens mcpclient.Tokens
 	if grant != nil {
 		c.key, tokens = grant.ID, grant
@@ -106,12 +108,6 @@ func (c *Connection) fail(err error) error {
 		return err
 	}
 	return &Error{c.Server, err}
-}
-
-// Catalog returns what the server offers this user.
-func (c *Connection) Catalog(ctx context.Context) (*mcpclient.Catalog, error) {
-	catalog, err := c.client.Catalog(ctx)
-	return catalog, c.fail(err)
 }
 
 // Tool returns a tool of the live catalog.

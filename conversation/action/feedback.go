@@ -140,18 +140,8 @@ func ReceiptID(result *mcpclient.Result) string {
 	return scalar(returned.find("receipt"))
 }
 
-// receiptLookup reads a report back with the tool that the configuration names, whatever that calls the id.
-func receiptLookup(tool mcpclient.Tool, result *mcpclient.Result) (lookup, bool) {
-	required := requiredBy(tool)
-	if result == nil || len(required) != 1 || ReceiptID(result) == "" {
-		return lookup{}, false
-	}
-	arguments, err := form.Set(tool.Schema, json.RawMessage(`{}`), required[0], ReceiptID(result))
-	return lookup{tool: tool.Name, arguments: asObject(arguments), byID: true, configured: true}, err == nil
-}
-
-// isReceipt reports whether the feedback tool's result says, in words of its own, that the report is stored.
-func isReceipt(result *mcpclient.Result) bool {
+// IsReceipt reports whether the feedback tool's result says, in words of its own, that the report is stored.
+func IsReceipt(result *mcpclient.Result) bool {
 	stored := []string{"received", "stored", "submitted", "recorded", "accepted", "open", "new"}
 	return result.Outcome == mcpclient.UnknownStatus && slices.Contains(stored, fold(result.Status)) && ReceiptID(result) != ""
 }

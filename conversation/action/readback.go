@@ -81,11 +81,8 @@ func (c *Connection) lookups(ctx context.Context, write Call, result *mcpclient.
 	var lists []lookup
 	for _, tool := range catalog.Tools {
 		l, ok := w.lookupWith(tool)
-		if write.Tool == c.Server.Feedback.Submit && tool.Name == c.Server.Feedback.Get {
-			l, ok = receiptLookup(tool, result)
-		}
 		l.run = func(ctx context.Context) (*mcpclient.Result, error) {
-			return c.Read(ctx, check, Call{Server: write.Server, Tool: tool.Name, Arguments: l.arguments.encode()})
+			return c.Read(ctx, Check, Call{Server: write.Server, Tool: tool.Name, Arguments: l.arguments.encode()})
 		}
 		if ok && l.byID {
 			all = append(all, l)

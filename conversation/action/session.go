@@ -28,8 +28,9 @@ func inSession[T any](ctx context.Context, c *Connection, work func(session) (T,
 }
 
 func (s session) tool(name string) (mcpclient.Tool, error) {
-	tool, ok := s.mcp.Catalog.Tool(name)
-	if !ok {
+	tool, listed := s.mcp.Catalog.Tool(name)
+	tool, offered := s.policy.apply(tool)
+	if !listed || !offered {
 		return tool, fmt.Errorf("%s: %w", name, ErrNoSuchTool)
 	}
 	return tool, nil
@@ -38,22 +39,20 @@ func (s session) tool(name string) (mcpclient.Tool, error) {
 // readConfigured runs a read that the admin wrote as it would be typed after /call.
 func (s session) readConfigured(ctx context.Context, typed string) (*mcpclient.Result, error) {
 	name, rest, _ := strings.Cut(strings.TrimSpace(typed), " ")
-	tool, err := s.tool(name)
-	if err != nil && !s.Server.Tools.Offers(name) { // Hidden from users, not from us.
-		tool, err = mcpclient.Tool{Name: name, Schema: json.RawMessage(`{"type":"object"}`)}, nil
+	tool, listed := s.mcp.Catalog.Tool(name) // The policy may hide it from users, but not from the bot.
+	if !listed {
+		return nil, fmt.Errorf("%s: %w", name, ErrNoSuchTool)
 	}
-	if err != nil {
-		return nil, err
-	}
-	arguments, err := typedArguments(tool, rest)
+	arguments, err := TypedArguments(tool, rest)
 	if err != nil {
 		return nil, err
 	}
 	tool.ReadOnly = true // Naming it as a read is the admin's word for that.
-	return s.send(ctx, tool, arguments, check, "")
+	return s.send(ctx, tool, arguments, Check, "")
 }
 
-func typedArguments(tool mcpclient.Tool, typed string) (json.RawMessage, error) {
+// TypedArguments reads complete arguments as they would be typed after a tool's name.
+func TypedArguments(tool mcpclient.Tool, typed string) (json.RawMessage, error) {
 	filled, err := form.Parse(tool.Schema, typed)
 	if err != nil {
 		return nil, err
@@ -75,9 +74,6 @@ func (s session) send(
 	result, err := s.mcp.Call(ctx, call)
 	if s.mcp.StartsOver(err) {
 		return nil, err
-	}
-	if err == nil && tool.Name == s.Server.Feedback.Submit && isReceipt(result) {
-		result.Outcome = mcpclient.Applied
 	}
 
 	entry := storage.AuditEntry{Server: s.Server.Name, Tool: tool.Name, Origin: string(origin), Approval: string(approval)}

@@ -59,8 +59,8 @@ type SwitchError struct {
 func (*SwitchError) Error() string { return "the server did not confirm the switch of workspace" }
 
 // Switch makes a workspace that the user picked the active one.
-func (c *Connection) Switch(ctx context.Context, to Workspace) error {
-	_, err := inSession(ctx, c, func(s session) (struct{}, error) { return struct{}{}, s.switchTo(ctx, to, "") })
+func (w Writer) Switch(ctx context.Context, c *Connection, to Workspace) error {
+	_, err := inSession(ctx, w.connect(c), func(s session) (struct{}, error) { return struct{}{}, s.switchTo(ctx, to, "") })
 	return err
 }
 
@@ -71,7 +71,7 @@ func (s session) switchTo(ctx context.Context, to Workspace, accepted string) er
 		return err
 	}
 	// A bare value goes to the one argument that the live schema has for it.
-	arguments, err := typedArguments(tool, strconv.Quote(to.ID))
+	arguments, err := TypedArguments(tool, strconv.Quote(to.ID))
 	if err != nil {
 		return errors.Join(&SwitchError{To: to}, err)
 	}

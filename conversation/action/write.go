@@ -39,15 +39,32 @@ type Report struct {
 	Check  *ReadBack         // Nil if there was no way to check.
 }
 
+// Outcome is that of the answer, and Unknown if none came.
+func (r Report) Outcome() mcpclient.Outcome {
+	if r.Result == nil {
+		return mcpclient.Unknown
+	}
+	return r.Result.Outcome
+}
+
 // MayHaveChanged reports whether the write was applied, or could have been.
 func (r Report) MayHaveChanged() bool {
-	return r.Unclear() || r.Result.Outcome == mcpclient.Applied || r.Result.Outcome == mcpclient.Returned
+	return r.Unclear() || r.Outcome() == mcpclient.Applied || r.Outcome() == mcpclient.Returned
 }
 
 // Unclear reports whether the write may have been applied, in whole or in part, without the server saying so.
 func (r Report) Unclear() bool {
-	return r.Result == nil ||
-		slices.Contains([]mcpclient.Outcome{mcpclient.Unknown, mcpclient.UnknownStatus, mcpclient.Mixed}, r.Result.Outcome)
+	return slices.Contains([]mcpclient.Outcome{mcpclient.Unknown, mcpclient.UnknownStatus, mcpclient.Mixed}, r.Outcome())
+}
+
+// Writer sends writes. A Connection alone can only read and propose, so what is not given a Writer cannot write.
+type Writer struct{ pool *mcpclient.Pool }
+
+// NewWriter returns the Writer for a pool's connections.
+func NewWriter(pool *mcpclient.Pool) Writer { return Writer{pool} }
+
+func (w Writer) connect(c *Connection) *Connection {
+	return Connect(w.pool, c.user, c.Server, c.Grant, c.attendant)
 }
 
 // Propose checks a write against its live schema and reads the account that it would change.
@@ -72,8 +89,8 @@ func (s session) propose(ctx context.Context, origin Origin, call Call) (Proposa
 
 // Write sends an approved proposal, once, in the session in which its tool and account were found as approved.
 // It calls leaving just before, to make the attempt durable. An error means that nothing was written.
-func (c *Connection) Write(ctx context.Context, p Proposal, approval Approval, leaving func() error) (Report, error) {
-	report, err := inSession(ctx, c, func(s session) (Report, error) { return s.write(ctx, p, approval, leaving) })
+func (w Writer) Write(ctx context.Context, c *Connection, p Proposal, approval Approval, leaving func() error) (Report, error) {
+	report, err := inSession(ctx, w.connect(c), func(s session) (Report, error) { return s.write(ctx, p, approval, leaving) })
 	if err == nil && report.MayHaveChanged() {
 		report.Check = c.ReadBack(ctx, p.Call, report.Result)
 	}
@@ -131,9 +148,4 @@ func (s session) confirm(ctx context.Context, p Proposal) error {
 		return changed
 	}
 	return nil
-}
-
-// MayAlwaysAllow reports whether a user may stop being asked about a tool.
-func (c *Connection) MayAlwaysAllow(tool mcpclient.Tool) bool {
-	return !tool.Destructive && c.Server.Tools.AllowAlways.Matches(tool.Name)
 }

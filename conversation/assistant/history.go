@@ -43,6 +43,7 @@ type progress struct {
 	Faults     int        `json:",omitempty"` // Replies that could not be used.
 	CutOff     bool       `json:",omitempty"`
 	Wrote      bool       `json:",omitempty"`
+	Unasked    int        `json:",omitempty"` // Writes that ran on a standing yes.
 	Unverified []string   `json:",omitempty"` // Servers written to and not read since.
 	Approved   []Call     `json:",omitempty"` // Calls with Flows that the user has said yes to.
 }
@@ -71,9 +72,11 @@ type Image struct {
 
 // WriteReport is what became of a proposed write.
 type WriteReport struct {
-	Summary string // The bot's own statement of the outcome.
-	Result  *mcpclient.Result
-	Verify  bool // It was applied, or may have been: a fresh read is due before the answer.
+	Summary  string // The bot's own statement of the outcome.
+	Result   *mcpclient.Result
+	Verify   bool // It was applied, or may have been: a fresh read is due before the answer.
+	Unasked  bool // It ran on a standing yes.
+	Doubtful bool // It failed or its outcome is unclear, so only the user may decide on another.
 }
 
 // Ask begins a turn. Writes that are still unresolved are closed as not approved.
@@ -110,6 +113,17 @@ func (r Request) words() string {
 	return b.String()
 }
 
+// maxUnasked is how many writes one request may make on a standing yes.
+const maxUnasked = 5
+
+// MayWriteUnasked reports whether so many more writes of the current request may run on a standing yes.
+func (h *History) MayWriteUnasked(writes int) bool { return h.progress.Unasked+writes <= maxUnasked }
+
+// Awaits reports whether the current turn is unanswered, and is that of request, unless that is empty.
+func (h *History) Awaits(request string) bool {
+	return h.progress.Unanswered && strings.HasPrefix(h.current().Typed, strings.TrimSpace(scrub(request)))
+}
+
 // Resolve records the outcome of a proposed write. An id that is not open is ignored.
 func (h *History) Resolve(callID string, w WriteReport) {
 	i := slices.IndexFunc(h.progress.Open, func(c openCall) bool { return c.ID == callID && c.Result == "" })
@@ -119,6 +133,11 @@ func (h *History) Resolve(callID string, w WriteReport) {
 	call := &h.progress.Open[i]
 	// The summary is the bot's, but may quote the server.
 	note := "Outcome, already told to the user: " + escape(scrub(w.Summary))
+	if w.Doubtful {
+		h.progress.Unasked = maxUnasked
+	} else if w.Unasked {
+		h.progress.Unasked++
+	}
 	if w.Verify {
 		note += "\nRead the affected record afresh before you answer. Do not repeat the write."
 		h.progress.Wrote = true

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"valet/conversation"
 	"valet/conversation/dispatch"
+	"valet/conversation/signin"
 	"valet/storage"
 )
 
@@ -108,7 +108,7 @@ func (s *Service) delete(ctx context.Context, user storage.User, ended *tally) e
 		return err
 	}
 	for _, id := range append(selves, user.ID) {
-		if err := s.signOut(ctx, id, ended, conversation.EveryServer); err != nil {
+		if err := s.signOut(ctx, id, ended, signin.EveryServer); err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,7 @@ func (d *Daemon) channels(settings *config.Config) (all []channel.Channel) {
 	if c := settings.Telegram; c != nil {
 		var menu []telegram.Command
 		for _, command := range conversation.Commands() {
-			menu = append(menu, telegram.Command{Name: command.Name, Description: command.Help})
+			menu = append(menu, telegram.Command{Name: command.Name, Description: command.Help.String()})
 		}
 		all = append(all, telegram.New(telegram.Options{
 			Config: *c, Commands: menu, Memory: d.db.Memory(telegram.Name), HTTP: d.http.For(c.BaseURL), Health: &d.health, Log: d.log,

@@ -1,0 +1,152 @@
+// Package browse lists and searches what servers offer, and finds the tool, resource or prompt that a user names.
+package browse
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"valet/conversation/phrase"
+	"valet/conversation/render"
+	"valet/conversation/turn"
+)
+
+const pageSize = 15
+
+var wording = map[turn.Kind]*phrase.Catalog{turn.Tools: &phrase.Tools, turn.Resources: &phrase.Resources, turn.Prompts: &phrase.Prompts}
+
+// entry is a line of a list.
+type entry struct {
+	turn.Entry
+	writes bool
+}
+
+// List shows a page of tools, resources or prompts.
+func List(ctx context.Context, t *turn.Turn, list turn.List) (turn.Step, error) {
+	servers, words, err := scope(ctx, t, "", list.Text)
+	if err != nil {
+		return nil, err
+	}
+	all, err := catalogs(ctx, t, servers).entries(t, list.Kind)
+	if err != nil {
+		return nil, err
+	}
+	say := wording[list.Kind]
+	found, heading := all, say.All(len(all))
+	if words != "" {
+		found = search(all, words)
+		heading = say.Found(len(found), render.Excerpt(words))
+	}
+	switch {
+	case len(all) == 0:
+		return t.Finish(say.Empty)
+	case len(found) == 0:
+		return t.Finish(say.NoMatch(render.Excerpt(words), len(all)))
+	}
+
+	menu, page := turn.Menu{Picks: list.Earlier}, found[min(len(list.Earlier), len(found)):]
+	if len(page) > pageSize {
+		page, menu.Next = page[:pageSize], &turn.List{Kind: list.Kind, Text: list.Text}
+	}
+	return t.Offer(heading.Then(legend(page)), plain(page), menu)
+}
+
+// Suggest answers plain text, when there is no model to read it, with the tools that may fit.
+func Suggest(ctx context.Context, t *turn.Turn) (turn.Step, error) {
+	servers, err := t.Servers.Connected(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(servers) == 0 {
+		t.Say(phrase.Hello(t.Settings.Name))
+		return t.Finish(t.Servers.HowToConnect(phrase.HowToBegin))
+	}
+	tools, err := catalogs(ctx, t, servers).entries(t, turn.Tools)
+	if err != nil {
+		return nil, err
+	}
+	found := search(tools, t.Message.Text)
+	if len(found) == 0 {
+		return t.Finish(phrase.CommandsOnly)
+	}
+	found = found[:min(len(found), 5)]
+	heading := phrase.ToolsThatMayFit
+	if !legend(found).IsZero() {
+		heading = phrase.ToolsThatMayWrite
+	}
+	return t.Offer(heading, plain(found), turn.Menu{})
+}
+
+// Servers lists the servers.
+func Servers(ctx context.Context, t *turn.Turn, _ string) (turn.Step, error) {
+	var rows []phrase.Text
+	for _, server := range t.Servers.All() {
+		row := phrase.ServerNotSignedIn
+		if _, connected, err := t.Servers.Connection(ctx, server); err != nil {
+			return nil, err
+		} else if connected {
+			row = phrase.ServerSignedIn
+		}
+		rows = append(rows, row(server.Title, server.Name))
+	}
+	if rows == nil {
+		return t.Finish(phrase.NoServers)
+	}
+	return t.Finish(phrase.Rows(rows))
+}
+
+func legend(entries []entry) phrase.Text {
+	if slices.ContainsFunc(entries, func(e entry) bool { return e.writes }) {
+		return phrase.WritesLegend
+	}
+	return phrase.Text{}
+}
+
+func plain(entries []entry) (lines []turn.Entry) {
+	for _, e := range entries {
+		lines = append(lines, e.Entry)
+	}
+	return lines
+}
+
+// entries lists what the servers that answered offer, and names those that did not.
+func (a answers) entries(t *turn.Turn, kind turn.Kind) (all []entry, err error) {
+	for i, err := range a.failures {
+		text := turn.Describe(err)
+		if text.IsZero() || len(a.found) == 0 && i == len(a.failures)-1 {
+			return nil, err
+		}
+		t.Say(text)
+	}
+	for _, f := range a.found {
+		add := func(title, name, description string, writes bool) {
+			var note string
+			if writes {
+				note = " ✎"
+			}
+			if len(a.found) > 1 {
+				note += " (" + f.Connection.Server.Title + ")"
+			}
+			pick := turn.Find{Kind: kind, Server: f.Connection.Server.Name, Text: name, Guided: true}
+			all = append(all, entry{turn.Entry{Title: title, Description: description, Note: phrase.Verbatim(note), Then: pick}, writes})
+		}
+		switch kind {
+		case turn.Tools:
+			for _, tool := range f.Catalog.Tools {
+				add(tool.Name, tool.Name, cmp.Or(tool.Description, tool.Title), !tool.ReadOnly)
+			}
+		case turn.Resources:
+			for _, r := range f.Catalog.Resources {
+				add(cmp.Or(r.Name, r.URI), r.URI, cmp.Or(r.Description, r.URI), false)
+			}
+			for _, r := range f.Catalog.Templates {
+				add(cmp.Or(r.Name, r.URITemplate), r.URITemplate, r.Description, false)
+			}
+		case turn.Prompts:
+			for _, p := range f.Catalog.Prompts {
+				add(p.Name, p.Name, p.Description, false)
+			}
+		}
+	}
+	return all, nil
+}

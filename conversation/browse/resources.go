@@ -1,0 +1,125 @@
+package browse
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yosida95/uritemplate/v3"
+
+	"valet/conversation/action"
+	"valet/conversation/form"
+	"valet/conversation/phrase"
+	"valet/conversation/tools"
+	"valet/conversation/turn"
+	"valet/mcpclient"
+)
+
+// resourceNamed returns the address of the resource or template that typed names, or "".
+func resourceNamed(catalog *mcpclient.Catalog, typed string, onlyServer bool) string {
+	scheme, _, isAddress := strings.Cut(typed, ":")
+	ours := onlyServer
+	for _, r := range catalog.Resources {
+		if r.URI == typed || phrase.SameName(typed, r.Name) {
+			return r.URI
+		}
+		ours = ours || strings.HasPrefix(r.URI, scheme+":")
+	}
+	for _, r := range catalog.Templates {
+		if r.URITemplate == typed || phrase.SameName(typed, r.Name) {
+			return r.URITemplate
+		}
+		ours = ours || strings.HasPrefix(r.URITemplate, scheme+":")
+	}
+	if isAddress && ours { // A result may link to a resource that no list has.
+		return typed
+	}
+	return ""
+}
+
+func promptNamed(catalog *mcpclient.Catalog, typed string) mcpclient.Prompt {
+	named := func(p mcpclient.Prompt) bool { return p.Name == typed || phrase.SameName(typed, p.Name) }
+	if i := slices.IndexFunc(catalog.Prompts, named); i >= 0 {
+		return catalog.Prompts[i]
+	}
+	return mcpclient.Prompt{}
+}
+
+func startResource(ctx context.Context, t *turn.Turn, f Found, guided bool) (turn.Step, error) {
+	template, notTemplate := uritemplate.New(f.Name)
+	if notTemplate != nil || len(template.Varnames()) == 0 {
+		return showResource(ctx, t, f.Connection, f.Name)
+	}
+	var blanks []mcpclient.PromptArgument
+	for _, name := range template.Varnames() {
+		inQuery := regexp.MustCompile(`\{[?&][^}]*\b` + regexp.QuoteMeta(name) + `\b`).MatchString(f.Name)
+		blanks = append(blanks, mcpclient.PromptArgument{Name: name, Required: !inQuery})
+	}
+	return fillBlanks(t, f, turn.ForTemplate, blanks, guided)
+}
+
+func startPrompt(t *turn.Turn, f Found, guided bool) (turn.Step, error) {
+	return fillBlanks(t, f, turn.ForPrompt, promptNamed(f.Catalog, f.Name).Arguments, guided)
+}
+
+func fillBlanks(t *turn.Turn, f Found, purpose turn.Purpose, blanks []mcpclient.PromptArgument, guided bool) (turn.Step, error) {
+	filled, err := form.Parse(tools.SchemaOf(blanks), f.Rest)
+	if err != nil {
+		return nil, err
+	}
+	tools.OfferExtras(filled, guided)
+	return tools.Fill(t, turn.Form{Form: filled, Purpose: purpose, Server: f.Connection.Server.Name, Name: f.Name})
+}
+
+// Read shows the resource at a template's address.
+func Read(ctx context.Context, t *turn.Turn, read turn.Read) (turn.Step, error) {
+	template, err := uritemplate.New(read.Tool)
+	if err != nil {
+		return nil, err
+	}
+	given, err := turn.Decode[map[string]string](read.Arguments)
+	if err != nil {
+		return nil, err
+	}
+	values := uritemplate.Values{}
+	for name, value := range given {
+		values.Set(name, uritemplate.String(value))
+	}
+	uri, err := template.Expand(values)
+	if err != nil {
+		return nil, phrase.NotAnAddress.Err()
+	}
+	c, err := t.Servers.Open(ctx, read.Server)
+	if err != nil {
+		return nil, err
+	}
+	return showResource(ctx, t, c, uri)
+}
+
+func showResource(ctx context.Context, t *turn.Turn, c *action.Connection, uri string) (turn.Step, error) {
+	result, err := c.Resource(ctx, uri)
+	if err != nil {
+		return nil, err
+	}
+	t.Reply.ShowRead(c.Server, "resource", result)
+	return turn.Done{}, nil
+}
+
+// Prompt shows a prompt.
+func Prompt(ctx context.Context, t *turn.Turn, prompt turn.Prompt) (turn.Step, error) {
+	given, err := turn.Decode[map[string]string](prompt.Arguments)
+	if err != nil {
+		return nil, err
+	}
+	c, err := t.Servers.Open(ctx, prompt.Server)
+	if err != nil {
+		return nil, err
+	}
+	result, err := c.Prompt(ctx, prompt.Tool, given)
+	if err != nil {
+		return nil, err
+	}
+	t.Reply.ShowRead(c.Server, prompt.Tool, result)
+	return turn.Done{}, nil
+}

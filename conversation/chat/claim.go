@@ -1,0 +1,50 @@
+package chat
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// mayClaimChange guesses whether an answer could be read as saying that something was changed. A wrong yes costs
+// one true line, so it says no only to plain English in which neither side speaks of a change.
+func mayClaimChange(request, answer string) bool {
+	return !isEnglish(answer) || changeWords.MatchString(answer) || changeWords.MatchString(request)
+}
+
+var changeWords = regexp.MustCompile(`(?i)[✅✓✔☑👍🧾]|\b(` + strings.Join([]string{
+	// Verbs, in any regular form.
+	`(accept|add|append|appl[yi]|approv|archiv|assign|attach|book|cancell?|chang|clear|clos|comment|complet|confirm|` +
+		`cop[yi]|correct|creat|declin|delet|disabl|draft|dropp?|edit|email|enabl|enter|eras|fil|finish|fix|flagg?|` +
+		`forward|import|insert|invit|label|link|logg?|mark|merg|messag|modif[yi]|mov|notif[yi]|order|` +
+		`post|publish|record|register|reject|remind|remov|renam|reopen|replac|repl[yi]|reschedul|resolv|restor|` +
+		`sav|schedul|shar|stor|submitt?|switch|sync|tagg?|transferr?|trash|updat|upload)(e|ed|ing)?`,
+	`bought|buy|done|gone|made|make|noted?|paid|pay|put|reset|send|sending|sent|set|told|write|written|wrote`,
+	// What a report of any other change says.
+	`been|care|handled|i['’]ve|i have|longer|now|sorted|success\w*|went through`,
+}, "|") + `)\b`)
+
+// englishWords are frequent in English and rare in other languages.
+var englishWords = strings.Fields(`about and any are but can could did does from has have hello here his how ` +
+	`it its none nothing one only or she should that the their there they this three two what when where ` +
+	`which who with would yet you your`)
+
+// isEnglish leaves out capitalised words after the first, which are mostly names and titles.
+func isEnglish(text string) bool {
+	common, all := 0, 0
+	for i, word := range strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		lower := strings.ToLower(word)
+		if i > 0 && lower != word {
+			continue
+		}
+		if strings.ContainsFunc(word, func(r rune) bool { return !unicode.Is(unicode.Latin, r) }) {
+			return false
+		}
+		all++
+		if slices.Contains(englishWords, lower) {
+			common++
+		}
+	}
+	return common > 0 && common*6 >= all
+}

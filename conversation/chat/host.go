@@ -1,0 +1,217 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"valet/conversation/action"
+	"valet/conversation/assistant"
+	"valet/conversation/form"
+	"valet/conversation/phrase"
+	"valet/conversation/render"
+	"valet/conversation/turn"
+	"valet/internal/contain"
+	"valet/mcpclient"
+	"valet/oauthflow"
+	"valet/storage"
+)
+
+// host is the user's servers as the model's loop sees them. It can read, and nothing more.
+type host struct {
+	service     *Service
+	t           *turn.Turn
+	origin      action.Origin
+	connections map[string]*action.Connection
+	trusted     []turn.Trust
+	tokens      int // Spent today.
+
+	mu       sync.Mutex
+	catalogs map[string]*mcpclient.Catalog
+	refusals map[string]error // Why a server needs a sign-in.
+	used     []string         // The servers that the model has read from.
+}
+
+// briefingTimeout keeps one dead server from holding up a question about another.
+const briefingTimeout = 10 * time.Second
+
+func (s *Service) newHost(ctx context.Context, t *turn.Turn, origin action.Origin) (*host, error) {
+	p, err := t.Store.Profile(ctx)
+	if err != nil {
+		return nil, err
+	}
+	h := &host{
+		service: s, t: t, origin: origin, trusted: p.Trusted,
+		connections: map[string]*action.Connection{}, catalogs: map[string]*mcpclient.Catalog{}, refusals: map[string]error{},
+	}
+	for _, server := range t.Servers.All() {
+		c, err := t.Servers.Open(ctx, server.Name)
+		if err == nil {
+			h.connections[server.Name] = c
+		} else if turn.Describe(err).IsZero() {
+			return nil, err
+		}
+	}
+	return h, nil
+}
+
+// run runs the model's loop on the user's budget for the day.
+func (h *host) run(ctx context.Context, history *assistant.History) (assistant.Stop, error) {
+	// Under the address and the day in UTC, so that neither /forget nor another time zone buys a second budget.
+	midnight := h.t.Now().Truncate(24 * time.Hour).Add(24 * time.Hour)
+	name := fmt.Sprintf("tokens/%x", sha256.Sum256(fmt.Append(nil, h.t.User.Address, midnight.Unix())))
+	stored, err := h.t.Store.Read(ctx).Setting(name)
+	if err == nil {
+		h.tokens, err = turn.Decode[int](stored)
+	}
+	if err != nil {
+		return assistant.Stop{}, fmt.Errorf("load today's tokens: %w", err)
+	}
+	defer func() {
+		spent := turn.Encode(h.tokens)
+		h.t.Store.Stage(func(tx *storage.Tx) error { return tx.PutSetting(name, spent, midnight) })
+	}()
+	return h.service.Assistant.Run(ctx, h, history)
+}
+
+// Spend implements assistant.Host.
+func (h *host) Spend(tokens int) (remaining bool) {
+	h.tokens += tokens
+	return h.tokens < h.t.Settings.Model.DailyTokens
+}
+
+// Trusts implements assistant.Host.
+func (h *host) Trusts(flow assistant.Flow) bool {
+	servers := h.t.Settings.Servers
+	if from := servers[flow.From]; from != nil && slices.Contains(from.ShareWith, flow.To) {
+		return true
+	}
+	return slices.ContainsFunc(h.trusted, func(given turn.Trust) bool {
+		covers := given.From == flow.From && given.To == flow.To && (given.OpenWorld || !flow.OpenWorld)
+		return covers && given.URL == servers[flow.To].URL
+	})
+}
+
+// Servers implements assistant.Host.
+func (h *host) Servers(ctx context.Context) []assistant.Server {
+	ctx, cancel := context.WithTimeout(ctx, briefingTimeout)
+	defer cancel()
+	usable := h.t.Servers.All()
+	servers := make([]assistant.Server, len(usable))
+	failures := contain.SideBySide(len(usable), func(i int) error {
+		server := usable[i]
+		servers[i] = assistant.Server{Name: server.Name, Title: server.Title, SkillURI: server.Skill}
+		if c := h.connections[server.Name]; c != nil {
+			h.brief(ctx, c, &servers[i])
+		}
+		return nil
+	})
+	if err := errors.Join(failures...); err != nil {
+		h.t.Log().Error("could not brief the model on a server", "error", err)
+	}
+	return servers
+}
+
+func (h *host) brief(ctx context.Context, c *action.Connection, s *assistant.Server) {
+	var b briefing
+	catalog, err := c.Catalog(ctx)
+	if err == nil {
+		b, err = h.service.briefings.get(ctx, c, catalog, h.t.Now())
+	}
+	if errors.Is(h.forModel(s.Name, err), assistant.ErrSignIn) {
+		return
+	}
+	s.Connected, s.Catalog, s.Context, s.Skill = true, catalog, b.context, b.skill
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.catalogs[s.Name] = catalog
+}
+
+// Read implements assistant.Host.
+func (h *host) Read(ctx context.Context, call assistant.Call) (*mcpclient.Result, error) {
+	c := h.connections[call.Server]
+	if c == nil {
+		return nil, assistant.ErrSignIn
+	}
+	if err := h.Check(call); err != nil {
+		return nil, err
+	}
+	h.mu.Lock()
+	h.used = append(h.used, call.Server)
+	h.mu.Unlock()
+	result, err := c.Read(ctx, h.origin, callOf(call))
+	return result, h.forModel(call.Server, err)
+}
+
+// Check implements assistant.Host.
+func (h *host) Check(call assistant.Call) error {
+	h.mu.Lock()
+	catalog := h.catalogs[call.Server]
+	h.mu.Unlock()
+	if catalog == nil {
+		return action.ErrNoSuchTool
+	}
+	tool, ok := catalog.Tool(call.Tool)
+	if !ok {
+		return action.ErrNoSuchTool
+	}
+	if !tool.ReadOnly {
+		if _, err := render.Arguments(call.Arguments); err != nil {
+			return err
+		}
+	}
+	return form.Validate(tool.Schema, call.Arguments)
+}
+
+// Resource implements assistant.Host.
+func (h *host) Resource(ctx context.Context, server, uri string) (string, error) {
+	c := h.connections[server]
+	if c == nil {
+		return "", assistant.ErrSignIn
+	}
+	text, err := resourceText(ctx, c, uri)
+	return text, h.forModel(server, err)
+}
+
+func resourceText(ctx context.Context, c *action.Connection, uri string) (string, error) {
+	result, err := c.Resource(ctx, uri)
+	if err != nil {
+		return "", err
+	}
+	text := cmp.Or(action.Text(result), string(result.Structured))
+	if result.Outcome == mcpclient.Failed {
+		return "", phrase.Verbatim("The server refused: " + render.Line(text, 200)).Err() // Only the model reads it.
+	}
+	return text, nil
+}
+
+// forModel gives the model the sentence that a user would get, and none of an error's insides.
+func (h *host) forModel(server string, err error) error {
+	if turn.NeedsSignIn(err) {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.refusals[server] = err
+		return assistant.ErrSignIn
+	}
+	if err == nil {
+		return nil
+	}
+	return errors.New(cmp.Or(turn.Describe(err).String(), "The call failed."))
+}
+
+// signInError returns the error that leads to a sign-in for a server that the loop stopped at.
+func (h *host) signInError(name string) error {
+	if err := h.refusals[name]; err != nil {
+		return err
+	}
+	server, err := h.t.Servers.Get(name)
+	if err != nil {
+		return err
+	}
+	return &action.Error{Server: server, Err: oauthflow.ErrNotConnected}
+}

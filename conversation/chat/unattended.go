@@ -1,0 +1,50 @@
+package chat
+
+import (
+	"context"
+	"slices"
+
+	"valet/conversation/action"
+	"valet/conversation/assistant"
+	"valet/conversation/phrase"
+	"valet/conversation/render"
+	"valet/conversation/turn"
+)
+
+// Unattended answers a request with nobody there to ask, and with no history. It needs a sign-in at each of
+// needed, and at some server. It returns the servers that the model read from.
+func (s *Service) Unattended(ctx context.Context, t *turn.Turn, request assistant.Request, needed []string) ([]string, error) {
+	h, err := s.newHost(ctx, t, action.Scheduled)
+	if err != nil {
+		return nil, err
+	}
+	servers := h.Servers(ctx)
+	anyConnected := slices.ContainsFunc(servers, func(s assistant.Server) bool { return s.Connected })
+	for _, server := range servers {
+		if !server.Connected && (!anyConnected || slices.Contains(needed, server.Name)) {
+			return nil, h.signInError(server.Name)
+		}
+	}
+	history := &assistant.History{ReadOnly: true}
+	history.Ask(request)
+	stop, err := h.run(ctx, history)
+	if err != nil {
+		return nil, err
+	} else if stop.SignIn != "" {
+		return nil, h.signInError(stop.SignIn)
+	}
+	showAnswer(t, stop)
+
+	said := map[string]bool{}
+	for _, call := range stop.Refused {
+		refusal := phrase.NotSentUnattended(render.Title(call.Tool), t.Servers.EvenIfGone(call.Server).Title).Then(risk(t, call))
+		if !said[refusal.String()] {
+			said[refusal.String()] = true
+			t.Say(refusal)
+		}
+	}
+	if len(said) > 0 {
+		t.Say(phrase.HowToTrust)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(h.used))), nil
+}

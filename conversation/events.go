@@ -1,0 +1,285 @@
+package conversation
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"valet/channel"
+	"valet/conversation/action"
+	"valet/conversation/browse"
+	"valet/conversation/dispatch"
+	"valet/conversation/feedback"
+	"valet/conversation/phrase"
+	"valet/conversation/render"
+	"valet/conversation/schedule"
+	"valet/conversation/signin"
+	"valet/conversation/tools"
+	"valet/conversation/turn"
+	"valet/oauthflow"
+	"valet/storage"
+)
+
+// The kinds of item that the conversation queues for itself, besides schedule.Item and signin.UnlockItem.
+const (
+	responseItem  = "sign-in"   // An oauthflow.Completion, in place of the pasted response.
+	strayItem     = "exposed"   // An oauthflow.Completion of a response that turned up outside the user's chat.
+	noticeItem    = "notice"    // An oauthflow.Notice.
+	assistantItem = "assistant" // The model goes on from where its history stands.
+)
+
+// lateAfter is the age at which a request is no longer carried out.
+const lateAfter = time.Hour
+
+// Turn takes a user's conversation through one inbox item.
+func (h handler) Turn(ctx context.Context, item *dispatch.Turn) error {
+	m, err := h.begin(item)
+	if err == nil {
+		err = m.run(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	s := m.current()
+	s.Cancelled = turn.Cancelled(ctx)
+	m.save(s)
+	return nil
+}
+
+func (m *machine) run(ctx context.Context) error {
+	if m.pending.expired(m.turn.Now()) {
+		m.move(timeout, pending{})
+	}
+	// Only a turn that died leaves either of these behind.
+	if m.found.Eliciting {
+		m.turn.Say(phrase.WithdrawnByCrash)
+	}
+	if left, ok := m.pending.Is.Pending.(turn.Calling); ok {
+		if err := m.handle(ctx, crash); err != nil || left.Item == m.item.Ref {
+			return err
+		}
+	}
+
+	switch m.item.Kind {
+	case dispatch.MessageItem:
+		on, refusal := m.classify(ctx)
+		if refusal != nil {
+			return m.explain(ctx, refusal)
+		}
+		return m.handle(ctx, on)
+	case responseItem, strayItem:
+		return m.handle(ctx, signInResponse)
+	case schedule.Item:
+		return m.handle(ctx, scheduleDue)
+	case assistantItem:
+		return m.handle(ctx, modelGoesOn)
+	}
+	return m.handle(ctx, news)
+}
+
+// classify says which event a message is, or why the bot does not act on it.
+func (m *machine) classify(ctx context.Context) (event, error) {
+	t := m.turn
+	message := t.Message
+	if err := turn.Unusable(message.Kind); err != nil {
+		return "", err
+	}
+	name, _, isCommand := phrase.SplitCommand(message.Text)
+	switch asked := m.state == awaitingInput || m.state == awaitingApproval; {
+	case name == "cancel":
+		return cancel, nil
+	case t.Now().Sub(cmp.Or(message.SentAt, m.item.ReceivedAt)) > lateAfter:
+		return "", phrase.TooLate(render.Excerpt(message.Text)).Err()
+	case turn.Cancelled(ctx):
+		return "", phrase.CancelledEarly(render.Excerpt(message.Text)).Err()
+	case message.Kind != channel.Typed && (!asked || m.pending.ID != m.item.Question):
+		return "", phrase.QuestionClosed.Err()
+	case isCommand:
+		return m.commandEvent()
+	case asked && (m.pending.takes(message.Text) || t.Settings.Model == nil):
+		return answer, nil
+	case m.pending.takes(message.Text):
+		return pick, nil
+	case m.meantAsCommand():
+		return m.commandEvent()
+	case t.Settings.Model != nil && (message.Text != "" || message.Attachment != nil):
+		return modelRequest, nil
+	}
+	return otherText, nil
+}
+
+func (m *machine) onPick(context.Context) (turn.Step, error) {
+	return turn.Do{Intent: m.closed.Is.Pending.(turn.Menu).Picked(m.turn.Message.Text)}, nil
+}
+
+func (m *machine) onAnswer(ctx context.Context) (turn.Step, error) {
+	q, text := m.closed, m.turn.Message.Text
+	if !q.takes(text) {
+		return turn.Again{Reason: phrase.NeedYesOrNo.Err()}, nil
+	}
+	if stateOf(q.Is.Pending) == awaitingApproval && phrase.ReadAnswer(text) != phrase.No {
+		if seen, err := m.item.Answers(ctx, q.ID); err != nil {
+			return turn.Again{Reason: err}, nil
+		} else if !seen {
+			return turn.Again{Reason: phrase.AnsweredEarly.Err()}, nil
+		}
+	}
+	return q.Is.Pending.(turn.Question).Answer(ctx, answers{m})
+}
+
+// answers implements turn.Answers.
+type answers struct{ m *machine }
+
+func (a answers) Approval(ctx context.Context, q turn.Approval) (turn.Step, error) {
+	a.m.intent = q.Writes[0].Intent()
+	return a.m.writes.Answer(ctx, q, a.m.doubt())
+}
+
+func (a answers) Ambiguity(ctx context.Context, q turn.Ambiguity) (turn.Step, error) {
+	a.m.intent = turn.Call{Call: q.Call}
+	return tools.AnswerAmbiguity(ctx, a.m.turn, q)
+}
+
+func (a answers) Disclosure(ctx context.Context, q turn.Disclosure) (turn.Step, error) {
+	return a.m.chat.AnswerDisclosure(ctx, q, a.m.doubt())
+}
+
+func (a answers) Forget(ctx context.Context, _ turn.Forget) (turn.Step, error) {
+	return a.m.signIns.AnswerForget(ctx, a.m.turn, a.m.doubt())
+}
+
+func (a answers) Form(ctx context.Context, q turn.Form) (turn.Step, error) {
+	return tools.AnswerForm(ctx, a.m.turn, q)
+}
+
+func (a answers) Zone(ctx context.Context, q turn.Zone) (turn.Step, error) {
+	return schedule.AnswerZone(ctx, a.m.turn, q)
+}
+
+// do hands an intent to its package.
+func (m *machine) do(ctx context.Context, intent turn.Intent) (turn.Step, error) {
+	switch t := m.turn; intent := intent.(type) {
+	case turn.Connect:
+		return signin.Connect(ctx, t, intent)
+	case turn.Disconnect:
+		return turn.Done{}, m.signIns.Disconnect(ctx, t, intent.Server)
+	case turn.List:
+		return browse.List(ctx, t, intent)
+	case turn.Find:
+		return browse.Find(ctx, t, intent)
+	case turn.Read:
+		return browse.Read(ctx, t, intent)
+	case turn.Prompt:
+		return browse.Prompt(ctx, t, intent)
+	case turn.Call:
+		return tools.Call(ctx, t, intent)
+	case turn.Consult:
+		return m.chat.Consult(ctx, intent)
+	case turn.Schedule:
+		return schedule.Every(ctx, t, intent, func(line string) (string, string) { return expand(t.Settings, line) })
+	case turn.Feedback:
+		return feedback.Start(ctx, t, intent)
+	case turn.Problem:
+		return feedback.Draft(ctx, t, intent)
+	case turn.Report:
+		return feedback.Propose(intent)
+	}
+	return nil, fmt.Errorf("no handler for the intent %T", intent)
+}
+
+// onCancel closes what is open. What was running has been interrupted, and has said so, by now.
+func (m *machine) onCancel(ctx context.Context) (turn.Step, error) {
+	m.turn.Reply.More = nil
+	switch m.closed.Is.Pending.(type) {
+	case turn.Approval:
+		return m.turn.Finish(phrase.CancelledWrite)
+	case turn.Question:
+		return m.turn.Finish(phrase.Cancelled(phrase.Text{}))
+	}
+	if m.found.Cancelled {
+		return turn.Done{}, nil
+	}
+	return m.signIns.Cancel(ctx, m.turn)
+}
+
+func (m *machine) onModelRequest(ctx context.Context) (turn.Step, error) {
+	if err := m.signIns.RefuseScreenshot(ctx, m.turn); err != nil {
+		return nil, err
+	}
+	quoted := m.turn.Message.Quoted
+	if q, ok := m.closed.Is.Pending.(turn.Approval); ok && q.Writes[0].Origin == action.Typed && quoted == "" {
+		w := q.Writes[0] // The model has not seen this call, and the message may correct it.
+		quoted = "/call " + w.Server + " " + w.Tool + " " + string(w.Arguments)
+	}
+	return m.chat.Ask(ctx, quoted)
+}
+
+func (m *machine) onModelGoesOn(context.Context) (turn.Step, error) {
+	return turn.Do{Intent: turn.Consult{}}, nil
+}
+
+// onOtherText answers what is neither a command nor an answer, when there is no model to read it.
+func (m *machine) onOtherText(ctx context.Context) (turn.Step, error) {
+	t := m.turn
+	switch file := t.Message.Attachment; {
+	case file != nil && file.Voice:
+		return t.Finish(phrase.CannotListen)
+	case file != nil:
+		return nil, cmp.Or(m.signIns.RefuseScreenshot(ctx, t), phrase.FileNeedsTool.Err())
+	case phrase.ReadAnswer(t.Message.Text) != phrase.Unclear:
+		return t.Finish(phrase.NoQuestionOpen)
+	}
+	if reminder, err := m.signIns.Reminder(ctx, t); err != nil {
+		return nil, err
+	} else if !reminder.IsZero() {
+		return t.Finish(reminder)
+	}
+	menu, listed := m.pending.Is.Pending.(turn.Menu)
+	if _, isNumber := phrase.ReadNumber(t.Message.Text); isNumber && listed {
+		return t.Finish(phrase.NotOnList(len(menu.Picks)))
+	}
+	return browse.Suggest(ctx, t)
+}
+
+func (m *machine) onSignInResponse(ctx context.Context) (turn.Step, error) {
+	completion, err := turn.Decode[oauthflow.Completion](m.item.Body)
+	if err == nil {
+		m.intent, err = decodeIntent(m.turn.Settings, completion.Resume)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m.signIns.Respond(ctx, m.turn, completion, m.intent)
+}
+
+func (m *machine) onScheduleDue(ctx context.Context) (turn.Step, error) {
+	return turn.Done{}, m.schedules.Run(ctx, m.turn, m.item.Item)
+}
+
+func (m *machine) onCrash(ctx context.Context) (turn.Step, error) {
+	return m.writes.Recover(ctx, m.closed.Is.Pending.(turn.Calling))
+}
+
+func (m *machine) onNews(ctx context.Context) (turn.Step, error) {
+	switch t := m.turn; m.item.Kind {
+	case noticeItem:
+		notice, err := turn.Decode[oauthflow.Notice](m.item.Body)
+		if err != nil {
+			return nil, err
+		}
+		return turn.Done{}, signin.Notice(ctx, t, notice)
+	case signin.UnlockItem:
+		return turn.Done{}, m.signIns.Unlock(ctx, t, string(m.item.Body), runningCall{m}.Speak)
+	case dispatch.WelcomeItem:
+		t.Say(phrase.Welcome(t.Settings.Name))
+		return t.Finish(t.Servers.HowToConnect(phrase.HowToBegin))
+	case dispatch.NewIdentityItem:
+		return t.Finish(phrase.NewIdentity)
+	case dispatch.FailedItem:
+		return t.Finish(phrase.SignInFault)
+	case storage.RestoredItem:
+		return t.Finish(phrase.Restored)
+	}
+	return nil, fmt.Errorf("an item of the unknown kind %q", m.item.Kind)
+}

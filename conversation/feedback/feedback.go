@@ -1,0 +1,160 @@
+// Package feedback takes a user's report of a problem to a server's makers, and keeps the receipt.
+package feedback
+
+import (
+	"context"
+	"slices"
+
+	"valet/conversation/action"
+	"valet/conversation/form"
+	"valet/conversation/phrase"
+	"valet/conversation/tools"
+	"valet/conversation/turn"
+	"valet/internal/config"
+	"valet/mcpclient"
+)
+
+const maxReceipts = 10
+
+// Start asks what the problem is, unless the last report has yet to arrive or the user wants their receipts.
+func Start(ctx context.Context, t *turn.Turn, f turn.Feedback) (turn.Step, error) {
+	if f.Server != "" {
+		return ask(ctx, t, f.Server, f.Text)
+	}
+	p, err := t.Store.Profile(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if phrase.Bare(f.Text) == "receipts" {
+		return listReceipts(t, p)
+	}
+	if i := slices.IndexFunc(p.Unsettled, func(u turn.Unsettled) bool { return isReport(t, u.Call) }); i >= 0 {
+		t.Say(phrase.FeedbackUnheard)
+		return turn.Do{Intent: turn.Call{Call: p.Unsettled[i].Call, Idempotent: true}}, nil
+	}
+	takers := slices.DeleteFunc(t.Servers.All(), func(s *config.Server) bool { return s.Feedback.Submit == "" })
+	if len(takers) == 0 {
+		return t.Finish(phrase.NoFeedbackAtAll)
+	}
+	name, observed := phrase.FirstWord(f.Text)
+	if t.Servers.Named(f.Text) != nil {
+		name, observed = f.Text, ""
+	} else if t.Servers.Named(name) == nil {
+		name, observed = "", f.Text
+	}
+	return t.ChooseServer(name, takers, func(server string) turn.Intent { return turn.Feedback{Server: server, Text: observed} })
+}
+
+func isReport(t *turn.Turn, call action.Call) bool {
+	server, err := t.Servers.Get(call.Server)
+	return err == nil && call.Tool == server.Feedback.Submit
+}
+
+func ask(ctx context.Context, t *turn.Turn, name, observed string) (turn.Step, error) {
+	server, err := t.Servers.Get(name)
+	if err != nil {
+		return nil, err
+	}
+	if server.Feedback.Submit == "" {
+		return t.Finish(phrase.NoFeedbackThere(server.Title))
+	}
+	if _, _, err := t.Servers.Tool(ctx, action.Call{Server: name, Tool: server.Feedback.Submit}); err != nil {
+		return nil, err
+	}
+	answers := form.ParseAll(tools.SchemaOf([]mcpclient.PromptArgument{
+		{Name: "observed", Description: phrase.AskObserved.String(), Required: true},
+		{Name: "expected", Description: phrase.AskExpected.String(), Required: true},
+		{Name: "steps", Description: phrase.AskSteps.String(), Required: true},
+	}))
+	if observed != "" && answers.Answer(observed) == nil {
+		t.Say(phrase.FeedbackIntroTwo(server.Title))
+	} else {
+		t.Say(phrase.FeedbackIntro(server.Title))
+	}
+	return tools.Fill(t, turn.Form{Form: answers, Purpose: turn.ForProblem, Server: name, Name: server.Feedback.Submit})
+}
+
+// Draft fits the three answers to the live schema, and asks for whatever else that requires.
+func Draft(ctx context.Context, t *turn.Turn, answers turn.Problem) (turn.Step, error) {
+	problem, err := turn.Decode[action.Problem](answers.Arguments)
+	if err != nil {
+		return nil, err
+	}
+	_, tool, err := t.Servers.Tool(ctx, answers.Call)
+	if err != nil {
+		return nil, err
+	}
+	report, misfits := problem.Draft(tool.Schema)
+	for _, misfit := range misfits {
+		t.Say(turn.Describe(misfit))
+	}
+	return tools.Fill(t, turn.Form{Form: report, Purpose: turn.ForReport, Server: answers.Server, Name: answers.Tool})
+}
+
+// Propose shows the report for approval, less what looks private.
+func Propose(report turn.Report) (turn.Step, error) {
+	report.Arguments = action.Redact(report.Arguments)
+	return turn.Do{Intent: turn.Call{Call: report.Call, Idempotent: true}}, nil
+}
+
+// OnWrite is the turn.Listener that recognises a receipt, reads the report back, and keeps the receipt's id.
+func OnWrite(ctx context.Context, t *turn.Turn, event *turn.WriteEvent) error {
+	call, r := event.Write.Call, event.Report
+	if declined := event.Approval == ""; !isReport(t, call) || r == nil && !declined {
+		return nil
+	}
+	p, err := t.Store.Profile(ctx)
+	if err != nil {
+		return err
+	}
+	if r != nil && r.Result != nil && action.IsReceipt(r.Result) {
+		r.Result.Outcome = mcpclient.Applied
+	}
+	if r != nil && r.Unclear() {
+		if event.Write.Idempotent && !r.Check.Found() {
+			event.Closing = append(event.Closing, phrase.FeedbackRetry)
+		}
+		return nil
+	}
+	p.Unsettled = slices.DeleteFunc(p.Unsettled, func(u turn.Unsettled) bool { return u.Server == call.Server && u.Tool == call.Tool })
+	if r == nil || !r.Outcome().Accepted() || action.ReceiptID(r.Result) == "" {
+		return nil
+	}
+	receipt := turn.Receipt{Server: call.Server, ID: action.ReceiptID(r.Result), At: t.Now()}
+	if !r.Check.Found() {
+		readBack(ctx, t, receipt, r)
+	}
+	p.Receipts = append(p.Receipts[max(0, len(p.Receipts)+1-maxReceipts):], receipt)
+	event.Closing = append(event.Closing, phrase.ReceiptKept)
+	return nil
+}
+
+// readBack uses the tool that the configuration names, whatever that calls the receipt's id.
+func readBack(ctx context.Context, t *turn.Turn, receipt turn.Receipt, r *action.Report) {
+	call := action.Call{Server: receipt.Server, Tool: t.Servers.EvenIfGone(receipt.Server).Feedback.Get}
+	c, tool, err := t.Servers.Tool(ctx, call)
+	if err == nil {
+		call.Arguments, err = action.TypedArguments(tool, string(turn.Encode(receipt.ID)))
+	}
+	if err != nil {
+		return
+	}
+	result, err := c.Read(ctx, action.Check, call)
+	if r.Check = (&action.ReadBack{Tool: call.Tool, Failed: err != nil || result.Outcome == mcpclient.Failed}); !r.Check.Failed {
+		r.Check.Record = result
+	}
+}
+
+func listReceipts(t *turn.Turn, p *turn.Profile) (turn.Step, error) {
+	var entries []turn.Entry
+	for _, r := range p.Receipts {
+		if server, err := t.Servers.Get(r.Server); err == nil {
+			read := turn.Find{Kind: turn.Tools, Server: r.Server, Text: server.Feedback.Get + " " + string(turn.Encode(r.ID))}
+			entries = append(entries, turn.Entry{Title: r.ID, Note: phrase.ReceiptTime(r.At.In(p.Location())), Then: read})
+		}
+	}
+	if entries == nil {
+		return t.Finish(phrase.NoReceipts)
+	}
+	return t.Offer(phrase.Receipts, entries, turn.Menu{})
+}

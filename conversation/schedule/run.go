@@ -1,0 +1,149 @@
+package schedule
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"valet/conversation/action"
+	"valet/conversation/assistant"
+	"valet/conversation/chat"
+	"valet/conversation/phrase"
+	"valet/conversation/render"
+	"valet/conversation/turn"
+	"valet/mcpclient"
+	"valet/storage"
+)
+
+// Item is the kind of inbox item that runs a schedule. Its body is the schedule's Ref.
+const Item = "schedule"
+
+// Many people choose 8:00. Their schedules wait in their rows, where they hold up nobody's messages,
+// and each one that ends starts the next.
+const (
+	maxRunning = 32
+	// Slow is when a schedule stops counting as running, so that a server that hangs holds up no others.
+	Slow = 30 * time.Second
+
+	// A run that a server or the model has no room for is put off, twice as long each time.
+	firstPostponement = 10 * time.Second
+	maxPostponements  = 8
+)
+
+// Runner queues the schedules that are due, and runs them.
+type Runner struct {
+	Env  *turn.Env
+	Chat *chat.Service
+	Log  *slog.Logger
+}
+
+// Sweep queues those that are due.
+func (r Runner) Sweep(ctx context.Context) error {
+	if due, err := r.Env.DB.Read(ctx).AnyScheduleDue(r.Env.Now()); err != nil || !due {
+		return err
+	}
+	return r.Env.DB.Write(ctx, func(tx *storage.Tx) error { return r.queue(tx, "") })
+}
+
+// queue queues as many due schedules as there is room for, besides the item that is just ending.
+// They leave half of a server's calls in flight to the people who are waiting for an answer.
+func (r Runner) queue(tx *storage.Tx, ending string) error {
+	now := r.Env.Now()
+	running, err := tx.CountItems(Item, now.Add(-Slow), ending)
+	room := min(max(r.Env.Config().Limits.CallsInFlight/2, 1), maxRunning) - running
+	if err != nil || room <= 0 {
+		return err
+	}
+	rows, err := tx.ClaimSchedules(now, room)
+	for i := 0; i < len(rows) && err == nil; i++ {
+		err = r.queueOne(tx, rows[i], now)
+	}
+	return err
+}
+
+// queueOne counts the next time from now, so that downtime brings one run and no burst.
+func (r Runner) queueOne(tx *storage.Tx, row storage.Schedule, now time.Time) error {
+	s, err := decode(row)
+	if err != nil {
+		r.Log.Error("removed a stored schedule that is damaged", "user", row.User, "error", err)
+		return tx.DeleteSchedule(row.Ref)
+	}
+	if err := tx.PutSchedule(s.dueAfter(now)); err != nil {
+		return err
+	}
+	return r.Env.Dispatcher.Post(tx, row.User, Item, []byte(row.Ref))
+}
+
+// Run runs an Item as the user, on their tokens, and leaves their open question and history alone.
+func (r Runner) Run(ctx context.Context, t *turn.Turn, item storage.Item) error {
+	defer t.Store.Stage(func(tx *storage.Tx) error { return r.queue(tx, item.Ref) })
+	all, err := load(t.Store.Read(ctx), t.User.ID)
+	i := slices.IndexFunc(all, func(s schedule) bool { return s.row.Ref == string(item.Body) })
+	if locked := t.User.Address == ""; i < 0 || all[i].paused() || locked {
+		return err
+	}
+	s, postponed := all[i], all[i].Postponed
+	if s.Postponed = 0; postponed > 0 {
+		put(t, s.dueAfter(t.Now()))
+	}
+	t.Reply.Flush()
+	t.Say(phrase.ScheduleHeading(s.Rule.String()), phrase.Verbatim(render.Line(s.Request, 120)))
+	if s.Call != nil {
+		err = read(ctx, t, *s.Call)
+	} else {
+		err = r.consult(ctx, t, s)
+	}
+	if wait, busy := overloaded(err); busy && postponed < maxPostponements {
+		t.Reply.Take()
+		s.Postponed = postponed + 1
+		row := s.dueAfter(t.Now())
+		if retry := t.Now().Add(max(wait, firstPostponement<<postponed)); retry.Before(row.DueAt) {
+			row.DueAt = retry
+		}
+		put(t, row)
+		return nil
+	}
+	if signIn, needed := turn.SignInFor(err); needed { // Nobody is there to use a link before it expires.
+		t.Say(turn.Describe(err))
+		return pause(ctx, t, func(other schedule) bool {
+			return other.row.Ref == s.row.Ref || slices.Contains(other.Servers, signIn.Server.Name)
+		})
+	}
+	return err
+}
+
+func read(ctx context.Context, t *turn.Turn, call action.Call) error {
+	c, err := t.Servers.Open(ctx, call.Server)
+	if err != nil {
+		return err
+	}
+	result, err := c.Read(ctx, action.Scheduled, call)
+	if err == nil {
+		t.Reply.ShowRead(c.Server, call.Tool, result)
+	}
+	return err
+}
+
+func (r Runner) consult(ctx context.Context, t *turn.Turn, s schedule) error {
+	if t.Settings.Model == nil {
+		return phrase.ScheduleNeedsModel.Err()
+	}
+	request := assistant.Request{Text: s.Request, At: t.Now().In(turn.Location(s.Zone))}
+	used, err := r.Chat.Unattended(ctx, t, request, s.Servers)
+	if used != nil && !slices.Equal(used, s.Servers) {
+		s.Servers = used
+		put(t, s.dueAfter(t.Now()))
+	}
+	return err
+}
+
+// overloaded reports whether err asks only for patience, and for how long if it says.
+func overloaded(err error) (wait time.Duration, busy bool) {
+	if failure, ok := errors.AsType[*mcpclient.Error](err); ok {
+		return failure.RetryAfter, failure.Kind == mcpclient.Busy || failure.Kind == mcpclient.RateLimited
+	}
+	failure, ok := errors.AsType[*assistant.Error](err)
+	return 0, ok && failure.Kind == assistant.RateLimited
+}

@@ -1,0 +1,110 @@
+package when
+
+import (
+	"slices"
+	"time"
+)
+
+// monthly reads "month on the 1st" or "last day of the month".
+func (p *parser) monthly() bool {
+	led := p.take("month", "monthly")
+	p.skip(",", "on", "the", "day")
+	date, found := 0, true
+	switch {
+	case p.take("last"):
+		date = lastDate
+	case p.take("first"):
+		date = 1
+	default:
+		date, found = p.number()
+		found = found && (p.take("st", "nd", "rd", "th") || led && !slices.Contains([]string{"am", "pm"}, p.peek()))
+	}
+	if !found {
+		if led {
+			p.fail("Say on which day of the month. For example: /every month on the 1st 9:00 …")
+		}
+		return led
+	}
+	if len(p.days()) > 0 && p.words[p.at-1] != "day" || p.take("and") {
+		return p.reject() // "First Monday", "1st and 15th".
+	}
+	p.try(func() bool { p.skip("of", "the", "each", "every"); return p.take("month") })
+	p.rule.Date = date
+	if date < 1 || date > lastDate {
+		p.fail(mistakef("No month has a day %d.", date))
+	}
+	return true
+}
+
+func (p *parser) weekly() bool {
+	led := p.take("week", "weekly")
+	p.skip(",", "on", "every")
+	days := p.days()
+	if led && len(days) == 0 {
+		p.fail("Say on which day of the week. For example: /every Monday 8:00 …")
+	}
+	if len(days) == 0 {
+		return false
+	}
+	var except []time.Weekday
+	p.try(func() bool {
+		if p.skip(","); p.take("except", "but") {
+			p.skip("on", "for", "not")
+			except = p.days()
+		}
+		return len(except) > 0
+	})
+	for _, day := range append(weekdays(), time.Saturday, time.Sunday) {
+		if slices.Contains(days, day) && !slices.Contains(except, day) {
+			p.rule.Days = append(p.rule.Days, day)
+		}
+	}
+	if len(p.rule.Days) == 0 {
+		p.fail("That leaves no day to run on.")
+	} else if len(p.rule.Days) == 7 {
+		p.rule.Days = nil
+	}
+	return true
+}
+
+// days reads a list such as "Mon-Wed, Fri and weekends".
+func (p *parser) days() (days []time.Weekday) {
+	item := func() bool {
+		if len(days) > 0 {
+			p.skip(",", "and", "&", "/", "+")
+		}
+		switch {
+		case p.take("weekday", "weekdays", "workday", "workdays"),
+			p.try(func() bool { return p.take("work", "working", "business") && p.take("day", "days") }):
+			days = append(days, weekdays()...)
+		case p.take("weekend", "weekends"):
+			days = append(days, time.Saturday, time.Sunday)
+		case len(days) == 0 && p.take("day", "daily"):
+			days = append(weekdays(), time.Saturday, time.Sunday)
+		default:
+			first, found := p.weekday()
+			if !found {
+				return false
+			}
+			last := first
+			p.try(func() bool {
+				if !p.take("-", "to", "through", "thru") {
+					return false
+				}
+				day, found := p.weekday()
+				if found {
+					last = day
+				}
+				return found
+			})
+			for days = append(days, first); first != last; days = append(days, first) {
+				first = (first + 1) % 7
+			}
+		}
+		return true
+	}
+	for more := true; more; {
+		more = p.try(item)
+	}
+	return days
+}

@@ -1,0 +1,141 @@
+package when
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	minInterval = 15 // Minutes.
+	example     = "/every weekday 8:00 …"
+)
+
+// Mistake is why something typed cannot be used, as a sentence for the person who typed it.
+type Mistake string
+
+func (m Mistake) Error() string { return string(m) }
+
+func mistakef(format string, values ...any) Mistake { return Mistake(fmt.Sprintf(format, values...)) }
+
+const (
+	tooOften    = Mistake("That is too often: the most is every 15 minutes.")
+	unsupported = Mistake("I can repeat by minutes or hours, on days of the week, or on one day of the month, but not in that way. For example: " + example)
+)
+
+type parser struct {
+	*reader
+	rule    Rule
+	dated   bool   // The days are known.
+	half    string // "am" or "pm", where a word such as "evening" says so.
+	mistake Mistake
+}
+
+// Parse splits what follows /every into the rule and the request, which is returned as it was typed.
+// The error is a Mistake.
+func Parse(text string) (rule Rule, request string, err error) {
+	p := parser{reader: newReader(text)}
+	p.take("every", "each")
+	if !p.try(p.interval) {
+		p.calendar()
+	}
+	if p.try(p.qualifier) {
+		p.fail(unsupported)
+	}
+	request = p.rest(text)
+	if request == "" {
+		p.fail("Say what to do then, after the time.")
+	}
+	if p.mistake != "" {
+		return Rule{}, "", p.mistake
+	}
+	return p.rule, request, nil
+}
+
+// fail keeps the first mistake.
+func (p *parser) fail(mistake Mistake) { p.mistake = cmp.Or(p.mistake, mistake) }
+
+// qualifier finds more of a rule where the request should begin. To ignore it would run the request at other times than meant.
+func (p *parser) qualifier() bool {
+	if p.take("except", "between", "until", "utc", "gmt") {
+		return true
+	}
+	if p.take("-") {
+		return strings.Contains(p.peek(), ":") && isDigit(p.peek()[0])
+	}
+	if !p.take("at", "on", "from", "during", "to") {
+		return false
+	}
+	p.skip("the", ":")
+	return p.peek() != "" && isDigit(p.peek()[0]) || len(p.days()) > 0
+}
+
+func (p *parser) interval() bool {
+	count, counted := p.number()
+	switch {
+	case counted:
+	case p.take("other"):
+		count = 2
+	case p.take("half"):
+		p.skip("an", "-")
+		p.rule.Minutes = 30
+		return p.take("hour") || p.reject()
+	case p.try(func() bool { p.at++; return p.take("hours", "hrs", "minutes") }):
+		p.fail("Give the interval as a whole number, such as 90 minutes or 2 hours.")
+		return true
+	default:
+		count = 1
+	}
+	switch {
+	case p.take("hour", "hours", "hourly", "hr", "hrs", "h"):
+		p.rule.Minutes = count * 60
+	case p.take("minute", "minutes", "min", "mins", "m"):
+		p.rule.Minutes = count
+	case p.take("second", "seconds", "sec", "secs", "s"):
+		p.rule.Minutes = count / 60
+		if !counted && len(p.days()) > 0 {
+			return p.reject() // "Second Tuesday".
+		}
+	case count != 1 && (p.take("day", "days", "week", "weeks", "month", "months") || !counted):
+		return p.reject()
+	default:
+		return false
+	}
+	if p.rule.Minutes < minInterval {
+		p.fail(tooOften)
+	} else if p.rule.Minutes > minutesPerDay {
+		p.fail("The longest interval is 24 hours. For less often, name a day, as in: /every Monday 8:00 …")
+	}
+	return true
+}
+
+func (p *parser) reject() bool {
+	p.fail(unsupported)
+	return true
+}
+
+// calendar reads days and times, in either order.
+func (p *parser) calendar() {
+	p.dated = p.try(p.monthly) || p.try(p.weekly)
+	p.partOfDay()
+	timed := p.try(p.clock)
+	for timed && p.try(func() bool { return p.take(",", "and", "&") && p.clock() }) {
+		slices.Sort(p.rule.At)
+	}
+	if timed && !p.dated {
+		p.dated = p.peek() == "on" && p.try(p.monthly) || p.try(p.weekly)
+	}
+	switch {
+	case !timed && !p.dated && p.half == "":
+		p.fail("Start with when it should run. For example: " + example)
+	case !timed:
+		p.fail("Say at what time, such as 8:00 or 5pm. For example: " + example)
+	}
+	p.rule.At = slices.Compact(p.rule.At)
+	for i, at := range p.rule.At {
+		if gap := (p.rule.At[(i+1)%len(p.rule.At)] - at + minutesPerDay) % minutesPerDay; 0 < gap && gap < minInterval {
+			p.fail(tooOften)
+		}
+	}
+}

@@ -1,0 +1,139 @@
+// Package when reads when people want something done, and finds the next such time in their zone.
+package when
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/robfig/cron/v3"
+
+	"valet/conversation/render"
+)
+
+const (
+	minutesPerDay = 24 * 60
+	lastDate      = 31 // Like any date that a month lacks, it stands for that month's last day.
+)
+
+// Rule says when something repeats: at an interval, or at times of day.
+type Rule struct {
+	Minutes int            `json:"minutes,omitempty"` // The interval.
+	At      []int          `json:"at,omitempty"`      // Minutes after midnight, in order.
+	Days    []time.Weekday `json:"days,omitempty"`    // From Monday on. None is every day.
+	Date    int            `json:"date,omitempty"`    // The day of the month.
+}
+
+func weekdays() []time.Weekday {
+	return []time.Weekday{time.Monday, time.Tuesday, time.Wednesday, time.Thursday, time.Friday}
+}
+
+// String is the rule in words, which Parse reads back.
+func (r Rule) String() string {
+	switch {
+	case r.Minutes == 60:
+		return "every hour"
+	case r.Minutes%60 != 0:
+		return fmt.Sprintf("every %d minutes", r.Minutes)
+	case r.Minutes > 0:
+		return fmt.Sprintf("every %d hours", r.Minutes/60)
+	}
+	days := "day"
+	switch {
+	case r.Date == lastDate:
+		days = "month on the last day"
+	case r.Date > 0:
+		days = "month on the " + ordinal(r.Date)
+	case slices.Equal(r.Days, weekdays()):
+		days = "weekday"
+	case len(r.Days) > 0:
+		days = list(r.Days, time.Weekday.String)
+	}
+	return "every " + days + " at " + list(r.At, func(at int) string { return fmt.Sprintf("%02d:%02d", at/60, at%60) })
+}
+
+func list[T any](items []T, word func(T) string) string {
+	var words []string
+	for _, item := range items {
+		words = append(words, word(item))
+	}
+	return render.List(words, "and")
+}
+
+func ordinal(n int) string {
+	if last := n % 10; 1 <= last && last <= 3 && n/10 != 1 {
+		return fmt.Sprint(n, [...]string{"st", "nd", "rd"}[last-1])
+	}
+	return fmt.Sprint(n, "th")
+}
+
+// Next is the first run that is later than after, or the zero time for the zero Rule. A time of day
+// that the clocks skip runs as the gap ends, and one that they repeat runs the first time only.
+func (r Rule) Next(after time.Time, zone *time.Location) time.Time {
+	times := r.At
+	if r.Minutes > 0 {
+		if r.Minutes <= 60 || minutesPerDay%r.Minutes != 0 {
+			return r.nextElapsed(after.In(zone))
+		}
+		for at := 0; at < minutesPerDay; at += r.Minutes {
+			times = append(times, at)
+		}
+	}
+	// cron misses skipped times and doubles repeated ones, so it is given a clock that never changes.
+	wall := after.UTC().Add(offset(after.In(zone)))
+	var next time.Time
+	for _, at := range times {
+		spec := r.spec(at)
+		for candidate := spec.Next(wall); !candidate.IsZero(); candidate = spec.Next(candidate) {
+			if run := instant(candidate, zone); r.onDate(candidate) && run.After(after) {
+				if next.IsZero() || run.Before(next) {
+					next = run
+				}
+				break
+			}
+		}
+	}
+	return next
+}
+
+// nextElapsed counts real time, from a full hour of the zone.
+func (r Rule) nextElapsed(after time.Time) time.Time {
+	interval, shift := time.Duration(r.Minutes)*time.Minute, offset(after)%time.Hour
+	return after.Add(shift).Truncate(interval).Add(interval - shift)
+}
+
+func (r Rule) spec(at int) *cron.SpecSchedule {
+	const all = 1<<63 - 1
+	spec := &cron.SpecSchedule{Second: 1, Minute: 1 << (at % 60), Hour: 1 << (at / 60), Dom: all, Month: all, Location: time.UTC}
+	// Without the top bit, cron takes a day that fits either the date or the weekday.
+	spec.Dow = 1 << 63
+	if len(r.Days) == 0 {
+		spec.Dow |= all
+	}
+	for _, day := range r.Days {
+		spec.Dow |= 1 << day
+	}
+	return spec
+}
+
+func (r Rule) onDate(wall time.Time) bool {
+	last := time.Date(wall.Year(), wall.Month()+1, 0, 0, 0, 0, 0, time.UTC).Day()
+	return r.Date == 0 || wall.Day() == min(r.Date, last)
+}
+
+// instant is when zone's clocks first show wall, or jump past it.
+func instant(wall time.Time, zone *time.Location) time.Time {
+	before, later := offset(wall.Add(-24*time.Hour).In(zone)), offset(wall.Add(24*time.Hour).In(zone))
+	for _, assumed := range []time.Duration{before, later} {
+		if t := wall.Add(-assumed).In(zone); offset(t) == assumed {
+			return t
+		}
+	}
+	gapEnd, _ := wall.Add(-before).In(zone).ZoneBounds()
+	return gapEnd
+}
+
+func offset(t time.Time) time.Duration {
+	_, seconds := t.Zone()
+	return time.Duration(seconds) * time.Second
+}

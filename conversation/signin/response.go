@@ -1,0 +1,99 @@
+package signin
+
+import (
+	"context"
+
+	"valet/conversation/action"
+	"valet/conversation/phrase"
+	"valet/conversation/schedule"
+	"valet/conversation/turn"
+	"valet/oauthflow"
+)
+
+// Respond reports what came of a response, and goes on with what waited for it. Any exchange has happened already.
+func (s Service) Respond(ctx context.Context, t *turn.Turn, c oauthflow.Completion, waiting turn.Intent) (turn.Step, error) {
+	if c.Verdict != oauthflow.SignedIn {
+		return s.reject(ctx, t, c, waiting)
+	}
+	server, err := t.Servers.Get(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	grant, err := s.Flow.Newest(context.WithoutCancel(ctx), t.User.ID, server)
+	if err != nil {
+		return nil, &action.Error{Server: server, Err: err}
+	}
+	if err = s.Verify(ctx, t, t.Servers.With(server, grant)); err == nil {
+		return resume(waiting), nil
+	}
+	t.Say(phrase.NotVerified(server.Title))
+	if turn.OnlyWritesBlocked(err) {
+		t.Say(turn.Describe(err), phrase.CanStillRead)
+		return resume(waiting), nil
+	}
+	if waiting != nil && !turn.NeedsSignIn(err) { // A new link would carry it on.
+		t.Say(phrase.RequestNotRun)
+	}
+	return nil, err
+}
+
+// Verify says "Connected", but only after initialization, discovery and the context read.
+func (s Service) Verify(ctx context.Context, t *turn.Turn, c *action.Connection) error {
+	catalog, err := c.Catalog(ctx)
+	if err != nil {
+		return err
+	}
+	account, err := c.Account(ctx)
+	if err == nil && c.Grant != nil {
+		err = s.adopt(ctx, t, c, account)
+	}
+	if err != nil {
+		return err
+	}
+	bullet := func(_ int, name phrase.Text) phrase.Text { return phrase.Bullet(name) }
+	t.Say(phrase.Connected(c.Server.Title, turn.ActingAs(account), len(catalog.Tools)), turn.Workspaces(account, bullet))
+	if err := queueUnlock(ctx, t, c.Server.Name); err != nil {
+		return err
+	}
+	return schedule.Resume(ctx, t, c.Server.Name)
+}
+
+// adopt makes a verified grant the one in use.
+func (s Service) adopt(ctx context.Context, t *turn.Turn, c *action.Connection, account action.Account) error {
+	old, connected, err := t.Servers.Connection(ctx, c.Server)
+	if err != nil {
+		return err
+	}
+	if connected && old.Key() != c.Key() {
+		s.Pool.End(old.Key())
+	}
+	t.Servers.Reload()
+	if err := s.Flow.Adopt(ctx, c.Grant, turn.ActingAs(account).String(), account.PersonKey); err != nil {
+		return &action.Error{Server: c.Server, Err: err}
+	}
+	return nil
+}
+
+// Notice passes on what the sweep found.
+func Notice(ctx context.Context, t *turn.Turn, n oauthflow.Notice) error {
+	server := t.Servers.Named(n.Server)
+	if server == nil {
+		return nil
+	}
+	switch n.Kind {
+	case oauthflow.EndsSoon:
+		p, err := t.Store.Profile(ctx)
+		if err == nil {
+			t.Say(phrase.EndsSoon(server.Title, n.At.In(p.Location()), server.Name))
+		}
+		return err
+	case oauthflow.Unused:
+		t.Say(phrase.EndedUnused(server.Title, server.Name))
+	default:
+		if _, signedInAgain, err := t.Servers.Connection(ctx, server); err != nil || signedInAgain {
+			return err
+		}
+		t.Say(phrase.Ended(server.Title, server.Name))
+	}
+	return schedule.Pause(ctx, t, server.Name)
+}

@@ -1,0 +1,83 @@
+package signin
+
+import (
+	"context"
+	"slices"
+
+	"valet/conversation/phrase"
+	"valet/conversation/turn"
+	"valet/internal/config"
+	"valet/oauthflow"
+)
+
+// unfinishedHint is how many sign-ins in a row must go unfinished before the registration is suspected.
+const unfinishedHint = 2
+
+// Status says where the user stands with each server.
+func (s Service) Status(ctx context.Context, t *turn.Turn) error {
+	pending, err := s.Flow.Pending(ctx, t.User.ID)
+	if err != nil {
+		return err
+	}
+	var rows []phrase.Text
+	for _, server := range t.Servers.All() {
+		status, err := s.statusAt(ctx, t, server)
+		if err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(pending, func(p oauthflow.PendingSignIn) bool { return p.Server == server.Name }); i >= 0 {
+			if status = status.Then(awaited(t, pending[i])); pending[i].Unfinished >= unfinishedHint {
+				status = status.Then(phrase.StatusUnknownClient(server.Name))
+			}
+		}
+		rows = append(rows, phrase.StatusLine(server.Title, status))
+	}
+	if rows == nil {
+		return phrase.NoServers.Err()
+	}
+	t.Say(phrase.Rows(rows))
+	return nil
+}
+
+// statusAt reads the context afresh, where the server has one, since the account can change unseen.
+func (s Service) statusAt(ctx context.Context, t *turn.Turn, server *config.Server) (phrase.Text, error) {
+	c, connected, err := t.Servers.Connection(ctx, server)
+	if !connected {
+		return phrase.StatusNotConnected, err
+	}
+	p, err := t.Store.Profile(ctx)
+	if err != nil {
+		return phrase.Text{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, turn.ServerWait)
+	defer cancel()
+	if c.Grant == nil {
+		status := phrase.StatusOpen
+		if _, err := c.Catalog(ctx); err != nil {
+			status = phrase.StatusOpenFailing(server.Name)
+		}
+		return status, nil
+	}
+
+	var newer, until phrase.Text
+	if newest, err := s.Flow.Newest(ctx, t.User.ID, server); err == nil && !newest.Verified {
+		switch unverified := t.Servers.With(server, newest); {
+		case s.Verify(ctx, t, unverified) == nil:
+			c = unverified
+		case !c.Grant.Verified:
+			return phrase.StatusUnverified(server.Name), nil
+		default:
+			newer = phrase.StatusNewerWaits
+		}
+	}
+	if !c.Grant.EndsAt.IsZero() {
+		until = phrase.StatusUntil(c.Grant.EndsAt.In(p.Location()))
+	}
+	status := phrase.StatusNotAnswering(c.Grant.Account, until)
+	if account, err := c.Account(ctx); turn.NeedsSignIn(err) {
+		return phrase.StatusEnded(server.Name), nil
+	} else if err == nil {
+		status = phrase.StatusConnected(turn.ActingAs(account), until)
+	}
+	return status.Then(newer), nil
+}

@@ -1,0 +1,48 @@
+package tools
+
+import (
+	"context"
+	"slices"
+
+	"valet/conversation/phrase"
+	"valet/conversation/render"
+	"valet/conversation/turn"
+)
+
+// addStanding records a standing yes, in place of one for the same tool in another account.
+func addStanding(ctx context.Context, t *turn.Turn, w turn.Write) error {
+	p, err := t.Store.Profile(ctx)
+	if err != nil {
+		return err
+	}
+	p.Always = slices.DeleteFunc(p.Always, func(s turn.Standing) bool { return s.Server == w.Server && s.Tool == w.Tool })
+	p.Always = append(p.Always, standingFor(w))
+	t.Say(phrase.AlwaysAdded(render.Name(w.Tool)))
+	return nil
+}
+
+// Always lists or ends what the user has said yes to for good.
+func Always(ctx context.Context, t *turn.Turn, arguments string) (turn.Step, error) {
+	p, err := t.Store.Profile(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if phrase.Bare(arguments) == "off" || len(p.Always) == 0 && len(p.Trusted) == 0 {
+		if len(p.Trusted) > 0 {
+			t.Say(phrase.TrustEnded)
+		}
+		p.Always, p.Trusted = nil, nil
+		return t.Finish(phrase.AlwaysNone)
+	}
+	var rows []phrase.Text
+	for _, s := range p.Always {
+		rows = append(rows, phrase.AlwaysEntry(render.Name(s.Tool), s.Server))
+	}
+	if rows != nil {
+		t.Say(phrase.AlwaysList, phrase.Rows(rows))
+	}
+	for _, given := range p.Trusted {
+		t.Say(phrase.Trusted(t.DataFlow(given.Flow)))
+	}
+	return t.Finish(phrase.AlwaysUndo)
+}

@@ -1,0 +1,140 @@
+// Package tools takes a tool call from typing to receipt: its form, its approval, the write, and the questions that
+// a server asks on the way. It is the only package that is given an action.Writer.
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"valet/channel"
+	"valet/conversation/action"
+	"valet/conversation/form"
+	"valet/conversation/phrase"
+	"valet/conversation/render"
+	"valet/conversation/turn"
+	"valet/mcpclient"
+)
+
+// Start reads the arguments that were typed after a tool's name, and the file that came with them.
+func Start(t *turn.Turn, server string, tool mcpclient.Tool, typed string, guided bool) (turn.Step, error) {
+	f, err := form.Parse(tool.Schema, typed)
+	if err == nil && t.Message.Attachment != nil {
+		err = attach(t, f.Attach)
+	}
+	if err != nil {
+		return nil, err
+	}
+	OfferExtras(f, guided)
+	if f.Next() != nil {
+		t.Say(phrase.Heading(render.Line(render.Label(tool.Name), 80)), render.Quote(render.Line(tool.Description, 300)))
+	}
+	return Fill(t, turn.Form{Form: f, Purpose: turn.ForCall, Server: server, Name: tool.Name})
+}
+
+// Call runs a read, and proposes anything else.
+func Call(ctx context.Context, t *turn.Turn, call turn.Call) (turn.Step, error) {
+	c, err := t.Servers.Open(ctx, call.Server)
+	if err != nil {
+		return nil, err
+	}
+	result, err := c.Read(ctx, action.Typed, call.Call)
+	switch {
+	case errors.Is(err, action.ErrNotARead):
+		write := turn.Write{Proposal: action.Proposal{Call: call.Call, Origin: action.Typed}, Idempotent: call.Idempotent}
+		return turn.Propose{Writes: []turn.Write{write}}, nil
+	case err != nil:
+		return nil, err
+	case result.Outcome == mcpclient.NeedsResolution:
+		return askAmbiguity(ctx, t, c, call.Call, result, phrase.NeedsToKnowMore(c.Server.Title))
+	}
+	t.Reply.ShowRead(c.Server, call.Tool, result)
+	return turn.Done{}, nil
+}
+
+// OfferExtras lets someone who is being led through a form, and has not typed it all, give its optional arguments too.
+func OfferExtras(f *form.Form, guided bool) { f.Extras = guided || f.Next() != nil }
+
+// Fill starts on a form.
+func Fill(t *turn.Turn, f turn.Form) (turn.Step, error) { return proceed(t, f, phrase.CancelToStop) }
+
+// proceed asks for the next thing that a form lacks or, once it is complete, uses it.
+func proceed(t *turn.Turn, f turn.Form, hint phrase.Text) (turn.Step, error) {
+	if prompt := f.Form.Next(); prompt != nil {
+		t.Say(prompt.Text, hint)
+		return turn.Ask{Question: f, Choices: prompt.Choices}, nil
+	}
+	arguments, err := f.Form.Arguments()
+	if err != nil {
+		return nil, err
+	}
+	return turn.Do{Intent: f.Intent(arguments)}, nil
+}
+
+// AnswerForm puts the message into the field that a form is asking for.
+func AnswerForm(ctx context.Context, t *turn.Turn, f turn.Form) (step turn.Step, err error) {
+	file := t.Message.Attachment
+	holdsFiles := f.Purpose == turn.ForCall || f.Purpose == turn.ForReport // Only a call can, until it leaves.
+	if spoken := file != nil && file.Voice && !f.Form.Next().WantsFile; holdsFiles && file != nil && !spoken {
+		err = attach(t, f.Form.AnswerWithFile)
+	} else {
+		err = enter(ctx, t, f.Form, t.Message)
+	}
+	switch {
+	case errors.Is(err, form.ErrStopped):
+		return nil, err
+	case err != nil:
+		return turn.Again{Reason: err}, nil
+	}
+	return proceed(t, f, phrase.Text{})
+}
+
+// attach holds the message's file, and lets a form find its place.
+func attach(t *turn.Turn, place func(placeholder string, file channel.Attachment) error) error {
+	placeholder, err := t.Files.Hold(t.Message.Attachment)
+	if err != nil {
+		return err
+	}
+	return place(placeholder, *t.Message.Attachment)
+}
+
+// enter answers a form with the words of a message, a voice note or a text file.
+func enter(ctx context.Context, t *turn.Turn, f *form.Form, m channel.Message) (err error) {
+	words := m.Text
+	if file := m.Attachment; file != nil && file.Voice {
+		words, err = t.Files.Transcribe(ctx, file)
+	} else if file != nil {
+		words, err = readText(ctx, t, file)
+	}
+	if err != nil {
+		return err
+	}
+	return f.Answer(words)
+}
+
+func readText(ctx context.Context, t *turn.Turn, file *channel.Attachment) (string, error) {
+	if !form.IsText(*file) {
+		return "", form.ErrNotText
+	}
+	data, err := t.Files.Download(ctx, file)
+	if err != nil {
+		return "", err
+	}
+	return form.Text(data)
+}
+
+// SchemaOf describes text fields as a JSON Schema that keeps their order, so that a form can ask for them.
+func SchemaOf(fields []mcpclient.PromptArgument) []byte {
+	var properties []string
+	required := []string{}
+	for _, field := range fields {
+		property := fmt.Sprintf(`%s:{"type":"string","description":%s}`, turn.Encode(field.Name), turn.Encode(field.Description))
+		properties = append(properties, property)
+		if field.Required {
+			required = append(required, field.Name)
+		}
+	}
+	return fmt.Appendf(nil, `{"type":"object","additionalProperties":false,"properties":{%s},"required":%s}`,
+		strings.Join(properties, ","), turn.Encode(required))
+}

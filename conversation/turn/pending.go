@@ -1,0 +1,183 @@
+package turn
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"valet/conversation/action"
+	"valet/conversation/assistant"
+	"valet/conversation/form"
+	"valet/conversation/phrase"
+)
+
+// Pending is the one thing that a conversation waits for: a Question, a Menu or a Calling.
+type Pending interface{ pending() string }
+
+// Question is something that the user has been asked.
+type Question interface {
+	Pending
+	// Answer calls the method of handlers that takes this kind of question.
+	Answer(ctx context.Context, handlers Answers) (Step, error)
+}
+
+// Answers has a method for each kind of Question, so a new kind does not compile until the machine handles it.
+type Answers interface {
+	Approval(context.Context, Approval) (Step, error)
+	Disclosure(context.Context, Disclosure) (Step, error)
+	Forget(context.Context, Forget) (Step, error)
+	Form(context.Context, Form) (Step, error)
+	Ambiguity(context.Context, Ambiguity) (Step, error)
+	Zone(context.Context, Zone) (Step, error)
+}
+
+type (
+	// Approval asks about one or more writes that run in order after a yes.
+	Approval struct {
+		Writes []Write `json:"writes"`
+	}
+
+	// Disclosure asks about the model's calls that could pass on a server's data.
+	Disclosure struct{ Calls []assistant.Call }
+
+	// Forget asks whether to erase the user.
+	Forget struct{}
+
+	// Form asks for an argument.
+	Form struct {
+		Form    *form.Form `json:"form"`
+		Purpose Purpose    `json:"purpose"`
+		Server  string     `json:"server"`
+		Name    string     `json:"name"` // Of the tool, prompt or template.
+	}
+
+	// Ambiguity passes on a server's question about an argument.
+	Ambiguity struct{ action.Ambiguity }
+
+	// Zone asks for the time zone that a schedule needs.
+	Zone struct{ Then Schedule }
+
+	// Menu is a numbered list. Unlike a question, it is dropped without a word.
+	Menu struct {
+		Picks []Pick
+		Next  *List // What /more continues with.
+	}
+
+	// Calling is committed before a write leaves. Finding it at the start of a turn means that the bot crashed.
+	Calling struct {
+		Item     string          `json:"item"`   // The Ref of the item whose turn sent it.
+		Writes   []Write         `json:"writes"` // The one that left, then those that had yet to.
+		Approval action.Approval `json:"approval"`
+	}
+)
+
+// The names are stored.
+func (Approval) pending() string   { return "approval" }
+func (Disclosure) pending() string { return "disclosure" }
+func (Forget) pending() string     { return "forget" }
+func (Form) pending() string       { return "form" }
+func (Ambiguity) pending() string  { return "ambiguity" }
+func (Zone) pending() string       { return "zone" }
+func (Menu) pending() string       { return "menu" }
+func (Calling) pending() string    { return "calling" }
+
+var pendings = []Pending{Approval{}, Disclosure{}, Forget{}, Form{}, Ambiguity{}, Zone{}, Menu{}, Calling{}}
+
+// Answer implements Question.
+func (q Approval) Answer(ctx context.Context, a Answers) (Step, error) { return a.Approval(ctx, q) }
+
+// Answer implements Question.
+func (q Disclosure) Answer(ctx context.Context, a Answers) (Step, error) { return a.Disclosure(ctx, q) }
+
+// Answer implements Question.
+func (q Forget) Answer(ctx context.Context, a Answers) (Step, error) { return a.Forget(ctx, q) }
+
+// Answer implements Question.
+func (q Form) Answer(ctx context.Context, a Answers) (Step, error) { return a.Form(ctx, q) }
+
+// Answer implements Question.
+func (q Ambiguity) Answer(ctx context.Context, a Answers) (Step, error) { return a.Ambiguity(ctx, q) }
+
+// Answer implements Question.
+func (q Zone) Answer(ctx context.Context, a Answers) (Step, error) { return a.Zone(ctx, q) }
+
+// Purpose is what a Form is filled in for.
+type Purpose string
+
+// The purposes.
+const (
+	ForCall     Purpose = "call"
+	ForPrompt   Purpose = "prompt"
+	ForTemplate Purpose = "template"
+	ForProblem  Purpose = "problem"
+	ForReport   Purpose = "report"
+)
+
+// Intent returns what to do with a complete form's arguments.
+func (q Form) Intent(arguments []byte) Intent {
+	call := action.Call{Server: q.Server, Tool: q.Name, Arguments: arguments}
+	switch q.Purpose {
+	case ForPrompt:
+		return Prompt{call}
+	case ForTemplate:
+		return Read{call}
+	case ForProblem:
+		return Problem{call}
+	case ForReport:
+		return Report{call}
+	}
+	return Call{Call: call}
+}
+
+// Write is a write on its way from being proposed to being sent.
+type Write struct {
+	action.Proposal
+	ModelID    string  `json:"model_id,omitempty"` // The model's name for a call that it proposed.
+	Idempotent bool    `json:"idempotent,omitempty"`
+	Repeats    *Repeat `json:"repeats,omitempty"`
+}
+
+// Repeat is an earlier try at a write, whose outcome is unknown.
+type Repeat struct {
+	At            time.Time
+	Looked, Found bool
+}
+
+// Intent returns what a sign-in that interrupts the write goes on with.
+func (w Write) Intent() Intent {
+	if w.Origin == action.Model {
+		return Consult{}
+	}
+	return Call{w.Call, w.Idempotent}
+}
+
+// Switchable returns the first write whose server has several workspaces, or the zero Write.
+func (q Approval) Switchable() Write {
+	if i := slices.IndexFunc(q.Writes, func(w Write) bool { return len(w.Account.Workspaces) > 1 }); i >= 0 {
+		return q.Writes[i]
+	}
+	return Write{}
+}
+
+// WorkspaceNumber returns the number that text gives, or that of the workspace that it names, or 0.
+func (q Approval) WorkspaceNumber(text string) int {
+	workspaces := q.Switchable().Account.Workspaces
+	if workspaces == nil {
+		return 0
+	}
+	return phrase.Choose(text, workspaces, func(w action.Workspace) string { return w.Name })
+}
+
+// WriteEvent tells a Listener what became of an approved or declined write.
+type WriteEvent struct {
+	Write    Write
+	Approval action.Approval // Empty if the user declined it.
+	Report   *action.Report  // Nil if it was not sent. A listener may know better, and amend it.
+	Skipped  bool            // It was not sent because the one before it did not go through.
+
+	Verdict func() phrase.Text // The receipt's first line, as Report stands.
+	Closing []phrase.Text      // What listeners have to add to the receipt.
+}
+
+// Listener hears of writes, and cannot make one.
+type Listener func(context.Context, *Turn, *WriteEvent) error
