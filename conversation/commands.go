@@ -130,7 +130,10 @@ func (m *machine) onCommand(ctx context.Context) (turn.Step, error) {
 }
 
 func (m *machine) connect(_ context.Context, typed string) (turn.Step, error) {
-	return m.turn.ChooseServer(typed, m.turn.Servers.All(), func(server string) turn.Intent { return turn.Connect{Server: server} })
+	before, _ := m.closed.Is.Pending.(turn.Menu)
+	return m.turn.ChooseServer(typed, m.turn.Servers.All(), func(server string) turn.Intent {
+		return turn.Connect{Server: server, Then: before.Waiting}
+	})
 }
 
 func (m *machine) disconnect(ctx context.Context, typed string) (turn.Step, error) {

@@ -235,8 +235,8 @@ func (m *machine) onOtherText(ctx context.Context) (turn.Step, error) {
 	} else if !reminder.IsZero() {
 		return t.Finish(reminder)
 	}
-	menu, listed := m.pending.Is.Pending.(turn.Menu)
-	if _, isNumber := phrase.ReadNumber(t.Message.Text); isNumber && listed {
+	menu, _ := m.pending.Is.Pending.(turn.Menu)
+	if _, isNumber := phrase.ReadNumber(t.Message.Text); isNumber && menu.Picks != nil {
 		return t.Finish(phrase.NotOnList(len(menu.Picks)))
 	}
 	return browse.Suggest(ctx, t)

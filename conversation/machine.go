@@ -184,7 +184,9 @@ func (m *machine) apply(ctx context.Context, step turn.Step, err error) error {
 			m.open(m.send(s))
 			return nil
 		case turn.Offer:
-			m.sayHowToAnswer()
+			if s.Menu.Picks != nil {
+				m.sayHowToAnswer()
+			}
 			m.move(offer, pending{Is: turn.StoredPending{Pending: s.Menu}})
 			return nil
 		case turn.Continue:

@@ -2,6 +2,7 @@ package browse
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -45,7 +46,7 @@ func Locate(
 ) (turn.Step, error) {
 	servers, typed, err := scope(ctx, t, find.Server, find.Text)
 	if err != nil {
-		return nil, err
+		return unscoped(t, at("", find.Text), err)
 	}
 	if typed == "" {
 		return turn.Do{Intent: turn.List{Kind: find.Kind, Text: find.Text}}, nil
@@ -82,9 +83,20 @@ func scope(ctx context.Context, t *turn.Turn, chosen, text string) (servers []*c
 		return servers, text, nil
 	}
 	if servers, err = t.Servers.Connected(ctx); err == nil && len(servers) == 0 {
-		err = t.Servers.HowToConnect(phrase.ConnectFirst).Err()
+		err = errNothingConnected
 	}
 	return servers, text, err
+}
+
+var errNothingConnected = errors.New("no server is connected")
+
+// unscoped keeps a request for the sign-in that it needs, if that is why scope failed.
+func unscoped(t *turn.Turn, request turn.Intent, err error) (turn.Step, error) {
+	if !errors.Is(err, errNothingConnected) {
+		return nil, err
+	}
+	t.Say(t.Servers.HowToConnect(phrase.ConnectFirst))
+	return turn.Offer{Menu: turn.Menu{Waiting: turn.StoredIntent{Intent: request}}}, nil
 }
 
 // answers is what came of asking servers for their catalogs.

@@ -25,7 +25,7 @@ type entry struct {
 func List(ctx context.Context, t *turn.Turn, list turn.List) (turn.Step, error) {
 	servers, words, err := scope(ctx, t, "", list.Text)
 	if err != nil {
-		return nil, err
+		return unscoped(t, list, err)
 	}
 	all, err := catalogs(ctx, t, servers).entries(t, list.Kind)
 	if err != nil {

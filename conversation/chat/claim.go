@@ -8,10 +8,14 @@ import (
 )
 
 // mayClaimChange guesses whether an answer could be read as saying that something was changed. A wrong yes costs
-// one true line, so it says no only to plain English in which neither side speaks of a change.
+// one true line, so it says no only to a question or a request to read, in plain English, in which
+// neither side speaks of a change.
 func mayClaimChange(request, answer string) bool {
-	return !isEnglish(answer) || changeWords.MatchString(answer) || changeWords.MatchString(request)
+	return !asksToRead.MatchString(request) || !isEnglish(answer) || changeWords.MatchString(answer) || changeWords.MatchString(request)
 }
+
+var asksToRead = regexp.MustCompile(`(?i)^\W*((please|and|can you|could you)\s+)*(who|what|when|where|which|why|how|is|are|do|does|did|any|` +
+	`hi|hello|hey|thanks|show|list|find|search|look|check|read|get|give|tell|count|compare|explain|summari[sz]e)\b`)
 
 var changeWords = regexp.MustCompile(`(?i)[✅✓✔☑👍🧾]|\b(` + strings.Join([]string{
 	// Verbs, in any regular form.
@@ -22,7 +26,7 @@ var changeWords = regexp.MustCompile(`(?i)[✅✓✔☑👍🧾]|\b(` + strings.
 		`sav|schedul|shar|stor|submitt?|switch|sync|tagg?|transferr?|trash|updat|upload)(e|ed|ing)?`,
 	`bought|buy|done|gone|made|make|noted?|paid|pay|put|reset|send|sending|sent|set|told|write|written|wrote`,
 	// What a report of any other change says.
-	`been|care|handled|i['’]ve|i have|longer|now|sorted|success\w*|went through`,
+	`been|care|handled|i['’]ve|i have|longer|new|now|sorted|success\w*|went through`,
 }, "|") + `)\b`)
 
 // englishWords are frequent in English and rare in other languages.

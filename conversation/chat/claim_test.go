@@ -23,6 +23,8 @@ func TestMayClaimChange(t *testing.T) {
 		{"A Marlin?", "To jest zapisane.", true},
 		{"そして？", "メモを the plan に保存しました。", true},
 		{"А Марлин?", "Заметка сохранена.", true},
+		{"pin it", "It is pinned at the top.", true},
+		{"Is there a card?", "There is a new card for Bob in your desk.", true},
 		{"And?", "👌", true},
 	} {
 		if got := mayClaimChange(c.request, c.answer); got != c.want {

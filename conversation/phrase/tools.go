@@ -33,7 +33,7 @@ var (
 	SentBefore     = say1[time.Time]("⚠️ I sent this same change on {time}, and its outcome is unknown.")
 	ThereAlready   = say("It seems to be there already, so a yes may make it twice.")
 	NotThereYet    = say("I looked just now and didn't find it, but a yes could still make it twice.")
-	CannotLook     = say("I can't check, so a yes could make it twice.")
+	CannotLook     = say("I can't tell whether it went through, so a yes could make it twice.")
 	AccountChanged = say1[Text]("The {topics} changed after I asked, so I haven't sent it. Please check it again.")
 	Declined       = say("All right, nothing was written.")
 )

@@ -34,7 +34,7 @@ func Connect(ctx context.Context, t *turn.Turn, connect turn.Connect) (turn.Step
 	if err != nil {
 		return nil, err
 	}
-	step := turn.SignIn{Server: server}
+	step := turn.SignIn{Server: server, Then: connect.Then.Intent}
 	c, connected, err := t.Servers.Connection(ctx, server)
 	if connected && c.Grant != nil && c.Grant.Verified {
 		step.Reason = phrase.ConnectedAlready

@@ -183,8 +183,9 @@ func (s Writes) lookForEarlier(ctx context.Context, p *turn.Profile, w *turn.Wri
 		return err
 	}
 	check := c.ReadBack(ctx, w.Call, nil)
-	w.Repeats = &turn.Repeat{At: p.Unsettled[i].At, Looked: check != nil && !check.Failed, Found: check.Found() && check.Differs == nil}
-	if w.Repeats.Found {
+	w.Repeats = &turn.Repeat{At: p.Unsettled[i].At, Missing: check != nil && !check.Failed && !check.Found()}
+	if check.Found() {
+		w.Repeats.Found = check.Holds
 		showCheck(s.Turn, w.Tool, check)
 	}
 	return nil
@@ -197,7 +198,7 @@ func repeatWarning(p *turn.Profile, earlier *turn.Repeat) phrase.Text {
 	warning := phrase.SentBefore(earlier.At.In(p.Location()))
 	if earlier.Found {
 		return warning.Then(phrase.ThereAlready)
-	} else if earlier.Looked {
+	} else if earlier.Missing {
 		return warning.Then(phrase.NotThereYet)
 	}
 	return warning.Then(phrase.CannotLook)

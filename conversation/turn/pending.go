@@ -61,6 +61,8 @@ type (
 	Menu struct {
 		Picks []Pick
 		Next  *List // What /more continues with.
+		// Waiting is a request that met no connection, and goes on after a /connect that comes next.
+		Waiting StoredIntent `json:",omitzero"`
 	}
 
 	// Calling is committed before a write leaves. Finding it at the start of a turn means that the bot crashed.
@@ -139,8 +141,8 @@ type Write struct {
 
 // Repeat is an earlier try at a write, whose outcome is unknown.
 type Repeat struct {
-	At            time.Time
-	Looked, Found bool
+	At             time.Time
+	Found, Missing bool // Whether a read shows its effect, or no record of it. Neither, if no read can tell.
 }
 
 // Intent returns what a sign-in that interrupts the write goes on with.

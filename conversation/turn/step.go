@@ -74,7 +74,10 @@ const (
 // Text is always what the user typed after a command, and may start with a server's name unless Server is set.
 type (
 	// Connect signs in to a server.
-	Connect struct{ Server string }
+	Connect struct {
+		Server string
+		Then   StoredIntent `json:",omitzero"`
+	}
 
 	// Disconnect signs out of one.
 	Disconnect struct{ Server string }
