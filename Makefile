@@ -12,7 +12,7 @@ NEEDS_POSTGRES = valet/channel/whatsapp
 # withpostgres is built with -race only to reuse what the line before compiled.
 test: lint
 	go test -race -count=1 -tags integration $$(go list -e -tags integration ./... | grep -vx $(NEEDS_POSTGRES))
-	go run -race ./internal/pgtest/withpostgres go test -race -count=1 -tags integration $(ALSO_ON_POSTGRES) $(NEEDS_POSTGRES)
+	go run -race ./storage/pgtest/withpostgres go test -race -count=1 -tags integration $(ALSO_ON_POSTGRES) $(NEEDS_POSTGRES)
 
 setup:
 	@scripts/setup

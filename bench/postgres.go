@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"valet/internal/pgtest"
+	"valet/storage/pgtest"
 )
 
 func postgres(l *lab) {

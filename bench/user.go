@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"valet/bench/wire"
-	"valet/internal/sample/sampletest"
+	"valet/demo/demotest"
 )
 
 const replyTimeout = 30 * time.Second
@@ -54,7 +54,7 @@ func (u user) ask(text, want string) string {
 var linkPattern = regexp.MustCompile(`http://\S+`)
 
 func (u user) signIn() user {
-	response, err := sampletest.Approve(linkPattern.FindString(u.ask("/connect", "/authorize?")), u.name)
+	response, err := demotest.Approve(linkPattern.FindString(u.ask("/connect", "/authorize?")), u.name)
 	u.check(err)
 	u.ask(response, "Connected to")
 	return u

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"valet/conversation/schedule"
-	"valet/internal/sample"
-	"valet/internal/sample/sampletest"
+	"valet/demo"
+	"valet/demo/demotest"
 )
 
 func dailyDigest(user string) string {
@@ -22,10 +22,10 @@ func TestSchedulesThatAreDueTogetherTakeTurns(t *testing.T) {
 	w := newWorld(t, "limits: {calls_in_flight: 4}\n")
 	var started atomic.Int32
 	release := make(chan struct{})
-	w.ray.SetTool(sample.Tool{Name: "digest", ReadOnly: true, Run: func(*sample.Call) (sample.Result, error) {
+	w.ray.SetTool(demo.Tool{Name: "digest", ReadOnly: true, Run: func(*demo.Call) (demo.Result, error) {
 		started.Add(1)
 		<-release
-		return sample.Text("Your digest"), nil
+		return demo.Text("Your digest"), nil
 	}})
 	for i := range users {
 		play(w, dailyDigest(fmt.Sprint("user", i)))
@@ -52,11 +52,11 @@ func TestSchedulesThatAreDueTogetherTakeTurns(t *testing.T) {
 
 func TestAScheduleThatFindsNoRoomIsPutOff(t *testing.T) {
 	w := newWorld(t, "")
-	w.ray.SetTool(sample.Tool{Name: "digest", ReadOnly: true, Run: func(*sample.Call) (sample.Result, error) {
-		return sample.Text("Your digest"), nil
+	w.ray.SetTool(demo.Tool{Name: "digest", ReadOnly: true, Run: func(*demo.Call) (demo.Result, error) {
+		return demo.Text("Your digest"), nil
 	}})
 	play(w, dailyDigest("alice"))
-	w.ray.Inject("digest", 1, sampletest.Fault{Name: "busy", Serve: func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+	w.ray.Inject("digest", 1, demotest.Fault{Name: "busy", Serve: func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		w.Header().Set("Retry-After", "300")
 		w.WriteHeader(http.StatusTooManyRequests)
 	}})

@@ -14,8 +14,8 @@ import (
 
 	"valet/channel"
 	"valet/conversation/phrase"
-	"valet/internal/sample"
-	"valet/internal/sample/sampletest"
+	"valet/demo"
+	"valet/demo/demotest"
 )
 
 // TestGuarantees drives the state machine with random messages, faults, clock jumps, restarts and crashes,
@@ -63,12 +63,12 @@ func newWalk(t *testing.T, seed uint64) *walk {
 	}
 	tool, _ := w.ray.Tool("add_note")
 	run := tool.Run
-	tool.Run = func(call *sample.Call) (sample.Result, error) {
+	tool.Run = func(call *demo.Call) (demo.Result, error) {
 		w.witness(call)
 		result, err := run(call)
 		if plain {
 			statuses := []string{"Needs Review", "Failed", "excluded", "no_write", "applied"}
-			result = sample.Structured(map[string]string{"id": "card", "status": statuses[w.writes()%len(statuses)]})
+			result = demo.Structured(map[string]string{"id": "card", "status": statuses[w.writes()%len(statuses)]})
 		}
 		return result, err
 	}
@@ -77,7 +77,7 @@ func newWalk(t *testing.T, seed uint64) *walk {
 }
 
 // witness is the third guarantee: a write has a yes to its arguments and account, and runs once.
-func (w *walk) witness(call *sample.Call) {
+func (w *walk) witness(call *demo.Call) {
 	var arguments struct{ Note string }
 	_ = json.Unmarshal(call.Arguments, &arguments)
 	w.record.Lock()
@@ -135,13 +135,13 @@ func (w *walk) step() {
 		w.start()
 	case roll < 91:
 		company := w.pick("Heron Labs", "Osprey Inc")
-		faults := []sampletest.Fault{
-			sampletest.HangUpAfter(), sampletest.HangUpBefore(), sampletest.Status(502), sampletest.TimeoutInside(),
-			sampletest.LostSession(func() { w.move("alice", company); w.move("bob", company) }),
+		faults := []demotest.Fault{
+			demotest.HangUpAfter(), demotest.HangUpBefore(), demotest.Status(502), demotest.TimeoutInside(),
+			demotest.LostSession(func() { w.move("alice", company); w.move("bob", company) }),
 		}
 		w.ray.Inject("add_note", 1, faults[w.random.IntN(len(faults))])
 	case roll < 93:
-		w.ray.Inject(sampletest.Refresh, 1, sampletest.Status(503))
+		w.ray.Inject(demotest.Refresh, 1, demotest.Status(503))
 	case roll < 95:
 		w.ray.DropSessions()
 		w.ray.ExpireTokens(user)
@@ -172,7 +172,7 @@ func (w *walk) paste(user string) {
 	if len(links) == 0 {
 		return
 	}
-	response, err := sampletest.Approve(links[len(links)-1], person)
+	response, err := demotest.Approve(links[len(links)-1], person)
 	if err != nil {
 		w.t.Fatal(err)
 	}

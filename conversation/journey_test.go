@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"valet/channel"
-	"valet/internal/sample/sampletest"
+	"valet/demo/demotest"
 )
 
 // expect sends a message, and checks everything that each person hears for it. A transcript
@@ -53,12 +53,12 @@ func TestTheCallbackRouteReachesTheChat(t *testing.T) {
 		return strings.TrimPrefix(arrival.ShortCode, "SIGNIN-")
 	}
 	approveAs := func(person string) string {
-		return arrive(w.comeBack("alice", func(link string) (string, error) { return sampletest.Approve(link, person) }))
+		return arrive(w.comeBack("alice", func(link string) (string, error) { return demotest.Approve(link, person) }))
 	}
 	says := func(from, text string) channel.Message { return channel.Message{From: from, Text: text} }
 	w.expect(says("alice", "/call list_notes"), map[string]string{"alice": "short code"})
 
-	decline := w.comeBack("alice", sampletest.Deny)
+	decline := w.comeBack("alice", demotest.Deny)
 	decline.Set("error_description", "✋ Your admin must approve this app.")
 	w.expectAfter(func() { arrive(decline) }, map[string]string{
 		"alice": "declined, so nothing was connected. Send /connect ray to try again.\nThe sign-in service says:\n> Your admin must",

@@ -3,13 +3,13 @@ package conversation
 import (
 	"testing"
 
-	"valet/internal/sample"
+	"valet/demo"
 )
 
 func TestOnlyAScheduleThatWillRunNeedsASignIn(t *testing.T) {
 	w := newWorld(t, "")
-	w.ray.SetTool(sample.Tool{Name: "digest", ReadOnly: true, Run: func(*sample.Call) (sample.Result, error) {
-		return sample.Text("Your digest"), nil
+	w.ray.SetTool(demo.Tool{Name: "digest", ReadOnly: true, Run: func(*demo.Call) (demo.Result, error) {
+		return demo.Text("Your digest"), nil
 	}})
 	want := func(address, server string, want bool) {
 		t.Helper()

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"valet/channel"
-	"valet/internal/sample"
-	"valet/internal/sample/sampletest"
+	"valet/demo"
+	"valet/demo/demotest"
 )
 
 func TestProgressShowsWithoutFlooding(t *testing.T) {
@@ -20,13 +20,13 @@ func TestProgressShowsWithoutFlooding(t *testing.T) {
 		}
 		return n
 	}
-	w.ray.SetTool(sample.Tool{Name: "crunch", ReadOnly: true, Run: func(call *sample.Call) (sample.Result, error) {
+	w.ray.SetTool(demo.Tool{Name: "crunch", ReadOnly: true, Run: func(call *demo.Call) (demo.Result, error) {
 		w.await("three notes", func() bool {
 			w.elapsed.Add(int64(100 * time.Millisecond))
 			call.Progress(1, 4, "Crunching")
 			return notes() >= 3
 		})
-		return sample.Text("42"), nil
+		return demo.Text("42"), nil
 	}})
 	play(w, "! connect alice")
 
@@ -61,11 +61,11 @@ func TestASignInResponseOvertakesARunningCall(t *testing.T) {
 func TestAReadThatHasSpokenStillRunsAgainAfterACrash(t *testing.T) {
 	w := newWorld(t, "")
 	var runs atomic.Int32
-	w.ray.SetTool(sample.Tool{Name: "crunch", ReadOnly: true, Run: func(call *sample.Call) (sample.Result, error) {
+	w.ray.SetTool(demo.Tool{Name: "crunch", ReadOnly: true, Run: func(call *demo.Call) (demo.Result, error) {
 		if runs.Add(1) == 1 {
 			_, _ = call.Elicit("Sure?", `{"type":"object"}`)
 		}
-		return sample.Text("42"), nil
+		return demo.Text("42"), nil
 	}})
 
 	got := play(w, "! connect alice\nalice> /tools crunch\nalice>> 1\n! crash\n")
@@ -78,7 +78,7 @@ func TestAReadThatHasSpokenStillRunsAgainAfterACrash(t *testing.T) {
 func TestAServerThatIsDownDoesNotHideAnother(t *testing.T) {
 	w := newWorld(t, "servers: {ray: {preset: ray, url: $RAY}, clueso: {preset: clueso, url: $CLUESO}}\n")
 	play(w, "! connect alice ray\n! connect alice clueso\n! restart\n")
-	w.clueso.Inject("initialize", sampletest.Always, sampletest.Status(403))
+	w.clueso.Inject("initialize", demotest.Always, demotest.Status(403))
 
 	got := string(play(w, "alice> /call list_notes\nalice> /call lst_notes\n"))
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"valet/internal/sample"
+	"valet/demo"
 )
 
 // reshape makes a tool return some JSON, in which $N counts its calls: "SERVER TOOL JSON [takes SCHEMA]".
@@ -18,7 +18,7 @@ func (p *player) reshape(line string) {
 		server = p.clueso
 	}
 	var calls atomic.Int64
-	server.SetTool(sample.Tool{Name: words[1], Schema: schema, Run: func(*sample.Call) (sample.Result, error) {
-		return sample.Structured(json.RawMessage(strings.ReplaceAll(result, "$N", strconv.FormatInt(calls.Add(1), 10)))), nil
+	server.SetTool(demo.Tool{Name: words[1], Schema: schema, Run: func(*demo.Call) (demo.Result, error) {
+		return demo.Structured(json.RawMessage(strings.ReplaceAll(result, "$N", strconv.FormatInt(calls.Add(1), 10)))), nil
 	}})
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"valet/channel"
-	"valet/internal/sample/sampletest"
+	"valet/demo/demotest"
 )
 
 var update = flag.Bool("update", false, "rewrite the transcripts in testdata")
@@ -62,7 +62,7 @@ type player struct {
 	*world
 	out    strings.Builder
 	shown  int
-	gate   *sampletest.Gate
+	gate   *demotest.Gate
 	pasted map[string]string
 	names  map[string]string // Stable stand-ins for random ids.
 }

@@ -18,10 +18,10 @@ import (
 	"valet/channel"
 	"valet/conversation/assistant/modeltest"
 	"valet/conversation/dispatch"
+	"valet/demo/demotest"
 	"valet/internal/config"
 	"valet/internal/health"
 	"valet/internal/safehttp"
-	"valet/internal/sample/sampletest"
 	"valet/storage"
 	"valet/storage/storagetest"
 )
@@ -33,7 +33,7 @@ var epoch = time.Date(2027, 3, 26, 9, 0, 0, 0, time.UTC)
 type world struct {
 	t           testing.TB
 	elapsed     atomic.Int64
-	ray, clueso *sampletest.Server
+	ray, clueso *demotest.Server
 	model       modeltest.Model
 	modelURL    string
 	settings    atomic.Pointer[config.Config]
@@ -61,8 +61,8 @@ const defaultServers = "servers: {ray: {preset: ray, url: $RAY}}\n"
 // newWorld starts a bot. In settings, $RAY, $CLUESO and $MODEL stand for the servers' addresses.
 func newWorld(t testing.TB, settings string) *world {
 	w := &world{t: t, storage: storagetest.Options(t)}
-	w.ray = sampletest.Start(t, sampletest.Clock(w.now))
-	w.clueso = sampletest.Start(t, sampletest.Clock(w.now), sampletest.Studio())
+	w.ray = demotest.Start(t, demotest.Clock(w.now))
+	w.clueso = demotest.Start(t, demotest.Clock(w.now), demotest.Studio())
 	provider := httptest.NewServer(&w.model)
 	t.Cleanup(provider.Close)
 	w.modelURL = provider.URL + "/v1"
@@ -221,7 +221,7 @@ func (w *world) checkSecrets() {
 		content, _ := os.ReadFile(file)
 		places[file] = string(content)
 	}
-	for _, server := range []*sampletest.Server{w.ray, w.clueso} {
+	for _, server := range []*demotest.Server{w.ray, w.clueso} {
 		for _, secret := range server.Ledger().Secrets {
 			for place, content := range places {
 				if strings.Contains(content, secret) {

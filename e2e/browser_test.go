@@ -11,13 +11,13 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"valet/channel/channeltest"
+	"valet/demo/demotest"
 	"valet/e2e/servers"
-	"valet/internal/sample/sampletest"
 )
 
 func TestChromiumThroughOurCallback(t *testing.T) {
 	t.Parallel()
-	crm, address := sampletest.Start(t), freeAddress(t)
+	crm, address := demotest.Start(t), freeAddress(t)
 	handset, owner := onWhatsApp(t, fmt.Sprintf("listen: %s\npublic_url: http://%[1]s\n", address)+asRay(crm.URL()))
 	alice, browser := meet(t, handset), servers.Chromium(t)
 

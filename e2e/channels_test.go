@@ -16,8 +16,8 @@ import (
 	"valet/channel/cloudapi"
 	"valet/channel/cloudapi/cloudapitest"
 	"valet/channel/telegram/telegramtest"
+	"valet/demo/demotest"
 	"valet/e2e/rig"
-	"valet/internal/sample/sampletest"
 )
 
 // seat is Alice's place at a running daemon.
@@ -34,7 +34,7 @@ func TestEveryChannelSignsInAndRelays(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			crm := sampletest.Start(t)
+			crm := demotest.Start(t)
 			seat := sit(t, asRay(crm.URL()))
 			signInAndRelay(t, seat, crm, attachPhoto)
 		})
@@ -42,7 +42,7 @@ func TestEveryChannelSignsInAndRelays(t *testing.T) {
 }
 
 // signInAndRelay takes Alice from a greeting to a disconnect, with further steps while she is connected.
-func signInAndRelay(t *testing.T, seat seat, crm *sampletest.Server, further ...func(*person, seat, *sampletest.Server)) {
+func signInAndRelay(t *testing.T, seat seat, crm *demotest.Server, further ...func(*person, seat, *demotest.Server)) {
 	alice := meet(t, seat)
 	alice.ask("Hi", "/connect ray")
 	alice.signIn(crm, "alice", "Connected to Ray as Alice, for Heron Labs")
@@ -63,7 +63,7 @@ func signInAndRelay(t *testing.T, seat seat, crm *sampletest.Server, further ...
 	}
 }
 
-func attachPhoto(alice *person, seat seat, crm *sampletest.Server) {
+func attachPhoto(alice *person, seat seat, crm *demotest.Server) {
 	var photo bytes.Buffer
 	check(alice.t, jpeg.Encode(&photo, image.NewGray(image.Rect(0, 0, 640, 480)), nil))
 	seat.sendFile(channel.File{MIME: "image/jpeg", Data: photo.Bytes()}, "/call attach_file investor=Kestrel kind=photo")

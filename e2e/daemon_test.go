@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"valet/channel/channeltest"
+	"valet/demo/demotest"
 	"valet/e2e/rig"
-	"valet/internal/sample/sampletest"
 )
 
 // patience bounds each wait. Only a failing test uses it up.
@@ -158,7 +158,7 @@ func startConsole(t *testing.T, log io.Writer, arguments ...string) *console {
 }
 
 // wantRuns checks how often the sample server ran a tool for Alice.
-func wantRuns(t *testing.T, crm *sampletest.Server, tool string, want int) {
+func wantRuns(t *testing.T, crm *demotest.Server, tool string, want int) {
 	t.Helper()
 	if got := crm.Ledger().Count(tool, "alice"); got != want {
 		t.Errorf("%s ran %d times, want %d", tool, got, want)

@@ -6,13 +6,13 @@ import (
 	"testing"
 
 	"valet/channel/telegram/telegramtest"
-	"valet/internal/sample/sampletest"
+	"valet/demo/demotest"
 )
 
 // telegram-test-api has no files, so no photo is sent.
 func TestTelegramEmulatorSignsInAndRelays(t *testing.T) {
 	t.Parallel()
-	crm, emulator := sampletest.Start(t), telegramtest.StartEmulator(t)
+	crm, emulator := demotest.Start(t), telegramtest.StartEmulator(t)
 	alice := emulator.Person(1001, "Alice")
 	serveTelegram(t, asRay(crm.URL()), emulator.URL, alice)
 	signInAndRelay(t, seat{talker: alice, tapYes: pressYes(t, alice.Press)}, crm)

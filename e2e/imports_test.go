@@ -24,7 +24,7 @@ type goPackage struct {
 // folder above it, and imports only from its own layer and those below.
 var layers = [][]string{
 	{"cmd"},
-	{"internal"}, // The daemon, and what admins use.
+	{"daemon", "demo"},
 	{"conversation"},
 	{"conversation/signin"},
 	{"conversation/feedback", "conversation/schedule"},
@@ -36,7 +36,7 @@ var layers = [][]string{
 	{"conversation/phrase"},
 	{"channel", "mcpclient", "oauthflow"},
 	{"storage"},
-	{"internal/budget", "internal/config", "internal/contain", "internal/health", "internal/kv", "internal/lazy", "internal/nearest", "internal/safehttp", "internal/secret"},
+	{"internal"},
 }
 
 // strangers names, for some folders, the folders that they must not depend on even indirectly.

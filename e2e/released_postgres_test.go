@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"valet/internal/pgtest"
+	"valet/storage/pgtest"
 )
 
 func TestAReleasedPairingMovesToPostgreSQL(t *testing.T) {

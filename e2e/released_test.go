@@ -9,7 +9,7 @@ import (
 
 	"valet/channel/whatsapp/whatsapptest"
 	"valet/conversation/assistant/modeltest"
-	"valet/internal/daemon"
+	"valet/daemon"
 )
 
 // What a released version stored must stay whole. When this fails, migrate the data: never write it again.

@@ -23,10 +23,10 @@ import (
 	jsonl "valet/channel/console"
 	"valet/channel/whatsapp/whatsapptest"
 	"valet/conversation/assistant/modeltest"
+	"valet/daemon"
+	"valet/demo"
 	"valet/e2e/rig"
 	"valet/internal/config"
-	"valet/internal/daemon"
-	"valet/internal/sample"
 )
 
 // Stored sign-ins name their server's address, so the tests dial their own listener in place of this one.
@@ -44,15 +44,15 @@ type releaseRecord struct {
 	WhatsApp   whatsapptest.Saved
 }
 
-func releasedCRM() *sample.Server {
-	return sample.New(sample.Options{Origin: releasedOrigin, TokenLifetime: time.Hour, AuthMethod: "client_secret_post"})
+func releasedCRM() *demo.Server {
+	return demo.New(demo.Options{Origin: releasedOrigin, TokenLifetime: time.Hour, AuthMethod: "client_secret_post"})
 }
 
 // upgraded is today's bot on a copy of a released one's data, among the servers that it knew.
 type upgraded struct {
 	*installation
 	record   releaseRecord
-	crm      *sample.Server
+	crm      *demo.Server
 	model    modeltest.Model
 	listener string
 

@@ -15,9 +15,9 @@ import (
 
 	"valet/channel/channeltest"
 	"valet/conversation/assistant/modeltest"
+	"valet/demo"
+	"valet/demo/demotest"
 	"valet/e2e/rig"
-	"valet/internal/sample"
-	"valet/internal/sample/sampletest"
 )
 
 var release = flag.String("release", "", "first write testdata/released/`NAME` with this checkout, which is being released")
@@ -33,7 +33,7 @@ servers:
 type author struct {
 	*installation
 	record releaseRecord
-	crm    *sample.Server
+	crm    *demo.Server
 	model  modeltest.Model
 	bridge rig.Bridge
 	chat   *rig.Chat
@@ -142,7 +142,7 @@ func (a *author) killDuring(bot *rig.Process, say func()) {
 
 func (a *author) signedIn(name string) *person {
 	p, issued := a.person(name, "first phone"), len(a.crm.Ledger().Secrets)
-	response, err := sampletest.Approve(p.connect(), name)
+	response, err := demotest.Approve(p.connect(), name)
 	check(a.t, err)
 	p.ask(response, "Connected to Ray")
 	for _, secret := range a.crm.Ledger().Secrets[issued:] {

@@ -5,12 +5,12 @@ import (
 	"testing"
 	"time"
 
-	"valet/internal/sample/sampletest"
+	"valet/demo/demotest"
 )
 
 func TestAWriteThatIsUnderWayAtARemovalReachesTheAudit(t *testing.T) {
 	t.Parallel()
-	crm, gate := sampletest.Start(t), sampletest.NewGate()
+	crm, gate := demotest.Start(t), demotest.NewGate()
 	in := install(t, asRay(crm.URL())+"access: {allow: 'console:alice'}")
 	alice := meet(t, bridge{t, startConsole(t, in.log, "chat", "--jsonl", "--config", in.config)})
 	alice.signIn(crm, "alice", "Connected")

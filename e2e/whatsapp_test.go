@@ -7,7 +7,7 @@ import (
 	"valet/channel"
 	"valet/channel/channeltest"
 	"valet/channel/whatsapp/whatsapptest"
-	"valet/internal/sample/sampletest"
+	"valet/demo/demotest"
 )
 
 const (
@@ -58,7 +58,7 @@ func onWhatsApp(t *testing.T, settings string) (alice, owner phone) {
 
 func TestSelfChatReadsOnlyWhatIsMeantForTheBot(t *testing.T) {
 	t.Parallel()
-	crm := sampletest.Start(t)
+	crm := demotest.Start(t)
 	_, owner := onWhatsApp(t, asRay(crm.URL()))
 	me := meet(t, owner)
 
@@ -77,7 +77,7 @@ func TestSelfChatReadsOnlyWhatIsMeantForTheBot(t *testing.T) {
 
 func TestReinstallLocksUntilTheSameAccountSignsIn(t *testing.T) {
 	t.Parallel()
-	crm := sampletest.Start(t)
+	crm := demotest.Start(t)
 	handset, _ := onWhatsApp(t, asRay(crm.URL()))
 	alice := meet(t, handset)
 	alice.signIn(crm, "alice", "Connected to Ray as Alice")

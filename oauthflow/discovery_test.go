@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"valet/internal/sample/sampletest"
+	"valet/demo/demotest"
 	"valet/internal/secret"
 	"valet/storage/storagetest"
 )
@@ -65,9 +65,9 @@ func TestDiscoveryRefuses(t *testing.T) {
 
 func TestAnOutageIsRetriedAndThenNamed(t *testing.T) {
 	r := newRig(t)
-	r.issuer.Inject(sampletest.Discovery, 1, sampletest.Status(http.StatusBadGateway))
+	r.issuer.Inject(demotest.Discovery, 1, demotest.Status(http.StatusBadGateway))
 	r.invite(r.alice, Request{})
-	r.issuer.Inject(sampletest.Discovery, sampletest.Always, sampletest.Status(http.StatusInternalServerError))
+	r.issuer.Inject(demotest.Discovery, demotest.Always, demotest.Status(http.StatusInternalServerError))
 	failure := r.refusal()
 	contains(t, failure.Reason, "500")
 	equal(t, failure.Temporary, true)
@@ -86,7 +86,7 @@ func TestPublishedSpellingsAreKept(t *testing.T) {
 }
 
 func TestMetadataOnTheServersHostMustBePinned(t *testing.T) {
-	r := newRig(t, sampletest.Studio())
+	r := newRig(t, demotest.Studio())
 	r.server.SignIn.ReturnPage = ""
 	contains(t, r.refusal().Advice, "sign_in.issuer_metadata to /.well-known/oauth-authorization-server.")
 
@@ -143,7 +143,7 @@ func TestScopesAndParameters(t *testing.T) {
 }
 
 func TestOneRegistrationServesEveryoneUntilItIsUnfit(t *testing.T) {
-	r := newRig(t, sampletest.AuthMethod(authPost))
+	r := newRig(t, demotest.AuthMethod(authPost))
 	r.set("/register", "client_secret_expires_at", r.now().Add(2*time.Hour).Unix())
 	var links sync.WaitGroup
 	for _, name := range []string{"bob", "carol", "dave"} {
@@ -169,7 +169,7 @@ func TestOneRegistrationServesEveryoneUntilItIsUnfit(t *testing.T) {
 }
 
 func TestASecretWithoutAMethodIsUsed(t *testing.T) {
-	r := newRig(t, sampletest.AuthMethod(authBasic))
+	r := newRig(t, demotest.AuthMethod(authBasic))
 	r.set("/register", "token_endpoint_auth_method", nil)
 	r.signIn(r.alice)
 }
@@ -178,18 +178,18 @@ func TestARefusedRedirectFallsToTheNextRoute(t *testing.T) {
 	r := newRig(t)
 	r.config.PublicURL = "https://bot.test"
 	equal(t, r.Probe(t.Context(), r.server).Route, Callback)
-	r.answer(sampletest.Registration, http.StatusInternalServerError, "")
+	r.answer(demotest.Registration, http.StatusInternalServerError, "")
 	equal(t, r.refusal().Temporary, true)
 
-	r.answer(sampletest.Registration, http.StatusBadRequest, `{"error":"invalid_redirect_uri"}`)
+	r.answer(demotest.Registration, http.StatusBadRequest, `{"error":"invalid_redirect_uri"}`)
 	equal(t, r.invite(r.alice, Request{}).Route, ReturnPage)
 	equal(t, r.invite(r.alice, Request{}).Route, ReturnPage)
 	equal(t, r.Probe(t.Context(), r.server).Route, ReturnPage)
 	equal(t, len(r.requests("/register")), 3)
 
 	r.server.SignIn.Route = "address_bar"
-	r.answer(sampletest.Registration, http.StatusForbidden, "") // As a public client,
-	r.answer(sampletest.Registration, http.StatusForbidden, "") // and with a secret.
+	r.answer(demotest.Registration, http.StatusForbidden, "") // As a public client,
+	r.answer(demotest.Registration, http.StatusForbidden, "") // and with a secret.
 	contains(t, r.refusal().Advice, loopbackRedirect)
 	equal(t, r.invite(r.alice, Request{}).Route, AddressBar)
 }

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"valet/internal/sample/sampletest"
+	"valet/demo/demotest"
 	"valet/internal/secret"
 )
 
@@ -173,7 +173,7 @@ func TestARedirectIsNotAnOpenServer(t *testing.T) {
 }
 
 func TestWithBasicTheCredentialsAreInTheHeaderAlone(t *testing.T) {
-	r := newRig(t, sampletest.AuthMethod(authBasic))
+	r := newRig(t, demotest.AuthMethod(authBasic))
 	g := r.signIn(r.alice)
 	must(g.Renew(t.Context(), g.Peek()))
 	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm")), Revoked)
@@ -189,23 +189,23 @@ func (r *rig) method() string { return r.signIn(r.alice).current.Load().Authorit
 
 func TestAPublicClientThatIsRefusedAsksForASecret(t *testing.T) {
 	r := newRig(t)
-	r.answer(sampletest.Registration, http.StatusBadRequest, `{"error":"invalid_client_metadata"}`)
+	r.answer(demotest.Registration, http.StatusBadRequest, `{"error":"invalid_client_metadata"}`)
 	equal(t, r.method(), authPost)
 
 	ok(r.ResetClient(t.Context(), r.server))
 	r.set(issuerDocument, "token_endpoint_auth_methods_supported", []string{authNone, authBasic})
-	r.answer(sampletest.Registration, http.StatusBadRequest, `{"error":"invalid_client_metadata"}`)
+	r.answer(demotest.Registration, http.StatusBadRequest, `{"error":"invalid_client_metadata"}`)
 	equal(t, r.method(), authBasic)
 }
 
 func TestAnIssuerThatSaysNoneAndNeedsItsSecret(t *testing.T) {
-	r := newRig(t, sampletest.AuthMethod(authPost))
+	r := newRig(t, demotest.AuthMethod(authPost))
 	r.set("/register", "token_endpoint_auth_method", authNone)
-	r.answer(sampletest.TokenEndpoint, http.StatusUnauthorized, `{"error":"invalid_client"}`)
+	r.answer(demotest.TokenEndpoint, http.StatusUnauthorized, `{"error":"invalid_client"}`)
 	equal(t, r.paste(r.alice, r.approve(r.alice)).NeedsNewLink, true)
 	equal(t, r.method(), authPost)
 
-	r = newRig(t, sampletest.AuthMethod(authBasic))
+	r = newRig(t, demotest.AuthMethod(authBasic))
 	r.set("/register", "token_endpoint_auth_method", authPost)
 	r.invite(r.alice, Request{})
 	r.server.SignIn.AuthMethod = authBasic // It wins over the response, and over the client that there is.
@@ -215,7 +215,7 @@ func TestAnIssuerThatSaysNoneAndNeedsItsSecret(t *testing.T) {
 func TestARevocationThatFailsUnder200IsNotClaimed(t *testing.T) {
 	r := newRig(t)
 	r.signIn(r.alice)
-	r.answer(sampletest.Revocation, http.StatusOK, `{"ok":false,"error":"invalid_auth"}`)
+	r.answer(demotest.Revocation, http.StatusOK, `{"ok":false,"error":"invalid_auth"}`)
 	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm")), RevocationFailed)
 }
 
@@ -238,7 +238,7 @@ func TestTokenFields(t *testing.T) {
 
 func TestOmitResource(t *testing.T) {
 	r := newRig(t)
-	r.answer(sampletest.TokenEndpoint, http.StatusBadRequest, `{"error":"invalid_target"}`)
+	r.answer(demotest.TokenEndpoint, http.StatusBadRequest, `{"error":"invalid_target"}`)
 	c := r.paste(r.alice, r.approve(r.alice))
 	equal(t, []bool{c.NeedsAdmin, c.NeedsNewLink}, []bool{true, false})
 	equal(t, r.advised(), []string{"omit_resource"})
@@ -251,9 +251,9 @@ func TestOmitResource(t *testing.T) {
 	equal(t, query(invitation.Link).Has("resource"), false)
 
 	for range 2 {
-		r.answer(sampletest.TokenEndpoint, http.StatusOK, `{"access_token":"a","refresh_token":"r"}`)
+		r.answer(demotest.TokenEndpoint, http.StatusOK, `{"access_token":"a","refresh_token":"r"}`)
 	}
-	response := must(sampletest.Approve(invitation.Link+"&resource="+url.QueryEscape(r.server.URL), "alice"))
+	response := must(demotest.Approve(invitation.Link+"&resource="+url.QueryEscape(r.server.URL), "alice"))
 	equal(t, r.paste(r.alice, response).Verdict, SignedIn)
 	must(r.grant().Renew(t.Context(), r.grant().Peek()))
 	for i, want := range []bool{true, false, false} {
@@ -264,13 +264,13 @@ func TestOmitResource(t *testing.T) {
 func TestProbeRepeatsWhatOnlyARequestShows(t *testing.T) {
 	r := newRig(t)
 	r.server.SignIn.Route = "address_bar"
-	r.answer(sampletest.Registration, http.StatusBadRequest, `{"error":"invalid_redirect_uri"}`)
+	r.answer(demotest.Registration, http.StatusBadRequest, `{"error":"invalid_redirect_uri"}`)
 	contains(t, r.refusal().Reason, "register")
 	equal(t, r.advised(), []string{"client_id", "client_secret"})
 
 	g := r.signIn(r.alice)
 	equal(t, r.advised(), nil)
-	r.answer(sampletest.Refresh, http.StatusBadRequest, `{"error":"invalid_target"}`)
+	r.answer(demotest.Refresh, http.StatusBadRequest, `{"error":"invalid_target"}`)
 	equal(t, errors.Is(second(g.Renew(t.Context(), g.Peek())), ErrSignInNeeded), true)
 	equal(t, r.advised(), []string{"omit_resource_on_refresh"})
 

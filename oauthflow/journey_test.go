@@ -8,8 +8,8 @@ import (
 	"time"
 	"unicode"
 
+	"valet/demo/demotest"
 	"valet/internal/config"
-	"valet/internal/sample/sampletest"
 	"valet/storage"
 	"valet/storage/storagetest"
 )
@@ -28,7 +28,7 @@ func (r *rig) secondServer() {
 
 func TestAWaitingRequestPassesFromLinkToLink(t *testing.T) {
 	cancel := func(r *rig) { storagetest.Write(t, r.db, func(tx *storage.Tx) error { return r.Cancel(tx, r.alice) }) }
-	decline := func(r *rig, link string) { r.paste(r.alice, must(sampletest.Deny(link))) }
+	decline := func(r *rig, link string) { r.paste(r.alice, must(demotest.Deny(link))) }
 	for name, c := range map[string]struct {
 		meanwhile func(r *rig, link string)
 		want      string
@@ -38,9 +38,9 @@ func TestAWaitingRequestPassesFromLinkToLink(t *testing.T) {
 		"expiry":             {func(r *rig, _ string) { r.wait(attemptLife) }, "call"},
 		"hours of sweeps":    {func(r *rig, _ string) { r.run(3*time.Hour, time.Hour) }, "call"},
 		"a decline":          {decline, "call"},
-		"a group":            {func(r *rig, link string) { r.burn(must(sampletest.Approve(link, "alice"))) }, "call"},
+		"a group":            {func(r *rig, link string) { r.burn(must(demotest.Approve(link, "alice"))) }, "call"},
 		"a newer request":    {func(r *rig, _ string) { r.invite(r.alice, Request{Resume: []byte("newer")}) }, "newer"},
-		"a sign-in":          {func(r *rig, link string) { r.paste(r.alice, must(sampletest.Approve(link, "alice"))) }, ""},
+		"a sign-in":          {func(r *rig, link string) { r.paste(r.alice, must(demotest.Approve(link, "alice"))) }, ""},
 		"a cancel":           {func(r *rig, _ string) { cancel(r) }, ""},
 		"a decline, cancel":  {func(r *rig, link string) { decline(r, link); cancel(r) }, ""},
 		"a disconnect":       {func(r *rig, _ string) { must(r.Disconnect(t.Context(), r.alice, "crm")) }, ""},
@@ -51,7 +51,7 @@ func TestAWaitingRequestPassesFromLinkToLink(t *testing.T) {
 			r := newRig(t)
 			c.meanwhile(r, r.invite(r.alice, Request{Resume: []byte("call")}).Link)
 			next := r.invite(r.alice, Request{})
-			done := r.paste(r.alice, must(sampletest.Approve(next.Link, "alice")))
+			done := r.paste(r.alice, must(demotest.Approve(next.Link, "alice")))
 			equal(t, done.Verdict, SignedIn)
 			equal(t, []string{string(next.Waiting), string(done.Resume)}, []string{c.want, c.want})
 		})
@@ -63,7 +63,7 @@ func TestAResponseFromAnotherChatIsVoid(t *testing.T) {
 		"a paste": func(r *rig) string { return r.approve(r.alice) },
 		"the link and its response": func(r *rig) string {
 			link := r.invite(r.alice, Request{Resume: []byte("call")}).Link
-			return "I opened " + link + " and got " + must(sampletest.Approve(link, "bob"))
+			return "I opened " + link + " and got " + must(demotest.Approve(link, "bob"))
 		},
 		"a short code":    func(r *rig) string { return r.arrive(r.alice) },
 		"digits in words": func(r *rig) string { return "it says " + r.arrive(r.alice)[len("SIGNIN-"):] + ", what now?" },
@@ -90,7 +90,7 @@ func TestALinkThatTwoPeopleHold(t *testing.T) {
 	link := r.invite(r.alice, Request{}).Link
 	equal(t, r.paste(bob, link).Verdict, ForeignLink)
 
-	used, other := must(sampletest.Approve(link, "bob")), must(sampletest.Approve(link, "carol"))
+	used, other := must(demotest.Approve(link, "bob")), must(demotest.Approve(link, "carol"))
 	equal(t, r.paste(r.alice, used).Verdict, SignedIn)
 	equal(t, r.paste(r.alice, other).Verdict, LinkUsed)
 	equal(t, []Verdict{r.paste(bob, used).Verdict, r.paste(bob, other).Verdict}, []Verdict{ForeignUsed, Foreign})
@@ -125,7 +125,7 @@ func TestAResponseBesideItsLinkSignsIn(t *testing.T) {
 	r := newRig(t)
 	r.server.SignIn.ReturnPage = ""
 	link := r.invite(r.alice, Request{}).Link
-	equal(t, r.paste(r.alice, link+"\n"+must(sampletest.Approve(link, "alice"))).Verdict, SignedIn)
+	equal(t, r.paste(r.alice, link+"\n"+must(demotest.Approve(link, "alice"))).Verdict, SignedIn)
 }
 
 func TestOrdinaryTextIsNoResponseWhileALinkIsPending(t *testing.T) {
@@ -230,7 +230,7 @@ func TestTheAdminsReturnPage(t *testing.T) {
 	} {
 		invitation := r.invite(r.alice, Request{})
 		equal(t, []string{string(invitation.Route), invitation.Button}, []string{string(ReturnPage), CopyLabel})
-		given := query(must(sampletest.Approve(invitation.Link, "alice")))
+		given := query(must(demotest.Approve(invitation.Link, "alice")))
 		copied := fmt.Sprintf(`{"code":%q,"state":%q,"iss":%q,"redirect_uri":%q}`,
 			given.Get("code"), given.Get("state"), given.Get("iss"), endsAt)
 		equal(t, r.paste(r.alice, copied).Verdict, want)

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"valet/internal/sample/sampletest"
+	"valet/demo/demotest"
 	"valet/storage"
 	"valet/storage/storagetest"
 )
@@ -23,7 +23,7 @@ func newLastingRig(t *testing.T) *rig {
 	r := newRig(t)
 	r.config.Refresh.Schedule = "@every 24h"
 	start := r.now()
-	r.issuer = sampletest.Start(t, sampletest.Clock(func() time.Time { return start }))
+	r.issuer = demotest.Start(t, demotest.Clock(func() time.Time { return start }))
 	r.server.URL = r.issuer.URL()
 	r.set("/token", "refresh_expires_in", nil)
 	return r
@@ -48,20 +48,20 @@ func (r *rig) crash() {
 }
 
 func TestALostAnswerIsAskedForAgainAtOnce(t *testing.T) {
-	r := newRig(t, sampletest.Grace(grace))
+	r := newRig(t, demotest.Grace(grace))
 	g := r.signIn(r.alice)
-	gateway := func(status int) sampletest.Fault {
-		return sampletest.Fault{Serve: func(w http.ResponseWriter, request *http.Request, next http.Handler) {
+	gateway := func(status int) demotest.Fault {
+		return demotest.Fault{Serve: func(w http.ResponseWriter, request *http.Request, next http.Handler) {
 			next.ServeHTTP(httptest.NewRecorder(), request)
 			w.WriteHeader(status)
 		}}
 	}
-	for _, loss := range []sampletest.Fault{sampletest.HangUpAfter(), gateway(504), gateway(524)} {
-		r.issuer.Inject(sampletest.Refresh, 1, loss)
-		r.answer(sampletest.Refresh, http.StatusServiceUnavailable, "")
+	for _, loss := range []demotest.Fault{demotest.HangUpAfter(), gateway(504), gateway(524)} {
+		r.issuer.Inject(demotest.Refresh, 1, loss)
+		r.answer(demotest.Refresh, http.StatusServiceUnavailable, "")
 		must(g.Renew(t.Context(), g.Peek()))
 	}
-	r.issuer.Inject(sampletest.Refresh, 1, sampletest.HangUpAfter())
+	r.issuer.Inject(demotest.Refresh, 1, demotest.HangUpAfter())
 	r.run(5*time.Minute, 5*time.Minute)
 	r.wait(time.Hour)
 	equal(t, r.works(), true)
@@ -87,16 +87,16 @@ func TestARefreshThatACrashCutOffIsTakenUpAtTheStart(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newRig(t, sampletest.Grace(grace))
+			r := newRig(t, demotest.Grace(grace))
 			r.signIn(r.alice)
-			gate := sampletest.NewGate()
-			r.issuer.Inject(sampletest.Refresh, 1, gate.After())
+			gate := demotest.NewGate()
+			r.issuer.Inject(demotest.Refresh, 1, gate.After())
 			ctx, cancel := context.WithCancel(t.Context())
 			go func() { <-gate.Reached(); cancel() }()
 			refresh(r, ctx)
 			r.crash()
 
-			r.answer(sampletest.Refresh, http.StatusServiceUnavailable, "")
+			r.answer(demotest.Refresh, http.StatusServiceUnavailable, "")
 			r.run(time.Second, time.Second)
 			r.wait(time.Hour)
 			equal(t, r.works(), true)
@@ -117,9 +117,9 @@ func (w logWatcher) Write(line []byte) (int, error) {
 
 func TestRotatedTokensAreHeldUntilTheyAreStored(t *testing.T) {
 	r := newRig(t)
-	g, gate, logged := r.signIn(r.alice), sampletest.NewGate(), make(logWatcher, 1)
+	g, gate, logged := r.signIn(r.alice), demotest.NewGate(), make(logWatcher, 1)
 	r.o.Log = slog.New(slog.NewTextHandler(logged, nil))
-	r.issuer.Inject(sampletest.Refresh, 1, gate.After())
+	r.issuer.Inject(demotest.Refresh, 1, gate.After())
 	go func() {
 		<-gate.Reached()
 		r.sql(`UPDATE connections SET version = version + 1`) // As by a replica that took a lapsed lease.
@@ -218,8 +218,8 @@ func TestReplacedGrantsAreRevokedWithTheirSuccessor(t *testing.T) {
 	for body, want := range map[string]Revocation{`{"error":"invalid_token"}`: Revoked, `{"error":"invalid_client"}`: RevocationFailed} {
 		r.signIn(r.alice)
 		r.signIn(r.alice)
-		r.issuer.Inject(sampletest.Revocation, 1, sampletest.Delay(0))
-		r.answer(sampletest.Revocation, http.StatusBadRequest, body)
+		r.issuer.Inject(demotest.Revocation, 1, demotest.Delay(0))
+		r.answer(demotest.Revocation, http.StatusBadRequest, body)
 		equal(t, disconnect(), want)
 	}
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"valet/demo/demotest"
 	"valet/internal/config"
-	"valet/internal/sample/sampletest"
 	"valet/internal/secret"
 	"valet/storage"
 )
@@ -33,7 +33,7 @@ func TestAnActiveConnectionIsNeverLateAndAnIdleOneIsCheap(t *testing.T) {
 }
 
 func TestUseIsRecordedCoarsely(t *testing.T) {
-	r := newRig(t, sampletest.TokenLifetime(2*time.Hour))
+	r := newRig(t, demotest.TokenLifetime(2*time.Hour))
 	start := r.signIn(r.alice).SignedInAt
 	used := func(after time.Duration) time.Duration {
 		r.wait(after)
@@ -60,8 +60,8 @@ func TestCallersShareOneRefresh(t *testing.T) {
 
 func TestARefreshOutlivesItsCallerAndIsDrained(t *testing.T) {
 	r := newRig(t)
-	g, gate := r.signIn(r.alice), sampletest.NewGate()
-	r.issuer.Inject(sampletest.Refresh, 1, gate.After())
+	g, gate := r.signIn(r.alice), demotest.NewGate()
+	r.issuer.Inject(demotest.Refresh, 1, gate.After())
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() { <-gate.Reached(); cancel() }()
 	equal(t, second(g.Renew(ctx, g.Peek())), context.Canceled)
@@ -90,7 +90,7 @@ func TestOnlyADefiniteRefusalCostsTheTokens(t *testing.T) {
 		{http.StatusBadRequest, `{"code":400,"error_code":"refresh_token_not_found"}`, true},
 		{http.StatusOK, `{"ok":false,"error":"account_inactive"}`, true},
 	} {
-		r.answer(sampletest.Refresh, c.status, c.body)
+		r.answer(demotest.Refresh, c.status, c.body)
 		_, err := g.Renew(t.Context(), g.Peek())
 		failure, kept := errors.AsType[*RefreshError](err)
 		if !kept || failure.Status != c.status || errors.Is(err, ErrSignInNeeded) != c.needsLink {
@@ -99,11 +99,11 @@ func TestOnlyADefiniteRefusalCostsTheTokens(t *testing.T) {
 	}
 	r.wait(295 * time.Second)
 	for _, status := range []int{http.StatusServiceUnavailable, http.StatusForbidden} {
-		r.answer(sampletest.Refresh, status, "")
+		r.answer(demotest.Refresh, status, "")
 		equal(t, r.works(), true) // On the old token's last seconds.
 	}
 
-	r.answer(sampletest.Refresh, http.StatusOK, `{"error":"Invalid_Grant"}`)
+	r.answer(demotest.Refresh, http.StatusOK, `{"error":"Invalid_Grant"}`)
 	equal(t, second(g.Token(t.Context())), ErrSignInNeeded)
 	equal(t, second(r.Grant(t.Context(), r.alice, r.server)), ErrNotConnected)
 	equal(t, len(r.notices), 0)
@@ -112,7 +112,7 @@ func TestOnlyADefiniteRefusalCostsTheTokens(t *testing.T) {
 func TestBackOffBindsOnlyTheSweep(t *testing.T) {
 	r := newRig(t)
 	r.signIn(r.alice)
-	r.issuer.Inject(sampletest.Refresh, sampletest.Always, sampletest.Status(http.StatusServiceUnavailable))
+	r.issuer.Inject(demotest.Refresh, demotest.Always, demotest.Status(http.StatusServiceUnavailable))
 	r.run(30*time.Minute, 15*time.Second)
 	if tries := len(r.requests("/token")) - 1; tries < 7 || tries > 9 {
 		t.Fatalf("tried %d times in half an hour", tries)
@@ -125,7 +125,7 @@ func TestBackOffBindsOnlyTheSweep(t *testing.T) {
 func TestALostRotationEndsInOneNotice(t *testing.T) {
 	r := newRig(t)
 	r.signIn(r.alice)
-	r.issuer.Inject(sampletest.Refresh, 1, sampletest.HangUpAfter())
+	r.issuer.Inject(demotest.Refresh, 1, demotest.HangUpAfter())
 	r.run(time.Hour, time.Minute)
 	equal(t, r.told(), []NoticeKind{Ended})
 	equal(t, len(r.issuer.Ledger().RotatedTokensReused), 1)
@@ -135,7 +135,7 @@ func TestAProxysRefusalIsDoubtedOnce(t *testing.T) {
 	r := newRig(t)
 	r.server.SignIn.RetryInvalidGrant = true
 	r.signIn(r.alice)
-	r.answer(sampletest.Refresh, http.StatusUnauthorized, `{"error":"invalid_grant"}`)
+	r.answer(demotest.Refresh, http.StatusUnauthorized, `{"error":"invalid_grant"}`)
 	r.run(10*time.Minute, time.Minute)
 	equal(t, []int{r.refreshes(), len(r.notices)}, []int{1, 0})
 
@@ -168,7 +168,7 @@ func TestTokenResponsesInUnusualForms(t *testing.T) {
 		`{"access_token":"a","expires_in":-1}`:                          0,
 		`{"access_token":"a"}`:                                          0,
 	} {
-		r.answer(sampletest.Refresh, http.StatusOK, body)
+		r.answer(demotest.Refresh, http.StatusOK, body)
 		equal(t, must(g.Renew(t.Context(), g.Peek())).Reveal(), "a")
 		equal(t, g.current.Load().Expiry, lifetime{length: life}.end(r.now()))
 	}
@@ -263,15 +263,15 @@ func TestTokensNeverFollowANameToAnotherAddress(t *testing.T) {
 	equal(t, r.refreshes(), 1)
 
 	clear(r.config.Servers)
-	r.answer(sampletest.Revocation, http.StatusInternalServerError, "")
+	r.answer(demotest.Revocation, http.StatusInternalServerError, "")
 	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm")), RevocationFailed)
 	equal(t, len(must(r.Grants(t.Context(), r.alice))), 0)
 }
 
 func TestALateRefreshNeverUndoesADeletion(t *testing.T) {
 	r := newRig(t)
-	g, gate := r.signIn(r.alice), sampletest.NewGate()
-	r.issuer.Inject(sampletest.Refresh, 1, gate.After())
+	g, gate := r.signIn(r.alice), demotest.NewGate()
+	r.issuer.Inject(demotest.Refresh, 1, gate.After())
 	go func() {
 		<-gate.Reached()
 		ok(r.db.Write(t.Context(), func(tx *storage.Tx) error { return tx.ForgetUser(r.alice) }))

@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
+	"valet/demo/demotest"
 	"valet/internal/config"
 	"valet/internal/safehttp"
-	"valet/internal/sample/sampletest"
 	"valet/storage"
 	"valet/storage/storagetest"
 )
@@ -28,7 +28,7 @@ import (
 type rig struct {
 	*Flow
 	t       testing.TB
-	issuer  *sampletest.Server
+	issuer  *demotest.Server
 	config  *config.Config
 	server  *config.Server
 	storage storage.Options
@@ -58,9 +58,9 @@ type exchange struct {
 	raw    string // Replaces body if set.
 }
 
-func newRig(t testing.TB, options ...sampletest.Option) *rig {
+func newRig(t testing.TB, options ...demotest.Option) *rig {
 	r := &rig{t: t, bends: map[string]func(*exchange){}}
-	r.issuer = sampletest.Start(t, append(options, sampletest.Clock(r.now))...)
+	r.issuer = demotest.Start(t, append(options, demotest.Clock(r.now))...)
 	r.server = &config.Server{Name: "crm", URL: r.issuer.URL(), SignIn: config.SignIn{ReturnPage: "/agents/callback/"}}
 	r.config = &config.Config{
 		Name: "Valet", Servers: map[string]*config.Server{"crm": r.server}, Refresh: config.Refresh{Schedule: "@every 15s"},
@@ -167,7 +167,7 @@ func (r *rig) set(path, field string, value any) {
 
 // answer makes the issuer say something else, once, without running the request.
 func (r *rig) answer(target string, status int, body string) {
-	r.issuer.Inject(target, 1, sampletest.Fault{Serve: func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+	r.issuer.Inject(target, 1, demotest.Fault{Serve: func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		w.WriteHeader(status)
 		_, _ = io.WriteString(w, body)
 	}})
@@ -205,7 +205,7 @@ func (r *rig) invite(user storage.UserID, request Request) Invitation {
 
 // approve returns what the user would paste.
 func (r *rig) approve(user storage.UserID) string {
-	return must(sampletest.Approve(r.invite(user, Request{Resume: []byte("call")}).Link, "person"+user.String()))
+	return must(demotest.Approve(r.invite(user, Request{Resume: []byte("call")}).Link, "person"+user.String()))
 }
 
 func (r *rig) paste(user storage.UserID, text string) (c Completion) {

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"valet/internal/sample/sampletest"
+	"valet/demo/demotest"
 	"valet/storage"
 	"valet/storage/storagetest"
 )
@@ -18,7 +18,7 @@ import (
 func TestSignInRefreshAndRevokeWithEachAuthMethod(t *testing.T) {
 	for _, method := range []string{authNone, authBasic, authPost} {
 		t.Run(method, func(t *testing.T) {
-			r := newRig(t, sampletest.AuthMethod(method))
+			r := newRig(t, demotest.AuthMethod(method))
 			response := r.approve(r.alice)
 			r.Close()
 			r.start(r.db) // The attempt outlives the process.
@@ -70,7 +70,7 @@ func TestMismatchesRetireTheAttemptUnexchanged(t *testing.T) {
 func TestPartOfAResponseLosesNothing(t *testing.T) {
 	r := newRig(t)
 	link := r.invite(r.alice, Request{}).Link
-	response := must(sampletest.Approve(link, "alice"))
+	response := must(demotest.Approve(link, "alice"))
 	parts := []string{someCode, "code: " + someCode, alter(response, "code", ""), alter(response, "state", ""), alter(response, "redirect_uri", "")}
 	for n := 12; n < strings.LastIndex(response, `"`); n += 9 {
 		parts = append(parts, response[:n])
@@ -88,7 +88,7 @@ func TestPartOfAResponseLosesNothing(t *testing.T) {
 func TestOnlyTheNewestLinkCountsAndOnlyOnce(t *testing.T) {
 	r := newRig(t)
 	old := r.approve(r.alice)
-	newest := must(sampletest.Approve(r.invite(r.alice, Request{}).Link, "alice"))
+	newest := must(demotest.Approve(r.invite(r.alice, Request{}).Link, "alice"))
 	equal(t, r.paste(r.alice, old), Completion{Verdict: Superseded, Server: "crm", Newer: NewerLink})
 	equal(t, must(r.Pending(t.Context(), r.alice))[0].Unfinished, 1)
 
@@ -118,14 +118,14 @@ func TestALateResponseGetsOneFreshLink(t *testing.T) {
 
 func TestDenialCancellationAndExposure(t *testing.T) {
 	r := newRig(t)
-	equal(t, r.paste(r.alice, must(sampletest.Deny(r.invite(r.alice, Request{}).Link))), Completion{Verdict: Denied, Server: "crm"})
+	equal(t, r.paste(r.alice, must(demotest.Deny(r.invite(r.alice, Request{}).Link))), Completion{Verdict: Denied, Server: "crm"})
 
 	response := r.approve(r.alice)
 	storagetest.Write(t, r.db, func(tx *storage.Tx) error { return r.Cancel(tx, r.alice) })
 	equal(t, r.paste(r.alice, response), Completion{Verdict: Cancelled, Server: "crm"})
 
 	link := r.invite(r.alice, Request{}).Link
-	response = must(sampletest.Approve(link, "alice"))
+	response = must(demotest.Approve(link, "alice"))
 	equal(t, []bool{r.burn(link), r.burn("look: " + response), r.burn(response)}, []bool{false, true, false})
 	equal(t, r.paste(r.alice, response).Verdict, Failed)
 	equal(t, len(r.requests("/token")), 0)
@@ -141,10 +141,10 @@ func (r *rig) burn(text string) bool {
 
 func TestAFailedExchangeIsNeverRepeated(t *testing.T) {
 	r := newRig(t)
-	r.issuer.Inject(sampletest.Exchange, 1, sampletest.HangUpAfter())
-	r.answer(sampletest.Exchange, http.StatusServiceUnavailable, "")
-	r.answer(sampletest.Exchange, http.StatusOK, `{"error":"invalid_grant"}`)
-	r.answer(sampletest.Exchange, http.StatusBadRequest, `{"error":"open https://evil.test"}`)
+	r.issuer.Inject(demotest.Exchange, 1, demotest.HangUpAfter())
+	r.answer(demotest.Exchange, http.StatusServiceUnavailable, "")
+	r.answer(demotest.Exchange, http.StatusOK, `{"error":"invalid_grant"}`)
+	r.answer(demotest.Exchange, http.StatusBadRequest, `{"error":"open https://evil.test"}`)
 	for _, want := range []Completion{
 		{Verdict: Unreachable}, {Verdict: Unreachable, Detail: "HTTP 503"},
 		{Verdict: CodeExpired, Detail: "invalid_grant"}, {Verdict: Refused, Detail: "unknown_error"},
@@ -163,7 +163,7 @@ func TestAFailedExchangeIsNeverRepeated(t *testing.T) {
 
 func TestATokenRequestFollowsNoRedirect(t *testing.T) {
 	r := newRig(t)
-	r.issuer.Inject(sampletest.Exchange, 1, sampletest.Fault{Serve: func(w http.ResponseWriter, req *http.Request, _ http.Handler) {
+	r.issuer.Inject(demotest.Exchange, 1, demotest.Fault{Serve: func(w http.ResponseWriter, req *http.Request, _ http.Handler) {
 		http.Redirect(w, req, req.URL.Path, http.StatusTemporaryRedirect)
 	}})
 	equal(t, r.paste(r.alice, r.approve(r.alice)).Verdict, Refused)
@@ -173,8 +173,8 @@ func TestATokenRequestFollowsNoRedirect(t *testing.T) {
 func TestAnExchangeOutlivesItsCallerButNotADisconnect(t *testing.T) {
 	for _, want := range []Verdict{SignedIn, Cancelled} {
 		r := newRig(t)
-		gate, response, verdict := sampletest.NewGate(), r.approve(r.alice), make(chan Verdict, 1)
-		r.issuer.Inject(sampletest.Exchange, 1, gate.After())
+		gate, response, verdict := demotest.NewGate(), r.approve(r.alice), make(chan Verdict, 1)
+		r.issuer.Inject(demotest.Exchange, 1, gate.After())
 		ctx, cancel := context.WithCancel(t.Context())
 		go func() {
 			ok(r.Complete(ctx, r.alice, response, func(_ *storage.Tx, c Completion) error { verdict <- c.Verdict; return nil }))
@@ -213,7 +213,7 @@ func TestStepUpAddsScopesOnce(t *testing.T) {
 
 	link := r.invite(r.alice, Request{}).Link // A replacement asks for the same.
 	equal(t, query(link).Get("scope"), want)
-	r.answer(sampletest.Exchange, http.StatusOK, `{"access_token":"wider"}`)
+	r.answer(demotest.Exchange, http.StatusOK, `{"access_token":"wider"}`)
 	equal(t, r.paste(r.alice, r.madeUpResponse(link)).Verdict, SignedIn)
 	equal(t, r.grant().ID, old.ID)
 	equal(t, second(r.Begin(t.Context(), r.alice, r.server, wider)), ErrScopeRefused)

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"valet/demo/demotest"
 	"valet/internal/config"
-	"valet/internal/sample/sampletest"
 	"valet/storage/storagetest"
 )
 
@@ -28,13 +28,13 @@ func (r *rig) crowd(size int) {
 
 func TestAHangingIssuerDelaysNoOtherAndNoLaterSweep(t *testing.T) {
 	r := newRig(t)
-	healthy, hanging, gate := r.server, sampletest.Start(t, sampletest.Clock(r.now)), sampletest.NewGate()
+	healthy, hanging, gate := r.server, demotest.Start(t, demotest.Clock(r.now)), demotest.NewGate()
 	r.server = &config.Server{Name: "a", URL: hanging.URL()}
 	r.config.Servers["a"] = r.server
 	r.crowd(laneWidth + 2)
 	r.server = healthy
 	r.signIn(r.alice)
-	hanging.Inject(sampletest.Refresh, sampletest.Always, gate.Before())
+	hanging.Inject(demotest.Refresh, demotest.Always, gate.Before())
 
 	r.config.Refresh.Schedule = "@every 1s"
 	refreshed := make(chan string, 2*laneWidth)
@@ -93,7 +93,7 @@ func BenchmarkSweep(b *testing.B) {
 		}
 	})
 	b.Run("backlog", func(b *testing.B) {
-		r.issuer.Inject(sampletest.Refresh, sampletest.Always, sampletest.Delay(200*time.Millisecond))
+		r.issuer.Inject(demotest.Refresh, demotest.Always, demotest.Delay(200*time.Millisecond))
 		before := r.refreshes()
 		for b.Loop() {
 			r.run(12*time.Hour, 12*time.Hour)

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"valet/demo/demotest"
 	"valet/internal/config"
-	"valet/internal/sample/sampletest"
 )
 
 func run(t *testing.T, program string, arguments ...string) string {
@@ -94,7 +94,7 @@ func demo(t *testing.T, bot string) {
 		t.Fatalf("the demo ended without saying %q", reply)
 		return ""
 	}
-	response, err := sampletest.Approve(say("/connect", `http://\S+authorize\S+`), "alice")
+	response, err := demotest.Approve(say("/connect", `http://\S+authorize\S+`), "alice")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,9 +6,9 @@ import (
 	"database/sql"
 	"testing"
 
-	"valet/internal/pgtest"
 	"valet/internal/secret"
 	"valet/storage"
+	"valet/storage/pgtest"
 )
 
 // TestPgBouncer repeats the tests that rest on a session's state: its settings, locks and LISTEN.

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"valet/internal/pgtest"
 	"valet/internal/secret"
 	"valet/storage"
+	"valet/storage/pgtest"
 )
 
 const liveReplicas = "replicas WHERE expires_at >= extract(epoch FROM clock_timestamp()) * 1000"

@@ -17,7 +17,7 @@ import (
 
 	"valet/bench/wire"
 	"valet/conversation/assistant/modeltest"
-	"valet/internal/sample"
+	"valet/demo"
 )
 
 func main() {
@@ -30,7 +30,7 @@ func main() {
 	var routes http.ServeMux
 	host := httptest.NewServer(&routes)
 	s := &servers{
-		crm:   sample.New(sample.Options{Origin: host.URL, TokenLifetime: *lifetime}),
+		crm:   demo.New(demo.Options{Origin: host.URL, TokenLifetime: *lifetime}),
 		model: &modeltest.Model{Unrecorded: true},
 	}
 	s.model.Otherwise = s.think
@@ -54,7 +54,7 @@ func main() {
 }
 
 type servers struct {
-	crm        *sample.Server
+	crm        *demo.Server
 	model      *modeltest.Model
 	modelBytes atomic.Int64
 }

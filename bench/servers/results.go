@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"valet/internal/sample"
+	"valet/demo"
 )
 
 // writer makes up text, the same on every run.
@@ -37,14 +37,14 @@ type record struct {
 }
 
 // records is structured content, repeated as text, of about size bytes in all. It has at least one record.
-func records(summary string, size int) sample.Result {
+func records(summary string, size int) demo.Result {
 	w := newWriter()
-	build := func(count int) sample.Result {
+	build := func(count int) demo.Result {
 		list := make([]record, count)
 		for i := range list {
 			list[i] = record{fmt.Sprintf("rec-%06d", i), w.words(3), w.IntN(1e7), i%4 > 0, []string{w.words(1), w.words(1)}, w.words(5 + w.IntN(20))}
 		}
-		return sample.Structured(struct {
+		return demo.Structured(struct {
 			Summary string   `json:"summary"`
 			Records []record `json:"records"`
 		}{summary, list})
@@ -54,7 +54,7 @@ func records(summary string, size int) sample.Result {
 }
 
 // prose is one block of Markdown of about size bytes.
-func prose(summary string, size int) sample.Result {
+func prose(summary string, size int) demo.Result {
 	w := newWriter()
 	var text strings.Builder
 	text.WriteString(summary)
@@ -62,5 +62,5 @@ func prose(summary string, size int) sample.Result {
 		fmt.Fprintf(&text, "\n\n## %s\n\n%s **%s** %s.\n\n- %s\n- [%s](https://example.com/%d)",
 			w.words(4), w.words(40), w.words(2), w.words(30), w.words(8), w.words(3), w.IntN(1e6))
 	}
-	return sample.Text(text.String())
+	return demo.Text(text.String())
 }

@@ -10,19 +10,19 @@ import (
 	"time"
 
 	"valet/bench/wire"
-	"valet/internal/sample"
+	"valet/demo"
 )
 
 // report keeps each result that it has made, so that a large one costs the server only a copy.
-func report(latency time.Duration) sample.Tool {
+func report(latency time.Duration) demo.Tool {
 	type kind struct{ Bytes, Shape string }
 	const placeholder = "TAG"
 	var made sync.Map
-	return sample.Tool{
+	return demo.Tool{
 		Name: wire.Report, Description: "Get the weekly report.", ReadOnly: true,
 		Schema: `{"type": "object", "required": ["tag"], "properties": {"tag": {"type": "string"},
 			"bytes": {"type": "string"}, "shape": {"type": "string", "enum": ["records", "prose"]}}}`,
-		Run: func(call *sample.Call) (sample.Result, error) {
+		Run: func(call *demo.Call) (demo.Result, error) {
 			var asked struct {
 				kind
 				Tag string
@@ -41,13 +41,13 @@ func report(latency time.Duration) sample.Tool {
 				}
 				made.Store(asked.kind, result)
 			}
-			return bytes.Replace(result.(sample.Result), []byte(placeholder), []byte(asked.Tag), 2), nil
+			return bytes.Replace(result.(demo.Result), []byte(placeholder), []byte(asked.Tag), 2), nil
 		},
 	}
 }
 
 // replaceCatalog leaves the report and the context call, and makes up the rest.
-func replaceCatalog(crm *sample.Server, size int) {
+func replaceCatalog(crm *demo.Server, size int) {
 	for _, name := range []string{
 		"search_investors", "list_notes", "get_note", "add_note", "update_stage", "attach_file", "submit_feedback", "get_feedback",
 	} {
@@ -55,7 +55,7 @@ func replaceCatalog(crm *sample.Server, size int) {
 	}
 	w := newWriter()
 	for i := range size - 2 {
-		crm.SetTool(sample.Tool{
+		crm.SetTool(demo.Tool{
 			Name: fmt.Sprintf("find_records_%04d", i), Description: w.words(25), ReadOnly: i%3 > 0,
 			Schema: fmt.Sprintf(`{"type": "object", "required": ["query"], "properties": {"query": {"type": "string", "description": %q},
 				"limit": {"type": "integer", "minimum": 1, "description": %q}, "order": {"type": "string", "enum": ["newest", "oldest"]}}}`,
@@ -65,16 +65,16 @@ func replaceCatalog(crm *sample.Server, size int) {
 }
 
 // survey answers its last argument.
-func survey(fields int) sample.Tool {
+func survey(fields int) demo.Tool {
 	var names, properties []string
 	for i := range fields {
 		name := fmt.Sprintf(`"part%03d"`, i)
 		names, properties = append(names, name), append(properties, name+`: {"type": "string", "description": "One part of the survey"}`)
 	}
-	return sample.Checked(sample.Tool{
+	return demo.Checked(demo.Tool{
 		Name: "survey", Description: "Score a survey.", ReadOnly: true,
 		Schema: fmt.Sprintf(`{"type": "object", "required": [%s], "properties": {%s}}`, strings.Join(names, ","), strings.Join(properties, ",")),
-	}, func(_ *sample.Call, parts map[string]string) sample.Result {
-		return sample.Text(wire.Answer(parts[fmt.Sprintf("part%03d", fields-1)]))
+	}, func(_ *demo.Call, parts map[string]string) demo.Result {
+		return demo.Text(wire.Answer(parts[fmt.Sprintf("part%03d", fields-1)]))
 	})
 }

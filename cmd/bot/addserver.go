@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"valet/internal/admin/control"
+	"valet/daemon/admin/control"
+	"valet/daemon/doctor"
 	"valet/internal/config"
-	"valet/internal/doctor"
 	"valet/internal/secret"
 )
 

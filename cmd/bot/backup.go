@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"valet/internal/backup"
-	"valet/internal/daemon"
+	"valet/daemon"
+	"valet/daemon/backup"
 	"valet/storage"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"valet/daemon"
+	"valet/demo"
 	"valet/internal/config"
-	"valet/internal/daemon"
-	"valet/internal/sample"
 )
 
 const demoIntroduction = `This is the real bot, talking to a fictional CRM that runs on this machine. Nothing is kept.
@@ -37,7 +37,7 @@ func (a *app) demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			crm := sample.New(sample.Options{Origin: "http://" + listener.Addr().String()})
+			crm := demo.New(demo.Options{Origin: "http://" + listener.Addr().String()})
 			server := &http.Server{Handler: crm, ReadHeaderTimeout: 10 * time.Second}
 			go func() { _ = server.Serve(listener) }() // It ends with Close.
 			defer server.Close()

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"valet/internal/admin"
-	"valet/internal/admin/control"
+	"valet/daemon/admin"
+	"valet/daemon/admin/control"
 	"valet/internal/config"
 	"valet/internal/secret"
 )

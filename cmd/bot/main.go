@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"valet/internal/admin"
-	"valet/internal/admin/control"
+	"valet/daemon"
+	"valet/daemon/admin"
+	"valet/daemon/admin/control"
 	"valet/internal/config"
-	"valet/internal/daemon"
 )
 
 func main() {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"valet/internal/daemon"
+	"valet/daemon"
 	"valet/internal/secret"
 	"valet/storage"
 )

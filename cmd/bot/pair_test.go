@@ -22,8 +22,8 @@ import (
 	"github.com/adrg/xdg"
 
 	"valet/channel/whatsapp/whatsapptest"
-	"valet/internal/admin"
-	"valet/internal/daemon"
+	"valet/daemon"
+	"valet/daemon/admin"
 	"valet/internal/safehttp"
 )
 

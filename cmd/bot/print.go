@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"valet/internal/admin"
+	"valet/daemon/admin"
 )
 
 // harmless spells out, as JSON would, each character that a terminal acts on or hides.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"valet/internal/sample/sampletest"
+	"valet/demo/demotest"
 )
 
 // stream is output that a test reads as it comes.
@@ -134,7 +134,7 @@ func signInLink(ts *testscript.TestScript, person, server string) string {
 
 // signin PERSON SERVER connects one of the sample server's people.
 func signIn(ts *testscript.TestScript, _ bool, args []string) {
-	response, err := sampletest.Approve(signInLink(ts, args[0], args[1]), strings.ToLower(args[0]))
+	response, err := demotest.Approve(signInLink(ts, args[0], args[1]), strings.ToLower(args[0]))
 	ts.Check(err)
 	exchange(ts, args[0], response, "Connected")
 }

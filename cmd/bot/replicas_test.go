@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"valet/internal/admin"
+	"valet/daemon/admin"
 	"valet/internal/config"
-	"valet/internal/pgtest"
+	"valet/storage/pgtest"
 )
 
 func TestPairAndReloadAmongReplicas(t *testing.T) {

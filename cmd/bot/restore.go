@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"valet/internal/backup"
+	"valet/daemon/backup"
 )
 
 func (a *app) restoreCommand() *cobra.Command {

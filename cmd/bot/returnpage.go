@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"valet/internal/web"
+	"valet/daemon/web"
 )
 
 func returnPageCommand() *cobra.Command {

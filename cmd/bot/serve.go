@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"valet/channel/console"
+	"valet/daemon"
 	"valet/internal/config"
-	"valet/internal/daemon"
 )
 
 func (a *app) serveCommand() *cobra.Command {

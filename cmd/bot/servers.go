@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"valet/internal/admin"
-	"valet/internal/admin/control"
+	"valet/daemon/admin"
+	"valet/daemon/admin/control"
 )
 
 func (a *app) serversCommand() *cobra.Command {

@@ -15,13 +15,13 @@ import (
 	"valet/channel/cloudapi/cloudapitest"
 	"valet/channel/telegram/telegramtest"
 	"valet/conversation/assistant/modeltest"
-	"valet/internal/sample/sampletest"
+	"valet/demo/demotest"
 )
 
 // stage is what one script has started.
 type stage struct {
 	test   *testing.T
-	sample *sampletest.Server
+	sample *demotest.Server
 	bot    *process
 
 	mu    sync.Mutex
@@ -34,11 +34,11 @@ func stageOf(ts *testscript.TestScript) *stage { return ts.Value(stageKey{}).(*s
 
 // sample [studio] starts the sample server, and sets $URL and $SETTINGS.
 func startSample(ts *testscript.TestScript, _ bool, args []string) {
-	var options []sampletest.Option
+	var options []demotest.Option
 	if len(args) > 0 {
-		options = append(options, sampletest.Studio())
+		options = append(options, demotest.Studio())
 	}
-	server := sampletest.New(options...)
+	server := demotest.New(options...)
 	ts.Defer(server.Close)
 	stageOf(ts).sample = server
 	ts.Setenv("URL", server.URL())

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"valet/internal/admin"
-	"valet/internal/doctor"
+	"valet/daemon/admin"
+	"valet/daemon/doctor"
 )
 
 func (a *app) statusCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"valet/internal/admin"
+	"valet/daemon/admin"
 	"valet/internal/config"
 )
 

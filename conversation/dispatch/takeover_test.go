@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"valet/channel"
-	"valet/internal/pgtest"
 	"valet/internal/secret"
 	"valet/storage"
+	"valet/storage/pgtest"
 	"valet/storage/storagetest"
 )
 

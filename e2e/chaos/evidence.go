@@ -4,13 +4,13 @@ import (
 	"strings"
 	"time"
 
-	"valet/internal/sample"
+	"valet/demo"
 )
 
 // evidence is what was seen from outside the bot: on the users' phones, at the server and on disk.
 type evidence struct {
 	Chats       []*chat
-	Ledger      sample.Ledger
+	Ledger      demo.Ledger
 	Refreshes   []refresh
 	Echoes      []echo
 	Faults      int

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"valet/internal/sample"
+	"valet/demo"
 )
 
 const leaked = "sample-refresh_ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -23,8 +23,8 @@ func answered(text, answer string) exchange {
 	return exchange{Text: text, Answers: []string{answer}, Closed: true}
 }
 
-func noteCall(person, note string) sample.CallRecord {
-	return sample.CallRecord{Tool: writeTool, Person: person, Arguments: json.RawMessage(`{"note": "` + note + `"}`)}
+func noteCall(person, note string) demo.CallRecord {
+	return demo.CallRecord{Tool: writeTool, Person: person, Arguments: json.RawMessage(`{"note": "` + note + `"}`)}
 }
 
 // soundEvidence is a trial in which Ann loses one sign-in to a kill inside a rotation, and nothing goes wrong.
@@ -46,9 +46,9 @@ func soundEvidence() *evidence {
 				{"declined", false, answered("no", "All right, nothing was written.")},
 			},
 		}},
-		Ledger: sample.Ledger{
-			Calls: []sample.CallRecord{noteCall("ann", "done"), noteCall("ann", "unsure")}, Exchanges: []string{"ann"},
-			Refreshes: []sample.Refresh{{Person: "ann"}}, Secrets: []string{leaked},
+		Ledger: demo.Ledger{
+			Calls: []demo.CallRecord{noteCall("ann", "done"), noteCall("ann", "unsure")}, Exchanges: []string{"ann"},
+			Refreshes: []demo.Refresh{{Person: "ann"}}, Secrets: []string{leaked},
 		},
 		Refreshes: []refresh{
 			{Person: "ann", Presented: "r1", Access: "a2", Arrived: at(10), Ended: at(10)},

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"valet/internal/pgtest"
+	"valet/storage/pgtest"
 )
 
 // database is a throwaway PostgreSQL server with one database.

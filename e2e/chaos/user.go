@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"valet/internal/sample/sampletest"
+	"valet/demo/demotest"
 )
 
 // calmTries is how many requests a user may need, once the trouble is over, to get a read through.
@@ -70,7 +70,7 @@ func (u *user) ask(ctx context.Context, texts ...string) (exchange, error) {
 func (u *user) signIn(ctx context.Context) (err error) {
 	text := "/connect"
 	if u.link != "" {
-		if text, err = sampletest.Approve(u.link, u.User); err != nil {
+		if text, err = demotest.Approve(u.link, u.User); err != nil {
 			return err
 		}
 		u.link = ""

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"valet/channel/whatsapp/whatsapptest"
+	"valet/demo/demotest"
 	"valet/e2e/rig"
-	"valet/internal/sample/sampletest"
 )
 
 // linkedBot is a daemon on SQLite that is linked to a stand-in WhatsApp, and someone who writes to it.
@@ -51,7 +51,7 @@ func (b *linkedBot) say(text, wanted string) (earlier []string, reply string) {
 	}
 }
 
-func newLinkedBot(t *testing.T, server *sampletest.Server) (*linkedBot, *rig.Confined) {
+func newLinkedBot(t *testing.T, server *demotest.Server) (*linkedBot, *rig.Confined) {
 	_, err := rig.Build(rig.ConfinedBot) // Before the clock starts.
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
@@ -72,7 +72,7 @@ func TestKillInsideTheWhatsAppHandler(t *testing.T) {
 	for _, moment := range []string{"store", "ack"} {
 		t.Run("before the "+moment, func(t *testing.T) {
 			t.Parallel()
-			server := sampletest.Start(t)
+			server := demotest.Start(t)
 			b, daemon := newLinkedBot(t, server)
 			_, invitation := b.say("/connect", wordsLink)
 			response, err := server.Approve(signInLink.FindString(invitation), "alice")

@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"valet/internal/sample"
-	"valet/internal/sample/sampletest"
+	"valet/demo"
+	"valet/demo/demotest"
 )
 
 const (
@@ -31,7 +31,7 @@ func echoed(person, tag string) string { return echoPrefix + person + " of " + t
 
 // witness is the strict sample server, failing at random and noting what its ledger does not: times and tokens.
 type witness struct {
-	*sampletest.Server
+	*demotest.Server
 
 	mu        sync.Mutex
 	random    *rand.Rand // Nil once calm.
@@ -44,17 +44,17 @@ type witness struct {
 
 func newWitness(c crowd) *witness {
 	w := &witness{
-		Server: sampletest.New(sampletest.TokenLifetime(c.tokenLife), sampletest.Grace(c.grace)),
+		Server: demotest.New(demotest.TokenLifetime(c.tokenLife), demotest.Grace(c.grace)),
 		random: rand.New(rand.NewPCG(c.seed, 0)), bearers: map[string]bool{},
 	}
-	w.SetTool(sample.Checked(sample.Tool{
+	w.SetTool(demo.Checked(demo.Tool{
 		Name: "echo", Description: "Say who asked for a tag.", ReadOnly: true,
 		Schema: `{"type": "object", "properties": {"tag": {"type": "string"}}, "required": ["tag"]}`,
 	}, w.echo))
 	w.giveNotesAStatus()
 	// Watched requests get their faults here, where it is known which one struck.
-	w.Inject(sampletest.Refresh, sampletest.Always, sampletest.Fault{Name: watched, Serve: w.watchRefresh})
-	w.Inject("tools/call", sampletest.Always, sampletest.Fault{Name: watched, Serve: w.watchCall})
+	w.Inject(demotest.Refresh, demotest.Always, demotest.Fault{Name: watched, Serve: w.watchRefresh})
+	w.Inject("tools/call", demotest.Always, demotest.Fault{Name: watched, Serve: w.watchCall})
 	w.Shake(c.seed, faultRate)
 	return w
 }
@@ -65,14 +65,14 @@ func (w *witness) giveNotesAStatus() {
 	var written atomic.Int64
 	tool, _ := w.Tool(writeTool)
 	save := tool.Run
-	tool.Run = func(call *sample.Call) (sample.Result, error) {
+	tool.Run = func(call *demo.Call) (demo.Result, error) {
 		result, err := save(call)
 		var saved struct{ StructuredContent map[string]string }
 		if err != nil || json.Unmarshal(result, &saved) != nil {
 			return result, err
 		}
 		saved.StructuredContent["status"] = statuses[written.Add(1)%int64(len(statuses))]
-		return sample.Structured(saved.StructuredContent), nil
+		return demo.Structured(saved.StructuredContent), nil
 	}
 	w.SetTool(tool)
 }
@@ -107,16 +107,16 @@ func (w *witness) withheld() time.Duration {
 }
 
 // draw returns no fault, one of those that any request can meet, or one of more.
-func (w *witness) draw(more ...sampletest.Fault) sampletest.Fault {
+func (w *witness) draw(more ...demotest.Fault) demotest.Fault {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.random == nil || w.random.Float64() >= faultRate {
-		return sampletest.Delay(0)
+		return demotest.Delay(0)
 	}
 	w.faults++
-	faults := []sampletest.Fault{
-		sampletest.Status(http.StatusInternalServerError + w.random.IntN(2)*3), sampletest.HangUpBefore(), sampletest.HangUpAfter(),
-		sampletest.Delay(time.Duration(w.random.IntN(500)) * time.Millisecond),
+	faults := []demotest.Fault{
+		demotest.Status(http.StatusInternalServerError + w.random.IntN(2)*3), demotest.HangUpBefore(), demotest.HangUpAfter(),
+		demotest.Delay(time.Duration(w.random.IntN(500)) * time.Millisecond),
 	}
 	faults = append(faults, more...)
 	return faults[w.random.IntN(len(faults))]
@@ -126,12 +126,12 @@ func (w *witness) watchCall(out http.ResponseWriter, r *http.Request, next http.
 	w.mu.Lock()
 	w.bearers[strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")] = true
 	w.mu.Unlock()
-	w.draw(sampletest.TimeoutInside(), sampletest.LostSession(func() {})).Serve(out, r, next)
+	w.draw(demotest.TimeoutInside(), demotest.LostSession(func() {})).Serve(out, r, next)
 }
 
 func (w *witness) watchRefresh(out http.ResponseWriter, r *http.Request, next http.Handler) {
 	fault := w.draw()
-	seen := refresh{Arrived: time.Now(), HungUp: fault.Name == sampletest.HangUpAfter().Name}
+	seen := refresh{Arrived: time.Now(), HungUp: fault.Name == demotest.HangUpAfter().Name}
 	fault.Serve(out, r, http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		answer := w.rotate(seen, r, next)
 		sleep(r.Context(), w.withheld())
@@ -163,14 +163,14 @@ func (w *witness) rotate(seen refresh, r *http.Request, issuer http.Handler) *ht
 	return answer
 }
 
-func (w *witness) echo(call *sample.Call, arguments struct{ Tag string }) sample.Result {
+func (w *witness) echo(call *demo.Call, arguments struct{ Tag string }) demo.Result {
 	run := echo{Person: call.Person, Tag: arguments.Tag, Began: time.Now()}
 	time.Sleep(echoTime)
 	run.Ended, run.Abandoned = time.Now(), call.Context.Err() != nil
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.echoes = append(w.echoes, run)
-	return sample.Text(echoed(call.Person, arguments.Tag))
+	return demo.Text(echoed(call.Person, arguments.Tag))
 }
 
 // testify closes the server and adds what it saw to the evidence.

@@ -14,11 +14,11 @@ import (
 
 	"golang.org/x/net/html"
 
-	"valet/internal/sample/sampletest"
+	"valet/demo/demotest"
 )
 
 // Approve opens an authorization link in a fresh browser session, fills in the server's own login and
-// consent forms as person, and returns what sampletest.Approve would.
+// consent forms as person, and returns what demotest.Approve would.
 func (*Protected) Approve(link, person string) (string, error) {
 	start, err := url.Parse(link)
 	if err != nil {
@@ -42,7 +42,7 @@ func (*Protected) Approve(link, person string) (string, error) {
 		body, _ := io.ReadAll(response.Body) // A page that is cut short has no form.
 		response.Body.Close()
 		if address := response.Header.Get("Location"); address != "" {
-			return sampletest.Land(address)
+			return demotest.Land(address)
 		}
 		action, fields := fillForm(string(body), person)
 		if fields == nil {

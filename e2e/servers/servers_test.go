@@ -15,8 +15,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 
+	"valet/demo/demotest"
 	"valet/e2e/servers"
-	"valet/internal/sample/sampletest"
 )
 
 // These tests use none of Valet's client code, so they tell a broken server from a broken client.
@@ -145,7 +145,7 @@ func TestEverything(t *testing.T) {
 }
 
 func TestChromiumCopiesTheSampleResponse(t *testing.T) {
-	server := sampletest.Start(t)
+	server := demotest.Start(t)
 	c := register(t, server.URL(), returnPage(server.URL()), "crm")
 	ctx := servers.Chromium(t)
 	step := func(screenshot string, actions ...chromedp.Action[chromedp.Void]) {

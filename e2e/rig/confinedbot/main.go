@@ -14,8 +14,8 @@ import (
 	"syscall"
 
 	"valet/channel/whatsapp/whatsapptest"
+	"valet/daemon"
 	"valet/internal/config"
-	"valet/internal/daemon"
 )
 
 func main() {

@@ -1,0 +1,162 @@
+// Package control works on a bot from outside its process: it finds the running one or opens
+// the stopped one, and edits the configuration file.
+package control
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"valet/daemon"
+	"valet/daemon/admin"
+	"valet/internal/config"
+	"valet/storage"
+)
+
+// Bot is the bot that a configuration file describes.
+type Bot struct {
+	Path    string // As the admin gave it. Empty means the default, which need not exist.
+	Options daemon.Options
+}
+
+// File returns the full path of the configuration file.
+func (b Bot) File() string {
+	file := cmp.Or(b.Path, config.DefaultPath())
+	if absolute, err := filepath.Abs(file); err == nil {
+		return absolute
+	}
+	return file
+}
+
+// Run performs an operation on the running bot, or else on its data.
+func Run[Result any](ctx context.Context, b Bot, operation admin.Operation[Result], request admin.Request) (none Result, err error) {
+	target, closer, err := b.reach(ctx)
+	if err != nil {
+		return none, err
+	}
+	defer func() { err = errors.Join(err, closer.Close()) }()
+	return operation.Run(ctx, target, request)
+}
+
+// reach waits a little while the data is held by a bot that is starting or stopping, or by another command.
+func (b Bot) reach(ctx context.Context) (admin.Target, io.Closer, error) {
+	for deadline := time.Now().Add(15 * time.Second); ; {
+		running, err := b.running(ctx)
+		if err != nil {
+			return admin.Target{}, nil, err
+		} else if len(running) > 0 {
+			return running[0], io.NopCloser(nil), nil
+		}
+		settings, err := config.Load(b.Path)
+		if err != nil {
+			return admin.Target{}, nil, err
+		}
+		options := b.Options
+		options.ConfigFile = b.File()
+		service, closer, err := daemon.Open(ctx, settings, options)
+		if !errors.Is(err, storage.ErrInUse) || time.Now().After(deadline) {
+			return admin.Target{Service: service}, closer, err
+		}
+		if err := pause(ctx); err != nil {
+			return admin.Target{}, nil, err
+		}
+	}
+}
+
+func pause(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(100 * time.Millisecond):
+		return nil
+	}
+}
+
+// running returns the replicas that run on this machine, with the one that holds WhatsApp first.
+// It finds them even if the file has mistakes, or needs variables that only the daemon has.
+func (b Bot) running(ctx context.Context) (targets []admin.Target, err error) {
+	settings, invalid := config.Load(b.Path)
+	if invalid != nil {
+		if settings, err = dataDirOnly(b.File()); err != nil {
+			return nil, invalid
+		}
+	}
+	sockets, err := admin.Sockets(ctx, settings.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	for _, socket := range sockets {
+		target := admin.Target{Socket: socket}
+		place := len(targets)
+		if invalid != nil && !b.reads(ctx, target) { // The folder was a guess, and may be another bot's.
+			continue
+		}
+		if len(sockets) > 1 {
+			if pairing, _ := admin.GetPairing.Run(ctx, target, admin.Request{}); pairing != (admin.Pairing{}) {
+				place = 0
+			}
+		}
+		targets = slices.Insert(targets, place, target)
+	}
+	return targets, nil
+}
+
+// reads reports whether a running bot's configuration file is ours.
+func (b Bot) reads(ctx context.Context, target admin.Target) bool {
+	status, _ := admin.GetStatus.Run(ctx, target, admin.Request{}) // Without an answer there is no file.
+	theirs, _ := os.Stat(status.ConfigFile)
+	ours, _ := os.Stat(b.File())
+	return os.SameFile(ours, theirs)
+}
+
+// dataDirOnly loads the one line of a file that says where the data is.
+func dataDirOnly(file string) (*config.Config, error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	var line map[string]string
+	if err := yaml.Unmarshal(regexp.MustCompile(`(?m)^\x{FEFF}?data_dir:.*`).Find(text), &line); err != nil {
+		return nil, err
+	}
+	dir := line["data_dir"]
+	if dir != "" && !strings.ContainsAny(dir[:1], "/~$") {
+		dir = filepath.Join(filepath.Dir(file), dir)
+	}
+	return config.Parse(fmt.Appendf(nil, "data_dir: %q", dir))
+}
+
+// Reload has every replica on this machine read its file again. It fails with admin.ErrStopped if there is none.
+func (b Bot) Reload(ctx context.Context) (changes admin.Reloaded, err error) {
+	running, err := b.running(ctx)
+	if err != nil {
+		return changes, err
+	} else if len(running) == 0 {
+		return changes, admin.ErrStopped
+	}
+	changes = admin.Reloaded{Applied: []string{}, NeedRestart: []string{}}
+	for _, target := range running {
+		one, err := admin.Reload.Run(ctx, target, admin.Request{})
+		if err != nil {
+			return changes, err
+		}
+		changes = admin.Reloaded{Applied: union(changes.Applied, one.Applied), NeedRestart: union(changes.NeedRestart, one.NeedRestart)}
+	}
+	return changes, nil
+}
+
+func union(a, b []string) []string {
+	a = append(a, b...)
+	slices.Sort(a)
+	return slices.Compact(a)
+}

@@ -1,0 +1,148 @@
+//go:build integration
+
+package dashboard_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"valet/daemon/admin"
+	"valet/daemon/dashboard"
+	"valet/e2e/servers"
+	"valet/internal/health"
+)
+
+// tab is Chromium, with a phone's screen, on a site.
+type tab struct {
+	*testing.T
+	ctx context.Context
+	url string
+}
+
+func open(t *testing.T, s *site) tab {
+	host := httptest.NewServer(s.handler)
+	t.Cleanup(host.Close)
+	return tab{t, servers.Chromium(t), host.URL}
+}
+
+func run[T any](b tab, action chromedp.Action[T]) T {
+	b.Helper()
+	value, err := chromedp.Run(b.ctx, action)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return value
+}
+
+func (b tab) visit(path string) (text string) {
+	b.Helper()
+	run(b, chromedp.Navigate(b.url+path))
+	return run(b, chromedp.Evaluate[string](`document.body.innerText`))
+}
+
+func (b tab) click(target, thenVisible string) {
+	b.Helper()
+	run(b, chromedp.Steps(chromedp.Click(chromedp.CSS(target)), chromedp.WaitVisible(chromedp.CSS(thenVisible))))
+}
+
+func (b tab) logIn(typed, thenVisible string) {
+	b.Helper()
+	b.visit("/")
+	run(b, chromedp.SendKeys(chromedp.CSS("#token"), typed))
+	b.click("#login", thenVisible)
+}
+
+func TestABrowserIsKeptSafe(t *testing.T) {
+	s := newSite(t)
+	s.add(t, visit{markup, call("crm", markup+strings.Repeat("_long", 40), "", "returned"), 0})
+	b := open(t, s)
+
+	b.logIn("not-the-token", "[role=alert]")
+	if text := b.visit("/users"); !strings.Contains(text, "dashboard.token") || strings.Contains(text, "1555") {
+		t.Errorf("without the token, the page says: %s", text)
+	}
+
+	b.logIn(token, "#logout")
+	for path, copies := range map[string]int{"/": 2, "/users": 1, "/calls": 2} {
+		text := b.visit(path)
+		facts := run(b, chromedp.Evaluate[string](
+			`[document.querySelectorAll("img, script").length, document.title == "owned", document.cookie, document.documentElement.scrollWidth].join()`))
+		if strings.Count(text, markup) != copies || facts != "0,false,,390" {
+			t.Errorf("%s: elements, title, cookie and width are %s; it says: %s", path, facts, text)
+		}
+	}
+
+	// Another port is the same site, so the browser sends it the cookie. Another host is not.
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `<!doctype html><form method="post" action="%s/whatsapp/relink"><button>Go</button></form>`, b.url)
+	}))
+	defer other.Close()
+	for _, origin := range []string{other.URL, strings.Replace(other.URL, "127.0.0.1", "localhost", 1)} {
+		run(b, chromedp.Navigate(origin))
+		b.click("button", "pre")
+		if text := run(b, chromedp.Text(chromedp.CSS("pre"))); !strings.Contains(text, "cross-origin") || len(s.relinked()) > 0 {
+			t.Errorf("a POST from %s got %q", origin, text)
+		}
+	}
+
+	b.visit("/whatsapp")
+	b.click("#relink", "#confirm")
+	b.click("#confirm", "#qr")
+	s.setPairing(admin.Pairing{Linked: true, Number: "+15550199"})
+	run(b, chromedp.WaitVisible(chromedp.CSS("#number"))) // By itself.
+
+	b.click("#logout", "#token")
+	if text := b.visit("/whatsapp"); strings.Contains(text, "15550199") {
+		t.Errorf("after signing out, the page says: %s", text)
+	}
+}
+
+// Run with -artifacts to keep the screenshots. docs/images/dashboard.png is wide.png.
+func TestEveryPageFitsAPhoneInLightAndDark(t *testing.T) {
+	s := newSite(t)
+	s.add(t,
+		visit{"Dana Demo", call("studio", "create_project", "user", "failed"), 0},
+		visit{"Max Mock", call("crm", "move_stage", "standing", "proposed"), 9 * time.Hour},
+		visit{"Sam Sample", call("crm", "list_investors", "", "returned"), 26 * 24 * time.Hour},
+		visit{"Eve Example", call("crm", "add_note", "user", "applied"), 12 * 24 * time.Hour})
+	random := rand.New(rand.NewPCG(1, 2))
+	for event, count := range []int{dashboard.Call: 412, dashboard.Error: 6, dashboard.Refresh: 48} {
+		for range count {
+			s.activity.Add(dashboard.Event(event), s.now.Add(-time.Duration(random.IntN(40)+random.IntN(21))*time.Minute))
+		}
+	}
+	s.setPairing(admin.Pairing{QR: strings.Repeat("2@sample,", 28)})
+	b := open(t, s)
+	scheme := func(name string) {
+		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: name}}}
+		if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, media); err != nil {
+			t.Fatal(err)
+		}
+	}
+	b.logIn(token, "#logout")
+	run(b, chromedp.EmulateViewport(1000, 740))
+	servers.Screenshot(b.ctx, t, "wide")
+
+	s.Health.Set("whatsapp", health.Problem{Code: "unlinked", Summary: "WhatsApp has unlinked the bot.", Advice: "Run `bot pair` to link it again.", Alert: true}, "")
+	run(b, chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile))
+	for name, background := range map[string]string{"light": "rgb(243, 245, 244)", "dark": "rgb(14, 20, 18)"} {
+		scheme(name)
+		for _, path := range []string{"/whatsapp", "/whatsapp/relink", "/", "/users", "/calls"} {
+			b.visit(path)
+			got := run(b, chromedp.Evaluate[string](`getComputedStyle(document.body).backgroundColor + " " + document.documentElement.scrollWidth`))
+			if got != background+" 360" {
+				t.Errorf("%s in %s: background and width are %s", path, name, got)
+			}
+			servers.Screenshot(b.ctx, t, name+strings.ReplaceAll(path, "/", "-"))
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package dashboard
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"valet/daemon/admin"
+	"valet/internal/health"
+	"valet/storage"
+)
+
+const recentCalls = 5
+
+func (d *dashboard) overview(w http.ResponseWriter, r *http.Request) {
+	period := lastHour
+	if r.FormValue("span") == lastDay.Name {
+		period = lastDay
+	}
+	var recent admin.AuditPage
+	status, err := d.Service.Status(r.Context())
+	if err == nil {
+		recent, err = d.Service.Audit(r.Context(), admin.AuditFilter{}, "", recentCalls)
+	}
+	if err != nil {
+		d.showError(w, http.StatusInternalServerError, err)
+		return
+	}
+	w.Header().Set("Refresh", "60")
+	d.show(w, http.StatusOK, overviewView,
+		d.summary(status),
+		g.Map(status.Problems, d.problem),
+		h.Dl(h.Class("card totals"), total("Users", status.Users), total("To answer", status.Inbox), total("To deliver", status.Outbox)),
+		h.Section(
+			heading("Activity", periodSwitch(period)),
+			h.Div(h.Class("charts"), g.Map(d.Activity.charts(period, d.Now()), chart.figure))),
+		h.Div(h.Class("columns"),
+			h.Section(heading("Servers"), rows(status.Servers, serverRow, "None yet. Add one with `bot servers add URL`.")),
+			h.Section(heading("Recent calls", h.A(h.Href("/calls"), g.Text("See all"))), d.callRows(recent.Calls))))
+}
+
+func (d *dashboard) summary(status admin.Status) g.Node {
+	verdict := litHeading(good, "No problems")
+	if len(status.Problems) > 0 {
+		verdict = litHeading(bad, "Needs attention")
+	}
+	facts := append([]string{"Version " + status.Version, status.Database}, status.Channels...)
+	return h.Section(verdict, soft(g.Text(strings.Join(facts, " · ")+" · started "), d.when(status.Started)))
+}
+
+func (d *dashboard) problem(p health.Report) g.Node {
+	urgency := warn
+	if p.Alert {
+		urgency = bad
+	}
+	return h.Section(urgency.class("notice"),
+		h.H2(g.Text(p.Summary)),
+		h.P(advice(p.Advice), g.If(p.Component == "whatsapp", g.Group{g.Text(" "), h.A(h.Href("/whatsapp"), g.Text("Open\u00a0pairing"))})),
+		soft(g.Text("Began "), d.when(p.Since), g.If(p.Detail != "", g.Text(" · "+p.Detail))))
+}
+
+func total(name string, count storage.Count) g.Node {
+	return h.Div(h.Dt(g.Text(name)), h.Dd(g.Text(count.String())))
+}
+
+func heading(title string, beside ...g.Node) g.Node {
+	return h.Div(h.Class("heading"), h.H2(g.Text(title)), g.Group(beside))
+}
+
+func periodSwitch(current span) g.Node {
+	option := func(s span, path, label string) g.Node {
+		return h.A(h.Href(path), g.If(s == current, h.Aria("current", "true")), g.Text(label))
+	}
+	return h.Nav(h.Aria("label", "Period"), option(lastHour, "/", "Hour"), option(lastDay, "/?span=day", "Day"))
+}
+
+func serverRow(s admin.Server) g.Node {
+	address, use := s.URL, neutral
+	if s.Removed {
+		address = "No longer in the configuration"
+	}
+	if s.Connections.N > 0 {
+		use = good
+	}
+	return h.Li(
+		h.Div(
+			h.A(h.Class("name"), toCallsAt(s.Name), g.Text(cmp.Or(s.Title, s.Name))),
+			h.P(h.Class("soft clipped"), h.Title(s.URL), g.Text(address))),
+		badge(use, g.Textf("%s connected", s.Connections)))
+}

@@ -1,0 +1,93 @@
+package daemon
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"valet/channel"
+	"valet/daemon/dashboard"
+	"valet/daemon/monitor"
+	"valet/internal/config"
+	"valet/storage"
+)
+
+// observer passes what the bot does to the metrics and the charts. Each is nil while it is off.
+type observer struct {
+	metrics  *monitor.Metrics
+	activity *dashboard.Activity
+}
+
+// observe comes before the parts are made, so that it hears of their first problems.
+func (d *Daemon) observe(settings *config.Config) {
+	alerter := monitor.NewAlerter(d.config.Load, d.http.For, d.log)
+	d.health.OnProblem, d.closers = alerter.Notify, append(d.closers, alerter.Close)
+	if settings.Monitoring.Listen != "" {
+		d.observer.metrics = monitor.NewMetrics()
+	}
+	if settings.Dashboard != nil {
+		d.observer.activity = &dashboard.Activity{}
+	}
+}
+
+func (d *Daemon) listenToObservers(settings *config.Config) error {
+	if d.observer.metrics != nil {
+		if err := d.listenAs("monitoring", settings.Monitoring.Listen, monitor.Handler(d.admin, d.observer.metrics)); err != nil {
+			return err
+		}
+	}
+	if d.observer.activity == nil {
+		return nil
+	}
+	return d.listenAs("dashboard", settings.Dashboard.Listen, dashboard.New(dashboard.Options{
+		Service: d.admin, Activity: d.observer.activity, Config: d.config.Load, Now: time.Now, Log: d.log,
+	}))
+}
+
+func (d *Daemon) listenAs(section, address string, handler http.Handler) error {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return fmt.Errorf("%s.listen: %w", section, err)
+	}
+	d.serve(listener, handler)
+	d.log.Info("listening", section, "http://"+listener.Addr().String())
+	return nil
+}
+
+func (o observer) call(entry storage.AuditEntry) {
+	if o.metrics != nil {
+		o.metrics.Call(entry)
+	}
+	o.chart(dashboard.Call, true)
+	o.chart(dashboard.Error, dashboard.Failed(entry.Outcome))
+}
+
+func (o observer) refresh(server string, err error) {
+	if o.metrics != nil {
+		o.metrics.Refresh(server, err)
+	}
+	o.chart(dashboard.Refresh, true)
+	o.chart(dashboard.Error, err != nil)
+}
+
+func (o observer) turn(network string, took time.Duration, err error) {
+	if o.metrics != nil {
+		o.metrics.Turn(network, took, err)
+	}
+	o.chart(dashboard.Error, err != nil)
+}
+
+func (o observer) send(network string, err error) {
+	if o.metrics != nil {
+		o.metrics.Send(network, err)
+	}
+	o.chart(dashboard.Error, err != nil && !errors.Is(err, channel.ErrAwaitingUser))
+}
+
+func (o observer) chart(event dashboard.Event, happened bool) {
+	if happened && o.activity != nil {
+		o.activity.Add(event, time.Now())
+	}
+}
