@@ -1,6 +1,7 @@
 package mcpclient
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -8,7 +9,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"valet/internal/config"
-	"valet/internal/lazy"
 	"valet/internal/nearest"
 )
 
@@ -97,7 +97,7 @@ func (j judge) ofError(rpc *jsonrpc.Error) *Result {
 }
 
 // cutShort matches the errors that SDKs pass on from a handler that broke off, or whose output they then refused.
-var cutShort = lazy.Pattern(`(?i)time[d ]*-?out|deadline|internal|unexpected|unhandled|panic|exception|traceback|` +
+var cutShort = regexp.MustCompile(`(?i)time[d ]*-?out|deadline|internal|unexpected|unhandled|panic|exception|traceback|` +
 	`gateway|unavailable|upstream|\b5\d\d\b|hang ?up|hung up|socket|broken pipe|\bEOF\b|ECONN|connection|network|` +
 	`fetch failed|abort|interrupt|cancell?ed|respon(d|se)|output (validation|schema)|structured content|` +
 	`server error|unknown error|went wrong|took too long|crash|out of memory|partial|` +
@@ -110,13 +110,13 @@ var cutShort = lazy.Pattern(`(?i)time[d ]*-?out|deadline|internal|unexpected|unh
 // soundsCutShort is a guess, so it may only withdraw the claim that a write failed.
 func (r *Result) soundsCutShort() bool {
 	const opening = 2 << 10
-	sounds := func(text string) bool { return cutShort().MatchString(badArgument().ReplaceAllString(text, "")) }
+	sounds := func(text string) bool { return cutShort.MatchString(badArgument.ReplaceAllString(text, "")) }
 	return sounds(string(r.Structured[:min(len(r.Structured), opening)])) ||
 		slices.ContainsFunc(r.Content, func(c Content) bool { return sounds(c.Text[:min(len(c.Text), opening)]) })
 }
 
 // badArgument matches what validators say in the words of cutShort.
-var badArgument = lazy.Pattern(`(?i)unexpected[ _]keyword|\b5\d\d (char|item|element|byte|word)`)
+var badArgument = regexp.MustCompile(`(?i)unexpected[ _]keyword|\b5\d\d (char|item|element|byte|word)`)
 
 // prose reads a text that opens with "Status: needs_resolution", "needs_resolution: …" or "Error: …".
 func (j judge) prose(text string) finding {

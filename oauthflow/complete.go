@@ -122,7 +122,7 @@ func (a *attempt) scrub(description, code string) string {
 			description = strings.NewReplacer(secret, "…", url.QueryEscape(secret), "…").Replace(description)
 		}
 	}
-	description = patterns().random.ReplaceAllStringFunc(description, func(word string) string {
+	description = randomPattern.ReplaceAllStringFunc(description, func(word string) string {
 		if strings.ContainsFunc(word, unicode.IsDigit) {
 			return "…"
 		}

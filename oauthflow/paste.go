@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 )
 
@@ -30,20 +29,17 @@ type paste struct {
 	ambiguous bool     // A field came twice with different values.
 }
 
-type pastePatterns struct{ member, parameter, address, state, dangling, token, random *regexp.Regexp }
+const responseFields = `(code|state|iss|redirect_uri|error|error_description|code_challenge)`
 
-var patterns = sync.OnceValue(func() pastePatterns {
-	const names = `(code|state|iss|redirect_uri|error|error_description|code_challenge)`
-	return pastePatterns{
-		member:    regexp.MustCompile(`(?i)"` + names + `"\s*:\s*"((?:[^"\\]|\\.)*)("?)`),
-		parameter: regexp.MustCompile(`(?i)(?:^|[?&#\s])` + names + `=([^&#\s"<>]*)`),
-		address:   regexp.MustCompile(`(?i)(?:https?://|localhost:)[^\s?#"<>]*(\?\S*)?`),
-		state:     regexp.MustCompile(statePrefix + `[A-Z2-7]{26}`),
-		dangling:  regexp.MustCompile(`^&(i|is|iss)?\s*$`),
-		token:     regexp.MustCompile(`[\w.~+/=%:@-]{20,}`),
-		random:    regexp.MustCompile(`[\w~+=%-]{20,}`),
-	}
-})
+var (
+	memberPattern    = regexp.MustCompile(`(?i)"` + responseFields + `"\s*:\s*"((?:[^"\\]|\\.)*)("?)`)
+	parameterPattern = regexp.MustCompile(`(?i)(?:^|[?&#\s])` + responseFields + `=([^&#\s"<>]*)`)
+	addressPattern   = regexp.MustCompile(`(?i)(?:https?://|localhost:)[^\s?#"<>]*(\?\S*)?`)
+	statePattern     = regexp.MustCompile(statePrefix + `[A-Z2-7]{26}`)
+	danglingPattern  = regexp.MustCompile(`^&(i|is|iss)?\s*$`)
+	tokenPattern     = regexp.MustCompile(`[\w.~+/=%:@-]{20,}`)
+	randomPattern    = regexp.MustCompile(`[\w~+=%-]{20,}`)
+)
 
 // untype undoes what keyboards and chat apps do to pasted text.
 func untype(text string) string {
@@ -78,9 +74,8 @@ func asciiDigit(digit rune) rune {
 // readPaste finds a response in untyped text. It matches fields rather than parsing a whole,
 // because people add words around a paste and lose its ends.
 func readPaste(text string) paste {
-	re := patterns()
-	p := paste{fields: map[string]string{}, short: readShortCode(text), states: re.state.FindAllString(text, maxStates)}
-	if members := re.member.FindAllStringSubmatch(text, -1); members != nil {
+	p := paste{fields: map[string]string{}, short: readShortCode(text), states: statePattern.FindAllString(text, maxStates)}
+	if members := memberPattern.FindAllStringSubmatch(text, -1); members != nil {
 		for _, m := range members {
 			p.cut = p.cut || m[3] == ""
 			p.set(m[1], unquote(m[2]))
@@ -90,7 +85,7 @@ func readPaste(text string) paste {
 		p.cut = p.cut || !whole && len(p.fields) < allFields
 		return p
 	}
-	for _, at := range re.parameter.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range parameterPattern.FindAllStringSubmatchIndex(text, -1) {
 		name, value, rest := text[at[2]:at[3]], text[at[4]:at[5]], text[at[5]:]
 		if !strings.HasPrefix(rest, "&") && !strings.HasPrefix(rest, "#") {
 			value = strings.TrimRight(value, ".,;!)]*`'") // The sentence around the address goes on.
@@ -98,7 +93,7 @@ func readPaste(text string) paste {
 			if escape := strings.LastIndex(value, "%"); p.last == "iss" && escape >= max(len(value)-2, 0) {
 				value = value[:escape]
 			}
-		} else if re.dangling.MatchString(rest) {
+		} else if danglingPattern.MatchString(rest) {
 			p.last = "iss"
 		}
 		if strings.EqualFold(name, "error_description") {
@@ -109,8 +104,8 @@ func readPaste(text string) paste {
 		}
 		p.set(name, value)
 	}
-	for _, m := range re.address.FindAllStringSubmatch(text, -1) {
-		if p.address == "" || re.parameter.MatchString(m[1]) {
+	for _, m := range addressPattern.FindAllStringSubmatch(text, -1) {
+		if p.address == "" || parameterPattern.MatchString(m[1]) {
 			p.address = strings.TrimSuffix(m[0], m[1])
 		}
 	}

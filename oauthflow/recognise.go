@@ -1,11 +1,11 @@
 package oauthflow
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
-	"valet/internal/lazy"
 	"valet/storage"
 )
 
@@ -103,7 +103,7 @@ func looksLikeCode(text string) bool {
 	if len(text) < shortest || len(text) > longest || isCommand(text) {
 		return false
 	}
-	token := patterns().token.FindString(text)
+	token := tokenPattern.FindString(text)
 	label := strings.ToLower(strings.Replace(text, token, "", 1))
 	if len(label) > longestLabel || strings.ContainsFunc(label, unicode.IsLetter) && !strings.Contains(label, "code") ||
 		strings.Contains(token, "://") || strings.Contains(token, "@") || isName(token) {
@@ -122,12 +122,12 @@ func looksRandom(value string) bool {
 		!strings.ContainsAny(value, "(){};") && !isName(value)
 }
 
-var namePart = lazy.Pattern(`^(.{0,4}|\d+|([A-Z]?[a-z]{1,15}|[A-Z]{1,15})\d{0,4})$`)
+var namePart = regexp.MustCompile(`^(.{0,4}|\d+|([A-Z]?[a-z]{1,15}|[A-Z]{1,15})\d{0,4})$`)
 
 // isName reports whether a value is words and numbers joined by punctuation, as a file's name or a path is.
 func isName(value string) bool {
 	parts := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("-_./:", r) })
 	isWord := func(part string) bool { return len(part) >= 4 && !strings.ContainsFunc(part, unicode.IsDigit) }
-	isOdd := func(part string) bool { return !namePart().MatchString(part) }
+	isOdd := func(part string) bool { return !namePart.MatchString(part) }
 	return len(parts) > 2 && slices.ContainsFunc(parts, isWord) && !slices.ContainsFunc(parts, isOdd)
 }

@@ -5,9 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"regexp"
 	"strings"
-
-	"valet/internal/lazy"
 )
 
 // The callback page shows a short code, such as SIGNIN-4821-9037, in place of the response.
@@ -33,22 +32,22 @@ type shortCode struct {
 
 var (
 	// The prefix and four to nine digits, or seven to nine digits, amid nothing but punctuation.
-	shortAlone = lazy.Pattern(`(?i)^[^\pL\d]*(?:(?:(signin|sign-in-)|sign-in)[^\pL\d]*(\d(?:[- ]*\d){3,8})|` +
+	shortAlone = regexp.MustCompile(`(?i)^[^\pL\d]*(?:(?:(signin|sign-in-)|sign-in)[^\pL\d]*(\d(?:[- ]*\d){3,8})|` +
 		`(\d(?:[- ]*\d){6,8}))[^\pL\d]*$`)
-	shortPrefixed = lazy.Pattern(`(?i)\b(sign-?in[- ]*(\d{4})[- ]*(\d{4}))(?:\D|$)`)
-	shortBare     = lazy.Pattern(`(?:^|\D)(\d\d) ?(\d\d)[-. ]*(\d\d) ?(\d\d)(?:\D|$)`)
+	shortPrefixed = regexp.MustCompile(`(?i)\b(sign-?in[- ]*(\d{4})[- ]*(\d{4}))(?:\D|$)`)
+	shortBare     = regexp.MustCompile(`(?:^|\D)(\d\d) ?(\d\d)[-. ]*(\d\d) ?(\d\d)(?:\D|$)`)
 )
 
 // readShortCode finds at most one, so that a message is at most one guess.
 func readShortCode(text string) shortCode {
-	if m := shortAlone().FindStringSubmatch(text); m != nil {
+	if m := shortAlone.FindStringSubmatch(text); m != nil {
 		digits := strings.NewReplacer("-", "", " ", "").Replace(m[2] + m[3])
 		return shortCode{digits: digits, marked: m[1] != "", alone: true}
 	}
-	if m := shortPrefixed().FindStringSubmatch(text); m != nil {
+	if m := shortPrefixed.FindStringSubmatch(text); m != nil {
 		return shortCode{digits: m[2] + m[3], marked: m[1] == shortPrefix+"-"+m[2]+"-"+m[3]}
 	}
-	if m := shortBare().FindStringSubmatch(text); m != nil {
+	if m := shortBare.FindStringSubmatch(text); m != nil {
 		return shortCode{digits: strings.Join(m[1:], "")}
 	}
 	return shortCode{}

@@ -10,13 +10,12 @@ import (
 	"math"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/oauth2"
-
-	"valet/internal/lazy"
 )
 
 const (
@@ -190,8 +189,8 @@ func looseFields(body []byte) map[string]string {
 	return fields
 }
 
-var wordBoundary = lazy.Pattern(`([a-z])([A-Z])`)
+var wordBoundary = regexp.MustCompile(`([a-z])([A-Z])`)
 
 func snakeCase(name string) string {
-	return strings.ToLower(wordBoundary().ReplaceAllString(name, "${1}_$2"))
+	return strings.ToLower(wordBoundary.ReplaceAllString(name, "${1}_$2"))
 }

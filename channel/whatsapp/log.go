@@ -4,7 +4,6 @@ import (
 	"errors"
 	"log/slog"
 	"regexp"
-	"sync"
 
 	waLog "go.mau.fi/whatsmeow/util/log"
 )
@@ -32,7 +31,7 @@ func (w refreshWatch) Debugf(_ string, args ...any) {
 
 // withoutNumbers keeps the words of an error from whatsmeow, but not the accounts and files that it names.
 func withoutNumbers(err error) error {
-	return errors.New(personal().ReplaceAllString(err.Error(), "…"))
+	return errors.New(personal.ReplaceAllString(err.Error(), "…"))
 }
 
-var personal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d{7,}|\?[^\s"]+`) })
+var personal = regexp.MustCompile(`\d{7,}|\?[^\s"]+`)

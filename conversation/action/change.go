@@ -6,12 +6,12 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"valet/conversation/render"
-	"valet/internal/lazy"
 )
 
 // Fact is one value of a context that an approval rests on.
@@ -99,9 +99,9 @@ func (p Proposal) changes(first, second facts) *ChangedError {
 }
 
 var (
-	volatileKey = lazy.Pattern(`(_at|[a-z]At|_time|[a-z]Time|[tT]imestamp)$|(?i:^(now|time|ts|as_?of|nonce|etag|ttl|uptime|expires_?in|` +
+	volatileKey = regexp.MustCompile(`(_at|[a-z]At|_time|[a-z]Time|[tT]imestamp)$|(?i:^(now|time|ts|as_?of|nonce|etag|ttl|uptime|expires_?in|` +
 		`last_?(seen|active|activity|login)|(request|trace|span|correlation)[_-]?id|(elapsed|duration|latency|took)(_?ms)?)$)`)
-	timeValue = lazy.Pattern(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?`)
+	timeValue = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?`)
 )
 
 // steady returns a value without its timestamps and request ids, and with its keys in order.
@@ -114,13 +114,13 @@ func steady(value json.RawMessage) json.RawMessage {
 	}
 	dropVolatile(tree)
 	encoded, _ := json.Marshal(tree) // It was just decoded.
-	return timeValue().ReplaceAll(encoded, nil)
+	return timeValue.ReplaceAll(encoded, nil)
 }
 
 func dropVolatile(tree any) {
 	switch node := tree.(type) {
 	case map[string]any:
-		maps.DeleteFunc(node, func(key string, _ any) bool { return volatileKey().MatchString(key) })
+		maps.DeleteFunc(node, func(key string, _ any) bool { return volatileKey.MatchString(key) })
 		for _, child := range node {
 			dropVolatile(child)
 		}

@@ -3,6 +3,7 @@ package action
 import (
 	"encoding/json"
 	"html"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"time"
 
 	"valet/conversation/render"
-	"valet/internal/lazy"
 )
 
 // comparison is how a record stands to what a write sent.
@@ -148,11 +148,11 @@ func sameValue(sent, stored string) bool {
 	return err2 == nil && (err1 == nil && one.Equal(other) || len(sent) >= len(time.DateOnly) && strings.HasPrefix(stored, sent))
 }
 
-var uuidForm = lazy.Pattern(`^[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}$`)
+var uuidForm = regexp.MustCompile(`^[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}$`)
 
 // sameID overlooks only the dashes and letter case of a UUID.
 func sameID(one, other string) bool {
-	return one == other || uuidForm().MatchString(one) && fold(one) == fold(other)
+	return one == other || uuidForm.MatchString(one) && fold(one) == fold(other)
 }
 
 // compareProse compares a record that came as text. An argument differs if the text has its name and not its value.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"valet/conversation/form"
 	"valet/internal/config"
-	"valet/internal/lazy"
 	"valet/mcpclient"
 )
 
@@ -186,7 +186,7 @@ func (r *ReadBack) addAlike(record *mcpclient.Result) {
 	}
 }
 
-var blank = lazy.Pattern(`\{(\w+)\}`)
+var blank = regexp.MustCompile(`\{(\w+)\}`)
 
 // configuredRead fills in the blanks of the admin's read for a tool.
 func configuredRead(reads map[string]string, tool string, returned, given object) (typed string, ok bool) {
@@ -213,7 +213,7 @@ func configuredRead(reads map[string]string, tool string, returned, given object
 // fillBlank returns the field that "{name}" stands for, from a write's result or else its arguments,
 // or nil if neither has it. Any other value stands for itself.
 func fillBlank(value string, returned, given object) json.RawMessage {
-	if field := blank().FindStringSubmatch(value); field != nil {
+	if field := blank.FindStringSubmatch(value); field != nil {
 		if found := returned.find(field[1]); found != nil {
 			return found
 		}

@@ -2,9 +2,8 @@ package action
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
-
-	"valet/internal/lazy"
 )
 
 const (
@@ -18,7 +17,7 @@ const (
 	phoneNumber = `\+\d[\d ().-]{7,}\d|(?:\(|\b)\d(?:\)?[ .-]?\d){8,14}\b|\b\d{3}-\d{4}\b`
 )
 
-var private = lazy.Pattern(`(?i)` + mailAddress + `|(` + harmless + `)|` + credential + `|` + phoneNumber)
+var private = regexp.MustCompile(`(?i)` + mailAddress + `|(` + harmless + `)|` + credential + `|` + phoneNumber)
 
 // Redact hides what looks private in every text of a report. Its idempotency key stays.
 func Redact(value json.RawMessage) json.RawMessage {
@@ -36,13 +35,13 @@ func Redact(value json.RawMessage) json.RawMessage {
 		}
 		value, _ = json.Marshal(list) // It was just decoded.
 	} else if !isNull(value) && json.Unmarshal(value, &text) == nil {
-		value, _ = json.Marshal(private().ReplaceAllStringFunc(text, hide)) // A string always encodes.
+		value, _ = json.Marshal(private.ReplaceAllStringFunc(text, hide)) // A string always encodes.
 	}
 	return value
 }
 
 func hide(match string) string {
-	if parts := private().FindStringSubmatch(match); parts != nil && parts[1] != "" {
+	if parts := private.FindStringSubmatch(match); parts != nil && parts[1] != "" {
 		return match
 	}
 	return "[redacted]"

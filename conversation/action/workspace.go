@@ -96,7 +96,7 @@ func (s session) switchTo(ctx context.Context, to Workspace, accepted string) er
 		}
 		return failure
 	}
-	failure.Words = digest(append(steady(answer.Structured), timeValue().ReplaceAllString(Text(answer), "")...))
+	failure.Words = digest(append(steady(answer.Structured), timeValue.ReplaceAllString(Text(answer), "")...))
 	if failure.Words == accepted || confirmsSwitch(answer, to) {
 		return nil
 	}

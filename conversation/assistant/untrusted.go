@@ -3,7 +3,6 @@ package assistant
 import (
 	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 )
 
@@ -56,9 +55,8 @@ func linkEnd(text string, at int) int {
 }
 
 // delimiters puts "&" before every parameter of a link and "=" after it, however they were escaped.
-var delimiters = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer("?", "&", "#", "&", ";", "&", "%3f", "&", "%26", "&", `\u0026`, "&", "%3d", "=", `\u003d`, "=")
-})
+var delimiters = strings.NewReplacer(
+	"?", "&", "#", "&", ";", "&", "%3f", "&", "%26", "&", `\u0026`, "&", "%3d", "=", `\u003d`, "=")
 
 // randomValue tells a response from a page such as /stores?state=CA&code=94110.
 var randomValue = regexp.MustCompile(`&(code|state)=[^&]{16}`)
@@ -68,7 +66,7 @@ func isSignIn(link string) bool {
 	if !strings.ContainsAny(link, `=%\`) {
 		return false
 	}
-	link = delimiters().Replace(strings.ToLower(link))
+	link = delimiters.Replace(strings.ToLower(link))
 	has := func(name string) bool { return strings.Contains(link, "&"+name+"=") }
 	return has("client_id") && (has("response_type") || has("redirect_uri") || has("request_uri") || has("state")) ||
 		has("code") && has("state") && randomValue.MatchString(link) ||

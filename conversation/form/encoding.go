@@ -2,10 +2,9 @@ package form
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
-
-	"valet/internal/lazy"
 )
 
 // encoding is how a file goes into an argument, in the words of the approval.
@@ -31,24 +30,24 @@ const (
 )
 
 var (
-	mentions  = lazy.Pattern(`\b(base[ -]?64(url|-?encod\w*)?|data[ -]?ur[li]s?)\b|\bdata:(\S|$| (ur[li]|prefix))`)
-	clauseEnd = lazy.Pattern(`[.;!,](\s|$)|[\n()—]|\s-\s|\bbut\b`)
+	mentions  = regexp.MustCompile(`\b(base[ -]?64(url|-?encod\w*)?|data[ -]?ur[li]s?)\b|\bdata:(\S|$| (ur[li]|prefix))`)
+	clauseEnd = regexp.MustCompile(`[.;!,](\s|$)|[\n()—]|\s-\s|\bbut\b`)
 
-	deniedBefore = lazy.Pattern(`(\b(no|not|never|instead of|rather than)|n['’]t)(\W+\w+){0,5}\W+$|` +
+	deniedBefore = regexp.MustCompile(`(\b(no|not|never|instead of|rather than)|n['’]t)(\W+\w+){0,5}\W+$|` +
 		`\b(non|without|avoid|omit|strip|remove|return\w*)(\W+\w+){0,2}\W+$`)
-	deniedAfter = lazy.Pattern(`^[\w ]{0,20}(\bnot|n['’]t|\bun) ?(be )?` +
+	deniedAfter = regexp.MustCompile(`^[\w ]{0,20}(\bnot|n['’]t|\bun) ?(be )?` +
 		`(needed|required|necessary|supported|allowed|accepted)`)
 	// doneForUs matches a clause which says that the server does the encoding.
-	doneForUs = lazy.Pattern(`\b(automatically|auto-?encod|internally|for you|by the (server|tool)|` +
+	doneForUs = regexp.MustCompile(`\b(automatically|auto-?encod|internally|for you|by the (server|tool)|` +
 		`(server|tool|we) (will|\w+s)|(will be|gets) (converted|encoded|base))`)
-	optional = lazy.Pattern(`\b(or|optional\w*|also|may|can)\b`)
-	urlSafe  = lazy.Pattern(`base[ -]?64url|url[ -]?safe`)
+	optional = regexp.MustCompile(`\b(or|optional\w*|also|may|can)\b`)
+	urlSafe  = regexp.MustCompile(`base[ -]?64url|url[ -]?safe`)
 
-	namesText   = lazy.Pattern(`\b(text|plain|plaintext|utf-?8|markdown)\b`)
-	alternative = lazy.Pattern(`\b(or|otherwise|binary)\b`)
+	namesText   = regexp.MustCompile(`\b(text|plain|plaintext|utf-?8|markdown)\b`)
+	alternative = regexp.MustCompile(`\b(or|otherwise|binary)\b`)
 	// embedded matches where the encoding is that of images within the text.
-	embedded    = lazy.Pattern(`\b(text|markdown|html)\b.*\b(images (may|can|must|should)|(inline|embed\w*) images)\b`)
-	conditional = lazy.Pattern(`\b(if|when) [^.]*\b(binary|encoding)\b`)
+	embedded    = regexp.MustCompile(`\b(text|markdown|html)\b.*\b(images (may|can|must|should)|(inline|embed\w*) images)\b`)
+	conditional = regexp.MustCompile(`\b(if|when) [^.]*\b(binary|encoding)\b`)
 )
 
 // fileRule reads the keywords first, then the argument's name, then its description.
@@ -88,8 +87,8 @@ func (f *field) fileRule(at path) fileRule {
 // One such as "a base64 PDF or text file" does not.
 func offersText(description string) bool {
 	description = strings.ReplaceAll(description, "text file", "")
-	return conditional().MatchString(description) || embedded().MatchString(description) ||
-		namesText().MatchString(description) && alternative().MatchString(description)
+	return conditional.MatchString(description) || embedded.MatchString(description) ||
+		namesText.MatchString(description) && alternative.MatchString(description)
 }
 
 func (f *field) description() string {
@@ -99,20 +98,20 @@ func (f *field) description() string {
 
 // encodingIn returns the encoding that a description asks for. To name one is not yet to ask for it.
 func encodingIn(description string) (asked encoding) {
-	if !mentions().MatchString(description) {
+	if !mentions.MatchString(description) {
 		return ""
 	}
-	for _, clause := range clauseEnd().Split(description, -1) {
-		if doneForUs().MatchString(clause) && !strings.Contains(clause, "decod") {
+	for _, clause := range clauseEnd.Split(description, -1) {
+		if doneForUs.MatchString(clause) && !strings.Contains(clause, "decod") {
 			continue
 		}
 		// In "base64 without the data: prefix", the first stands and the second is denied.
-		for _, at := range mentions().FindAllStringIndex(clause, maxMentions) {
+		for _, at := range mentions.FindAllStringIndex(clause, maxMentions) {
 			switch before, name, after := clause[:at[0]], clause[at[0]:at[1]], clause[at[1]:]; {
-			case deniedBefore().MatchString(before) || deniedAfter().MatchString(after):
-			case strings.HasPrefix(name, "data") && (asked == "" || !optional().MatchString(clause)):
+			case deniedBefore.MatchString(before) || deniedAfter.MatchString(after):
+			case strings.HasPrefix(name, "data") && (asked == "" || !optional.MatchString(clause)):
 				asked = asDataURL
-			case asked == "" && urlSafe().MatchString(clause):
+			case asked == "" && urlSafe.MatchString(clause):
 				asked = asBase64URL
 			case asked == "":
 				asked = asBase64

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,7 +17,6 @@ import (
 
 	"valet/channel"
 	"valet/conversation/render"
-	"valet/internal/lazy"
 )
 
 // Placeholder stands for a file in arguments until they are sent: "[file 3F9A2C: photo.jpg, 120 KB, as base64]".
@@ -39,7 +39,7 @@ func Placeholder(id string, file channel.Attachment) string {
 func placeholder(stem string, as encoding) string { return stem + ", as " + string(as) + "]" }
 
 // placeholderShape also matches one that names no encoding, as stored conversations may hold.
-var placeholderShape = lazy.Pattern(`^(\[file \w+: .*), as (text|base64|base64url|a data URL)\]$|` +
+var placeholderShape = regexp.MustCompile(`^(\[file \w+: .*), as (text|base64|base64url|a data URL)\]$|` +
 	`^(\[file \w+: .*\d [KM]B)\]$`)
 
 // splitPlaceholder returns "" for any other text.
@@ -47,7 +47,7 @@ func splitPlaceholder(text string) (stem string, as encoding) {
 	if !strings.HasPrefix(text, "[file ") {
 		return "", ""
 	}
-	parts := placeholderShape().FindStringSubmatch(text)
+	parts := placeholderShape.FindStringSubmatch(text)
 	if parts == nil {
 		return "", ""
 	}
@@ -60,7 +60,7 @@ func isPlaceholder(text string) bool {
 }
 
 var (
-	textTypes = lazy.Pattern(`(?i)^text/|[/+-](json|ndjson|xml|yaml|toml|csv|sql|javascript|sh|subrip|markdown)\s*(;|$)`)
+	textTypes = regexp.MustCompile(`(?i)^text/|[/+-](json|ndjson|xml|yaml|toml|csv|sql|javascript|sh|subrip|markdown)\s*(;|$)`)
 	// textExtensions are needed since phones send much text as application/octet-stream.
 	textExtensions = strings.Fields(`.txt .md .markdown .rst .tex .log .csv .tsv .json .jsonl .xml .yaml .yml .toml
 		.ini .html .css .sql .srt .vtt .ics .vcf .sh .py .js .ts .tsx .jsx .go .rs .rb .php .java .kt .c .h .cpp .cs`)
@@ -69,7 +69,7 @@ var (
 // IsText reports whether a file claims to be text, by its type or its name.
 func IsText(file channel.Attachment) bool {
 	extension := strings.ToLower(filepath.Ext(file.Name))
-	return textTypes().MatchString(file.MIME) || slices.Contains(textExtensions, extension)
+	return textTypes.MatchString(file.MIME) || slices.Contains(textExtensions, extension)
 }
 
 // Text decodes a text file: UTF-8, or UTF-16 that has a byte order mark.

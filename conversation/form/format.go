@@ -4,12 +4,11 @@ import (
 	"net/mail"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
-
-	"valet/internal/lazy"
 )
 
 // format is a value of JSON Schema's "format". Its check refuses only what no server could mean by it:
@@ -20,19 +19,19 @@ type format struct {
 }
 
 var (
-	hostName  = lazy.Pattern(`^[\pL\pN_][\pL\pN\pM_.-]*$`)
-	timeOfDay = lazy.Pattern(`(?i)^([01]\d|2[0-3]):[0-5]\d(:([0-5]\d|60)(\.\d+)?)?(Z|[-+]\d\d(:?\d\d)?)?$`)
-	duration  = lazy.Pattern(`(?i)^-?P[\d.,TYMWDHS]+$|^-?(\d+(\.\d+)?[a-zµ]{1,2})+$`)
+	hostName  = regexp.MustCompile(`^[\pL\pN_][\pL\pN\pM_.-]*$`)
+	timeOfDay = regexp.MustCompile(`(?i)^([01]\d|2[0-3]):[0-5]\d(:([0-5]\d|60)(\.\d+)?)?(Z|[-+]\d\d(:?\d\d)?)?$`)
+	duration  = regexp.MustCompile(`(?i)^-?P[\d.,TYMWDHS]+$|^-?(\d+(\.\d+)?[a-zµ]{1,2})+$`)
 )
 
 var formats = map[string]format{
 	"date":      {"a date, such as 2030-12-31", isDate},
 	"date-time": {"a date and time, such as 2030-12-31 14:30 UTC", isMoment},
-	"time":      {"a time of day, such as 14:30:00", func(text string) bool { return timeOfDay().MatchString(text) }},
-	"duration":  {"a duration, such as PT1H30M", func(text string) bool { return duration().MatchString(text) }},
+	"time":      {"a time of day, such as 14:30:00", func(text string) bool { return timeOfDay.MatchString(text) }},
+	"duration":  {"a duration, such as PT1H30M", func(text string) bool { return duration.MatchString(text) }},
 	"email":     {"a mail address, such as sam@example.com", isMailAddress},
 	"uri":       {"a whole address, such as https://example.com/page", isAddress},
-	"hostname":  {"a host name, such as example.com", func(text string) bool { return hostName().MatchString(text) }},
+	"hostname":  {"a host name, such as example.com", func(text string) bool { return hostName.MatchString(text) }},
 	"ipv4":      {"an IPv4 address, such as 192.0.2.1", func(text string) bool { return ip(text).Is4() }},
 	"ipv6":      {"an IPv6 address, such as 2001:db8::1", func(text string) bool { return ip(text).Is6() }},
 	"uuid":      {"a UUID of 32 letters and digits", func(text string) bool { return uuid.Validate(text) == nil }},
@@ -67,7 +66,7 @@ func isDate(text string) bool {
 
 func isMoment(text string) bool {
 	day := min(len(text), len(time.DateOnly))
-	return isDate(text[:day]) && (text[day:] == "" || timeOfDay().MatchString(strings.TrimLeft(text[day:], "Tt ")))
+	return isDate(text[:day]) && (text[day:] == "" || timeOfDay.MatchString(strings.TrimLeft(text[day:], "Tt ")))
 }
 
 func isMailAddress(text string) bool {

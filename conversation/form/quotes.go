@@ -2,13 +2,12 @@ package form
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"valet/internal/lazy"
 )
 
 const (
@@ -40,12 +39,12 @@ func trimLeadingStop(text string) string {
 }
 
 // abbreviation matches a word whose full stop is its own, as in "S.A." and "Inc.", or that ends in no letter or digit.
-var abbreviation = lazy.Pattern(`(?i)^((\pL\.){2,}|(inc|ltd|co|corp|jr|sr|dr|mr|mrs|ms|st|etc)\.)$|` +
+var abbreviation = regexp.MustCompile(`(?i)^((\pL\.){2,}|(inc|ltd|co|corp|jr|sr|dr|mr|mrs|ms|st|etc)\.)$|` +
 	`(^|[^\pL\pM\pN)/=_-])\.$`)
 
 // unstopped removes the full stop that a keyboard puts after a single word. That of a sentence stays.
 func unstopped(text string) string {
-	if word := trimStop(text); word != text && !strings.ContainsFunc(text, blank) && !abbreviation().MatchString(text) {
+	if word := trimStop(text); word != text && !strings.ContainsFunc(text, blank) && !abbreviation.MatchString(text) {
 		return word
 	}
 	return text

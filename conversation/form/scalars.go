@@ -2,20 +2,20 @@ package form
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 	"time"
 
 	"valet/conversation/render"
-	"valet/internal/lazy"
 )
 
 var (
-	decimal = lazy.Pattern(`^(-?)0*(\d*)(\.\d+)?([eE][-+]?\d{1,3})?$`)
-	grouped = lazy.Pattern(`^-?[1-9]\d{0,2}((,\d{3})+|( \d{3})+)(\.\d+)?$`)
+	decimal = regexp.MustCompile(`^(-?)0*(\d*)(\.\d+)?([eE][-+]?\d{1,3})?$`)
+	grouped = regexp.MustCompile(`^-?[1-9]\d{0,2}((,\d{3})+|( \d{3})+)(\.\d+)?$`)
 	// groupedOtherwise has a comma for its decimal mark: 1.500.000, 1.500,25 or 1 500,25.
-	groupedOtherwise = lazy.Pattern(`^-?[1-9]\d{0,2}((\.\d{3}){2,}|((\.\d{3})+|( \d{3})+),\d+)$`)
-	withUnit         = lazy.Pattern(`^(\p{Sc}|[A-Z]{3}) ?-?\d|^-?[\d,. ]+(\p{Sc}|%|\pL+)$`)
-	decimalComma     = lazy.Pattern(`^-?\d+,\d+$`)
+	groupedOtherwise = regexp.MustCompile(`^-?[1-9]\d{0,2}((\.\d{3}){2,}|((\.\d{3})+|( \d{3})+),\d+)$`)
+	withUnit         = regexp.MustCompile(`^(\p{Sc}|[A-Z]{3}) ?-?\d|^-?[\d,. ]+(\p{Sc}|%|\pL+)$`)
+	decimalComma     = regexp.MustCompile(`^-?\d+,\d+$`)
 )
 
 var keyboardMarks = strings.NewReplacer("−", "-", "\u00a0", " ", "\u202f", " ")
@@ -27,11 +27,11 @@ func readNumber(at path, typed string, whole bool) (*value, error) {
 		return nil, err
 	}
 	switch {
-	case groupedOtherwise().MatchString(text):
+	case groupedOtherwise.MatchString(text):
 		text = strings.NewReplacer(".", "", " ", "", ",", ".").Replace(text)
-	case grouped().MatchString(text):
+	case grouped.MatchString(text):
 		text = strings.NewReplacer(",", "", " ", "").Replace(text)
-	case decimalComma().MatchString(text):
+	case decimalComma.MatchString(text):
 		text = strings.Replace(text, ",", ".", 1)
 	}
 	need := "a number, such as 2.5"
@@ -39,9 +39,9 @@ func readNumber(at path, typed string, whole bool) (*value, error) {
 		need = "a whole number, such as 3"
 		text = strings.TrimSuffix(text, ".0")
 	}
-	parts := decimal().FindStringSubmatch(text)
+	parts := decimal.FindStringSubmatch(text)
 	if parts == nil || text == parts[1]+parts[4] || whole && parts[3]+parts[4] != "" {
-		if withUnit().MatchString(text) {
+		if withUnit.MatchString(text) {
 			need = "the number alone, written in full, without a currency sign or unit"
 		}
 		return nil, mismatch(at, typed, need)

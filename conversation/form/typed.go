@@ -1,10 +1,9 @@
 package form
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-
-	"valet/internal/lazy"
 )
 
 // read turns typed text into a value of the field's type.
@@ -61,13 +60,13 @@ func (f *field) readTextOrOther(at path, typed string) (*value, error) {
 		return v, checkOneWay(at, v.text)
 	case err == nil && f.fits(v):
 		return f.conform(at, v)
-	case err != nil && f.takes("object") && startsJSONObject().MatchString(code):
+	case err != nil && f.takes("object") && startsJSONObject.MatchString(code):
 		return nil, err
 	}
 	return f.readString(at, typed)
 }
 
-var startsJSONObject = lazy.Pattern(`^\{\s*[` + doubleQuotes + singleQuotes + `]`)
+var startsJSONObject = regexp.MustCompile(`^\{\s*[` + doubleQuotes + singleQuotes + `]`)
 
 // meansPairs reports whether text starts with one of the object's own keys, or a slip for one.
 // Where any key will do, text is pairs unless it is quoted.

@@ -2,10 +2,10 @@ package render
 
 import (
 	"encoding/hex"
+	"regexp"
 	"strings"
 
 	"valet/channel"
-	"valet/internal/lazy"
 )
 
 const withheld = "[sign-in link withheld]"
@@ -30,10 +30,10 @@ func replaceSignInLinks(words string, replacement func(string) string) string {
 
 var (
 	// authorizer matches the host or path of an authorization endpoint, but not "author".
-	authorizer   = lazy.Pattern(`auth([^o]|$|ori[sz])`)
-	devicePage   = lazy.Pattern(`device|activat|login|verif|link|connect`)
-	deviceCode   = lazy.Pattern(`^(\w{3,5}(-\w{3,5})+|[a-z]{8})\b`)
-	responseType = lazy.Pattern(`^(code|token|id_token)\b`)
+	authorizer   = regexp.MustCompile(`auth([^o]|$|ori[sz])`)
+	devicePage   = regexp.MustCompile(`device|activat|login|verif|link|connect`)
+	deviceCode   = regexp.MustCompile(`^(\w{3,5}(-\w{3,5})+|[a-z]{8})\b`)
+	responseType = regexp.MustCompile(`^(code|token|id_token)\b`)
 )
 
 // isSignInLink goes by what OAuth requires of a request (RFC 6749, 7636, 8628, 9101 and 5849).
@@ -47,8 +47,8 @@ func isSignInLink(word string) bool {
 	for field := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune("?&#;", r) }) {
 		name, value, isParameter := strings.Cut(field, "=")
 		if !isParameter || strings.Contains(field, "/") {
-			atAuthorizer = atAuthorizer || authorizer().MatchString(field)
-			atDevicePage = atDevicePage || devicePage().MatchString(field)
+			atAuthorizer = atAuthorizer || authorizer.MatchString(field)
+			atDevicePage = atDevicePage || devicePage.MatchString(field)
 		}
 		switch name {
 		case "client_id":
@@ -59,12 +59,12 @@ func isSignInLink(word string) bool {
 			request, ticket = true, true
 		case "response_type":
 			request = true
-			if responseType().MatchString(value) {
+			if responseType.MatchString(value) {
 				return true
 			}
 		case "user_code":
 			userCode = true
-			if deviceCode().MatchString(value) {
+			if deviceCode.MatchString(value) {
 				return true
 			}
 		case "code_challenge":

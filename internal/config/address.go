@@ -3,20 +3,19 @@ package config
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-
-	"valet/internal/lazy"
 )
 
 var (
 	channels = []string{"whatsapp", "cloudapi", "telegram", "console"}
 
-	chatLink      = lazy.Pattern(`(?i)^(?:https?://)?(?:wa\.me/|api\.whatsapp\.com/send/?\?phone=)(?:\+|%2B)?(\d+)/?(?:[?&].*)?$`)
-	international = lazy.Pattern(`^(?:\+|00)([1-9]\d{6,14})$`)
-	networkID     = lazy.Pattern(`^(whatsapp:\d+@lid|cloudapi:[A-Z]{2}\.[\w.]+)$`) // For people who hide their number.
-	digits        = lazy.Pattern(`^\d+$`)
+	chatLink      = regexp.MustCompile(`(?i)^(?:https?://)?(?:wa\.me/|api\.whatsapp\.com/send/?\?phone=)(?:\+|%2B)?(\d+)/?(?:[?&].*)?$`)
+	international = regexp.MustCompile(`^(?:\+|00)([1-9]\d{6,14})$`)
+	networkID     = regexp.MustCompile(`^(whatsapp:\d+@lid|cloudapi:[A-Z]{2}\.[\w.]+)$`) // For people who hide their number.
+	digits        = regexp.MustCompile(`^\d+$`)
 )
 
 // Address turns a person's address, as an admin writes it, into "channel:address".
@@ -27,7 +26,7 @@ func Address(typed string) (string, error) {
 	channel, address, named := strings.Cut(typed, ":")
 	channel, address = strings.ToLower(strings.TrimSpace(channel)), strings.TrimSpace(address)
 	switch {
-	case !named || chatLink().MatchString(typed):
+	case !named || chatLink.MatchString(typed):
 		channel, address = "whatsapp", typed
 	case channel == "tel":
 		channel = "whatsapp"
@@ -39,9 +38,9 @@ func Address(typed string) (string, error) {
 		err = fmt.Errorf("unknown channel; %s", didYouMean(channel, channels))
 	case address == "" || address == "*" && !named:
 		err = errors.New("expected a phone number, channel:address or channel:*")
-	case address == "*" || channel == "console" || networkID().MatchString(channel+":"+address):
+	case address == "*" || channel == "console" || networkID.MatchString(channel+":"+address):
 	case channel == "telegram":
-		if !digits().MatchString(address) {
+		if !digits.MatchString(address) {
 			err = errors.New("expected a numeric Telegram user id, such as telegram:12345; a @name can change hands")
 		}
 	default:
@@ -55,7 +54,7 @@ func Address(typed string) (string, error) {
 
 // phoneNumber returns a number as "+15550100001".
 func phoneNumber(typed string) (string, error) {
-	if link := chatLink().FindStringSubmatch(typed); link != nil {
+	if link := chatLink.FindStringSubmatch(typed); link != nil {
 		typed = "+" + link[1]
 	}
 	// In "+44 (0)20 …" the zero is dialled only from inside the country.
@@ -66,10 +65,10 @@ func phoneNumber(typed string) (string, error) {
 		return r
 	}, strings.Replace(typed, "(0)", "", 1))
 
-	if number := international().FindStringSubmatch(bare); number != nil {
+	if number := international.FindStringSubmatch(bare); number != nil {
 		return "+" + number[1], nil
 	}
-	if digits().MatchString(bare) && !strings.HasPrefix(bare, "00") {
+	if digits.MatchString(bare) && !strings.HasPrefix(bare, "00") {
 		return "", errors.New("a number without + and its country code is ambiguous; write it like +1 555 010 0001")
 	}
 	return "", errors.New("expected one phone number with its country code, such as +1 555 010 0001")

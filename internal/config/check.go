@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,13 +13,12 @@ import (
 	"github.com/robfig/cron/v3"
 	"golang.org/x/net/http/httpguts"
 
-	"valet/internal/lazy"
 	"valet/internal/safehttp"
 )
 
 const minDashboardToken = 16
 
-var webVersion = lazy.Pattern(`^\d{1,10}(\.\d{1,10}){2}$`)
+var webVersion = regexp.MustCompile(`^\d{1,10}(\.\d{1,10}){2}$`)
 
 // check finds what is wrong with well-formed values, and puts them in their canonical form.
 func (r *reader) check(c *Config) {
@@ -125,7 +125,7 @@ func (r *reader) checkChannels(c *Config) {
 			r.fail("whatsapp.phone", "%v", err)
 		}
 	}
-	if c.WhatsApp.Version != "" && !webVersion().MatchString(c.WhatsApp.Version) {
+	if c.WhatsApp.Version != "" && !webVersion.MatchString(c.WhatsApp.Version) {
 		r.fail("whatsapp.version", "expected three numbers with dots between, such as 2.3000.1027934701")
 	}
 	if c.Telegram != nil {
@@ -147,7 +147,7 @@ func (r *reader) checkShortcuts(written map[string]string) map[string]string {
 	for _, spelling := range slices.Sorted(maps.Keys(written)) {
 		key, name := child("shortcuts", spelling), strings.ToLower(strings.TrimPrefix(spelling, "/"))
 		switch {
-		case !word().MatchString(name):
+		case !word.MatchString(name):
 			r.fail(key, wordRule)
 		case shortcuts[name] != "":
 			r.fail(key, "there is already a shortcut of this name")

@@ -2,13 +2,12 @@ package config
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-
-	"valet/internal/lazy"
 )
 
 // document is a file whose servers are being edited. It changes the text line by line, because
@@ -174,11 +173,11 @@ func splitLines(text string) (lines []string) {
 	return lines
 }
 
-var needsNoQuotes = lazy.Pattern(`^[A-Za-z][\w-]*(://[\w./:-]*[\w/])?$`)
+var needsNoQuotes = regexp.MustCompile(`^[A-Za-z][\w-]*(://[\w./:-]*[\w/])?$`)
 
 // quote writes text as a YAML value on one line. Go's escapes are all YAML's too.
 func quote(text string) string {
-	if needsNoQuotes().MatchString(text) && !strings.EqualFold(text, "null") {
+	if needsNoQuotes.MatchString(text) && !strings.EqualFold(text, "null") {
 		return text
 	}
 	return strconv.Quote(text)

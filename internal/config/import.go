@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
-	"valet/internal/lazy"
 	"valet/internal/secret"
 )
 
@@ -46,10 +46,10 @@ type clientServer struct {
 type clientEnv map[string]json.RawMessage
 
 var (
-	remoteWrapper  = lazy.Pattern(`(^|[/\\])mcp-remote(@[^/]*)?$`)
-	clientVariable = lazy.Pattern(`\$\{(env:|input:)?([^}]*)\}`)
-	notInName      = lazy.Pattern(`[^a-z0-9_]+`)
-	position       = lazy.Pattern(`line \d+, column \d+`)
+	remoteWrapper  = regexp.MustCompile(`(^|[/\\])mcp-remote(@[^/]*)?$`)
+	clientVariable = regexp.MustCompile(`\$\{(env:|input:)?([^}]*)\}`)
+	notInName      = regexp.MustCompile(`[^a-z0-9_]+`)
+	position       = regexp.MustCompile(`line \d+, column \d+`)
 )
 
 // ImportServers reads the MCP settings of Claude, Cursor or VS Code. It returns the remote
@@ -60,7 +60,7 @@ func ImportServers(text []byte, shared []string) (servers []NewServer, skipped [
 	text, err = hujson.Standardize(slices.Concat(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\n")))
 	if err != nil {
 		// The library's message may quote a token.
-		return nil, nil, fmt.Errorf("not valid JSON at %s", position().FindString(err.Error()))
+		return nil, nil, fmt.Errorf("not valid JSON at %s", position.FindString(err.Error()))
 	}
 	var file clientFile
 	if err := json.Unmarshal(text, &file); err != nil {
@@ -112,7 +112,7 @@ func checkSharing(name, place string, shared, earlier []string) error {
 }
 
 func importedName(name string) string {
-	return strings.Trim(notInName().ReplaceAllString(strings.ToLower(name), "-"), "-_")
+	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(name), "-"), "-_")
 }
 
 func (f clientFile) sections() []map[string]clientServer {
@@ -154,7 +154,7 @@ func (c clientServer) convert(name string) (server NewServer, err error) {
 // unwrap fills in the server behind a command line that runs the mcp-remote bridge.
 func (c *clientServer) unwrap() {
 	args := append(strings.Fields(c.Command), c.Args...)
-	start := slices.IndexFunc(args, remoteWrapper().MatchString)
+	start := slices.IndexFunc(args, remoteWrapper.MatchString)
 	if start < 0 {
 		return
 	}
@@ -174,8 +174,8 @@ func (c *clientServer) unwrap() {
 
 // translate rewrites another client's variables as ours. Those set beside the command are filled in.
 func (c clientServer) translate(text string) (translated string, err error) {
-	translated = clientVariable().ReplaceAllStringFunc(text, func(match string) string {
-		parts := clientVariable().FindStringSubmatch(match)
+	translated = clientVariable.ReplaceAllStringFunc(text, func(match string) string {
+		parts := clientVariable.FindStringSubmatch(match)
 		source, name := parts[1], parts[2]
 		var value string
 		if source == "input:" {

@@ -3,20 +3,19 @@ package config
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
-
-	"valet/internal/lazy"
 )
 
 var (
-	patternCharacters = lazy.Pattern(`^([\pL\pM\pN_./:*?\]\\-]|\[\^?)+$`)
+	patternCharacters = regexp.MustCompile(`^([\pL\pM\pN_./:*?\]\\-]|\[\^?)+$`)
 
 	// Well-formed patterns that were meant as something else: a list item without its space,
 	// a regular expression, a list in quotes, the end of a sentence.
-	misreadPattern = lazy.Pattern(`^-|(^|[_-])\.\*|^\[[^\]]*\]$|[.:]$`)
+	misreadPattern = regexp.MustCompile(`^-|(^|[_-])\.\*|^\[[^\]]*\]$|[.:]$`)
 )
 
 // Matches reports whether name fits one of the list's patterns.
@@ -78,7 +77,7 @@ func (r *reader) checkPattern(key, pattern string) {
 		return
 	}
 	_, err := path.Match(pattern, "")
-	if err != nil || !patternCharacters().MatchString(pattern) || misreadPattern().MatchString(pattern) {
+	if err != nil || !patternCharacters.MatchString(pattern) || misreadPattern.MatchString(pattern) {
 		r.fail(key, "expected one tool name or pattern, such as get_*, with ? for any unusual character; "+
 			"write several as [get_*, list_*]")
 	}

@@ -4,13 +4,12 @@ import (
 	"embed"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
-
-	"valet/internal/lazy"
 )
 
 //go:embed presets
@@ -22,7 +21,7 @@ const (
 	optionalPresets = "presets/optional"
 )
 
-var word = lazy.Pattern(`^[a-z][a-z0-9_-]{0,31}$`)
+var word = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,31}$`)
 
 const wordRule = "a name is one word of at most 32 letters, digits, - and _, and starts with a letter"
 
@@ -93,7 +92,7 @@ func (r *reader) readServers(node *yaml.Node, section string) map[string]*Server
 		name := strings.ToLower(e.key.Value)
 		key := child(section, name)
 		r.lines[key] = e.key.Line
-		if !word().MatchString(name) {
+		if !word.MatchString(name) {
 			r.fail(key, wordRule)
 		} else if servers[name] != nil {
 			r.fail(key, "there is already a server of this name")

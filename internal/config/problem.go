@@ -3,10 +3,10 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
-	"valet/internal/lazy"
 	"valet/internal/nearest"
 )
 
@@ -66,7 +66,7 @@ func (r *reader) failure(file string) error {
 // child names a key within a section. A forgotten space or colon turns a secret into a key,
 // so one that does not look like a word is cut short.
 func child(section, key string) string {
-	if words := keyWords().FindString(key); len(words) < len(key) || len(key) > 40 {
+	if words := keyWords.FindString(key); len(words) < len(key) || len(key) > 40 {
 		key = words[:min(len(words), 8)] + "…"
 	}
 	if section == "" {
@@ -75,7 +75,7 @@ func child(section, key string) string {
 	return section + "." + key
 }
 
-var keyWords = lazy.Pattern(`^[\pL_*?/.\[\]-]*(\d{1,2}([_-][\pL_*-]*|\pL*$))?`)
+var keyWords = regexp.MustCompile(`^[\pL_*?/.\[\]-]*(\d{1,2}([_-][\pL_*-]*|\pL*$))?`)
 
 func didYouMean(word string, candidates []string) string {
 	best, _ := nearest.Name(word, slices.Sorted(slices.Values(candidates)))

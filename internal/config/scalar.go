@@ -5,23 +5,22 @@ import (
 	"encoding"
 	"errors"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
-
-	"valet/internal/lazy"
 )
 
 const day = 24 * time.Hour
 
 var (
-	variable    = lazy.Pattern(`\$\$\{|\$\{([A-Za-z_]\w*)(:-[^}]*)?\}|\$\{`)
-	wholeNumber = lazy.Pattern(`^\d+$|^\d{1,3}([_, ]\d{3})+$`)
-	curlyQuoted = lazy.Pattern(`^[“”„«]([^“”]*)[“”»]$|^[‘’‚]([^‘’]*)[‘’]$`)
-	daysAndRest = lazy.Pattern(`^(\d{1,4}(?:\.\d+)?)d(?:ays?)?(.*)$`)
+	variable    = regexp.MustCompile(`\$\$\{|\$\{([A-Za-z_]\w*)(:-[^}]*)?\}|\$\{`)
+	wholeNumber = regexp.MustCompile(`^\d+$|^\d{1,3}([_, ]\d{3})+$`)
+	curlyQuoted = regexp.MustCompile(`^[“”„«]([^“”]*)[“”»]$|^[‘’‚]([^‘’]*)[‘’]$`)
+	daysAndRest = regexp.MustCompile(`^(\d{1,4}(?:\.\d+)?)d(?:ays?)?(.*)$`)
 )
 
 // readScalar reads a value from its spelling and not from its YAML type, so +15550100 stays text.
@@ -39,7 +38,7 @@ func (r *reader) readScalar(node *yaml.Node, into reflect.Value, key string) {
 // and quotes that are curled, which YAML takes for letters.
 func typedText(node *yaml.Node) string {
 	text := strings.TrimFunc(node.Value, func(r rune) bool { return unicode.Is(unicode.Cf, r) })
-	if quoted := curlyQuoted().FindStringSubmatch(text); quoted != nil && node.Style == 0 {
+	if quoted := curlyQuoted.FindStringSubmatch(text); quoted != nil && node.Style == 0 {
 		return quoted[1] + quoted[2]
 	}
 	return text
@@ -55,7 +54,7 @@ func setScalar(into reflect.Value, text string) (err error) {
 		*target, err = parseBool(text)
 	case *int:
 		*target, err = strconv.Atoi(strings.NewReplacer("_", "", ",", "", " ", "").Replace(text))
-		if err != nil || !wholeNumber().MatchString(text) {
+		if err != nil || !wholeNumber.MatchString(text) {
 			return errors.New("expected a whole number, such as 60")
 		}
 	default:
@@ -69,11 +68,11 @@ func (r *reader) expand(text, key string) string {
 	if !strings.Contains(text, "${") {
 		return text
 	}
-	return variable().ReplaceAllStringFunc(text, func(match string) string {
+	return variable.ReplaceAllStringFunc(text, func(match string) string {
 		if match == "$${" {
 			return "${"
 		}
-		parts := variable().FindStringSubmatch(match)
+		parts := variable.FindStringSubmatch(match)
 		name, fallback := parts[1], parts[2]
 		value, isSet := r.env(name)
 		switch {
@@ -102,7 +101,7 @@ func parseBool(text string) (bool, error) {
 func ParseDuration(text string) (time.Duration, error) {
 	text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
 	var days float64
-	if parts := daysAndRest().FindStringSubmatch(text); parts != nil {
+	if parts := daysAndRest.FindStringSubmatch(text); parts != nil {
 		days, _ = strconv.ParseFloat(parts[1], 64) // The pattern admits only numbers.
 		text = cmp.Or(parts[2], "0")
 	}
