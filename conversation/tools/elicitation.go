@@ -14,6 +14,7 @@ import (
 	"valet/conversation/render"
 	"valet/conversation/turn"
 	"valet/internal/config"
+	"valet/internal/safehttp"
 	"valet/mcpclient"
 )
 
@@ -41,7 +42,8 @@ func (a *Attendant) Elicit(ctx context.Context, server *config.Server, e mcpclie
 	t.Say(phrase.ServerAsks(server.Title), render.Quote(render.Line(e.Message, 1000)))
 	if e.URL != "" {
 		page, err := url.Parse(e.URL)
-		if err != nil || len(e.URL) > maxLink || page.User != nil || page.Scheme != "https" && !sameOrigin(page, server.URL) {
+		secure := err == nil && (page.Scheme == "https" || safehttp.SameOrigin(e.URL, server.URL))
+		if !secure || len(e.URL) > maxLink || page.User != nil {
 			t.Say(phrase.UnsafePage)
 			return declined, nil
 		}
@@ -67,11 +69,6 @@ func oneLink(page *url.URL) string {
 		}
 	}
 	return link.String()
-}
-
-func sameOrigin(page *url.URL, server string) bool {
-	home, err := url.Parse(server)
-	return err == nil && page.Scheme == home.Scheme && page.Host == home.Host
 }
 
 func (a *Attendant) confirm(ctx context.Context, question phrase.Text, content []byte) (mcpclient.Answer, error) {

@@ -86,19 +86,11 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	keepsRequest := first.Method == http.MethodGet ||
 		next.Response.StatusCode == http.StatusTemporaryRedirect ||
 		next.Response.StatusCode == http.StatusPermanentRedirect
-	if !keepsRequest || origin(next.URL) != origin(first.URL) || next.URL.User != nil || len(via) > maxRedirects {
+	if !keepsRequest || Origin(next.URL) != Origin(first.URL) || next.URL.User != nil || len(via) > maxRedirects {
 		// Not ErrForbidden, which promises that nothing was sent.
 		return http.ErrUseLastResponse
 	}
 	return nil
-}
-
-func origin(address *url.URL) string {
-	port := address.Port()
-	if address.Scheme == "https" && port == "443" || address.Scheme == "http" && port == "80" {
-		port = ""
-	}
-	return address.Scheme + "://" + net.JoinHostPort(strings.ToLower(address.Hostname()), port)
 }
 
 func forbid(format string, args ...any) error {
