@@ -11,6 +11,8 @@ import (
 	"mime"
 	"net/http"
 
+	"valet/internal/loose"
+
 	"valet/internal/budget"
 )
 
@@ -149,9 +151,9 @@ func (x *exchange) dispatch(ctx context.Context, data *budget.Buffer, wholeBody 
 	messages, fault := decodeMessages(raw)
 	for i, m := range messages {
 		switch {
-		case isPresent(m.Method):
+		case loose.Present(m.Method):
 			x.receive(ctx, m)
-		case m.hasID(x.id), !isPresent(m.ID) && (wholeBody || m.rpcError() != nil):
+		case m.hasID(x.id), !loose.Present(m.ID) && (wholeBody || m.rpcError() != nil):
 			answer = &messages[i]
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"valet/internal/loose"
+
 	"valet/internal/budget"
 	"valet/internal/costtest"
 )
@@ -57,7 +59,7 @@ func TestLargeResultsWaitOnlyForEachOther(t *testing.T) {
 
 // Decoded into values, each of these would take a hundred times its size.
 func TestCrowdedJSONCostsLittleMoreThanItsSize(t *testing.T) {
-	const entries = 5 * maxEntries
+	const entries = 5 * loose.MaxEntries
 	crowd := func(entry string) string { return "[" + strings.Repeat(entry+",", entries) + entry + "]" }
 	judged := func(result string) func() {
 		return func() {

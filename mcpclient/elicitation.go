@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"net/url"
+
+	"valet/internal/loose"
 )
 
 // Elicitation is a server's question: a form to fill in by Schema, or a URL to visit.
@@ -36,7 +38,7 @@ func parseElicitation(raw json.RawMessage) (Elicitation, error) {
 		Mode, Message, URL string
 		RequestedSchema    json.RawMessage
 	}
-	if json.Unmarshal(raw, &p) != nil || nestsTooDeep(p.RequestedSchema) {
+	if json.Unmarshal(raw, &p) != nil || loose.TooDeep(p.RequestedSchema) {
 		return Elicitation{}, errors.New("the elicitation is malformed")
 	}
 	switch p.Mode {
@@ -53,7 +55,7 @@ func parseElicitation(raw json.RawMessage) (Elicitation, error) {
 
 // objectSchema stands in for a schema that the server left out.
 func objectSchema(schema json.RawMessage) json.RawMessage {
-	if isObject(schema) {
+	if loose.IsObject(schema) {
 		return schema
 	}
 	return json.RawMessage(`{"type":"object"}`)
@@ -83,7 +85,7 @@ func (c Call) elicit(ctx context.Context, asked Elicitation) Answer {
 
 func withDefaults(content, schema json.RawMessage) (json.RawMessage, error) {
 	values := map[string]json.RawMessage{}
-	if isPresent(content) {
+	if loose.Present(content) {
 		if err := json.Unmarshal(content, &values); err != nil {
 			return nil, err
 		}
@@ -93,7 +95,7 @@ func withDefaults(content, schema json.RawMessage) (json.RawMessage, error) {
 	}
 	_ = json.Unmarshal(schema, &form) // A property that is not an object has no default.
 	for name, property := range form.Properties {
-		if _, given := values[name]; !given && isPresent(property.Default) {
+		if _, given := values[name]; !given && loose.Present(property.Default) {
 			values[name] = property.Default
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"strings"
 
+	"valet/internal/loose"
+
 	"valet/internal/nearest"
 )
 
@@ -18,7 +20,7 @@ type fields map[string]json.RawMessage
 func (j judge) value(raw json.RawMessage, depth int) finding {
 	switch {
 	case len(raw) == 0 || depth > maxWrapping:
-	case isObject(raw):
+	case loose.IsObject(raw):
 		return j.object(raw, depth)
 	case raw[0] == '[' && j.write:
 		return j.batch(raw, depth)
@@ -28,9 +30,9 @@ func (j judge) value(raw json.RawMessage, depth int) finding {
 
 func (j judge) object(raw json.RawMessage, depth int) finding {
 	object := fields{}
-	for key, value := range members(raw) {
+	for key, value := range loose.AsObject(raw) {
 		// Of two spellings of one name, the same one must always win.
-		if name := nearest.Fold(key); isPresent(value) && string(value) > string(object[name]) {
+		if name := nearest.Fold(key); loose.Present(value) && string(value) > string(object[name]) {
 			object[name] = value
 		}
 	}
@@ -70,8 +72,8 @@ func (f fields) mentionFailure() bool {
 			return true
 		}
 	}
-	code, _ := integerOf(f["status"])
-	return !isRecord && (code >= http.StatusBadRequest || namesTrouble(nearest.Fold(stringOf(f["status"]))))
+	code, _ := loose.Integer(f["status"])
+	return !isRecord && (code >= http.StatusBadRequest || namesTrouble(nearest.Fold(loose.String(f["status"]))))
 }
 
 func isListOrCount(raw json.RawMessage) bool { return raw[0] == '[' || '1' <= raw[0] && raw[0] <= '9' }
@@ -83,7 +85,7 @@ func isTraceID(folded string) bool { return oneOf(folded, "requestid", "traceid"
 // stated reads an object's status field, or a member that is itself named needs_resolution.
 func (j judge) stated(object fields) (own finding) {
 	for _, name := range j.meanings.Field {
-		if status, ok := scalarText(object[nearest.Fold(name)]); ok {
+		if status, ok := loose.Scalar(object[nearest.Fold(name)]); ok {
 			own = j.status(status)
 			break
 		}
@@ -124,7 +126,7 @@ func (f fields) payload(underAnyName bool) (wrapped json.RawMessage) {
 
 // batch is a success only if each of its items is.
 func (j judge) batch(raw json.RawMessage, depth int) (all finding) {
-	for i, item := range items(raw) {
+	for i, item := range loose.AsList(raw) {
 		switch f := j.value(item, depth+1); {
 		case i == 0:
 			all = f

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"valet/internal/loose"
+
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -105,7 +107,7 @@ func (x *exchange) resultOf(answer *message) (json.RawMessage, *Error) {
 		return nil, malformed("the answer is both a result and an error")
 	case rpc != nil:
 		return nil, x.rejection(rpc)
-	case listsTooMany(answer.Result):
+	case loose.TooMany(2, answer.Result):
 		return nil, tooMany()
 	}
 	return answer.Result, nil

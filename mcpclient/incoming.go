@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 
+	"valet/internal/loose"
+
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"valet/internal/config"
@@ -14,7 +16,7 @@ import (
 // receive handles a request or notification from the server. Every request gets a response.
 func (x *exchange) receive(ctx context.Context, m message) {
 	s := x.session
-	message := &jsonrpc.Request{ID: idOf(m.ID), Method: stringOf(m.Method)}
+	message := &jsonrpc.Request{ID: idOf(m.ID), Method: loose.String(m.Method)}
 	if len(m.Params) <= maxAsideBytes {
 		message.Params = x.scrub(m.Params)
 	}

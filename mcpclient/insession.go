@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+
+	"valet/internal/loose"
 )
 
 // Session is one of a server's sessions. A new one may have other tools and another active account,
@@ -46,8 +48,8 @@ func (s *Session) Call(ctx context.Context, call Call) (*Result, error) {
 	if len(call.Arguments) == 0 {
 		call.Arguments = json.RawMessage("{}")
 	}
-	if nestsTooDeep(call.Arguments) {
-		return nil, overLimit("the arguments are nested more than %d levels deep", maxDepth).at(call.Tool)
+	if loose.TooDeep(call.Arguments) {
+		return nil, overLimit("the arguments are nested more than %d levels deep", loose.MaxDepth).at(call.Tool)
 	}
 	call.within = s
 	return s.client.fetch(ctx, call.Tool, call, methodCallTool, params{Name: call.Tool, Arguments: call.Arguments})

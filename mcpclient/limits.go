@@ -1,13 +1,15 @@
 package mcpclient
 
-import "time"
+import (
+	"time"
+
+	"valet/internal/loose"
+)
 
 // What one answer may cost. docs/mcp.md lists these.
 const (
 	// A 10 MB result often comes twice, as structured content and again as escaped text.
 	maxAnswerBytes = 32 << 20
-	maxDepth       = 200
-	maxEntries     = 100_000 // Content blocks in a result, or entries in a list.
 	maxPages       = 1000
 	maxDetailRunes = 300
 )
@@ -35,3 +37,9 @@ const (
 	maxSessions   = 10_000
 	listenerIdle  = 30 * time.Second
 )
+
+func tooDeep() *Error {
+	return overLimit("the answer is nested more than %d levels deep", loose.MaxDepth)
+}
+
+func tooMany() *Error { return overLimit("the answer has more than %d entries", loose.MaxEntries) }

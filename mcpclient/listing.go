@@ -11,6 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"valet/internal/loose"
+
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	fastjson "github.com/segmentio/encoding/json"
 
@@ -130,7 +132,7 @@ func (r *lister) walk(ctx context.Context, method string, visit func(json.RawMes
 			return fault
 		}
 		var p page
-		if decodeInPlace(raw, &p) != nil {
+		if loose.Decode(raw, &p) != nil {
 			return malformed("the list is not MCP").at(method)
 		}
 		if p.TTLMs > 0 && p.TTLMs < float64(r.life.Milliseconds()) {
@@ -144,7 +146,7 @@ func (r *lister) walk(ctx context.Context, method string, visit func(json.RawMes
 			return nil
 		case size > maxAnswerBytes:
 			return tooLong().at(method)
-		case count > maxEntries:
+		case count > loose.MaxEntries:
 			return tooMany().at(method)
 		case first == nil && len(entries) > 0:
 			first = bytes.Clone(entries[0])
@@ -173,7 +175,7 @@ func (r *lister) addTool(entry json.RawMessage) error {
 		InputSchema              json.RawMessage
 		Annotations              struct{ Title, ReadOnlyHint, DestructiveHint, OpenWorldHint json.RawMessage }
 	}
-	if fastjson.Unmarshal(entry, &tool) != nil || tool.Name == "" || nestsTooDeep(tool.InputSchema) {
+	if fastjson.Unmarshal(entry, &tool) != nil || tool.Name == "" || loose.TooDeep(tool.InputSchema) {
 		return fmt.Errorf("tool %.80q: %w", tool.Name, errBadEntry)
 	}
 	if r.link.stateless() {
@@ -195,7 +197,7 @@ func (r *lister) addTool(entry json.RawMessage) error {
 	hints := tool.Annotations
 	readOnly := string(hints.ReadOnlyHint) == "true" // A hint that is no boolean is no hint.
 	r.listing.all = append(r.listing.all, Tool{
-		Name: tool.Name, Title: cmp.Or(tool.Title, stringOf(hints.Title)), Description: tool.Description,
+		Name: tool.Name, Title: cmp.Or(tool.Title, loose.String(hints.Title)), Description: tool.Description,
 		Schema:      objectSchema(tool.InputSchema),
 		ReadOnly:    readOnly,
 		Destructive: !readOnly && string(hints.DestructiveHint) != "false",
@@ -211,11 +213,11 @@ func parseResource(entry json.RawMessage) (Resource, bool) {
 }
 
 func parseTemplate(entry json.RawMessage) (t Template, ok bool) {
-	ok = isObject(entry) && fastjson.Unmarshal(entry, &t) == nil
+	ok = loose.IsObject(entry) && fastjson.Unmarshal(entry, &t) == nil
 	return t, ok
 }
 
 func parsePrompt(entry json.RawMessage) (p Prompt, ok bool) {
-	ok = isObject(entry) && !tooIntricate(entry) && fastjson.Unmarshal(entry, &p) == nil
+	ok = loose.IsObject(entry) && !loose.TooMany(loose.AnyLevel, entry) && fastjson.Unmarshal(entry, &p) == nil
 	return p, ok && !slices.ContainsFunc(p.Arguments, func(a PromptArgument) bool { return a.Name == "" })
 }

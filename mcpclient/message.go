@@ -3,14 +3,15 @@ package mcpclient
 import (
 	"bytes"
 	"encoding/json"
-	"strconv"
+
+	"valet/internal/loose"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
 const (
 	byteOrderMark = "\ufeff"
-	// maxMessageDepth is well above maxDepth, so that one schema that nests too deep does not cost its whole list.
+	// maxMessageDepth is well above loose.MaxDepth, so that one schema that nests too deep does not cost its whole list.
 	maxMessageDepth = 1000
 	// maxAsideBytes bounds what is not a result: an error, or a request or notification from the server.
 	maxAsideBytes = 1 << 20
@@ -36,16 +37,16 @@ func encodeRequest(id jsonrpc.ID, method string, p params) ([]byte, error) {
 // decodeMessages reads one message, or a batch. What it returns points into data.
 func decodeMessages(data []byte) ([]message, *Error) {
 	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte(byteOrderMark)))
-	if nestsDeeperThan(maxMessageDepth, data) {
+	if loose.DeeperThan(maxMessageDepth, data) {
 		return nil, tooDeep()
 	}
 	parts := []json.RawMessage{data}
-	if !isObject(data) {
-		parts = items(data)
+	if !loose.IsObject(data) {
+		parts = loose.AsList(data)
 	}
 	batch := make([]message, len(parts))
 	for i, part := range parts {
-		if decodeInPlace(part, &batch[i]) != nil {
+		if loose.Decode(part, &batch[i]) != nil {
 			return nil, notMCP()
 		}
 	}
@@ -57,7 +58,7 @@ func decodeMessages(data []byte) ([]message, *Error) {
 
 // idOf returns the zero ID for anything but a string or a number.
 func idOf(raw json.RawMessage) (id jsonrpc.ID) {
-	switch text, ok := scalarText(raw); {
+	switch text, ok := loose.Scalar(raw); {
 	case ok && raw[0] == '"':
 		id, _ = jsonrpc.MakeID(text)
 	case ok:
@@ -69,7 +70,7 @@ func idOf(raw json.RawMessage) (id jsonrpc.ID) {
 // hasID also recognises our 7 as "7" and 7.0.
 func (m message) hasID(id jsonrpc.ID) bool {
 	ours, _ := id.Raw().(int64)
-	theirs, ok := integerOf(m.ID)
+	theirs, ok := loose.Integer(m.ID)
 	return ok && id.IsValid() && theirs == ours
 }
 
@@ -81,18 +82,11 @@ func (m message) rpcError() *jsonrpc.Error {
 	if len(m.Error) > maxAsideBytes {
 		return &jsonrpc.Error{Message: "The server's error is too long to show."}
 	}
-	if text, ok := scalarText(m.Error); ok {
+	if text, ok := loose.Scalar(m.Error); ok {
 		return &jsonrpc.Error{Message: text}
 	}
 	var parts struct{ Code, Message, Data json.RawMessage }
-	_ = decodeInPlace(m.Error, &parts) // In any other shape it is an error that says nothing.
-	code, _ := integerOf(parts.Code)
-	return &jsonrpc.Error{Code: code, Message: stringOf(parts.Message), Data: parts.Data}
-}
-
-// integerOf reads a whole number, quoted or not.
-func integerOf(raw json.RawMessage) (int64, bool) {
-	text, _ := scalarText(raw)
-	number, err := strconv.ParseFloat(text, 64)
-	return int64(number), err == nil && number == float64(int64(number))
+	_ = loose.Decode(m.Error, &parts) // In any other shape it is an error that says nothing.
+	code, _ := loose.Integer(parts.Code)
+	return &jsonrpc.Error{Code: code, Message: loose.String(parts.Message), Data: parts.Data}
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"valet/internal/loose"
+
 	"golang.org/x/net/http/httpguts"
 )
 
@@ -22,7 +24,7 @@ func findParamHeaders(schema json.RawMessage) (paramHeaders, error) {
 	if !bytes.Contains(schema, []byte(headerKeyword)) {
 		return nil, nil
 	}
-	if tooIntricate(schema) {
+	if loose.TooMany(loose.AnyLevel, schema) {
 		return nil, errors.New("its schema is too large to search for " + headerKeyword)
 	}
 	var root any
@@ -83,9 +85,9 @@ func (h paramHeaders) of(arguments json.RawMessage) http.Header {
 	for name, path := range h {
 		value := arguments
 		for _, key := range path {
-			value = members(value)[key]
+			value = loose.AsObject(value)[key]
 		}
-		if text, ok := scalarText(value); ok {
+		if text, ok := loose.Scalar(value); ok {
 			header.Set(name, headerValue(text))
 		}
 	}

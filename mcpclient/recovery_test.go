@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"valet/internal/loose"
 )
 
 func TestFailures(t *testing.T) {
@@ -38,9 +40,9 @@ func TestFailures(t *testing.T) {
 		"echoed token":      {status(403, "access-token-0 may not"), Forbidden, false, 1, 1, "[secret] may not"},
 		"redirect abroad":   {status(307, "", "Location", "http://localhost:81/mcp"), Protocol, false, 1, 1, badRedirect},
 		"redirect to a GET": {status(303, "", "Location", "/done"), Protocol, true, 1, 1, badRedirect},
-		"deep":              {result(nested(maxDepth + 1)), TooLarge, true, 1, 1, "the answer is nested more than 200 levels deep"},
+		"deep":              {result(nested(loose.MaxDepth + 1)), TooLarge, true, 1, 1, "the answer is nested more than 200 levels deep"},
 		"deeper":            {result(nested(5000)), TooLarge, true, 1, 1, "the answer is nested more than 200 levels deep"},
-		"too many blocks":   {result(`{"content":[{}` + strings.Repeat(",{}", maxEntries) + "]}"), TooLarge, true, 1, 1, "the answer has more than 100000 entries"},
+		"too many blocks":   {result(`{"content":[{}` + strings.Repeat(",{}", loose.MaxEntries) + "]}"), TooLarge, true, 1, 1, "the answer has more than 100000 entries"},
 		"announced as huge": {status(200, "", "Content-Length", "40000000"), TooLarge, true, 1, 1, "the answer is larger than 32 MiB"},
 	} {
 		for call, sends := range map[*Call]int{&read: c.reads, &write: c.writes} {

@@ -6,6 +6,8 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"valet/internal/loose"
+
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -17,7 +19,7 @@ func (r *Result) dropRepeats() {
 	}
 
 	// Python servers wrap a value that is not an object in {"result": …}, and leave its text unwrapped.
-	wrapper := members(r.Structured)
+	wrapper := loose.AsObject(r.Structured)
 	value, wrapped := wrapper["result"]
 	if !wrapped || len(wrapper) != 1 {
 		return
@@ -26,7 +28,7 @@ func (r *Result) dropRepeats() {
 	case len(r.Content) == 1 && value[0] == '"' && repeats(r.Content[0].Text, value):
 		r.Structured = nil // It is prose, and reads better as such.
 	case len(r.Content) == 1 && repeats(r.Content[0].Text, value),
-		slices.EqualFunc(r.Content, items(value), func(c Content, item json.RawMessage) bool { return repeats(c.Text, item) }):
+		slices.EqualFunc(r.Content, loose.AsList(value), func(c Content, item json.RawMessage) bool { return repeats(c.Text, item) }):
 		r.Content = nil
 	}
 }
@@ -38,12 +40,12 @@ func repeats(text string, value json.RawMessage) bool {
 		return false
 	}
 	if value[0] == '"' {
-		return text == stringOf(value)
+		return text == loose.String(value)
 	}
 	if text == string(value) || sameButForSpace(text, value) {
 		return true
 	}
-	document, ok := asDocument(text) // Another encoder may have ordered or escaped it differently.
+	document, ok := loose.Document(text) // Another encoder may have ordered or escaped it differently.
 	return ok && fingerprint(document) == fingerprint(value)
 }
 
@@ -62,7 +64,7 @@ func sameButForSpace(text string, value json.RawMessage) bool {
 		}
 		length := 1
 		if value[j] == '"' {
-			length = stringEnd(value, j) - j
+			length = loose.StringEnd(value, j) - j
 		}
 		if i+length > len(text) || text[i:i+length] != string(value[j:j+length]) {
 			return false

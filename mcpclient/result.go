@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"valet/internal/loose"
+
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"valet/internal/nearest"
@@ -52,7 +54,7 @@ type block struct {
 
 func parseAnswer(raw json.RawMessage) (*answer, *Error) {
 	var a answer
-	if !isObject(raw) || decodeInPlace(raw, &a) != nil {
+	if !loose.IsObject(raw) || loose.Decode(raw, &a) != nil {
 		return nil, malformed("the result is not MCP")
 	}
 	if a.ResultType != "" && a.ResultType != "complete" && !a.needsInput() {
@@ -75,8 +77,8 @@ func (a *answer) result(j judge) (*Result, *Error) {
 		r.Content = append(r.Content, message.Content.content())
 	}
 
-	if isPresent(a.StructuredContent) {
-		if nestsTooDeep(a.StructuredContent) {
+	if loose.Present(a.StructuredContent) {
+		if loose.TooDeep(a.StructuredContent) {
 			return nil, tooDeep()
 		}
 		r.Structured = slices.Clip(a.StructuredContent)
@@ -101,15 +103,15 @@ func (a *answer) result(j judge) (*Result, *Error) {
 }
 
 func (b block) content() Content {
-	c := Content{Type: stringOf(b.Type), Text: stringOf(b.Text), MIME: stringOf(b.MIMEType), URI: stringOf(b.URI), Name: stringOf(b.Name)}
+	c := Content{Type: loose.String(b.Type), Text: loose.String(b.Text), MIME: loose.String(b.MIMEType), URI: loose.String(b.URI), Name: loose.String(b.Name)}
 	switch c.Type {
 	case "image", "audio":
 		c.Data = bytesOf(b.Data)
 	case "resource_link":
-		c.Text = cmp.Or(c.Text, stringOf(b.Description))
+		c.Text = cmp.Or(c.Text, loose.String(b.Description))
 	case "resource":
 		var embedded block
-		_ = decodeInPlace(b.Resource, &embedded) // A malformed one is an empty one.
+		_ = loose.Decode(b.Resource, &embedded) // A malformed one is an empty one.
 		return embedded.resource()
 	}
 	return c
@@ -117,14 +119,14 @@ func (b block) content() Content {
 
 func (b block) resource() Content {
 	return Content{
-		Type: "resource", Text: stringOf(b.Text), MIME: stringOf(b.MIMEType),
-		URI: stringOf(b.URI), Name: stringOf(b.Name), Data: bytesOf(b.Blob),
+		Type: "resource", Text: loose.String(b.Text), MIME: loose.String(b.MIMEType),
+		URI: loose.String(b.URI), Name: loose.String(b.Name), Data: bytesOf(b.Blob),
 	}
 }
 
 // bytesOf decodes base64, padded or not. It returns nil for anything else.
 func bytesOf(raw json.RawMessage) []byte {
-	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(stringOf(raw), "=\r\n"))
+	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(loose.String(raw), "=\r\n"))
 	if err != nil || len(data) == 0 {
 		return nil
 	}
@@ -141,7 +143,7 @@ func (r *Result) promoteJSONText() {
 		if !isText(c) {
 			continue
 		}
-		if document, ok := asDocument(c.Text); ok && only != nil {
+		if document, ok := loose.Document(c.Text); ok && only != nil {
 			return
 		} else if ok {
 			only, at = document, i
@@ -155,11 +157,11 @@ func (r *Result) promoteJSONText() {
 // unquote opens {"result": "<JSON>"}, which a Python tool gives when it encodes its own answer.
 func (r *Result) unquote() {
 	const opening = `{"result":"`
-	if !isObject(r.Structured) || !strings.HasPrefix(nearest.Fold(string(r.Structured[:min(len(r.Structured), 3*len(opening))])), opening) {
+	if !loose.IsObject(r.Structured) || !strings.HasPrefix(nearest.Fold(string(r.Structured[:min(len(r.Structured), 3*len(opening))])), opening) {
 		return
 	}
-	if wrapper := members(r.Structured); len(wrapper) == 1 {
-		if document, ok := asDocument(stringOf(wrapper["result"])); ok {
+	if wrapper := loose.AsObject(r.Structured); len(wrapper) == 1 {
+		if document, ok := loose.Document(loose.String(wrapper["result"])); ok {
 			r.Structured = document
 		}
 	}
