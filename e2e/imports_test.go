@@ -33,8 +33,8 @@ var layers = [][]string{
 	{"conversation/turn"},
 	{"conversation/action", "conversation/assistant", "conversation/dispatch", "conversation/schedule/when"},
 	{"conversation/form", "conversation/render"},
-	{"conversation/phrase"},
-	{"channel", "mcpclient", "oauthflow"},
+	{"channel", "conversation/phrase"}, // phrase writes channel.Text, and a network takes its own sentences from phrase.
+	{"mcpclient", "oauthflow"},
 	{"storage"},
 	{"internal"},
 }

@@ -3,6 +3,7 @@ package cloudapi
 import (
 	"valet/channel"
 	"valet/channel/internal/hosted"
+	"valet/conversation/phrase"
 )
 
 const (
@@ -49,7 +50,7 @@ func interactiveFor(reply channel.Reply) *interactive {
 		return nil
 	}
 	message := &interactive{Type: "button"}
-	message.Body.Text = "Your answer:"
+	message.Body.Text = phrase.YourAnswer.String()
 	if fitButtons(reply.Choices) {
 		for _, choice := range reply.Choices {
 			message.Action.Buttons = append(message.Action.Buttons,
@@ -65,7 +66,7 @@ func interactiveFor(reply channel.Reply) *interactive {
 		}
 		rows = append(rows, row)
 	}
-	message.Type, message.Action.Opener, message.Action.Sections = "list", "Choose", []section{{rows}}
+	message.Type, message.Action.Opener, message.Action.Sections = "list", phrase.OpenList.String(), []section{{rows}}
 	return message
 }
 

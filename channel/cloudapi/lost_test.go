@@ -41,3 +41,6 @@ func TestANumbersNewHolderHearsOfNoLoss(t *testing.T) {
 		r.wantAliceGets(t, "next")
 	})
 }
+
+const lostNotice = "⚠️ WhatsApp could not deliver an earlier message from me. If you are missing an answer, ask again. " +
+	"If it was about a change that you approved, first check whether that was made."

@@ -10,6 +10,7 @@ import (
 
 	"valet/channel"
 	"valet/channel/internal/hosted"
+	"valet/conversation/phrase"
 )
 
 // media is a file in a message, either way.
@@ -37,13 +38,15 @@ func sendable(file channel.File) (channel.File, string) {
 	return file, "document"
 }
 
-func (c *Channel) sendFile(ctx context.Context, to channel.Recipient, file channel.File, kind, caption string) (string, error) {
+func (c *Channel) sendFile(
+	ctx context.Context, to channel.Recipient, file channel.File, kind, caption string,
+) (string, error) {
 	fields := map[string]string{"messaging_product": "whatsapp", "type": hosted.MediaType(file.MIME)}
 	uploaded, err := call[media](ctx, c, c.config.PhoneNumberID+"/media", hosted.Upload(fields, "file", file))
 	if errors.Is(err, channel.ErrUndeliverable) {
 		// The words can still go, and the user should know what is missing.
 		c.log.Warn("a file was refused", "type", hosted.MediaType(file.MIME), "bytes", len(file.Data), "error", err)
-		return c.sendText(ctx, to, strings.TrimSpace(caption+"\n\nA file is missing here: WhatsApp does not take its type or size."))
+		return c.post(ctx, textRequest(to, strings.TrimSpace(caption+"\n\n"+phrase.FileRefused.String())))
 	}
 	if err != nil {
 		c.report(Name, err)
@@ -60,7 +63,8 @@ func (c *Channel) sendFile(ctx context.Context, to channel.Recipient, file chann
 	default:
 		r.Document, content.Filename = content, hosted.FileName(file)
 	}
-	return c.postQuotable(ctx, to, r, caption)
+	r.words = caption
+	return c.post(ctx, r)
 }
 
 // Download asks for the file's address each time, because one lasts five minutes.

@@ -1,6 +1,7 @@
 package cloudapi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -26,6 +27,8 @@ type request struct {
 	Audio       *media       `json:"audio,omitempty"`
 	Video       *media       `json:"video,omitempty"`
 	Document    *media       `json:"document,omitempty"`
+
+	words string // What a quote of the message shows.
 }
 
 type text struct {
@@ -73,7 +76,7 @@ func (c *Channel) Send(ctx context.Context, to channel.Recipient, reply channel.
 }
 
 func (c *Channel) sendInWindow(ctx context.Context, to channel.Recipient, reply channel.Reply) error {
-	if err := c.admitLoss(ctx, to); err != nil {
+	if err := c.reportLoss(ctx, to); err != nil {
 		return err
 	}
 	return c.chats.Send(ctx, to.Address, reply, c.parts(to, reply))
@@ -99,30 +102,22 @@ func (c *Channel) parts(to channel.Recipient, reply channel.Reply) []hosted.Part
 		choices.Body.Text, texts = texts[last], texts[:last]
 	}
 	for _, words := range texts {
-		parts = append(parts, func(ctx context.Context) (string, error) { return c.sendText(ctx, to, words) })
+		parts = append(parts, func(ctx context.Context) (string, error) { return c.post(ctx, textRequest(to, words)) })
 	}
 	if choices != nil {
 		parts = append(parts, func(ctx context.Context) (string, error) {
 			r := newRequest(to, "interactive")
-			r.Interactive = choices
-			return c.postQuotable(ctx, to, r, choices.Body.Text)
+			r.Interactive, r.words = choices, choices.Body.Text
+			return c.post(ctx, r)
 		})
 	}
 	return parts
 }
 
-func (c *Channel) sendText(ctx context.Context, to channel.Recipient, words string) (string, error) {
+func textRequest(to channel.Recipient, words string) request {
 	r := newRequest(to, "text")
-	r.Text = &text{words}
-	return c.postQuotable(ctx, to, r, words)
-}
-
-func (c *Channel) postQuotable(ctx context.Context, to channel.Recipient, r request, words string) (string, error) {
-	id, err := c.post(ctx, r)
-	if err == nil {
-		c.sent.put(to.Address+" "+id, words)
-	}
-	return id, err
+	r.Text, r.words = &text{words}, words
+	return r
 }
 
 func (c *Channel) post(ctx context.Context, r request) (string, error) {
@@ -140,6 +135,7 @@ func (c *Channel) post(ctx context.Context, r request) (string, error) {
 		return "", err
 	}
 	c.health.Clear(component)
+	c.sent.put(cmp.Or(r.Number, r.UserID)+" "+accepted.Messages[0].ID, r.words)
 	return accepted.Messages[0].ID, nil
 }
 

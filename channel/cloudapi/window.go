@@ -2,7 +2,6 @@ package cloudapi
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"time"
 
@@ -55,8 +54,7 @@ func unixTime(seconds string) time.Time {
 	return time.Unix(parsed, 0)
 }
 
-// askToWrite sends the template, once for each window that has closed. Having its own record,
-// it cannot overwrite a window that opens meanwhile.
+// askToWrite sends the template, once for each window that has closed.
 func (c *Channel) askToWrite(ctx context.Context, to channel.Recipient) error {
 	if c.config.Template == "" {
 		return nil
@@ -65,20 +63,8 @@ func (c *Channel) askToWrite(ctx context.Context, to channel.Recipient) error {
 	if err != nil {
 		return err
 	}
-	key := hosted.Key("template", to.Address)
-	askedFor, err := c.memory.Recall(ctx, key)
-	if err != nil || string(askedFor) == string(stamp(opened)) {
-		return err
-	}
 	request := newRequest(to, "template")
 	request.Template = &template{Name: c.config.Template}
 	request.Template.Language.Code = c.config.TemplateLanguage
-	if _, err := c.post(ctx, request); errors.Is(err, channel.ErrUndeliverable) {
-		// The reply itself can still go when the user writes.
-		c.log.Warn("could not send the template", "error", err)
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return c.memory.Remember(ctx, key, stamp(opened))
+	return c.sendOnce(ctx, hosted.Key("template", to.Address), stamp(opened), request)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 )
 
 // Me is the address of the person at the terminal.
@@ -64,7 +64,7 @@ func (t *Terminal) nextMessage() (arrival, error) {
 		text, err := readMessage(t.lines)
 		switch {
 		case errors.Is(err, errLongLine):
-			_ = t.show("Not sent: " + err.Error() + ".\n")
+			_ = t.show(phrase.LineTooLong(maxLine>>20).String() + "\n")
 		case err != nil:
 			t.left.Store(true)
 			_ = t.show("")
@@ -83,7 +83,7 @@ func (t *Terminal) Send(_ context.Context, to channel.Recipient, reply channel.R
 	}
 	body := t.format(reply.Text)
 	if reply.File != nil {
-		body += "\n" + printable(t.save(reply))
+		body += "\n" + printable(t.save(reply).String())
 	}
 	// The indent keeps a server's text from passing for a reply or a prompt of its own.
 	body = strings.ReplaceAll(strings.Trim(body, "\n"), "\n", "\n  ")
@@ -119,7 +119,7 @@ func (t *Terminal) format(text channel.Text) string {
 }
 
 // save writes a reply's file and says where it is, or why it is not.
-func (t *Terminal) save(reply channel.Reply) string {
+func (t *Terminal) save(reply channel.Reply) phrase.Text {
 	name := []rune(strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-' {
 			return r
@@ -136,9 +136,9 @@ func (t *Terminal) save(reply channel.Reply) string {
 		err = os.WriteFile(path, reply.File.Data, 0o600)
 	}
 	if err != nil {
-		return fmt.Sprintf("The file could not be saved: %v", err)
+		return phrase.FileNotSaved(err.Error())
 	}
-	return "Saved to " + path
+	return phrase.SavedTo(path)
 }
 
 // printable replaces whatever would steer a terminal, or reorder what it shows, with a visible mark.
