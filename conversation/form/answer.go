@@ -4,13 +4,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"valet/internal/toolschema"
 )
 
 // read returns the value that a reply gives, or nil if it skips the question.
 func (q *question) read(text string) (*value, error) {
 	options, several := q.options()
 	said := word(text)
-	offered := slices.ContainsFunc(options, func(c choice) bool { return word(c.title) == said })
+	offered := slices.ContainsFunc(options, func(c choice) bool { return word(c.Title) == said })
 	switch {
 	case offered:
 	case stops(said):
@@ -25,13 +27,13 @@ func (q *question) read(text string) (*value, error) {
 	if len(options) > 0 && (!several || !strings.HasPrefix(text, "[")) {
 		return q.pick(options, several, text)
 	}
-	if _, isQuoted := unquote(text); q.wantsFile() && !q.field.fileRule(q.at).text && !isQuoted && !looksEncoded(text) {
+	if _, isQuoted := unquote(text); q.wantsFile() && !fileRuleOf(q.field, q.at).text && !isQuoted && !looksEncoded(text) {
 		return nil, mismatch(q.at, text, "a photo or a file, sent as an attachment")
 	}
-	if key, rest, ok := strings.Cut(text, "="); ok && fold(key) == fold(q.at.String()) {
+	if key, rest, ok := strings.Cut(text, "="); ok && toolschema.Fold(key) == toolschema.Fold(q.at.String()) {
 		text = trim(rest)
 	}
-	return q.field.readChecked(q.at, text)
+	return readChecked(q.field, q.at, text)
 }
 
 func (q *question) pick(options []choice, several bool, text string) (*value, error) {
@@ -42,34 +44,34 @@ func (q *question) pick(options []choice, several bool, text string) (*value, er
 	if strings.Trim(trimStop(text), "0123456789, ") == "" {
 		texts = strings.Fields(strings.ReplaceAll(text, ",", " "))
 	}
-	picked, item := &value{kind: '['}, q.field.item()
+	picked, item := &value{Kind: '['}, q.field.Item()
 	for _, text := range texts {
 		v, err := q.pickOne(options, item, text)
 		if err != nil {
 			return nil, err
 		}
-		picked.members = append(picked.members, v)
+		picked.Members = append(picked.Members, v)
 	}
-	return picked, q.field.check(q.at, picked, true)
+	return picked, check(q.field, q.at, picked, true)
 }
 
 // pickOne reads an option by the number or title that was shown, and failing that by its value.
 func (q *question) pickOne(options []choice, f *field, text string) (*value, error) {
-	if !f.schema.spend(4 * len(options)) {
+	if !f.Schema.Spend(4 * len(options)) {
 		return nil, errTooIntricate
 	}
-	if i := slices.IndexFunc(options, func(c choice) bool { return c.title == text }); i >= 0 {
-		return options[i].value, nil
+	if i := slices.IndexFunc(options, func(c choice) bool { return c.Title == text }); i >= 0 {
+		return options[i].Value, nil
 	}
 	if !numbered(options) && !q.variant {
-		return f.read(q.at, text)
+		return readValue(f, q.at, text)
 	}
 	if n, err := strconv.Atoi(word(text)); err != nil {
-		if v, err := f.read(q.at, text); err == nil {
+		if v, err := readValue(f, q.at, text); err == nil {
 			return v, nil
 		}
 	} else if n >= 1 && n <= len(options) {
-		return options[n-1].value, nil
+		return options[n-1].Value, nil
 	}
 	return nil, refuse("%s is not one of the choices: reply with a number from 1 to %d.", quoted(text), len(options))
 }

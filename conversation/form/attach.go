@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"valet/channel"
+	"valet/internal/jsontree"
+	"valet/internal/toolschema"
 )
 
 // fit is how evidently an argument is the place for a file. Later ones are better.
@@ -47,9 +49,9 @@ func (f *Form) attach(placeholder string, file channel.Attachment, replies bool)
 	if replies && q != nil && !q.variant {
 		search.asked = q.at
 	}
-	search.within(nil, s.root)
+	search.within(nil, s.Root)
 	switch {
-	case s.spent():
+	case s.Spent():
 		return errTooIntricate
 	case search.best == noFit && search.isText:
 		return refuse("I have no place for a file there. Please write it instead.")
@@ -64,18 +66,18 @@ func (f *Form) attach(placeholder string, file channel.Attachment, replies bool)
 	}
 
 	at, parent := search.places[0].at, search.places[0].parent
-	member := newString(placeholder)
-	if parent.property(at[len(at)-1]).only("array") {
-		member = &value{kind: '[', members: append(values.at(at).items(), member)}
+	member := jsontree.NewString(placeholder)
+	if parent.Property(at[len(at)-1]).Only("array") {
+		member = &value{Kind: '[', Members: append(values.At(at).Items(), member)}
 	}
-	values.put(at, member)
-	for _, sibling := range parent.names() {
+	values.Put(at, member)
+	for _, sibling := range parent.Names() {
 		there, text := at[:len(at)-1].child(sibling), aboutFile(sibling, file.MIME, file.Name)
-		if text != "" && values.at(there) == nil && parent.property(sibling).check(there, newString(text), true) == nil {
-			values.put(there, newString(text))
+		if text != "" && values.At(there) == nil && check(parent.Property(sibling), there, jsontree.NewString(text), true) == nil {
+			values.Put(there, jsontree.NewString(text))
 		}
 	}
-	routed, err := Route(f.Schema, values.encode())
+	routed, err := Route(f.Schema, values.Encode())
 	if err == nil {
 		f.Values, f.Extra = routed, ""
 	}
@@ -93,8 +95,8 @@ type placeSearch struct {
 }
 
 func (p *placeSearch) within(at path, object *field) {
-	for _, name := range object.names() {
-		if !object.schema.spend(stepsToRefuse + len(name)) {
+	for _, name := range object.Names() {
+		if !object.Schema.Spend(stepsToRefuse + len(name)) {
 			return
 		}
 		here := at.child(name)
@@ -105,50 +107,50 @@ func (p *placeSearch) within(at path, object *field) {
 			p.places = append(p.places, slot{at: here, parent: object})
 		}
 		if len(here) < maxFileDepth || len(here) < len(p.asked) && slices.Equal(here, p.asked[:len(here)]) {
-			p.within(here, object.property(name))
+			p.within(here, object.Property(name))
 		}
 	}
 }
 
 func (p *placeSearch) fit(at path, object *field) fit {
 	name := at[len(at)-1]
-	f, asked, prose := object.property(name), slices.Equal(at, p.asked), at.endsIn(proseNames)
-	encoded := f.takesFile(at) || prose && f.takes("string") && object.encodingArgument() != ""
+	f, asked, prose := object.Property(name), slices.Equal(at, p.asked), at.endsIn(proseNames)
+	encoded := takesFile(f, at) || prose && f.Takes("string") && encodingArgument(object) != ""
 	// Text goes only where the form would ask for it: a vacant argument of an object that is there.
-	vacant := p.values.at(at) == nil && p.values.at(at[:len(at)-1]) != nil
+	vacant := p.values.At(at) == nil && p.values.At(at[:len(at)-1]) != nil
 	switch {
 	case encoded && asked:
 		return askedFile
-	case encoded && (p.values.at(at) == nil || f.only("array")):
+	case encoded && (p.values.At(at) == nil || f.Only("array")):
 		return encodedFile
-	case !p.isText || !vacant || !f.takes("string") || !f.fileRule(at).text:
+	case !p.isText || !vacant || !f.Takes("string") || !fileRuleOf(f, at).text:
 		return noFit
 	case at.endsIn(detailNames) || at.endsIn(addressNames):
 		return noFit
 	case asked:
 		return askedText
-	case at.endsIn(contentNames) && object.needs(name):
+	case at.endsIn(contentNames) && object.Needs(name):
 		return requiredContent
 	case at.endsIn(contentNames):
 		return optionalContent
-	case prose && object.needs(name):
+	case prose && object.Needs(name):
 		return requiredProse
 	case prose:
 		return optionalProse
-	case at.endsIn(queryNames) || object.needs(name) && len(object.names()) == 1:
+	case at.endsIn(queryNames) || object.Needs(name) && len(object.Names()) == 1:
 		return otherText
 	}
 	return noFit
 }
 
 // takesFile reports whether the field is for an encoded file. A cursor or a key may be base64 too, but is no file.
-func (f *field) takesFile(at path) bool {
-	return f.fileRule(at).encoded != "" && !at.endsIn(detailNames)
+func takesFile(f *field, at path) bool {
+	return fileRuleOf(f, at).encoded != "" && !at.endsIn(detailNames)
 }
 
 // aboutFile returns the media type or the file name, if the argument is evidently for one of them.
 func aboutFile(argument, mime, name string) string {
-	ends := func(suffix string) bool { return strings.HasSuffix(fold(argument), suffix) }
+	ends := func(suffix string) bool { return strings.HasSuffix(toolschema.Fold(argument), suffix) }
 	switch {
 	case slices.ContainsFunc([]string{"mime", "mimetype", "mediatype", "contenttype"}, ends):
 		return mime

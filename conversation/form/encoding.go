@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"valet/internal/jsontree"
+	"valet/internal/toolschema"
 )
 
 // encoding is how a file goes into an argument, in the words of the approval.
@@ -50,24 +53,24 @@ var (
 	conditional = regexp.MustCompile(`\b(if|when) [^.]*\b(binary|encoding)\b`)
 )
 
-// fileRule reads the keywords first, then the argument's name, then its description.
-func (f *field) fileRule(at path) fileRule {
-	description := f.description()
-	if f.only("array") {
-		f = f.item()
-		description += "\n" + f.description()
+// fileRuleOf reads the keywords first, then the argument's name, then its description.
+func fileRuleOf(f *field, at path) fileRule {
+	description := descriptionOf(f)
+	if f.Only("array") {
+		f = f.Item()
+		description += "\n" + descriptionOf(f)
 	}
-	if !f.takesText() || len(f.choices) > 0 || !f.schema.spend(stepsToRefuse+2*len(description)) {
+	if !f.TakesText() || len(f.Choices) > 0 || !f.Schema.Spend(stepsToRefuse+2*len(description)) {
 		return fileRule{}
 	}
 	said := encodingIn(description)
-	declared := []string{f.keyword("contentEncoding").String(), f.keyword("format").String()}
+	declared := []string{f.Keyword("contentEncoding").String(), f.Keyword("format").String()}
 	declares := func(names ...string) bool {
 		return slices.ContainsFunc(declared, func(given string) bool { return slices.Contains(names, given) })
 	}
-	name := fold(at[len(at)-1])
-	switch _, formatted := f.format(); {
-	case declares("data-url") || strings.HasPrefix(f.keyword("pattern").String(), "^data:"):
+	name := toolschema.Fold(at[len(at)-1])
+	switch _, formatted := formatOf(f); {
+	case declares("data-url") || strings.HasPrefix(f.Keyword("pattern").String(), "^data:"):
 		return fileRule{encoded: asDataURL}
 	case declares("base64url"):
 		return fileRule{encoded: asBase64URL}
@@ -91,8 +94,8 @@ func offersText(description string) bool {
 		namesText.MatchString(description) && alternative.MatchString(description)
 }
 
-func (f *field) description() string {
-	description := f.keyword("description").String()
+func descriptionOf(f *field) string {
+	description := f.Keyword("description").String()
 	return strings.ToLower(description[:min(len(description), maxDescribed)])
 }
 
@@ -123,18 +126,18 @@ func encodingIn(description string) (asked encoding) {
 
 // encoding says how the file whose placeholder is in the slot must go.
 func (s slot) encoding() (encoding, error) {
-	_, suggested := splitPlaceholder(s.value.text)
+	_, suggested := splitPlaceholder(s.value.Text)
 	isText := suggested == asText
 	name := s.at[len(s.at)-1]
-	rule := s.parent.property(name).fileRule(s.at)
-	if toggle := s.parent.encodingArgument(); toggle != "" && (rule.encoded != "" || s.at.endsIn(proseNames)) {
+	rule := fileRuleOf(s.parent.Property(name), s.at)
+	if toggle := encodingArgument(s.parent); toggle != "" && (rule.encoded != "" || s.at.endsIn(proseNames)) {
 		rule.encoded = cmp.Or(rule.encoded, asBase64)
-		switch given, setting := s.object.get(toggle), s.parent.property(toggle); {
+		switch given, setting := s.object.Get(toggle), s.parent.Property(toggle); {
 		case given != nil && meansBase64(given):
 			rule.text = false
 		case given != nil && rule.text:
 			rule.encoded = ""
-		case setting.toggleFor(asText) == nil && meansBase64(setting.keyword("default")):
+		case toggleFor(setting, asText) == nil && meansBase64(setting.Keyword("default")):
 			rule.text = false
 		}
 	}
@@ -150,9 +153,9 @@ func (s slot) encoding() (encoding, error) {
 }
 
 // encodingArgument returns the name of the property that tells the server whether another is base64, or "".
-func (f *field) encodingArgument() string {
-	for _, name := range f.names() {
-		if strings.HasSuffix(name, "ncoding") && f.property(name).toggleFor(asBase64) != nil {
+func encodingArgument(f *field) string {
+	for _, name := range f.Names() {
+		if strings.HasSuffix(name, "ncoding") && toggleFor(f.Property(name), asBase64) != nil {
 			return name
 		}
 	}
@@ -160,18 +163,18 @@ func (f *field) encodingArgument() string {
 }
 
 // toggleFor returns the value by which an encodingArgument names an encoding, or nil if it has none.
-func (f *field) toggleFor(as encoding) *value {
-	f.schema.spend(stepsToRefuse + 8*len(f.choices))
-	for _, c := range f.choices {
-		if as == asBase64 && meansBase64(c.value) ||
-			as == asText && slices.Contains([]string{"text", "utf8", "plain", "raw", "none"}, fold(c.value.text)) {
-			return c.value
+func toggleFor(f *field, as encoding) *value {
+	f.Schema.Spend(stepsToRefuse + 8*len(f.Choices))
+	for _, c := range f.Choices {
+		if as == asBase64 && meansBase64(c.Value) ||
+			as == asText && slices.Contains([]string{"text", "utf8", "plain", "raw", "none"}, toolschema.Fold(c.Value.Text)) {
+			return c.Value
 		}
 	}
-	if as == asBase64 && len(f.choices) == 0 && f.takes("string") && strings.Contains(f.description(), "base64") {
-		return newString("base64")
+	if as == asBase64 && len(f.Choices) == 0 && f.Takes("string") && strings.Contains(descriptionOf(f), "base64") {
+		return jsontree.NewString("base64")
 	}
 	return nil
 }
 
-func meansBase64(v *value) bool { return v.is('"') && strings.EqualFold(v.text, "base64") }
+func meansBase64(v *value) bool { return v.Is('"') && strings.EqualFold(v.Text, "base64") }

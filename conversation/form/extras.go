@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"valet/channel"
+	"valet/internal/toolschema"
 )
 
 const doneWord = "done"
@@ -29,9 +30,9 @@ func (e extras) prompt() *Prompt {
 
 // find returns the argument that a reply names by its number, name or title, or nil.
 func (e extras) find(said string) *question {
-	folded := fold(said)
+	folded := toolschema.Fold(said)
 	i := slices.IndexFunc(e, func(q *question) bool {
-		return folded == fold(q.at.String()) || folded == fold(q.title())
+		return folded == toolschema.Fold(q.at.String()) || folded == toolschema.Fold(q.title())
 	})
 	if n, err := strconv.Atoi(strings.Trim(said, "#)")); err == nil {
 		i = n - 1
@@ -69,10 +70,10 @@ func (f *Form) merge(root *field, values *value, text string) error {
 		if p.key == "" {
 			return refuse("I can't tell which argument %s is for: reply with its number first.", quoted(p.text))
 		}
-		if err := root.schema.outcome(root.replace(values, p)); err != nil {
+		if err := outcome(root.Schema, replacePair(root, values, p)); err != nil {
 			return err
 		}
 	}
-	f.Values = values.encode()
+	f.Values = values.Encode()
 	return nil
 }

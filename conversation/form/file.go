@@ -17,6 +17,7 @@ import (
 
 	"valet/channel"
 	"valet/conversation/render"
+	"valet/internal/toolschema"
 )
 
 // Placeholder stands for a file in arguments until they are sent: "[file 3F9A2C: photo.jpg, 120 KB, as base64]".
@@ -85,7 +86,7 @@ func Text(data []byte) (string, error) {
 // Arguments without one come back unchanged.
 func Route(schema, arguments json.RawMessage) (json.RawMessage, error) {
 	return eachFile(schema, arguments, func(v *value, stem string, as encoding) error {
-		v.text = placeholder(stem, as)
+		v.Text = placeholder(stem, as)
 		return nil
 	})
 }
@@ -101,13 +102,13 @@ func Expand(schema, arguments json.RawMessage, placeholder, mime string, data []
 		case used:
 			return refuse("The arguments hold the same file more than once: give it once.")
 		case as == asText:
-			v.text, err = Text(data)
+			v.Text, err = Text(data)
 		case as == asBase64URL:
-			v.text = base64.URLEncoding.EncodeToString(data)
+			v.Text = base64.URLEncoding.EncodeToString(data)
 		case as == asDataURL:
-			v.text = "data:" + strings.ReplaceAll(mime, " ", "") + ";base64," + base64.StdEncoding.EncodeToString(data)
+			v.Text = "data:" + strings.ReplaceAll(mime, " ", "") + ";base64," + base64.StdEncoding.EncodeToString(data)
 		default:
-			v.text = base64.StdEncoding.EncodeToString(data)
+			v.Text = base64.StdEncoding.EncodeToString(data)
 		}
 		used = true
 		return err
@@ -125,9 +126,9 @@ func eachFile(
 	if err != nil {
 		return nil, err
 	}
-	use := load(schema, len(arguments))
-	err = use.root.eachString(nil, values, func(s slot) error {
-		stem, _ := splitPlaceholder(s.value.text)
+	use := toolschema.Load(schema, len(arguments))
+	err = eachString(use.Root, nil, values, func(s slot) error {
+		stem, _ := splitPlaceholder(s.value.Text)
 		if stem == "" {
 			return nil
 		}
@@ -135,15 +136,16 @@ func eachFile(
 		if err != nil {
 			return err
 		}
-		if toggle := s.parent.encodingArgument(); toggle != "" && s.object.get(toggle) == nil {
-			if setting := s.parent.property(toggle).toggleFor(as); setting != nil {
-				s.object.set(toggle, setting)
+		if toggle := encodingArgument(s.parent); toggle != "" && s.object.Get(toggle) == nil {
+			if setting := toggleFor(s.parent.Property(toggle), as); setting != nil {
+				s.object.Set(toggle, setting)
 			}
 		}
 		return change(s.value, stem, as)
 	})
-	if err := use.outcome(err); err != nil {
+
+	if err := outcome(use, err); err != nil {
 		return nil, err
 	}
-	return values.encode(), nil
+	return values.Encode(), nil
 }

@@ -8,6 +8,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"valet/internal/jsontree"
+	"valet/internal/toolschema"
+)
+
+// Short names for what every file here works on.
+type (
+	value  = jsontree.Value
+	field  = toolschema.Field
+	choice = toolschema.Choice
 )
 
 // maxImplied bounds the required objects that a form opens by itself, since references can multiply them.
@@ -63,11 +73,11 @@ func (f *Form) Answer(text string) error {
 		return err
 	}
 	if q == nil {
-		return f.answerExtras(s.root, spare, values, text)
+		return f.answerExtras(s.Root, spare, values, text)
 	}
 	v, err := q.read(text)
 	if !errors.Is(err, ErrStopped) {
-		err = s.outcome(err)
+		err = outcome(s, err)
 	}
 	switch {
 	case err != nil:
@@ -78,11 +88,11 @@ func (f *Form) Answer(text string) error {
 		if f.Variants == nil {
 			f.Variants = map[string]int{}
 		}
-		f.Variants[q.at.String()], _ = strconv.Atoi(v.text) // Written by whichVariant.
+		f.Variants[q.at.String()], _ = strconv.Atoi(v.Text) // Written by whichVariant.
 	default:
-		values.put(q.at, v)
+		values.Put(q.at, v)
 	}
-	f.Values, f.Extra = values.encode(), ""
+	f.Values, f.Extra = values.Encode(), ""
 	return nil
 }
 
@@ -90,26 +100,28 @@ func (f *Form) Answer(text string) error {
 func (f *Form) Arguments() (json.RawMessage, error) {
 	s := f.load(0)
 	values, _, _ := f.open(s)
-	if s.spent() {
+	if s.Spent() {
 		return nil, errTooIntricate
 	}
-	if err := s.validate(values); err != nil {
+	if err := validate(s, values); err != nil {
 		return nil, err
 	}
-	return values.encode(), nil
+	return values.Encode(), nil
 }
 
-func (f *Form) load(typed int) *schema { return load(f.Schema, len(f.Values)+typed) }
+func (f *Form) load(typed int) *toolschema.Schema {
+	return toolschema.Load(f.Schema, len(f.Values)+typed)
+}
 
 // open returns the values so far, with those that leave no choice filled in, and the next question.
 // Once there is none, it returns the extras on offer.
-func (f *Form) open(schema *schema) (*value, *question, extras) {
+func (f *Form) open(schema *toolschema.Schema) (*value, *question, extras) {
 	values, err := decodeArguments(f.Values)
 	if err != nil {
-		values = newObject()
+		values = jsontree.NewObject()
 	}
 	s := walk{implied: maxImplied}
-	q := f.firstGap(nil, schema.root, values, &s)
+	q := f.firstGap(nil, schema.Root, values, &s)
 	return values, q, s.spare
 }
 
@@ -121,34 +133,34 @@ type walk struct {
 
 func (f *Form) firstGap(at path, object *field, values *value, s *walk) *question {
 	object, unsettled := f.settle(at, object, values)
-	for _, name := range object.names() {
-		given, needed := values.get(name), object.needs(name)
+	for _, name := range object.Names() {
+		given, needed := values.Get(name), object.Needs(name)
 		key := at.child(name).String()
-		if !object.schema.spend(len(at) + len(key)) {
+		if !object.Schema.Spend(len(at) + len(key)) {
 			return nil
 		}
 		wanted := needed || f.Extra != "" && key == f.Extra || f.Optional && unsettled == nil && !slices.Contains(f.Skipped, key)
 		if f.Extras && given == nil && !wanted && len(s.spare) < maxPairs {
-			s.spare = append(s.spare, &question{at: at.child(name), field: object.property(name)})
+			s.spare = append(s.spare, &question{at: at.child(name), field: object.Property(name)})
 		}
-		if !given.is('{') && (given != nil || !wanted) {
+		if !given.Is('{') && (given != nil || !wanted) {
 			continue
 		}
-		member := object.property(name)
-		implied := given == nil && needed && member.only("object") && member.hasProperties()
+		member := object.Property(name)
+		implied := given == nil && needed && member.Only("object") && member.HasProperties()
 		if implied && len(at) < MaxDepth-1 && s.implied > 0 {
 			s.implied--
-			given = newObject()
-			values.set(name, given)
+			given = jsontree.NewObject()
+			values.Set(name, given)
 		}
 		switch {
 		case given != nil:
 			if q := f.firstGap(at.child(name), member, given, s); q != nil {
 				return q
 			}
-		case needed && member.keyword("const") != nil:
-			object.schema.spend(member.keyword("const").size)
-			values.set(name, member.keyword("const"))
+		case needed && member.Keyword("const") != nil:
+			object.Schema.Spend(member.Keyword("const").Size)
+			values.Set(name, member.Keyword("const"))
 		default:
 			return &question{at: at.child(name), field: member, optional: !needed}
 		}
@@ -158,39 +170,39 @@ func (f *Form) firstGap(at path, object *field, values *value, s *walk) *questio
 
 // settle narrows an object to one of its variants, or returns the question that will.
 func (f *Form) settle(at path, object *field, values *value) (*field, *question) {
-	fitting := object.fitting(values)
+	fitting := object.Fitting(values)
 	if len(fitting) == 0 {
 		return object, nil
 	}
-	if chosen, ok := f.Variants[at.String()]; ok && chosen >= 0 && chosen < len(object.variants) {
-		return object.narrowed(chosen), nil
+	if chosen, ok := f.Variants[at.String()]; ok && chosen >= 0 && chosen < len(object.Variants) {
+		return object.Narrowed(chosen), nil
 	}
 	for _, i := range fitting {
-		if len(fitting) == 1 || len(object.variants[i].missing(values)) == 0 {
-			return object.narrowed(i), nil
+		if len(fitting) == 1 || len(object.Variants[i].Missing(values)) == 0 {
+			return object.Narrowed(i), nil
 		}
 	}
-	return object, &question{at: at, field: object.whichVariant(fitting), variant: true}
+	return object, &question{at: at, field: whichVariant(object, fitting), variant: true}
 }
 
 // whichVariant makes a field whose choices are variants, each known by its title, tag or required fields.
-func (f *field) whichVariant(indexes []int) *field {
-	which := f.schema.describe()
+func whichVariant(f *field, indexes []int) *field {
+	which := f.Schema.Describe()
 	for _, i := range indexes {
-		variant := f.variants[i]
-		title := variant.keyword("title").String()
-		for _, name := range variant.names() {
-			if tag := variant.property(name).choices; title == "" && len(tag) == 1 {
-				title = tag[0].title
+		variant := f.Variants[i]
+		title := variant.Keyword("title").String()
+		for _, name := range variant.Names() {
+			if tag := variant.Property(name).Choices; title == "" && len(tag) == 1 {
+				title = tag[0].Title
 			}
 		}
 		if title == "" {
-			title = strings.Join(variant.required(), " and ")
+			title = strings.Join(variant.Required(), " and ")
 		}
-		if !f.schema.spend(len(title)) {
+		if !f.Schema.Spend(len(title)) {
 			break
 		}
-		which.choices = append(which.choices, choice{&value{kind: '0', text: strconv.Itoa(i)}, title})
+		which.Choices = append(which.Choices, choice{Value: &value{Kind: '0', Text: strconv.Itoa(i)}, Title: title})
 	}
 	return which
 }

@@ -27,11 +27,11 @@ var (
 var formats = map[string]format{
 	"date":      {"a date, such as 2030-12-31", isDate},
 	"date-time": {"a date and time, such as 2030-12-31 14:30 UTC", isMoment},
-	"time":      {"a time of day, such as 14:30:00", func(text string) bool { return timeOfDay.MatchString(text) }},
-	"duration":  {"a duration, such as PT1H30M", func(text string) bool { return duration.MatchString(text) }},
+	"time":      {"a time of day, such as 14:30:00", timeOfDay.MatchString},
+	"duration":  {"a duration, such as PT1H30M", duration.MatchString},
 	"email":     {"a mail address, such as sam@example.com", isMailAddress},
 	"uri":       {"a whole address, such as https://example.com/page", isAddress},
-	"hostname":  {"a host name, such as example.com", func(text string) bool { return hostName.MatchString(text) }},
+	"hostname":  {"a host name, such as example.com", hostName.MatchString},
 	"ipv4":      {"an IPv4 address, such as 192.0.2.1", func(text string) bool { return ip(text).Is4() }},
 	"ipv6":      {"an IPv6 address, such as 2001:db8::1", func(text string) bool { return ip(text).Is6() }},
 	"uuid":      {"a UUID of 32 letters and digits", func(text string) bool { return uuid.Validate(text) == nil }},
@@ -41,9 +41,9 @@ var formatAliases = map[string]string{
 	"url": "uri", "iri": "uri", "idn-email": "email", "idn-hostname": "hostname", "uuid4": "uuid",
 }
 
-// format returns the field's format, if it is a known one.
-func (f *field) format() (format, bool) {
-	name := f.keyword("format").String()
+// formatOf returns the field's format, if it is a known one.
+func formatOf(f *field) (format, bool) {
+	name := f.Keyword("format").String()
 	if alias, ok := formatAliases[name]; ok {
 		name = alias
 	}
@@ -52,9 +52,9 @@ func (f *field) format() (format, bool) {
 }
 
 // checkFormat lets empty text pass, since that is how a field is cleared.
-func (f *field) checkFormat(at path, v *value) error {
-	if format, known := f.format(); known && v.is('"') && v.text != "" && !format.valid(v.text) {
-		return mismatch(at, v.text, format.need)
+func checkFormat(f *field, at path, v *value) error {
+	if format, known := formatOf(f); known && v.Is('"') && v.Text != "" && !format.valid(v.Text) {
+		return mismatch(at, v.Text, format.need)
 	}
 	return nil
 }

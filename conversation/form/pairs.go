@@ -28,7 +28,7 @@ func scan(object *field, text string) ([]pair, error) {
 
 	var pairs []pair
 	for len(pairs) < maxPairs {
-		if object.schema.spent() {
+		if object.Schema.Spent() {
 			return nil, errTooIntricate
 		}
 		end, err := s.valueEnd(key, rest)
@@ -60,13 +60,13 @@ func (s scanner) key(text string, startsLine bool) (key, rest string) {
 	if !colon && !spaced && !strings.HasSuffix(text[:at], " ") {
 		return key, rest
 	}
-	if s.object.schema.spent() {
+	if s.object.Schema.Spent() {
 		return "", text
 	}
-	if _, _, err := s.object.locate(key); err == nil && (!spaced || !s.object.open()) {
+	if _, _, err := locate(s.object, key); err == nil && (!spaced || !s.object.Open()) {
 		return key, rest
 	}
-	if _, near := s.object.nearest(key); near && !spaced {
+	if _, near := s.object.Nearest(key); near && !spaced {
 		return key, rest
 	}
 	return "", text
@@ -111,14 +111,14 @@ func (s scanner) valueEnd(key, text string) (int, error) {
 	case key != "" && start > 0:
 		// In "note = x=1" the value is "x=1"; in "note= limit=3" it is empty.
 		if next, _ := s.key(typed, false); next != "" {
-			if _, known := s.object.spelling(next); !known {
+			if _, known := s.object.Spelling(next); !known {
 				shielded = 1
 			}
 		}
 	}
 	if shielded == 0 {
 		if strings.ContainsRune("{["+doubleQuotes+singleQuotes, first) {
-			s.object.schema.spend(len(typed)) // The search for its end went through all of it.
+			s.object.Schema.Spend(len(typed)) // The search for its end went through all of it.
 		}
 		return s.nextKey(text), nil
 	}

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"valet/internal/jsontree"
+	"valet/internal/toolschema"
 )
 
 // Limits on what is typed.
@@ -36,15 +39,15 @@ func Parse(schema json.RawMessage, typed string) (*Form, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := load(schema, len(typed))
-	values, err := s.root.readObject(nil, unfence(typed))
+	s := toolschema.Load(schema, len(typed))
+	values, err := readObject(s.Root, nil, unfence(typed))
 	if err == nil {
-		err = s.root.check(nil, values, false)
+		err = check(s.Root, nil, values, false)
 	}
-	if err := s.outcome(err); err != nil {
+	if err := outcome(s, err); err != nil {
 		return nil, err
 	}
-	return &Form{Schema: schema, Values: values.encode()}, nil
+	return &Form{Schema: schema, Values: values.Encode()}, nil
 }
 
 // Set returns the arguments with one of them replaced by text, read as its schema says.
@@ -57,28 +60,28 @@ func Set(schema, arguments json.RawMessage, key, text string) (json.RawMessage, 
 	if text, err = admit(text); err != nil {
 		return nil, err
 	}
-	s := load(schema, len(text))
-	s.exact = true
-	if err := s.outcome(s.root.replace(values, pair{key, text})); err != nil {
+	s := toolschema.Load(schema, len(text))
+	s.Exact = true
+	if err := outcome(s, replacePair(s.Root, values, pair{key, text})); err != nil {
 		return nil, err
 	}
-	return values.encode(), nil
+	return values.Encode(), nil
 }
 
-func (f *field) replace(object *value, p pair) error {
-	at, member, err := f.locate(p.key)
+func replacePair(f *field, object *value, p pair) error {
+	at, member, err := locate(f, p.key)
 	if err != nil {
 		return err
 	}
-	v, err := member.readChecked(at, p.text)
+	v, err := readChecked(member, at, p.text)
 	if err == nil {
-		object.put(at, v)
+		object.Put(at, v)
 	}
 	return err
 }
 
-func (f *field) readObject(at path, text string) (*value, error) {
-	object := newObject()
+func readObject(f *field, at path, text string) (*value, error) {
+	object := jsontree.NewObject()
 	switch {
 	case text == "":
 		return object, nil
@@ -89,7 +92,7 @@ func (f *field) readObject(at path, text string) (*value, error) {
 		if err != nil {
 			return nil, err
 		}
-		return f.conform(at, v)
+		return conform(f, at, v)
 	}
 	pairs, err := scan(f, text)
 	if err != nil {
@@ -97,19 +100,19 @@ func (f *field) readObject(at path, text string) (*value, error) {
 	}
 	keyed := slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return p.key == "" })
 	for _, p := range keyed {
-		if err := f.assign(at, object, p); err != nil {
+		if err := assign(f, at, object, p); err != nil {
 			return nil, err
 		}
 	}
 	if pairs[0].key == "" {
-		return object, f.assignBare(at, object, pairs[0].text)
+		return object, assignBare(f, at, object, pairs[0].text)
 	}
 	return object, nil
 }
 
 // assign adds a pair to an object. A repeated key adds to a list.
-func (f *field) assign(at path, object *value, p pair) error {
-	inner, member, err := f.locate(p.key)
+func assign(f *field, at path, object *value, p pair) error {
+	inner, member, err := locate(f, p.key)
 	if err != nil {
 		return err
 	}
@@ -117,20 +120,20 @@ func (f *field) assign(at path, object *value, p pair) error {
 	if len(at) > MaxDepth {
 		return tooDeep()
 	}
-	v, err := member.read(at, p.text)
+	v, err := readValue(member, at, p.text)
 	if err != nil {
 		return err
 	}
 	for i := 1; i < len(inner); i++ {
-		if outer := object.at(inner[:i]); outer != nil && !outer.is('{') {
+		if outer := object.At(inner[:i]); outer != nil && !outer.Is('{') {
 			return givenTwice(inner[:i])
 		}
 	}
-	switch earlier := object.at(inner); {
+	switch earlier := object.At(inner); {
 	case earlier == nil:
-		object.put(inner, v)
-	case earlier.is('[') && v.is('['):
-		earlier.members = append(earlier.members, v.members...)
+		object.Put(inner, v)
+	case earlier.Is('[') && v.Is('['):
+		earlier.Members = append(earlier.Members, v.Members...)
 	default:
 		return givenTwice(at)
 	}
@@ -139,19 +142,19 @@ func (f *field) assign(at path, object *value, p pair) error {
 
 // assignBare gives a value that has no key to the one argument that can take it, a required one first.
 // It looks inside an object only if that is the one argument left: a schema that refers to itself has no end of them.
-func (f *field) assignBare(at path, object *value, text string) error {
-	vacant := f.missing(object)
+func assignBare(f *field, at path, object *value, text string) error {
+	vacant := f.Missing(object)
 	if len(vacant) == 0 {
-		vacant = slices.DeleteFunc(f.names(), func(name string) bool { return object.get(name) != nil })
+		vacant = slices.DeleteFunc(f.Names(), func(name string) bool { return object.Get(name) != nil })
 	}
 	var takers []string
 	var taken *value
 	for _, name := range vacant {
-		member := f.property(name)
-		if len(vacant) > 1 && member.holdsObjects(text) {
+		member := f.Property(name)
+		if len(vacant) > 1 && holdsObjects(member, text) {
 			continue
 		}
-		v, err := member.read(at.child(name), text)
+		v, err := readValue(member, at.child(name), text)
 		if err == nil {
 			takers, taken = append(takers, name), v
 		} else if len(vacant) == 1 {
@@ -160,9 +163,9 @@ func (f *field) assignBare(at path, object *value, text string) error {
 	}
 	switch {
 	case len(takers) == 1:
-		object.set(takers[0], taken)
+		object.Set(takers[0], taken)
 		return nil
-	case len(vacant) == 0 && !f.open():
+	case len(vacant) == 0 && !f.Open():
 		return refuse("There is no argument left for %s: leave it out.", quoted(text))
 	case len(takers) == 0:
 		return refuse("I can't tell which argument %s is for: write it as key=value.", quoted(text))
@@ -171,49 +174,72 @@ func (f *field) assignBare(at path, object *value, text string) error {
 }
 
 // holdsObjects reports whether the field could take a bare value only as a member of an object inside it.
-func (f *field) holdsObjects(text string) bool {
-	if f.only("array") && !strings.HasPrefix(text, "[") {
-		f = f.item()
+func holdsObjects(f *field, text string) bool {
+	if f.Only("array") && !strings.HasPrefix(text, "[") {
+		f = f.Item()
 	}
-	return f.takes("object") && !f.takesText()
+	return f.Takes("object") && !f.TakesText()
 }
 
 // conform gives typed JSON the schema's own spelling of keys, and its types where "3" stands for 3.
-func (f *field) conform(at path, v *value) (*value, error) {
+func conform(f *field, at path, v *value) (*value, error) {
 	switch {
-	case f.schema.spent():
+	case f.Schema.Spent():
 		return nil, errTooIntricate
-	case v.is('{') && (len(f.types) == 0 || f.takes("object")):
-		return f.conformObject(at, v)
-	case v.is('['):
-		item := f.item()
-		for i, member := range v.members {
+	case v.Is('{') && (len(f.Types) == 0 || f.Takes("object")):
+		return conformObject(f, at, v)
+	case v.Is('['):
+		item := f.Item()
+		for i, member := range v.Members {
 			var err error
-			if v.members[i], err = item.conform(at, member); err != nil {
+			if v.Members[i], err = conform(item, at, member); err != nil {
 				return nil, err
 			}
 		}
-	case v.is('"') && (!f.fits(v) || !f.offers(v) || f.checkFormat(at, v) != nil), v.is('0') && f.only("string"):
-		return f.read(at, v.text)
+	case v.Is('"') && (!f.Fits(v) || !f.Offers(v) || checkFormat(f, at, v) != nil), v.Is('0') && f.Only("string"):
+		return readValue(f, at, v.Text)
 	}
 	return v, nil
 }
 
-func (f *field) conformObject(at path, v *value) (*value, error) {
-	object := newObject()
-	for i, key := range v.keys {
-		name, known := f.spelling(key)
-		if !known && !f.open() {
+func conformObject(f *field, at path, v *value) (*value, error) {
+	object := jsontree.NewObject()
+	for i, key := range v.Keys {
+		name, known := f.Spelling(key)
+		if !known && !f.Open() {
 			return nil, unknownKey(at, key, f)
 		}
-		if object.get(name) != nil {
+		if object.Get(name) != nil {
 			return nil, givenTwice(at.child(name))
 		}
-		member, err := f.property(name).conform(at.child(name), v.members[i])
+		member, err := conform(f.Property(name), at.child(name), v.Members[i])
 		if err != nil {
 			return nil, err
 		}
-		object.set(name, member)
+		object.Set(name, member)
 	}
 	return object, nil
+}
+
+// locate finds the argument that a typed key such as "contact.Name" means.
+func locate(f *field, key string) (path, *field, error) {
+	var at path
+	for {
+		name, known := f.Spelling(key)
+		rest, nested := "", false
+		if !known {
+			key, rest, nested = strings.Cut(key, ".")
+			name, known = f.Spelling(key)
+		}
+		if !known && (!f.Open() || name == "") {
+			return nil, nil, unknownKey(at, name, f)
+		}
+		at, f, key = at.child(name), f.Property(name), rest
+		if !nested {
+			return at, f, nil
+		}
+		if len(at) >= MaxDepth {
+			return nil, nil, tooDeep()
+		}
+	}
 }

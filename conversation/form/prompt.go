@@ -2,6 +2,7 @@ package form
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 
 	"valet/channel"
 	"valet/conversation/render"
+	"valet/internal/toolschema"
 )
 
 const (
@@ -31,26 +33,26 @@ type Prompt struct {
 // options returns what can be picked, and whether several can.
 func (q *question) options() (options []choice, several bool) {
 	switch {
-	case q.field.only("boolean") && len(q.field.choices) == 0:
-		return []choice{{&value{kind: 't', text: "true"}, "Yes"}, {&value{kind: 'f', text: "false"}, "No"}}, false
-	case q.field.only("array"):
-		return q.field.item().choices, true
+	case q.field.Only("boolean") && len(q.field.Choices) == 0:
+		return []choice{{Value: boolean(true), Title: "Yes"}, {Value: boolean(false), Title: "No"}}, false
+	case q.field.Only("array"):
+		return q.field.Item().Choices, true
 	}
-	return q.field.choices, false
+	return q.field.Choices, false
 }
 
 // numbered reports whether options are picked by position. Those that are numbers stand for themselves.
 func numbered(options []choice) bool { return !slices.ContainsFunc(options, numeric) }
 
 func numeric(c choice) bool {
-	_, err := strconv.Atoi(c.title)
+	_, err := strconv.Atoi(c.Title)
 	return err == nil
 }
 
-func (q *question) wantsFile() bool { return !q.variant && q.field.takesFile(q.at) }
+func (q *question) wantsFile() bool { return !q.variant && takesFile(q.field, q.at) }
 
 func (q *question) fallback() *value {
-	if v := q.field.keyword("default"); !v.is('n') {
+	if v := q.field.Keyword("default"); !v.Is('n') {
 		return v
 	}
 	return nil
@@ -62,13 +64,13 @@ func (q *question) prompt() *Prompt {
 	if q.optional {
 		p.Text = p.Text.Add(channel.Plain, " (optional)")
 	}
-	if about := render.Quote(render.Line(q.field.keyword("description").String(), maxDescription)); len(about) > 0 {
+	if about := render.Quote(render.Line(q.field.Keyword("description").String(), maxDescription)); len(about) > 0 {
 		p.Text = append(p.Text.Add(channel.Plain, "\n"), about...)
 	}
 	options, several := q.options()
 	byPosition := numbered(options)
 	for i, option := range options[:min(len(options), maxListed)] {
-		title, reply, marker := render.Line(option.title, maxTitle), option.title, "•"
+		title, reply, marker := render.Line(option.Title, maxTitle), option.Title, "•"
 		if byPosition {
 			reply = strconv.Itoa(i + 1)
 			marker = reply + "."
@@ -83,7 +85,7 @@ func (q *question) prompt() *Prompt {
 	}
 	p.Text = p.Text.Add(channel.Plain, "\n"+q.instruction(p.WantsFile))
 	if v := q.fallback(); v != nil {
-		p.Text = p.Text.Add(channel.Plain, " Say "+defaultWord+" for "+quoted(q.field.asListed(v, options))+".")
+		p.Text = p.Text.Add(channel.Plain, " Say "+defaultWord+" for "+quoted(asListed(q.field, v, options))+".")
 		p.Choices = append(p.Choices, channel.Choice{Label: "Default", Value: defaultWord})
 	} else if q.optional {
 		p.Text = p.Text.Add(channel.Plain, " Say "+skipWord+" to leave it out.")
@@ -93,19 +95,19 @@ func (q *question) prompt() *Prompt {
 }
 
 // asListed names a value, or each of a list's, by its title among the options.
-func (f *field) asListed(v *value, options []choice) string {
-	if !f.schema.spend(len(options)) {
-		return v.text
+func asListed(f *field, v *value, options []choice) string {
+	if !f.Schema.Spend(len(options)) {
+		return v.Text
 	}
-	if i := slices.IndexFunc(options, func(c choice) bool { return c.value.equals(v) }); i >= 0 {
-		return options[i].title
+	if i := slices.IndexFunc(options, func(c choice) bool { return c.Value.Equals(v) }); i >= 0 {
+		return options[i].Title
 	}
-	if len(options) == 0 || len(v.items()) == 0 {
-		return v.shown()
+	if len(options) == 0 || len(v.Items()) == 0 {
+		return shown(v)
 	}
 	var titles []string
-	for _, item := range v.items() {
-		titles = append(titles, f.asListed(item, options))
+	for _, item := range v.Items() {
+		titles = append(titles, asListed(f, item, options))
 	}
 	return strings.Join(titles, ", ")
 }
@@ -117,7 +119,7 @@ func (q *question) title() string {
 	}
 	if q.variant {
 		labels = append(labels, "Which kind?")
-	} else if title := render.Line(q.field.keyword("title").String(), maxTitle); title != "" && fold(title) != fold(labels[len(labels)-1]) {
+	} else if title := render.Line(q.field.Keyword("title").String(), maxTitle); title != "" && toolschema.Fold(title) != toolschema.Fold(labels[len(labels)-1]) {
 		labels[len(labels)-1] = title
 	}
 	return strings.Join(labels, " › ")
@@ -125,9 +127,9 @@ func (q *question) title() string {
 
 func (q *question) instruction(wantsFile bool) string {
 	f := q.field
-	format, formatted := f.format()
+	format, formatted := formatOf(f)
 	switch options, several := q.options(); {
-	case wantsFile && f.fileRule(q.at).text:
+	case wantsFile && fileRuleOf(f, q.at).text:
 		return "Type your answer, or send a file."
 	case wantsFile:
 		return "Send a photo or a file."
@@ -137,20 +139,35 @@ func (q *question) instruction(wantsFile bool) string {
 		return "Reply with a number."
 	case len(options) > 0:
 		return "Reply with one of these."
-	case several && f.item().takes("object") && !f.item().takesText():
-		return "Reply with one item to a line, as " + f.item().usage() + "."
+	case several && f.Item().Takes("object") && !f.Item().TakesText():
+		return "Reply with one item to a line, as " + usageOf(f.Item()) + "."
 	case several:
 		return "Reply with a list, with commas or line breaks between the items."
-	case f.only("object"):
-		return "Reply with " + cmp.Or(f.usage(), "key=value pairs") + "."
-	case f.takes("object") && f.takesText():
-		return "Reply with " + cmp.Or(f.usage(), "key=value pairs") + ", or with text."
+	case f.Only("object"):
+		return "Reply with " + cmp.Or(usageOf(f), "key=value pairs") + "."
+	case f.Takes("object") && f.TakesText():
+		return "Reply with " + cmp.Or(usageOf(f), "key=value pairs") + ", or with text."
 	case formatted:
 		return "Reply with " + format.need + "."
-	case f.keyword("minimum").is('0') && f.keyword("maximum").is('0'):
-		return fmt.Sprintf("Reply with %s from %s to %s.", f.need(), f.keyword("minimum"), f.keyword("maximum"))
-	case f.only("string"):
+	case f.Keyword("minimum").Is('0') && f.Keyword("maximum").Is('0'):
+		return fmt.Sprintf("Reply with %s from %s to %s.", needOf(f), f.Keyword("minimum"), f.Keyword("maximum"))
+	case f.Only("string"):
 		return "Type your answer."
 	}
-	return "Reply with " + f.need() + "."
+	return "Reply with " + needOf(f) + "."
+}
+
+// Usage shows how to type a tool's arguments, as in "query=… limit=… [stage=…]".
+func Usage(schema json.RawMessage) string { return usageOf(toolschema.Load(schema, 0).Root) }
+
+func usageOf(f *field) string {
+	var needed, optional []string
+	for _, name := range f.Names() {
+		if f.Needs(name) {
+			needed = append(needed, name+"=…")
+		} else {
+			optional = append(optional, "["+name+"=…]")
+		}
+	}
+	return render.Line(strings.Join(append(needed, optional...), " "), maxMessage)
 }

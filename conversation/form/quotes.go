@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"valet/internal/jsontree"
 )
 
 const (
@@ -137,15 +139,15 @@ func unfence(text string) string {
 // readJSON reads JSON as a phone leaves it.
 func readJSON(at path, text string) (*value, error) {
 	text = trimStop(text)
-	v, err := decode([]byte(text), MaxDepth-len(at))
+	v, err := jsontree.Decode([]byte(text), MaxDepth-len(at))
 	if err != nil {
-		v, err = decode([]byte(straighten(text)), MaxDepth-len(at))
+		v, err = jsontree.Decode([]byte(straighten(text)), MaxDepth-len(at))
 	}
 	var syntax *jsontext.SyntacticError
 	switch {
 	case err == nil:
 		return v, nil
-	case errors.Is(err, errTooDeep):
+	case errors.Is(err, jsontree.ErrTooDeep):
 		return nil, tooDeep()
 	case errors.Is(err, jsontext.ErrDuplicateName) && errors.As(err, &syntax):
 		return nil, givenTwice(at.child(syntax.JSONPointer.LastToken()))

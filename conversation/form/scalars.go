@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"valet/conversation/render"
+	"valet/internal/jsontree"
 )
 
 var (
@@ -46,7 +47,7 @@ func readNumber(at path, typed string, whole bool) (*value, error) {
 		}
 		return nil, mismatch(at, typed, need)
 	}
-	return &value{kind: '0', text: parts[1] + cmp.Or(parts[2], "0") + parts[3] + parts[4]}, nil
+	return &value{Kind: '0', Text: parts[1] + cmp.Or(parts[2], "0") + parts[3] + parts[4]}, nil
 }
 
 // checkOneWay questions a number whose point or comma could mark either thousands or decimals.
@@ -72,19 +73,19 @@ func readDate(at path, typed string) (*value, error) {
 	case days[0] != days[len(days)-1]:
 		return nil, refuse("%s for %s can be read two ways: write %s or %s.", quoted(typed), at, days[0], days[1])
 	}
-	return newString(days[0]), nil
+	return jsontree.NewString(days[0]), nil
 }
 
 // readMoment insists on a time zone, since the user's is not known.
 func readMoment(at path, typed string) (*value, error) {
 	if _, err := time.Parse(time.RFC3339, typed); err == nil {
-		return newString(typed), nil
+		return jsontree.NewString(typed), nil
 	}
 	text := strings.Replace(strings.Replace(strings.ToUpper(typed), "UTC", "Z", 1), "T", " ", 1)
 	text = strings.NewReplacer(" Z+", "+", " Z-", "-", " Z", "Z", " +", "+", " -", "-").Replace(text)
 	for _, layout := range []string{"2006-01-02 15:04Z07:00", "2006-01-02 15:04:05Z07:00"} {
 		if moment, err := time.Parse(layout, text); err == nil {
-			return newString(moment.Format(time.RFC3339Nano)), nil
+			return jsontree.NewString(moment.Format(time.RFC3339Nano)), nil
 		}
 	}
 	return nil, mismatch(at, typed, "a date, a time and a time zone, such as 2030-12-31 14:30 UTC or 2030-12-31 14:30 +02:00")

@@ -3,36 +3,42 @@ package form
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"valet/internal/jsontree"
+	"valet/internal/toolschema"
 )
 
-// read turns typed text into a value of the field's type.
-func (f *field) read(at path, typed string) (*value, error) {
-	if !f.schema.spend(stepsForNode + len(typed)) {
+// readValue turns typed text into a value of the field's type.
+func readValue(f *field, at path, typed string) (*value, error) {
+	if !f.Schema.Spend(toolschema.StepsForNode + len(typed)) {
 		return nil, errTooIntricate
 	}
-	v, err := f.readAny(at, typed)
+	v, err := readAny(f, at, typed)
 	if err != nil {
-		f.schema.spend(stepsToRefuse)
+		f.Schema.Spend(stepsToRefuse)
 	}
 	return v, err
 }
 
-func (f *field) readAny(at path, typed string) (*value, error) {
+func readAny(f *field, at path, typed string) (*value, error) {
 	text, _ := unquote(typed)
 	switch {
-	case f.nullable && word(typed) == "null":
-		return &value{kind: 'n', text: "null"}, nil
-	case len(f.choices) > 0:
-		return f.readChoice(at, text)
-	case f.only("string"):
-		return f.readString(at, typed)
-	case f.takesText():
-		return f.readTextOrOther(at, typed)
+	case f.Nullable && word(typed) == "null":
+		return &value{Kind: 'n', Text: "null"}, nil
+	case len(f.Choices) > 0:
+		return readChoice(f, at, text)
+	case f.Only("string"):
+		return readString(f, at, typed)
+	case f.TakesText():
+		return readTextOrOther(f, at, typed)
 	}
 	var firstErr error
-	for _, kind := range f.types {
-		v, err := f.readAs(kind, at, typed)
+	for _, kind := range f.Types {
+		v, err := readAs(f, kind, at, typed)
 		if err == nil {
 			return v, nil
 		}
@@ -43,35 +49,33 @@ func (f *field) readAny(at path, typed string) (*value, error) {
 	return nil, firstErr
 }
 
-func (f *field) takesText() bool { return len(f.types) == 0 || f.takes("string") }
-
 // readTextOrOther reads a field where text will do. It becomes something else only if it is evidently that.
-func (f *field) readTextOrOther(at path, typed string) (*value, error) {
-	if f.meansPairs(typed) {
-		return f.readAs("object", at, typed)
+func readTextOrOther(f *field, at path, typed string) (*value, error) {
+	if meansPairs(f, typed) {
+		return readAs(f, "object", at, typed)
 	}
 	code := unfence(typed)
 	if family, _ := opening(code); family != "" {
-		return f.readString(at, typed)
+		return readString(f, at, typed)
 	}
 	v, err := readJSON(at, code)
 	switch {
-	case err == nil && v.is('0') && f.fits(v):
-		return v, checkOneWay(at, v.text)
-	case err == nil && f.fits(v):
-		return f.conform(at, v)
-	case err != nil && f.takes("object") && startsJSONObject.MatchString(code):
+	case err == nil && v.Is('0') && f.Fits(v):
+		return v, checkOneWay(at, v.Text)
+	case err == nil && f.Fits(v):
+		return conform(f, at, v)
+	case err != nil && f.Takes("object") && startsJSONObject.MatchString(code):
 		return nil, err
 	}
-	return f.readString(at, typed)
+	return readString(f, at, typed)
 }
 
 var startsJSONObject = regexp.MustCompile(`^\{\s*[` + doubleQuotes + singleQuotes + `]`)
 
 // meansPairs reports whether text starts with one of the object's own keys, or a slip for one.
 // Where any key will do, text is pairs unless it is quoted.
-func (f *field) meansPairs(typed string) bool {
-	if !f.takes("object") {
+func meansPairs(f *field, typed string) bool {
+	if !f.Takes("object") {
 		return false
 	}
 	text, isQuoted := unquote(typed)
@@ -80,22 +84,22 @@ func (f *field) meansPairs(typed string) bool {
 		return false
 	}
 	outer, _, _ := strings.Cut(key, ".")
-	if _, known := f.spelling(outer); known {
+	if _, known := f.Spelling(outer); known {
 		return true
 	}
-	_, near := f.nearest(key)
-	return strings.HasSuffix(text[:len(text)-len(rest)], "=") && (near || f.open() && !isQuoted)
+	_, near := f.Nearest(key)
+	return strings.HasSuffix(text[:len(text)-len(rest)], "=") && (near || f.Open() && !isQuoted)
 }
 
-func (f *field) readChecked(at path, typed string) (*value, error) {
-	v, err := f.read(at, typed)
+func readChecked(f *field, at path, typed string) (*value, error) {
+	v, err := readValue(f, at, typed)
 	if err != nil {
 		return nil, err
 	}
-	return v, f.check(at, v, false)
+	return v, check(f, at, v, false)
 }
 
-func (f *field) readAs(kind string, at path, typed string) (*value, error) {
+func readAs(f *field, kind string, at path, typed string) (*value, error) {
 	text, _ := unquote(typed)
 	switch kind {
 	case "integer", "number":
@@ -103,93 +107,97 @@ func (f *field) readAs(kind string, at path, typed string) (*value, error) {
 	case "boolean":
 		return readBoolean(at, text)
 	case "array":
-		return f.readList(at, typed)
+		return readList(f, at, typed)
 	case "object":
-		return f.readObject(at, unfence(trim(text)))
+		return readObject(f, at, unfence(trim(text)))
 	}
-	return newString(text), nil
+	return jsontree.NewString(text), nil
 }
 
 // word reduces a short reply to what it says: "Yes." is "yes".
 func word(text string) string { return strings.ToLower(strings.TrimRight(trim(text), fullStops+"!")) }
 
+func boolean(b bool) *value {
+	return &value{Kind: jsontext.Bool(b).Kind(), Text: strconv.FormatBool(b)}
+}
+
 func readBoolean(at path, text string) (*value, error) {
 	switch word(text) {
 	case "true", "yes", "y", "on", "1", "👍":
-		return &value{kind: 't', text: "true"}, nil
+		return boolean(true), nil
 	case "false", "no", "n", "off", "0", "👎":
-		return &value{kind: 'f', text: "false"}, nil
+		return boolean(false), nil
 	}
 	return nil, mismatch(at, text, "yes or no")
 }
 
 // readString leaves out what a keyboard adds: quotes around the text, a full stop after a word, curls in a query.
-func (f *field) readString(at path, typed string) (*value, error) {
+func readString(f *field, at path, typed string) (*value, error) {
 	text, isQuoted := unquote(typed)
-	name := f.keyword("format").String()
-	switch _, formatted := f.format(); {
+	name := f.Keyword("format").String()
+	switch _, formatted := formatOf(f); {
 	case name == "date":
 		return readDate(at, trimStop(text))
 	case name == "date-time":
 		return readMoment(at, trimStop(text))
-	case f.schema.exact:
-		return newString(text), nil
+	case f.Schema.Exact:
+		return jsontree.NewString(text), nil
 	case !isQuoted && trimStop(text) != text && (formatted || !at.endsIn(proseNames)):
 		text = unstopped(text)
 	}
 	if straight := straightQuotes.Replace(text); straight != text && (name == "json" || at.endsIn(queryNames)) {
 		text = straight
 	}
-	return newString(text), nil
+	return jsontree.NewString(text), nil
 }
 
 // readChoice takes a choice by its value or its title, exactly if it can.
-func (f *field) readChoice(at path, text string) (*value, error) {
-	f.schema.spend(len(f.choices))
-	if i := slices.IndexFunc(f.choices, func(c choice) bool { return c.value.is('"') && c.value.text == text }); i >= 0 {
-		return f.choices[i].value, nil
+func readChoice(f *field, at path, text string) (*value, error) {
+	f.Schema.Spend(len(f.Choices))
+	if i := slices.IndexFunc(f.Choices, func(c choice) bool { return c.Value.Is('"') && c.Value.Text == text }); i >= 0 {
+		return f.Choices[i].Value, nil
 	}
-	for _, c := range f.choices {
-		if !f.schema.spend(c.value.size + len(c.title)) {
+	for _, c := range f.Choices {
+		if !f.Schema.Spend(c.Value.Size + len(c.Title)) {
 			return nil, errTooIntricate
 		}
 	}
-	folded := fold(word(text))
+	folded := toolschema.Fold(word(text))
 	for _, matches := range []func(choice) bool{
-		func(c choice) bool { return c.value.String() == text },
-		func(c choice) bool { return c.title == text },
+		func(c choice) bool { return c.Value.String() == text },
+		func(c choice) bool { return c.Title == text },
 		func(c choice) bool {
-			return strings.EqualFold(c.value.String(), text) || strings.EqualFold(c.title, text)
+			return strings.EqualFold(c.Value.String(), text) || strings.EqualFold(c.Title, text)
 		},
 		func(c choice) bool {
-			return c.value.is('"') && fold(c.value.text) == folded || !numeric(c) && fold(c.title) == folded
+			return c.Value.Is('"') && toolschema.Fold(c.Value.Text) == folded || !numeric(c) && toolschema.Fold(c.Title) == folded
 		},
-		func(c choice) bool { return c.value.is('0') && c.value.text == trimStop(text) },
+		func(c choice) bool { return c.Value.Is('0') && c.Value.Text == trimStop(text) },
 	} {
-		found := slices.DeleteFunc(slices.Clone(f.choices), func(c choice) bool { return !matches(c) })
-		if len(found) > 0 && !slices.ContainsFunc(found, func(c choice) bool { return c.value.String() != found[0].value.String() }) {
-			return found[0].value, nil
+		found := slices.DeleteFunc(slices.Clone(f.Choices), func(c choice) bool { return !matches(c) })
+		if len(found) > 0 && !slices.ContainsFunc(found, func(c choice) bool { return c.Value.String() != found[0].Value.String() }) {
+			return found[0].Value, nil
 		}
 	}
-	return nil, mismatch(at, text, f.need())
+	return nil, mismatch(at, text, needOf(f))
 }
 
-func (f *field) readList(at path, typed string) (*value, error) {
+func readList(f *field, at path, typed string) (*value, error) {
 	if len(at) >= MaxDepth {
 		return nil, tooDeep()
 	}
-	item := f.item()
-	if text, isQuoted := unquote(typed); isQuoted && (!item.only("string") || len(item.choices) > 0) {
+	item := f.Item()
+	if text, isQuoted := unquote(typed); isQuoted && (!item.Only("string") || len(item.Choices) > 0) {
 		typed = text
 	}
 	typed = unfence(typed)
 	// Items that may be text or objects are text, unless they look like the other.
-	nested := item.takes("array") ||
-		item.takes("object") && (!item.takesText() || strings.Contains(typed, "{") || item.meansPairs(typed))
+	nested := item.Takes("array") ||
+		item.Takes("object") && (!item.TakesText() || strings.Contains(typed, "{") || meansPairs(item, typed))
 	if strings.HasPrefix(typed, "[") && !isPlaceholder(typed) {
 		list, err := readJSON(at, typed)
 		if err == nil {
-			return f.conform(at, list)
+			return conform(f, at, list)
 		}
 		if typed = trimStop(typed); nested || !strings.HasSuffix(typed, "]") {
 			return nil, err
@@ -198,20 +206,20 @@ func (f *field) readList(at path, typed string) (*value, error) {
 	}
 	texts := splitList(typed)
 	switch {
-	case item.takes("array"):
+	case item.Takes("array"):
 		return nil, mismatch(at, typed, "a JSON list of lists, such as [[1, 2], [3, 4]]")
 	case nested && (!strings.Contains(typed, "\n") || strings.HasPrefix(typed, "{")) && typed != "", isPlaceholder(typed):
 		texts = []string{typed}
 	case len(texts) > maxItems:
 		return nil, refuse("That is more than %d items for %s: send fewer.", maxItems, at)
 	}
-	list := &value{kind: '['}
+	list := &value{Kind: '['}
 	for _, text := range texts {
-		member, err := item.read(at, text)
+		member, err := readValue(item, at, text)
 		if err != nil {
 			return nil, err
 		}
-		list.members = append(list.members, member)
+		list.Members = append(list.Members, member)
 	}
 	return list, nil
 }
