@@ -16,29 +16,30 @@ func idle(l *lab) {
 	chat := l.bot(s.config(s.withModel()))
 	chat.user().signIn().converse()
 
-	beside, goal := "", target{}
-	var peer memory
-	var peerSize float64
-	if l.picoclaw != "" {
-		l.uncache(l.picoclaw)
-		person, processes := l.startPicoClaw(s, 5)
+	var theirs []int
+	for _, p := range l.peers {
+		l.uncache(p.path)
+		person, processes := l.startPicoClaw(p, s, 5)
 		person.converse()
-		l.sleep(l.rest)
-		beside, goal, peer, peerSize = peerName, atMost(0.5), l.memory(processes[0]), l.fileSize(l.picoclaw)
-	} else {
-		l.sleep(l.rest)
+		theirs = append(theirs, processes[0])
 	}
+	l.sleep(l.rest)
 	for _, ours := range []struct {
 		work string
 		memory
 	}{{"`serve`, linked to WhatsApp", l.memory(serve[0])}, {"`chat --jsonl`", l.memory(chat.processes()[0])}} {
-		l.add(row{work: ours.work + ": resident, against the fixed limit", unit: "MiB", ours: ours.resident, target: within(idleMemoryLimit)})
-		if beside != "" {
-			l.add(row{ours.work + ": resident", "MiB", ours.resident, beside, peer.resident, goal})
+		l.add(row{work: ours.work + ": resident", unit: "MiB", ours: ours.resident, target: within(idleMemoryLimit)})
+		l.add(row{work: ours.work + ": anonymous", unit: "MiB", ours: ours.anonymous})
+		for i, p := range l.peers {
+			other := l.memory(theirs[i])
+			l.add(row{ours.work + ": resident", "MiB", ours.resident, p.name, other.resident, atMost(0.5)})
+			l.add(row{ours.work + ": anonymous", "MiB", ours.anonymous, p.name, other.anonymous, atMost(0.5)})
 		}
-		l.add(row{ours.work + ": anonymous", "MiB", ours.anonymous, beside, peer.anonymous, goal})
 	}
-	l.add(row{"Stripped binary", "MiB", l.fileSize(binary), beside, peerSize, goal})
+	l.add(row{work: "Stripped binary", unit: "MiB", ours: l.fileSize(binary)})
+	for _, p := range l.peers {
+		l.add(row{"Stripped binary", "MiB", l.fileSize(binary), p.name, l.fileSize(p.path), atMost(0.5)})
+	}
 	l.note("Measured %s after a sign-in and one call (`serve`) or one model turn (`chat` and the peer). "+
 		"`serve` is the daemon confined to loopback, which lacks the other commands. "+
 		"Every executable is first dropped from the page cache, as after a boot: one that was just written shows as more resident.", l.rest)

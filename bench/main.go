@@ -2,7 +2,7 @@
 
 // Command bench measures the real binary beside a floor or a peer, and prints Markdown tables.
 //
-//	make bench BENCH="-only call,model -picoclaw /usr/local/bin/picoclaw"
+//	make bench BENCH="-only call,model -picoclaw ./picoclaw -picoclaw-native ./picoclaw-native"
 //
 // The bot, the floors and the servers are processes of their own. This one plays the users and their
 // chat networks, and checks every reply. It reads /proc, so it needs Linux.
@@ -66,9 +66,9 @@ var fullSizes = sizes{
 
 type options struct {
 	sizes
-	dir      string
-	picoclaw string
-	soak     time.Duration
+	dir   string
+	peers []peer
+	soak  time.Duration
 }
 
 func main() {
@@ -79,7 +79,12 @@ func main() {
 	o := options{sizes: fullSizes}
 	only := flag.String("only", "", "the sections to run, with commas between: "+strings.Join(names, ", "))
 	flag.StringVar(&o.dir, "dir", "/var/tmp", "where data goes: a folder on a real disk")
-	flag.StringVar(&o.picoclaw, "picoclaw", "", "the path of an installed PicoClaw")
+	for name, build := range map[string]string{"picoclaw": "default", "picoclaw-native": "whatsapp_native"} {
+		flag.Func(name, "the `path` of PicoClaw's "+build+" build", func(path string) error {
+			o.peers = append(o.peers, peer{"PicoClaw, " + build, path})
+			return nil
+		})
+	}
 	flag.DurationVar(&o.soak, "soak", 0, "run the soak alone, for this long (30m with -only soak)")
 	flag.Parse()
 

@@ -20,7 +20,7 @@ func modelTurns(l *lab) {
 }
 
 func (l *lab) notePeer() {
-	if l.picoclaw == "" {
+	if len(l.peers) == 0 {
 		l.note(noPeer)
 	} else {
 		l.note(peerNote)
@@ -35,19 +35,26 @@ func (l *lab) compareTurns(tools, past int) {
 	s := l.servers("-tools", strconv.Itoa(tools))
 	bot := l.bot(s.config(s.withModel()))
 	ours := talker{bot.user().signIn(), bot.processes(), s, "/new", past}
-	if l.picoclaw == "" {
+	if len(l.peers) == 0 {
 		floor := l.floor(s)
 		costs := l.compare(turnsInRound, ours.contender(), floor.doing(floor.user().calling("")))
 		l.addCost(work, costs[0], "floor of a /call", costs[1], target{})
 		l.add(row{work: work + ": sent to the model", unit: "kB", ours: ours.kilobytesSent()})
 		return
 	}
-	person, processes := l.startPicoClaw(s, tools)
-	peer := talker{person, processes, s, "/clear", past}
-	costs := l.compare(turnsInRound, ours.contender(), peer.contender())
-	l.add(row{work + ": median", "ms", costs[0].median, peerName, costs[1].median, atMost(0.5)})
-	l.add(row{work + ": CPU", "ms", costs[0].cpu, peerName, costs[1].cpu, atMost(0.25)})
-	l.add(row{work + ": sent to the model", "kB", ours.kilobytesSent(), peerName, peer.kilobytesSent(), target{}})
+	var theirs []talker
+	contenders := []contender{ours.contender()}
+	for i, p := range l.peers {
+		person, processes := l.startPicoClaw(p, s, tools)
+		theirs = append(theirs, talker{person, processes, s, "/clear", past})
+		contenders = append(contenders, theirs[i].contender())
+	}
+	costs, sent := l.compare(turnsInRound, contenders...), ours.kilobytesSent()
+	for i, t := range theirs {
+		l.add(row{work + ": median", "ms", costs[0].median, t.name, costs[i+1].median, atMost(0.5)})
+		l.add(row{work + ": CPU", "ms", costs[0].cpu, t.name, costs[i+1].cpu, atMost(0.25)})
+		l.add(row{work + ": sent to the model", "kB", sent, t.name, t.kilobytesSent(), target{}})
+	}
 }
 
 // talker is the user of an assistant.

@@ -11,14 +11,16 @@ import (
 )
 
 const (
-	peerName = "PicoClaw"
-	noPeer   = "PicoClaw was not run: give the path of an installed one with -picoclaw."
+	noPeer   = "PicoClaw was not run: give the paths of its builds with -picoclaw and -picoclaw-native."
 	peerNote = "PicoClaw runs as `picoclaw agent` on standard input, its lightest channel, with an empty workspace and a static token. " +
 		"Its built-in tools, heartbeat and summaries are off; past the 128 tools that a provider takes, its tool search is on."
 )
 
+// peer is one build of PicoClaw.
+type peer struct{ name, path string }
+
 // startPicoClaw gives the peer the same model and tools as the bot, and nothing else to reach.
-func (l *lab) startPicoClaw(s servers, tools int) (_ user, processes []int) {
+func (l *lab) startPicoClaw(p peer, s servers, tools int) (_ user, processes []int) {
 	var builtIn strings.Builder
 	for name := range strings.FieldsSeq(`web web_fetch cron exec skills find_skills install_skill media_cleanup append_file edit_file
 		list_dir load_image message read_file send_file spawn subagent write_file`) {
@@ -34,16 +36,16 @@ func (l *lab) startPicoClaw(s servers, tools int) (_ user, processes []int) {
 			"crm": {"enabled": true, "type": "http", "url": %q, "headers": {"Authorization": "Bearer %s"}}}}}
 	}`, s.Model, &builtIn, tools > 128, s.MCP, s.Token), 0o600))
 
-	cmd, replies := exec.Command(l.picoclaw, "--no-color", "agent"), newMailbox()
+	cmd, replies := exec.Command(p.path, "--no-color", "agent"), newMailbox()
 	cmd.Env = []string{"HOME=" + home, "PICOCLAW_HOME=" + home, "TMPDIR=" + home}
-	peer := l.start(cmd, func(line []byte) {
+	process := l.start(cmd, func(line []byte) {
 		if len(line) > 0 {
 			replies <- string(line)
 		}
 	})
 	say := func(text string) error {
-		_, err := fmt.Fprintln(peer, text)
+		_, err := fmt.Fprintln(process, text)
 		return err
 	}
-	return user{l, peerName, say, replies.next}, []int{peer.pid}
+	return user{l, p.name, say, replies.next}, []int{process.pid}
 }

@@ -1,7 +1,7 @@
 // Command floor does the least that a durable /call takes. For each line of its input it
 //
 //  1. decodes the line, and commits its text;
-//  2. posts tools/call on an open session and connection, and decodes the JSON-RPC reply;
+//  2. posts tools/call on an open session and connection, and decodes the reply with the bot's parser;
 //  3. commits the result's text in place of the message;
 //  4. writes a line with the first page of that text.
 //

@@ -7,6 +7,9 @@ import (
 	"log"
 	"net/http"
 	"sync/atomic"
+
+	"github.com/go-json-experiment/json/jsontext"
+	fastjson "github.com/segmentio/encoding/json"
 )
 
 const protocolVersion = "2025-11-25"
@@ -45,16 +48,23 @@ func openSession(url, token string) *session {
 	return s
 }
 
-// call returns the text of a tool's result.
+// call returns the text of a tool's result. It decodes as mcpclient does: in place with fastjson, and
+// the text with jsontext.
 func (s *session) call(tool string, arguments map[string]string) string {
 	_, body := s.post(request{ID: s.serial.Add(1), Method: "tools/call", Params: params{Name: tool, Arguments: arguments}})
 	var reply struct {
-		Result struct{ Content []struct{ Text string } }
+		Result struct {
+			Content []struct{ Text json.RawMessage }
+		}
 	}
-	if err := json.Unmarshal(body, &reply); err != nil || len(reply.Result.Content) == 0 {
+	_, err := fastjson.Parse(body, &reply, fastjson.DontCopyRawMessage)
+	if err != nil || len(reply.Result.Content) == 0 {
 		log.Fatalf("floor: no result in %.200q", body)
 	}
-	return reply.Result.Content[0].Text
+	quoted := reply.Result.Content[0].Text
+	text, err := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted)
+	check(err)
+	return string(text)
 }
 
 func (s *session) post(r request) (http.Header, []byte) {
