@@ -32,6 +32,7 @@ var layers = [][]string{
 	{"conversation/chat", "conversation/tools"},
 	{"conversation/turn"},
 	{"conversation/action", "conversation/assistant", "conversation/dispatch", "conversation/schedule/when"},
+	{"conversation/interpret"},
 	{"conversation/form", "conversation/render"},
 	{"channel", "conversation/phrase"}, // phrase writes channel.Text, and a network takes its own sentences from phrase.
 	{"mcpclient", "oauthflow"},

@@ -24,6 +24,17 @@ type Result struct {
 	Content []Content
 }
 
+// Text returns the words of the content blocks.
+func (r *Result) Text() string {
+	var blocks []string
+	for _, content := range r.Content {
+		if content.Text != "" {
+			blocks = append(blocks, content.Text)
+		}
+	}
+	return strings.Join(blocks, "\n")
+}
+
 // Content is one block of a Result.
 type Content struct {
 	Type                  string // "text", "image", "audio", "resource", "resource_link", or one that we do not know.

@@ -112,3 +112,14 @@ func Document(text string) (json.RawMessage, bool) {
 	document := json.RawMessage(text)
 	return document, !TooDeep(document) && fastjson.Valid(document)
 }
+
+// Unwrap returns the value in {"result": …}, which Python servers put around one that is not an object, or nil.
+func Unwrap(raw json.RawMessage) json.RawMessage {
+	if !bytes.HasPrefix(bytes.TrimLeft(raw, "{ \t\r\n"), []byte(`"result"`)) { // Spares a pass over any other.
+		return nil
+	}
+	if wrapper := AsObject(raw); len(wrapper) == 1 {
+		return wrapper["result"]
+	}
+	return nil
+}
