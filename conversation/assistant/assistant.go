@@ -1,6 +1,7 @@
-// Package assistant turns a request in plain language into tool calls and an answer, through a
-// Chat Completions endpoint. The model is never trusted: it can read, but a write is only ever
-// handed back to the caller as a proposal.
+// Package assistant turns a request in plain language into tool calls and an answer. The model is never
+// trusted: it can read, but a write is only ever handed back to the caller as a proposal.
+//
+// The loop and the History know only the messages of package llm. Package completions translates them.
 package assistant
 
 import (
@@ -13,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"valet/conversation/assistant/llm"
 	"valet/internal/config"
 	"valet/internal/health"
 	"valet/mcpclient"
@@ -31,8 +33,8 @@ type Options struct {
 type Assistant struct {
 	options Options
 
-	mu      sync.Mutex
-	shelves map[shelfKey]*shelf
+	mu       sync.Mutex
+	toolSets map[toolSetKey]*toolSet // A cache.
 }
 
 // New returns an Assistant. It makes no request.
@@ -42,7 +44,16 @@ func New(options Options) *Assistant {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	return &Assistant{options: options, shelves: map[shelfKey]*shelf{}}
+	return &Assistant{options: options, toolSets: map[toolSetKey]*toolSet{}}
+}
+
+// modelAPI is a model, behind whichever API its provider has. An error is an *llm.Error unless ctx has ended.
+type modelAPI interface {
+	Complete(context.Context, llm.Request) (llm.Reply, error)
+}
+
+func (a *Assistant) client(section string, endpoint *config.Endpoint) llm.Client {
+	return llm.Client{Endpoint: endpoint, Section: section, HTTP: a.options.HTTP(endpoint.BaseURL), Health: a.options.Health}
 }
 
 // ErrSignIn pauses the loop until the user has signed in, when a Host returns or wraps it.

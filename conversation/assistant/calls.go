@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
+	"valet/conversation/assistant/llm"
 	"valet/internal/budget"
 	"valet/internal/contain"
 )
@@ -66,7 +68,8 @@ func (r *run) settle(ctx context.Context) Stop {
 		default:
 			l.call.From = l.server
 			r.h.presentExcerpt(l.call, l.note, l.data)
-			state.Unverified = slices.DeleteFunc(state.Unverified, func(server string) bool { return l.isRead && server == l.server })
+			verified := func(server string) bool { return l.isRead && server == l.server }
+			state.Unverified = slices.DeleteFunc(state.Unverified, verified)
 		}
 	}
 	switch {
@@ -83,7 +86,7 @@ func (r *run) settle(ctx context.Context) Stop {
 // ownArguments are those of all the loop's own tools.
 type ownArguments struct {
 	Query, Name, Server, URI string
-	Arguments                arguments
+	Arguments                llm.Arguments
 	Result, Page             json.Number
 }
 
@@ -94,7 +97,7 @@ func (r *run) route(call *openCall, stop *Stop) *lookup {
 	}
 	var given ownArguments
 	err := json.Unmarshal([]byte(call.Arguments), &given)
-	inner, valid := given.Arguments.object()
+	inner, valid := given.Arguments.Object()
 	server := r.box.server(given.Server)
 	switch {
 	case err != nil || !valid:
@@ -122,7 +125,7 @@ func (r *run) route(call *openCall, stop *Stop) *lookup {
 }
 
 // routeTool is the one way to a server's tool. Only a tool known to be read-only is ever run from here.
-func (r *run) routeTool(open *openCall, name string, given arguments, stop *Stop) *lookup {
+func (r *run) routeTool(open *openCall, name string, given llm.Arguments, stop *Stop) *lookup {
 	t := r.box.find(name)
 	if t == nil {
 		r.missing(open, name, stop)
@@ -131,13 +134,14 @@ func (r *run) routeTool(open *openCall, name string, given arguments, stop *Stop
 	call := Call{ID: open.ID, Server: t.server, Tool: t.name, Arguments: json.RawMessage(given)}
 	call.Flows = r.flows(call, t.definition, t.openWorld)
 	if t.readOnly && call.Flows == nil {
-		return &lookup{call: open, server: t.server, isRead: true, fetch: func(ctx context.Context) (string, string, error) {
+		read := func(ctx context.Context) (note, data string, err error) {
 			result, err := r.host.Read(ctx, call)
 			if err != nil {
 				return "", "", err
 			}
 			return outcomeNote(result), resultText(result), nil
-		}}
+		}
+		return &lookup{call: open, server: t.server, isRead: true, fetch: read}
 	}
 	switch err := r.host.Check(call); {
 	case errors.Is(err, ErrSignIn):
@@ -165,16 +169,17 @@ func (r *run) missing(open *openCall, name string, stop *Stop) {
 	open.Result = "Not run: no tool of that name is available."
 }
 
-func (r *run) reference(call *openCall, s *stocked, link string, stop *Stop) *lookup {
+func (r *run) reference(call *openCall, s *serverTools, link string, stop *Stop) *lookup {
 	uri := resolve(s.SkillURI, link)
 	read := Call{ID: call.ID, Server: s.Name, Tool: readReference, Arguments: encode(map[string]string{"uri": uri})}
-	if read.Flows = r.flows(read, defineReadReference, false); read.Flows != nil {
+	if read.Flows = r.flows(read, readReferenceTool, false); read.Flows != nil {
 		r.hold(call, read, stop)
 		return nil
 	}
 	return &lookup{call: call, server: s.Name, fetch: func(ctx context.Context) (note, data string, err error) {
 		data, err = r.host.Resource(ctx, s.Name, uri)
-		if folder := s.SkillURI[:strings.LastIndex(s.SkillURI, "/")+1]; folder != "" && strings.HasPrefix(uri, folder) && !strings.Contains(uri, "..") {
+		folder, _ := path.Split(s.SkillURI)
+		if folder != "" && strings.HasPrefix(uri, folder) && !strings.Contains(uri, "..") {
 			note = "This is part of the server's skill, and ranks with it.\n"
 		}
 		return note, resolveLinks(data, uri), err

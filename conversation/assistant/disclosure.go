@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"valet/conversation/assistant/llm"
 )
 
 // Text in a result can lead the model to pass on what it has read. Nothing shows where the model's own words
@@ -38,7 +40,7 @@ func (r *run) addBriefings() {
 }
 
 // flows lists the untrusted flows that a call could carry. definition is that of its tool.
-func (r *run) flows(call Call, definition string, openWorld bool) (flows []Flow) {
+func (r *run) flows(call Call, definition llm.Tool, openWorld bool) (flows []Flow) {
 	for _, source := range r.h.sources {
 		flow := Flow{From: source, To: call.Server, OpenWorld: openWorld}
 		if (source != call.Server || openWorld) && !r.host.Trusts(flow) {
@@ -52,8 +54,8 @@ func (r *run) flows(call Call, definition string, openWorld bool) (flows []Flow)
 }
 
 // harmless lists the text that tells a call's recipient nothing that it should not know.
-func (r *run) harmless(call Call, definition string, openWorld bool) []string {
-	texts := []string{unescape(definition)}
+func (r *run) harmless(call Call, definition llm.Tool, openWorld bool) []string {
+	texts := []string{unescape(string(encode(definition)))}
 	for _, approved := range r.h.progress.Approved {
 		if approved.Server == call.Server && approved.Tool == call.Tool {
 			texts = append(texts, scalars(approved.Arguments)...)

@@ -115,11 +115,7 @@ func TestWhateverAServerWroteCounts(t *testing.T) {
 			}
 			r.wantNotIn(r.sent().Body, "Kestrel")
 		},
-		"a history stored without origins": func(r *rig) {
-			r.chat("Hello")
-			stored, _ := r.history.MarshalBinary()
-			_ = r.history.UnmarshalBinary([]byte(strings.Replace(string(stored), `"Origins"`, `"Ignored"`, 1)))
-		},
+		"a history stored without origins": func(r *rig) { r.load("v1_proposed.bin") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := twoServers(t)

@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"valet/conversation/assistant/llm"
 	"valet/conversation/assistant/modeltest"
 	"valet/internal/config"
 )
@@ -20,25 +21,25 @@ func TestEachFailureHasItsKindAndSpoilsNothing(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		steps   []modeltest.Step
-		want    Kind
+		want    llm.Kind
 		problem string
 	}{
-		"rate limit":         {always(modeltest.RateLimited()), RateLimited, ""},
-		"outage":             {always(modeltest.Unavailable()), Unavailable, ""},
-		"quota":              {once(modeltest.OutOfCredit()), OutOfCredit, "model_out_of_credit"},
-		"credit as 400":      {once(modeltest.Fail(400, "", "Your credit balance is too low")), OutOfCredit, "model_out_of_credit"},
-		"credit as 200":      {once(modeltest.Raw(`{"error":{"code":402,"message":"Add more"}}`)), OutOfCredit, "model_out_of_credit"},
-		"key":                {once(modeltest.BadKey()), BadKey, "model_bad_key"},
-		"key as 400":         {once(listed), BadKey, "model_bad_key"},
-		"unknown model":      {once(modeltest.Fail(404, "", "Nothing for "+testKey)), Rejected, "model_not_found"},
-		"too long":           {once(modeltest.TooLong()), TooLong, ""},
-		"refusal":            {once(modeltest.Refused()), Refused, ""},
-		"cut off":            {modeltest.Times(2, modeltest.Truncated("Half a")), Truncated, ""},
-		"web page":           {once(modeltest.Raw("<html>")), Malformed, ""},
-		"empty":              {always(modeltest.Empty()), Malformed, ""},
-		"no choices":         {always(modeltest.Raw("{}")), Malformed, ""},
-		"broken arguments":   {always(modeltest.Call("add_note", `{"a":`)), Malformed, ""},
-		"never stops asking": {modeltest.Times(maxSteps, listNotes), TooManySteps, ""},
+		"rate limit":         {always(modeltest.RateLimited()), llm.RateLimited, ""},
+		"outage":             {always(modeltest.Unavailable()), llm.Unavailable, ""},
+		"quota":              {once(modeltest.OutOfCredit()), llm.OutOfCredit, "model_out_of_credit"},
+		"credit as 400":      {once(modeltest.Fail(400, "", "Your credit balance is too low")), llm.OutOfCredit, "model_out_of_credit"},
+		"credit as 200":      {once(modeltest.Raw(`{"error":{"code":402,"message":"Add more"}}`)), llm.OutOfCredit, "model_out_of_credit"},
+		"key":                {once(modeltest.BadKey()), llm.BadKey, "model_bad_key"},
+		"key as 400":         {once(listed), llm.BadKey, "model_bad_key"},
+		"unknown model":      {once(modeltest.Fail(404, "", "Nothing for "+testKey)), llm.Rejected, "model_not_found"},
+		"too long":           {once(modeltest.TooLong()), llm.TooLong, ""},
+		"refusal":            {once(modeltest.Refused()), llm.Refused, ""},
+		"cut off":            {modeltest.Times(2, modeltest.Truncated("Half a")), llm.Truncated, ""},
+		"web page":           {once(modeltest.Raw("<html>")), llm.Malformed, ""},
+		"empty":              {always(modeltest.Empty()), llm.Malformed, ""},
+		"no choices":         {always(modeltest.Raw("{}")), llm.Malformed, ""},
+		"broken arguments":   {always(modeltest.Call("add_note", `{"a":`)), llm.Malformed, ""},
+		"never stops asking": {modeltest.Times(maxSteps, listNotes), llm.TooManySteps, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, c.steps...)
@@ -69,7 +70,7 @@ func TestPastTurnsAreDroppedOnlyIfThatHelps(t *testing.T) {
 	r := newRig(t)
 	r.chat("The first")
 	r.model.Script(modeltest.Rejected(), modeltest.Rejected())
-	if _, err := r.ask("The unacceptable"); kindOf(err) != Rejected {
+	if _, err := r.ask("The unacceptable"); kindOf(err) != llm.Rejected {
 		t.Fatalf("got %v", err)
 	}
 	r.chat("The second")
@@ -106,7 +107,7 @@ func TestWaitsAreAsAskedWithinABound(t *testing.T) {
 				},
 			})
 			start := time.Now()
-			if _, err := a.Transcribe(t.Context(), "audio/ogg", []byte("sound")); kindOf(err) != RateLimited || time.Since(start) != want {
+			if _, err := a.Transcribe(t.Context(), "audio/ogg", []byte("sound")); kindOf(err) != llm.RateLimited || time.Since(start) != want {
 				t.Errorf("asked for %q, it gave %v after %v; want %v", asked, err, time.Since(start), want)
 			}
 		})
@@ -119,7 +120,7 @@ func TestTranscribe(t *testing.T) {
 	if sent := r.sent(); err != nil || words != "Call Sam." || sent.FileName != "voice.ogg" || string(sent.Audio) != "sound" || sent.Key != testKey {
 		t.Errorf("got %q, %v from %+v", words, err, sent)
 	}
-	if _, err := r.Transcribe(t.Context(), "audio/ogg", make([]byte, maxAudioBytes+1)); kindOf(err) != TooLong {
+	if _, err := r.Transcribe(t.Context(), "audio/ogg", make([]byte, maxAudioBytes+1)); kindOf(err) != llm.TooLong {
 		t.Errorf("a long recording gave %v", err)
 	}
 }

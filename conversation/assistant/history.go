@@ -1,13 +1,12 @@
 package assistant
 
 import (
-	"bytes"
-	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"valet/conversation/assistant/llm"
 	"valet/mcpclient"
 )
 
@@ -16,11 +15,11 @@ import (
 type History struct {
 	ReadOnly bool // No write or sign-in is offered, as for a schedule.
 
-	turns     []turn // The last is the current one.
-	progress  progress
-	long      []longResult
-	serial    int    // Numbers the call ids and long results that we name.
-	withPhoto []byte // The current request's message with its photo. Never stored.
+	turns    []turn // The last is the current one.
+	progress progress
+	long     []longResult
+	serial   int        // Numbers the call ids and long results that we name.
+	photo    *llm.Image // That of the current request. Never stored.
 
 	sources      []string // The servers that have written into the conversation, sorted.
 	unattributed bool     // It has gained text that any server may have written.
@@ -28,46 +27,43 @@ type History struct {
 
 // turn is a request and all that followed from it.
 type turn struct {
-	origins
-	at       time.Time
-	messages []byte
-	askEnd   int // Where the request's message ends.
-	lastAt   int // Where the model's last reply begins.
+	At       time.Time
+	Typed    string    // The user's own words, without what they quoted.
+	Messages []message // The first is the request.
+}
+
+type message struct {
+	llm.Message
+	From string `json:",omitzero"` // The server that wrote a result.
 }
 
 // progress is the state of the current turn.
 type progress struct {
-	Unanswered bool       `json:",omitempty"`
-	Open       []openCall `json:",omitempty"` // The last reply's calls, until all have results.
-	Steps      int        `json:",omitempty"`
-	Faults     int        `json:",omitempty"` // Replies that could not be used.
-	CutOff     bool       `json:",omitempty"`
-	Wrote      bool       `json:",omitempty"`
-	Unasked    int        `json:",omitempty"` // Writes that ran on a standing yes.
-	Unverified []string   `json:",omitempty"` // Servers written to and not read since.
-	Approved   []Call     `json:",omitempty"` // Calls with Flows that the user has said yes to.
+	Unanswered bool       `json:",omitzero"`
+	Open       []openCall `json:",omitzero"` // The last reply's calls, until all have results.
+	Steps      int        `json:",omitzero"`
+	Faults     int        `json:",omitzero"` // Replies that could not be used.
+	CutOff     bool       `json:",omitzero"`
+	Wrote      bool       `json:",omitzero"`
+	Unasked    int        `json:",omitzero"` // Writes that ran on a standing yes.
+	Unverified []string   `json:",omitzero"` // Servers written to and not read since.
+	Approved   []Call     `json:",omitzero"` // Calls with Flows that the user has said yes to.
 }
 
 type openCall struct {
 	ID, Name  string
-	Arguments arguments
-	Proposed  string `json:",omitempty"` // The server, once the call was handed out as a write.
-	Result    string `json:",omitempty"`
-	From      string `json:",omitempty"` // The server that wrote Result.
+	Arguments llm.Arguments
+	Proposed  string `json:",omitzero"` // The server, once the call was handed out as a write.
+	Result    string `json:",omitzero"`
+	From      string `json:",omitzero"` // The server that wrote Result.
 }
 
 // Request is what a user asks.
 type Request struct {
 	Text, Quoted string
-	At           time.Time // In the user's zone.
-	File         string    // A placeholder that tools accept for a file's content.
-	Image        *Image    // Sent until the turn ends or the History is stored.
-}
-
-// Image is a photo for the model to look at.
-type Image struct {
-	MIME string
-	Data []byte
+	At           time.Time  // In the user's zone.
+	File         string     // A placeholder that tools accept for a file's content.
+	Image        *llm.Image // Sent until the turn ends or the History is stored.
 }
 
 // WriteReport is what became of a proposed write.
@@ -83,17 +79,10 @@ type WriteReport struct {
 func (h *History) Ask(r Request) {
 	h.abandon()
 	h.trim()
-	words := r.words()
-	messages := appendMessage(nil, message{Role: "user", Content: text(words)})
-	h.turns = append(h.turns, turn{at: r.At, messages: messages, askEnd: len(messages), lastAt: len(messages)})
-	h.current().Typed = strings.TrimSpace(scrub(r.Text) + "\n" + r.File)
+	h.turns = append(h.turns, turn{At: r.At.UTC(), Typed: strings.TrimSpace(scrub(r.Text) + "\n" + r.File)})
+	h.add(llm.Message{Role: llm.User, Text: r.words()})
 	h.unattributed = h.unattributed || r.Quoted != ""
-	h.progress, h.withPhoto = progress{Unanswered: true}, nil
-	if r.Image != nil {
-		address := encode("data:" + r.Image.MIME + ";base64," + base64.StdEncoding.EncodeToString(r.Image.Data))
-		h.withPhoto = fmt.Appendf(nil, `,{"role":"user","content":[{"type":"text","text":%s},{"type":"image_url","image_url":{"url":%s}}]}`,
-			encode(words), address)
-	}
+	h.progress, h.photo = progress{Unanswered: true}, r.Image
 }
 
 // words carries the time too, which in the system prompt would defeat the provider's cache.
@@ -107,7 +96,7 @@ func (r Request) words() string {
 		b.WriteString("[A photo came with this message. If you cannot see it, say so.]\n")
 	}
 	if r.File != "" {
-		b.WriteString("[A file is attached. Where a tool takes its content, as text or base64, pass exactly: " + r.File + "]\n")
+		fmt.Fprintf(&b, "[A file is attached. Where a tool takes its content, as text or base64, pass exactly: %s]\n", r.File)
 	}
 	b.WriteString(scrub(r.Text))
 	return b.String()
@@ -124,6 +113,12 @@ func (h *History) Awaits(request string) bool {
 	return h.progress.Unanswered && strings.HasPrefix(h.current().Typed, strings.TrimSpace(scrub(request)))
 }
 
+// Words of the bot's by which it knows a message again.
+const (
+	outcomeLabel = "Outcome, already told to the user: "
+	noAnswer     = "(No answer was given.)"
+)
+
 // Resolve records the outcome of a proposed write. An id that is not open is ignored.
 func (h *History) Resolve(callID string, w WriteReport) {
 	i := slices.IndexFunc(h.progress.Open, func(c openCall) bool { return c.ID == callID && c.Result == "" })
@@ -132,7 +127,7 @@ func (h *History) Resolve(callID string, w WriteReport) {
 	}
 	call := &h.progress.Open[i]
 	// The summary is the bot's, but may quote the server.
-	note := "Outcome, already told to the user: " + escape(scrub(w.Summary))
+	note := outcomeLabel + escape(scrub(w.Summary))
 	if w.Doubtful {
 		h.progress.Unasked = maxUnasked
 	} else if w.Unasked {
@@ -164,16 +159,16 @@ func (h *History) abandon() {
 		}
 	}
 	h.closeCalls()
-	h.add(message{Role: "assistant", Content: "(No answer was given.)"})
+	h.add(llm.Message{Role: llm.Assistant, Text: noAnswer})
 }
 
 // closeCalls records the results in the order of the calls, which some providers match them by.
 func (h *History) closeCalls() {
+	t := h.current()
 	for _, call := range h.progress.Open {
-		h.add(message{Role: "tool", ToolCallID: call.ID, Content: text(call.Result)})
+		t.Messages = append(t.Messages, message{llm.Message{Role: llm.Result, CallID: call.ID, Text: call.Result}, call.From})
 		if call.From != "" {
 			h.addSource(call.From)
-			h.current().attribute(call.ID, call.From)
 		}
 	}
 	h.progress.Open = nil
@@ -181,33 +176,25 @@ func (h *History) closeCalls() {
 
 func (h *History) current() *turn { return &h.turns[len(h.turns)-1] }
 
-func (h *History) add(m message) {
-	t := h.current()
-	t.messages = appendMessage(t.messages, m)
-}
-
-func (h *History) addReply(m message) {
-	h.current().lastAt = len(h.current().messages)
-	m.Role = "assistant"
-	h.add(m)
+func (h *History) add(m llm.Message) {
+	h.current().Messages = append(h.current().Messages, message{Message: m})
 }
 
 // correct records a reply that was not accepted, and what the model should do instead.
 func (h *History) correct(reply, instruction string) {
-	h.addReply(message{Content: text(reply)})
-	h.add(message{Role: "user", Content: text("[From the bot; the user did not see your last reply] " + instruction)})
+	h.add(llm.Message{Role: llm.Assistant, Text: reply})
+	h.add(llm.Message{Role: llm.User, Text: "[From the bot; the user did not see your last reply] " + instruction})
 }
 
 // uniqueID returns id unless it is empty or taken: some local servers number every reply's calls from zero.
 func (h *History) uniqueID(id string) string {
-	for {
-		mention := []byte(`"tool_call_id":"` + id + `"`)
-		taken := slices.ContainsFunc(h.progress.Open, func(c openCall) bool { return c.ID == id }) ||
-			slices.ContainsFunc(h.turns, func(t turn) bool { return bytes.Contains(t.messages, mention) })
-		if id != "" && !taken && !strings.ContainsAny(id, `"\`) {
-			return id
-		}
+	isOpen := func(c openCall) bool { return c.ID == id }
+	isAnswered := func(t turn) bool {
+		return slices.ContainsFunc(t.Messages, func(m message) bool { return m.CallID == id })
+	}
+	for id == "" || slices.ContainsFunc(h.progress.Open, isOpen) || slices.ContainsFunc(h.turns, isAnswered) {
 		h.serial++
 		id = fmt.Sprintf("call%05d", h.serial)
 	}
+	return id
 }

@@ -69,14 +69,3 @@ func TestOldTurnsAreForgotten(t *testing.T) {
 	r.wantIn(r.sent().Body, "Day 3.")
 	r.wantNotIn(r.sent().Body, "Day 0.", "Day 2.")
 }
-
-func TestADamagedHistoryIsRefused(t *testing.T) {
-	r := newRig(t)
-	r.propose()
-	stored, _ := r.history.MarshalBinary()
-	for size := 1; size < len(stored); size++ {
-		if new(History).UnmarshalBinary(stored[:size]) == nil {
-			t.Fatalf("took the first %d of %d bytes", size, len(stored))
-		}
-	}
-}

@@ -2,11 +2,12 @@ package assistant
 
 import (
 	"context"
-	"errors"
 	"slices"
+	"strings"
 	"sync"
 
-	"valet/internal/config"
+	"valet/conversation/assistant/completions"
+	"valet/conversation/assistant/llm"
 )
 
 // Bounds on one turn, across its pauses.
@@ -19,44 +20,41 @@ const (
 // run is one call of Run.
 type run struct {
 	*Assistant
-	host   Host
-	h      *History
-	model  *config.Model
-	box    toolbox
-	prefix []byte // Of every request: the model's name, the tools and the system prompt.
+	host    Host
+	h       *History
+	api     modelAPI
+	box     toolbox
+	request llm.Request // Its system prompt and tools hold for the whole run.
+	images  bool        // The model takes them.
 
 	passages func() []passage // As of the last reply; listed on first use.
 	refused  []Call
 }
 
 // Run continues the current turn until it is answered or needs the user. After an error, which is an
-// *Error unless ctx has ended, h is still fit to store and to ask again.
+// *llm.Error unless ctx has ended, h is still fit to store and to ask again.
 func (a *Assistant) Run(ctx context.Context, host Host, h *History) (Stop, error) {
 	settings := a.options.Config()
 	if settings.Model == nil {
-		return Stop{}, &Error{Kind: Unavailable, Detail: "no model is configured"}
+		return Stop{}, &llm.Error{Kind: llm.Unavailable, Detail: "no model is configured"}
 	}
 	if !h.progress.Unanswered {
 		return Stop{}, nil
 	}
 	h.expire(a.options.Now(), settings.Retention.History)
-	r := run{Assistant: a, host: host, h: h, model: settings.Model, box: a.toolbox(host.Servers(ctx), h.ReadOnly)}
-	r.prefix = requestPrefix(r.model.Name, r.box.definitions(), r.box.systemPrompt(settings.Name))
+	r := run{Assistant: a, host: host, h: h, box: a.toolbox(host.Servers(ctx), h.ReadOnly), images: settings.Model.Images}
+	r.api = completions.API{Client: a.client("model", &settings.Model.Endpoint)}
+	r.request = llm.Request{System: r.box.systemPrompt(settings.Name), Tools: r.box.definitions()}
 	r.passages = sync.OnceValue(r.listPassages)
 	r.addBriefings()
 	request, wrote := h.current().Typed, h.progress.Wrote
 	stop, said, err := r.loop(ctx)
 	given := func(link string) bool { return gaveLink(r.passages(), link) }
 	stop.Answer, stop.Refused = Answer{Markdown: said, Request: request, Wrote: wrote, Given: given}, r.refused
-	if is(err, Refused, Rejected, TooLong) {
+	if llm.Is(err, llm.Refused, llm.Rejected, llm.TooLong) {
 		h.retract()
 	}
 	return stop, err
-}
-
-func is(err error, kinds ...Kind) bool {
-	failure, ok := errors.AsType[*Error](err)
-	return ok && slices.Contains(kinds, failure.Kind)
 }
 
 func (r *run) loop(ctx context.Context) (_ Stop, said string, _ error) {
@@ -70,53 +68,76 @@ func (r *run) loop(ctx context.Context) (_ Stop, said string, _ error) {
 		case stop.needsUser():
 			return stop, said, nil
 		case !remaining:
-			return Stop{}, "", &Error{Kind: OverBudget}
+			return Stop{}, "", &llm.Error{Kind: llm.OverBudget}
 		case state.Faults >= maxFaults:
-			return Stop{}, "", &Error{Kind: Malformed, Detail: "the model's replies could not be used"}
-		case state.Steps >= maxSteps || state.Steps > 0 && len(r.h.current().messages) > maxTurnBytes:
-			return Stop{}, "", &Error{Kind: TooManySteps}
+			return Stop{}, "", &llm.Error{Kind: llm.Malformed, Detail: "the model's replies could not be used"}
+		case state.Steps >= maxSteps || state.Steps > 0 && r.h.current().size() > maxTurnBytes:
+			return Stop{}, "", &llm.Error{Kind: llm.TooManySteps}
 		}
-		reply, tokens, err := r.complete(ctx)
+		reply, err := r.complete(ctx)
 		if err != nil {
 			return Stop{}, "", err
 		}
 		state.Steps++
 		r.passages = sync.OnceValue(r.listPassages)
-		remaining = r.host.Spend(tokens)
+		remaining = r.host.Spend(reply.Tokens)
 		if said, err = r.accept(reply); err != nil || !state.Unanswered {
 			return Stop{}, said, err
 		}
 	}
 }
 
-// accept records a reply and returns its words. The turn is over if they are the answer.
-func (r *run) accept(reply *completion) (string, error) {
-	h, state := r.h, &r.h.progress
-	if len(reply.Choices) == 0 {
-		state.Faults++
-		return "", nil
+// complete asks the model for its next step. If the provider will not take the request, past turns
+// may be why: they outgrew a small model, or came from another. They are dropped if that helps.
+func (r *run) complete(ctx context.Context) (llm.Reply, error) {
+	turns := r.h.turns
+	reply, err := r.send(ctx, turns)
+	if len(turns) > 1 && llm.Is(err, llm.TooLong, llm.Rejected) {
+		turns = turns[len(turns)-1:]
+		reply, err = r.send(ctx, turns)
 	}
-	m, finish := reply.Choices[0].Message, reply.Choices[0].FinishReason
-	said := m.Content.spoken()
+	if err == nil {
+		r.h.turns = turns
+	}
+	return reply, err
+}
+
+func (r *run) send(ctx context.Context, turns []turn) (llm.Reply, error) {
+	messages := r.request.Messages[:0]
+	for _, t := range turns {
+		for i := range t.Messages {
+			messages = append(messages, &t.Messages[i].Message)
+		}
+	}
+	if current := r.h.current().Messages; r.images && r.h.photo != nil {
+		messages[len(messages)-len(current)] = &llm.Message{Role: llm.User, Text: current[0].Text, Image: r.h.photo}
+	}
+	r.request.Messages = messages
+	return r.api.Complete(ctx, r.request)
+}
+
+// accept records a reply and returns its words. The turn is over if they are the answer.
+func (r *run) accept(reply llm.Reply) (string, error) {
+	h, state := r.h, &r.h.progress
+	said := scrub(strings.TrimSpace(reply.Text))
 	switch {
-	case m.Refusal != "" || finish == "content_filter" || finish == "refusal":
-		return "", &Error{Kind: Refused}
-	case finish == "length" && state.CutOff:
-		return "", &Error{Kind: Truncated}
-	case finish == "length": // Its calls are never run, whole though they may look.
+	case reply.Declined:
+		return "", &llm.Error{Kind: llm.Refused}
+	case reply.CutOff && state.CutOff:
+		return "", &llm.Error{Kind: llm.Truncated}
+	case reply.CutOff: // Its calls are never run, whole though they may look.
 		state.CutOff = true
 		h.correct("(Cut off.)", "It was too long and was cut off. Try again, much shorter.")
-	case len(m.ToolCalls) > 0:
-		m.Content = text(said)
-		r.open(m)
+	case len(reply.Calls) > 0:
+		r.open(llm.Message{Role: llm.Assistant, Text: said, Calls: reply.Calls, Opaque: reply.Opaque})
 	case said == "":
 		state.Faults++
 	case slices.ContainsFunc(state.Unverified, r.canRead):
 		state.Unverified = nil // Asked once: the bot states the outcome of a write in any case.
 		h.correct(said, "First read the record that you wrote to, then answer from what you find.")
 	default:
-		h.addReply(message{Content: text(said)})
-		h.progress, h.withPhoto = progress{}, nil
+		h.add(llm.Message{Role: llm.Assistant, Text: said})
+		h.progress, h.photo = progress{}, nil
 	}
 	return said, nil
 }
@@ -127,14 +148,14 @@ func (r *run) canRead(server string) bool {
 }
 
 // open records a reply's calls, mended so that the provider takes them back.
-func (r *run) open(m message) {
+func (r *run) open(m llm.Message) {
 	state, unusable := &r.h.progress, 0
-	m.ToolCalls = m.ToolCalls[:min(len(m.ToolCalls), 4*maxCalls)] // A model can loop within one reply.
-	for i := range m.ToolCalls {
-		call := &m.ToolCalls[i]
-		object, valid := call.Function.Arguments.object()
-		open := openCall{ID: r.h.uniqueID(call.ID), Name: call.Function.Name, Arguments: object}
-		call.ID, call.Type, call.Function.Name, call.Function.Arguments = open.ID, "function", safeName(open.Name), object
+	m.Calls = m.Calls[:min(len(m.Calls), 4*maxCalls)] // A model can loop within one reply.
+	for i := range m.Calls {
+		call := &m.Calls[i]
+		object, valid := call.Arguments.Object()
+		open := openCall{ID: r.h.uniqueID(call.ID), Name: call.Name, Arguments: object}
+		call.ID, call.Name, call.Arguments = open.ID, safeName(open.Name), object
 		switch {
 		case i >= maxCalls:
 			open.Result = "Not run: too many calls at once."
@@ -144,8 +165,8 @@ func (r *run) open(m message) {
 		}
 		state.Open = append(state.Open, open)
 	}
-	if unusable == len(m.ToolCalls) {
+	if unusable == len(m.Calls) {
 		state.Faults++
 	}
-	r.h.addReply(m)
+	r.h.add(m)
 }

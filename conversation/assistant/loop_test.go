@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"valet/conversation/assistant/llm"
 	"valet/conversation/assistant/modeltest"
 	"valet/mcpclient"
 )
@@ -153,7 +154,7 @@ func TestTheBudgetStopsTheLoopButNotAnAnswer(t *testing.T) {
 	r := newRig(t, listNotes)
 	r.budget = modeltest.Tokens
 	for range 2 {
-		if _, err := r.ask("Go"); kindOf(err) != OverBudget {
+		if _, err := r.ask("Go"); kindOf(err) != llm.OverBudget {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -177,7 +178,7 @@ func TestAPhotoIsSentOnceAndNeverStored(t *testing.T) {
 	for _, sees := range []bool{true, false} {
 		r := newRig(t, done)
 		r.config.Model.Images = sees
-		r.history.Ask(Request{Text: "Who?", Quoted: "An earlier reply", File: "@file", At: r.now, Image: &Image{MIME: "image/png", Data: []byte("pixels")}})
+		r.history.Ask(Request{Text: "Who?", Quoted: "An earlier reply", File: "@file", At: r.now, Image: &llm.Image{MIME: "image/png", Data: []byte("pixels")}})
 		stored, _ := r.history.MarshalBinary()
 		r.wantAnswer("Done.")(r.resume())
 		r.wantIn(r.sent().Body, "@file", "An earlier reply")

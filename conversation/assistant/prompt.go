@@ -69,11 +69,11 @@ func abridge(guidance, uri string) string {
 	return clip(guidance, maxGuidanceBytes) + "\n[The rest is cut.] " + uri
 }
 
-func (s stocked) resourceIndex() string {
+func (s serverTools) resourceIndex() string {
 	return index(len(s.Catalog.Resources), func(i int) string { return s.Catalog.Resources[i].URI })
 }
 
-func (s stocked) toolIndex() string {
+func (s serverTools) toolIndex() string {
 	if !s.searched {
 		return ""
 	}

@@ -2,28 +2,16 @@ package assistant
 
 import (
 	"bytes"
-	"encoding/json"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"valet/conversation/assistant/llm"
+
 	"github.com/go-json-experiment/json/jsontext"
 )
-
-// origins is what a turn's messages do not say about who wrote them.
-type origins struct {
-	Typed   string            `json:",omitempty"` // The user's own words, without what they quoted.
-	Servers map[string]string `json:",omitempty"` // The server behind each result, by call id.
-}
-
-func (o *origins) attribute(callID, server string) {
-	if o.Servers == nil {
-		o.Servers = map[string]string{}
-	}
-	o.Servers[callID] = server
-}
 
 // passage is a piece of the conversation, in lower case, and who wrote it.
 type passage struct {
@@ -49,28 +37,21 @@ func (r *run) listPassages() (all []passage) {
 	}
 	for _, t := range r.h.turns {
 		add(byUser, "", t.Typed)
-		for i, m := range t.decode() {
-			if server := t.Servers[m.ToolCallID]; server != "" {
-				add(byServer, server, unescape(string(m.Content)))
-			} else if i == 0 {
-				add(byQuote, "", string(m.Content))
+		add(byQuote, "", t.Messages[0].Text)
+		for _, m := range t.Messages {
+			if m.From != "" {
+				add(byServer, m.From, unescape(m.Text))
 			}
-			for _, call := range m.ToolCalls {
-				add(byModel, "", unescape(strings.Join(scalars([]byte(call.Function.Arguments)), "\n")))
+			for _, call := range m.Calls {
+				add(byModel, "", unescape(strings.Join(scalars([]byte(call.Arguments)), "\n")))
 			}
 		}
 	}
 	return all
 }
 
-func (t turn) decode() (messages []message) {
-	// We encoded them, each after a comma. If they are damaged, nothing counts as given.
-	_ = json.Unmarshal([]byte("["+strings.TrimPrefix(string(t.messages), ",")+"]"), &messages)
-	return messages
-}
-
 // briefing is what the system prompt holds of a server's own words, apart from its tools.
-func (s stocked) briefing() string {
+func (s serverTools) briefing() string {
 	parts := []string{s.Context, resolveLinks(s.Skill, s.SkillURI), s.SkillURI}
 	if s.Catalog != nil {
 		parts = append(parts, s.Catalog.Instructions)
@@ -81,7 +62,7 @@ func (s stocked) briefing() string {
 	return strings.Join(parts, "\n")
 }
 
-func (s stocked) hasBriefing() bool {
+func (s serverTools) hasBriefing() bool {
 	return s.Context != "" || s.Skill != "" ||
 		s.Catalog != nil && (s.Catalog.Instructions != "" || len(s.Catalog.Resources) > 0)
 }
@@ -106,8 +87,7 @@ func gaveLink(passages []passage, link string) bool {
 
 // scalars lists the keys, strings and numbers of a JSON value.
 func scalars(value []byte) (list []string) {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(value),
-		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), llm.Lenient)
 	for {
 		token, err := decoder.ReadToken()
 		if err != nil { // The end: arguments are valid JSON by now.

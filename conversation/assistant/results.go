@@ -16,12 +16,10 @@ const (
 
 // longResult is a result that the model has seen only a part of.
 type longResult struct {
+	excerpt
 	ID   int
-	Size int    // Of text.
-	From string `json:",omitempty"` // As in openCall.
-	Full int    // The size that it came in.
-	Past bool   `json:",omitempty"` // It is from the turn before the current one.
-	text []byte
+	From string `json:",omitzero"` // As in openCall.
+	Past bool   `json:",omitzero"` // It is from the turn before the current one.
 }
 
 // outcomeNote spells out what is easy to misread in a result.
@@ -57,13 +55,13 @@ func resultText(result *mcpclient.Result) string {
 
 // excerpt is as much of some data as is ever kept.
 type excerpt struct {
-	text []byte
-	full int // The size of the whole.
+	Text string
+	Full int // The size of the whole.
 }
 
 func excerptOf(data string) excerpt {
 	data = scrub(data)
-	return excerpt{[]byte(clip(data, maxLongBytes)), len(data)}
+	return excerpt{strings.Clone(clip(data, maxLongBytes)), len(data)} // A copy, so that the rest can be freed.
 }
 
 // present answers a call with data after a note of our own. Of long data it shows the first page and keeps the rest.
@@ -72,15 +70,15 @@ func (h *History) present(call *openCall, note, data string) {
 }
 
 func (h *History) presentExcerpt(call *openCall, note string, data excerpt) {
-	if data.full <= pageBytes {
-		call.Result = note + fence(string(data.text))
+	if data.Full <= pageBytes {
+		call.Result = note + fence(data.Text)
 		return
 	}
 	h.serial++
-	h.long = append(h.long, longResult{ID: h.serial, From: call.From, Size: len(data.text), Full: data.full, text: data.text})
+	h.long = append(h.long, longResult{ID: h.serial, From: call.From, excerpt: data})
 	total := 0
 	for i, r := range slices.Backward(h.long) {
-		total += r.Size
+		total += len(r.Text)
 		if total > maxLongBytes {
 			h.long = h.long[i+1:]
 			break
@@ -101,16 +99,17 @@ func (h *History) page(call *openCall, id, number int) {
 
 // page counts from 1.
 func (r longResult) page(number int) string {
-	pages := (r.Size + pageBytes - 1) / pageBytes
+	pages := (len(r.Text) + pageBytes - 1) / pageBytes
 	if number < 1 || number > pages {
 		return fmt.Sprintf("That result has pages 1 to %d.", pages)
 	}
-	shown := fence(string(r.text[boundary(r.text, (number-1)*pageBytes):boundary(r.text, number*pageBytes)]))
+	shown := fence(r.Text[boundary(r.Text, (number-1)*pageBytes):boundary(r.Text, number*pageBytes)])
 	switch {
 	case number < pages:
-		return fmt.Sprintf("%s\nPage %d of %d. For more, call %s with result=%d and page=%d.", shown, number, pages, readMore, r.ID, number+1)
-	case r.Full > r.Size:
-		return fmt.Sprintf("%s\nThe last page. Another %d bytes were cut: ask the tool for less.", shown, r.Full-r.Size)
+		return fmt.Sprintf("%s\nPage %d of %d. For more, call %s with result=%d and page=%d.",
+			shown, number, pages, readMore, r.ID, number+1)
+	case r.Full > len(r.Text):
+		return fmt.Sprintf("%s\nThe last page. Another %d bytes were cut: ask the tool for less.", shown, r.Full-len(r.Text))
 	default:
 		return shown + "\nThe last page."
 	}

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"valet/conversation/assistant/llm"
 	"valet/conversation/assistant/modeltest"
 	"valet/internal/config"
 	"valet/internal/health"
@@ -165,11 +166,11 @@ func (r *rig) wantNotIn(text string, parts ...string) {
 	}
 }
 
-func kindOf(err error) Kind {
-	if failure, ok := errors.AsType[*Error](err); ok {
+func kindOf(err error) llm.Kind {
+	if failure, ok := errors.AsType[*llm.Error](err); ok {
 		return failure.Kind
 	}
-	return 0
+	return ""
 }
 
 func manyTools(n int) []mcpclient.Tool {

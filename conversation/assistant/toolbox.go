@@ -2,10 +2,11 @@ package assistant
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
-	"unicode"
+
+	"valet/conversation/assistant/llm"
+	"valet/internal/nearest"
 )
 
 // Tools are offered directly up to these totals, the smallest catalogs first. The rest are searched for.
@@ -24,42 +25,49 @@ const (
 	offerSignIn   = "offer_sign_in"
 )
 
-const (
-	defineSearch = definitionStart + `{"name":"` + searchTools + `","description":"Find the tools of servers with large catalogs, by name or by English keywords. Returns their definitions.",` +
-		`"parameters":{"type":"object","properties":{"query":{"type":"string"}},"required":["query"]}}}` +
-		definitionStart + `{"name":"` + callTool + `","description":"Call a tool that ` + searchTools + ` found.",` +
-		`"parameters":{"type":"object","properties":{"name":{"type":"string"},"arguments":{"type":"string","description":"A JSON object"}},"required":["name","arguments"]}}}`
-	defineReadMore = definitionStart + `{"name":"` + readMore + `","description":"Read another page of a result that was cut.",` +
-		`"parameters":{"type":"object","properties":{"result":{"type":"integer"},"page":{"type":"integer"}},"required":["result","page"]}}}`
-	defineReadReference = definitionStart + `{"name":"` + readReference + `","description":"Read a server's resource, such as a reference that its skill links to.",` +
-		`"parameters":{"type":"object","properties":{"server":{"type":"string"},"uri":{"type":"string"}},"required":["server","uri"]}}}`
-	defineOfferSignIn = definitionStart + `{"name":"` + offerSignIn + `","description":"Have the bot send the user a sign-in link for a server that is not connected. You continue once they are in.",` +
-		`"parameters":{"type":"object","properties":{"server":{"type":"string"}},"required":["server"]}}}`
+var (
+	searchTool = ownTool(searchTools,
+		"Find the tools of servers with large catalogs, by name or by English keywords. Returns their definitions.",
+		`{"query":{"type":"string"}}`, "query")
+	callFoundTool = ownTool(callTool, "Call a tool that "+searchTools+" found.",
+		`{"name":{"type":"string"},"arguments":{"type":"string","description":"A JSON object"}}`, "name", "arguments")
+	readMoreTool = ownTool(readMore, "Read another page of a result that was cut.",
+		`{"result":{"type":"integer"},"page":{"type":"integer"}}`, "result", "page")
+	readReferenceTool = ownTool(readReference, "Read a server's resource, such as a reference that its skill links to.",
+		`{"server":{"type":"string"},"uri":{"type":"string"}}`, "server", "uri")
+	offerSignInTool = ownTool(offerSignIn,
+		"Have the bot send the user a sign-in link for a server that is not connected. You continue once they are in.",
+		`{"server":{"type":"string"}}`, "server")
 )
+
+func ownTool(name, description, properties string, required ...string) llm.Tool {
+	schema := `{"type":"object","properties":` + properties + `,"required":["` + strings.Join(required, `","`) + `"]}`
+	return llm.Tool{Name: name, Description: description, Parameters: []byte(schema)}
+}
 
 // toolbox is what one user's model can call in one run.
 type toolbox struct {
-	servers  []stocked // Sorted by name.
+	servers  []serverTools // Sorted by name.
 	readOnly bool
 }
 
-// stocked is a server with its tools made ready.
-type stocked struct {
+// serverTools is a server with its tools made ready.
+type serverTools struct {
 	Server
-	*shelf
+	*toolSet
 	searched bool // Its tools are found through searchTools, not offered directly.
 }
 
 func (a *Assistant) toolbox(servers []Server, readOnly bool) toolbox {
-	box := toolbox{servers: make([]stocked, len(servers)), readOnly: readOnly}
+	box := toolbox{servers: make([]serverTools, len(servers)), readOnly: readOnly}
 	for i, server := range servers {
-		box.servers[i] = stocked{Server: server, shelf: &shelf{}}
+		box.servers[i] = serverTools{Server: server, toolSet: &toolSet{}}
 		if server.Catalog != nil {
-			box.servers[i].shelf = a.shelf(server, readOnly)
+			box.servers[i].toolSet = a.toolSet(server, readOnly)
 		}
 	}
-	byName := func(a, b stocked) int { return cmp.Compare(a.Name, b.Name) }
-	slices.SortFunc(box.servers, func(a, b stocked) int { return cmp.Or(cmp.Compare(len(a.tools), len(b.tools)), byName(a, b)) })
+	byName := func(a, b serverTools) int { return cmp.Compare(a.Name, b.Name) }
+	slices.SortFunc(box.servers, func(a, b serverTools) int { return cmp.Or(len(a.tools)-len(b.tools), byName(a, b)) })
 	count, size := 0, 0
 	for i, s := range box.servers {
 		if count+len(s.tools) > maxDirectTools || size+s.bytes > maxDirectBytes {
@@ -72,8 +80,8 @@ func (a *Assistant) toolbox(servers []Server, readOnly bool) toolbox {
 	return box
 }
 
-// definitions lists the encoded tools on offer.
-func (b toolbox) definitions() (list []string) {
+// definitions lists the tools on offer.
+func (b toolbox) definitions() (list []llm.Tool) {
 	var search, read, reference, signIn bool
 	for _, s := range b.servers {
 		search, read = search || s.searched, read || s.Catalog != nil
@@ -85,20 +93,20 @@ func (b toolbox) definitions() (list []string) {
 			}
 		}
 	}
-	offer := func(definition string, useful bool) {
+	offer := func(useful bool, tools ...llm.Tool) {
 		if useful {
-			list = append(list, definition)
+			list = append(list, tools...)
 		}
 	}
-	offer(defineSearch, search)
-	offer(defineReadMore, read)
-	offer(defineReadReference, reference)
-	offer(defineOfferSignIn, signIn)
+	offer(search, searchTool, callFoundTool)
+	offer(read, readMoreTool)
+	offer(reference, readReferenceTool)
+	offer(signIn, offerSignInTool)
 	return list
 }
 
 // server finds a server by what a model would call it.
-func (b toolbox) server(name string) *stocked {
+func (b toolbox) server(name string) *serverTools {
 	for i, s := range b.servers {
 		if strings.EqualFold(s.Name, name) {
 			return &b.servers[i]
@@ -131,49 +139,17 @@ func (b toolbox) find(name string) *tool {
 	return only
 }
 
-// search returns the definitions that fit the query best. A rare word counts for more than a
-// common one, and a word in the name for more than one in the description.
+// search returns the definitions that fit the query best, and of equals those with the shortest names.
 func (b toolbox) search(query string) string {
-	type match struct {
-		*tool
-		lowerAlias string
-		score      float64
-	}
-	var matches []match
+	var all []tool
 	for _, s := range b.servers {
-		for i := range s.tools {
-			matches = append(matches, match{tool: &s.tools[i], lowerAlias: strings.ToLower(s.tools[i].alias)})
-		}
+		all = append(all, s.tools...)
 	}
-	query = strings.ToLower(clip(query, 200))
-	weights := make([]float64, len(matches))
-	for word := range strings.FieldsFuncSeq(query, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if len(word) > 3 {
-			word = strings.TrimSuffix(strings.TrimSuffix(word, "ies"), "s")
-		}
-		found := 0
-		for i, m := range matches {
-			switch {
-			case strings.Contains(m.lowerAlias, word):
-				weights[i], found = 3, found+1
-			case strings.Contains(m.about, word):
-				weights[i], found = 1, found+1
-			default:
-				weights[i] = 0
-			}
-		}
-		rarity := math.Log1p(float64(len(matches)) / float64(found+1))
-		for i := range matches {
-			matches[i].score += weights[i] * rarity
-		}
-	}
-	matches = slices.DeleteFunc(matches, func(m match) bool { return m.score == 0 })
-	slices.SortStableFunc(matches, func(a, b match) int {
-		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(len(a.alias), len(b.alias)))
-	})
+	slices.SortStableFunc(all, func(a, b tool) int { return len(a.definition.Name) - len(b.definition.Name) })
+	found := nearest.Search(all, query, func(t tool) (name, about string) { return t.definition.Name, t.about })
 	var lines []string
-	for _, m := range matches[:min(len(matches), maxMatches)] {
-		lines = append(lines, m.definition[len(definitionStart):len(m.definition)-1])
+	for _, t := range found[:min(len(found), maxMatches)] {
+		lines = append(lines, string(encode(t.definition)))
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "No tool matches. Try other words.")
 }

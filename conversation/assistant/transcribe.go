@@ -6,29 +6,27 @@ import (
 	"mime/multipart"
 	"net/textproto"
 	"strings"
+
+	"valet/conversation/assistant/llm"
 )
 
 const maxAudioBytes = 25 << 20
 
-type transcript struct {
-	inlineError
-	Text string `json:"text"`
-}
-
 // Transcribe returns the words of a recording, which are empty if nothing was said.
-// The error is an *Error unless ctx has ended.
+// The error is an *llm.Error unless ctx has ended.
 func (a *Assistant) Transcribe(ctx context.Context, mime string, audio []byte) (string, error) {
 	endpoint := a.options.Config().Transcription
 	mediaType, _, _ := strings.Cut(strings.ToLower(mime), ";")
 	mediaType = strings.TrimSpace(mediaType)
-	extension := audioExtension(mediaType)
+	_, subtype, _ := strings.Cut(mediaType, "/")
+	extension := audioExtensions[strings.TrimPrefix(subtype, "x-")]
 	switch {
 	case endpoint == nil:
-		return "", &Error{Kind: Unavailable, Detail: "no transcription is configured"}
+		return "", &llm.Error{Kind: llm.Unavailable, Detail: "no transcription is configured"}
 	case len(audio) > maxAudioBytes:
-		return "", &Error{Kind: TooLong, Detail: "the recording is over 25 MB"}
+		return "", &llm.Error{Kind: llm.TooLong, Detail: "the recording is over 25 MB"}
 	case extension == "":
-		return "", &Error{Kind: Rejected, Detail: "the recording's format is not one that providers take"}
+		return "", &llm.Error{Kind: llm.Rejected, Detail: "the recording's format is not one that providers take"}
 	}
 	body := bytes.NewBuffer(make([]byte, 0, len(audio)+1<<10))
 	form := multipart.NewWriter(body) // Writing to memory cannot fail.
@@ -39,30 +37,14 @@ func (a *Assistant) Transcribe(ctx context.Context, mime string, audio []byte) (
 	})
 	_, _ = file.Write(audio)
 	_ = form.Close()
-	reply, err := send[transcript](ctx, a, post{
-		section: "transcription", endpoint: endpoint, path: "/audio/transcriptions",
-		contentType: form.FormDataContentType(), body: body.Bytes(),
-	})
-	if err != nil {
-		return "", err
-	}
-	return strings.TrimSpace(reply.Text), nil
+	var reply struct{ Text string }
+	client := a.client("transcription", endpoint)
+	err := client.Post(ctx, "/audio/transcriptions", form.FormDataContentType(), body.Bytes(), &reply)
+	return strings.TrimSpace(reply.Text), err
 }
 
-// audioExtension matters because providers tell the format by the file's name.
-func audioExtension(mediaType string) string {
-	_, format, _ := strings.Cut(mediaType, "/")
-	switch format = strings.TrimPrefix(format, "x-"); format {
-	case "ogg", "opus":
-		return "ogg"
-	case "mpeg", "mp3":
-		return "mp3"
-	case "mp4", "m4a":
-		return "m4a"
-	case "wav", "wave":
-		return "wav"
-	case "webm", "flac", "aac", "amr":
-		return format
-	}
-	return ""
+// audioExtensions has a file's extension for each media subtype: providers tell the format by the name.
+var audioExtensions = map[string]string{
+	"ogg": "ogg", "opus": "ogg", "mpeg": "mp3", "mp3": "mp3", "mp4": "m4a", "m4a": "m4a",
+	"wav": "wav", "wave": "wav", "webm": "webm", "flac": "flac", "aac": "aac", "amr": "amr",
 }

@@ -77,7 +77,7 @@ func isSignIn(link string) bool {
 func clip(text string, limit int) string { return text[:boundary(text, limit)] }
 
 // boundary is the start of the character at or before offset.
-func boundary[T string | []byte](text T, offset int) int {
+func boundary(text string, offset int) int {
 	if offset >= len(text) {
 		return len(text)
 	}

@@ -9,6 +9,7 @@ import (
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/turn"
+	"valet/internal/nearest"
 )
 
 const pageSize = 15
@@ -20,6 +21,8 @@ type entry struct {
 	turn.Entry
 	writes bool
 }
+
+func (e entry) text() (title, description string) { return e.Title, e.Description }
 
 // List shows a page of tools, resources or prompts.
 func List(ctx context.Context, t *turn.Turn, list turn.List) (turn.Step, error) {
@@ -34,7 +37,7 @@ func List(ctx context.Context, t *turn.Turn, list turn.List) (turn.Step, error) 
 	say := wording[list.Kind]
 	found, heading := all, say.All(len(all))
 	if words != "" {
-		found = search(all, words)
+		found = nearest.Search(all, words, entry.text)
 		heading = say.Found(len(found), render.Excerpt(words))
 	}
 	switch {
@@ -65,7 +68,7 @@ func Suggest(ctx context.Context, t *turn.Turn) (turn.Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := search(tools, t.Message.Text)
+	found := nearest.Search(tools, t.Message.Text, entry.text)
 	if len(found) == 0 {
 		return t.Finish(phrase.CommandsOnly)
 	}

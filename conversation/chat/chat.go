@@ -10,6 +10,7 @@ import (
 	"valet/channel"
 	"valet/conversation/action"
 	"valet/conversation/assistant"
+	"valet/conversation/assistant/llm"
 	"valet/conversation/dispatch"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
@@ -114,7 +115,7 @@ func (c *Chat) addFile(ctx context.Context, request *assistant.Request, file *ch
 	}
 	photo, err := t.Files.Download(ctx, file)
 	if err == nil && len(photo) <= maxPhoto {
-		request.Image = &assistant.Image{MIME: file.MIME, Data: photo}
+		request.Image = &llm.Image{MIME: file.MIME, Data: photo}
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"valet/conversation/action"
 	"valet/conversation/assistant"
+	"valet/conversation/assistant/llm"
 	"valet/conversation/chat"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
@@ -144,6 +145,5 @@ func overloaded(err error) (wait time.Duration, busy bool) {
 	if failure, ok := errors.AsType[*mcpclient.Error](err); ok {
 		return failure.RetryAfter, failure.Kind == mcpclient.Busy || failure.Kind == mcpclient.RateLimited
 	}
-	failure, ok := errors.AsType[*assistant.Error](err)
-	return 0, ok && failure.Kind == assistant.RateLimited
+	return 0, llm.Is(err, llm.RateLimited)
 }

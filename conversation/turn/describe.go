@@ -8,6 +8,7 @@ import (
 	"valet/channel"
 	"valet/conversation/action"
 	"valet/conversation/assistant"
+	"valet/conversation/assistant/llm"
 	"valet/conversation/form"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
@@ -78,7 +79,7 @@ func Describe(err error) phrase.Text {
 		}
 		return phrase.Lines(cause.Then(next), detail)
 	}
-	if failure, ok := errors.AsType[*assistant.Error](err); ok {
+	if failure, ok := errors.AsType[*llm.Error](err); ok {
 		return modelTrouble(failure)
 	}
 	switch {
@@ -130,25 +131,25 @@ func ServerTrouble(server *config.Server, e *mcpclient.Error) (cause, next phras
 	return phrase.AnswerUnusable(name, step), phrase.RunDoctor(server.Name)
 }
 
-func modelTrouble(e *assistant.Error) phrase.Text {
+func modelTrouble(e *llm.Error) phrase.Text {
 	switch e.Kind {
-	case assistant.RateLimited:
+	case llm.RateLimited:
 		return phrase.ModelBusy.Then(phrase.CommandsStillWork)
-	case assistant.OutOfCredit:
+	case llm.OutOfCredit:
 		return phrase.ModelOutOfCredit.Then(phrase.CommandsStillWork)
-	case assistant.BadKey, assistant.Rejected:
+	case llm.BadKey, llm.Rejected:
 		return phrase.ModelRejects.Then(phrase.CommandsStillWork)
-	case assistant.Refused:
+	case llm.Refused:
 		return phrase.ModelDeclines
-	case assistant.Truncated:
+	case llm.Truncated:
 		return phrase.ModelCutOff
-	case assistant.Malformed:
+	case llm.Malformed:
 		return phrase.ModelMalformed.Then(phrase.CommandsStillWork)
-	case assistant.TooManySteps:
+	case llm.TooManySteps:
 		return phrase.ModelTooManySteps
-	case assistant.OverBudget:
+	case llm.OverBudget:
 		return phrase.ModelOverBudget.Then(phrase.CommandsStillWork)
-	case assistant.TooLong:
+	case llm.TooLong:
 		return phrase.ModelTooLong
 	}
 	return phrase.ModelUnreachable.Then(phrase.CommandsStillWork)

@@ -1,4 +1,4 @@
-// Package nearest matches names that are spelt in another way, or mistyped.
+// Package nearest matches names that are spelt in another way, or mistyped, and ranks things by a query.
 package nearest
 
 import (

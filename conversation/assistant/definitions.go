@@ -8,17 +8,20 @@ import (
 	"slices"
 	"strings"
 
+	jsonv2 "github.com/go-json-experiment/json"
+
+	"valet/conversation/assistant/llm"
 	"valet/mcpclient"
 )
 
 const (
-	maxShelves          = 64
+	maxToolSets         = 64
 	maxNameBytes        = 64
 	maxDescriptionBytes = 4 << 10
 )
 
-// shelf is a server's tools, made ready for a model. It is shared by all who have the same tools.
-type shelf struct {
+// toolSet is a server's tools, made ready for a model. It is shared by all who have the same tools.
+type toolSet struct {
 	source   []mcpclient.Tool
 	tools    []tool // Sorted by alias.
 	bytes    int    // Of all definitions.
@@ -26,21 +29,21 @@ type shelf struct {
 }
 
 type tool struct {
-	alias, server, name string
+	server, name        string
 	readOnly, openWorld bool
-	definition          string
-	about               string // In lower case, to search in.
+	definition          llm.Tool // Under its alias.
+	about               string   // In lower case, to search in.
 }
 
-type shelfKey struct {
+type toolSetKey struct {
 	server, version string
 	readOnly        bool
 }
 
-func (a *Assistant) shelf(server Server, readOnly bool) *shelf {
-	key := shelfKey{server.Name, server.Catalog.ToolsVersion, readOnly}
+func (a *Assistant) toolSet(server Server, readOnly bool) *toolSet {
+	key := toolSetKey{server.Name, server.Catalog.ToolsVersion, readOnly}
 	a.mu.Lock()
-	s := a.shelves[key]
+	s := a.toolSets[key]
 	a.mu.Unlock()
 	// Which tools are writes hangs on this, so the version is not taken on trust.
 	if s != nil && slices.EqualFunc(s.source, server.Catalog.Tools, sameTool) {
@@ -49,10 +52,10 @@ func (a *Assistant) shelf(server Server, readOnly bool) *shelf {
 	s = a.prepare(server, readOnly)
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if len(a.shelves) >= maxShelves {
-		clear(a.shelves)
+	if len(a.toolSets) >= maxToolSets {
+		clear(a.toolSets)
 	}
-	a.shelves[key] = s
+	a.toolSets[key] = s
 	return s
 }
 
@@ -61,8 +64,8 @@ func sameTool(a, b mcpclient.Tool) bool {
 		a.Title == b.Title && a.Description == b.Description && bytes.Equal(a.Schema, b.Schema)
 }
 
-func (a *Assistant) prepare(server Server, readOnly bool) *shelf {
-	s := &shelf{source: slices.Clone(server.Catalog.Tools)}
+func (a *Assistant) prepare(server Server, readOnly bool) *toolSet {
+	s := &toolSet{source: slices.Clone(server.Catalog.Tools)}
 	var withheld []string
 	for _, t := range s.source {
 		if readOnly && !t.ReadOnly {
@@ -78,22 +81,23 @@ func (a *Assistant) prepare(server Server, readOnly bool) *shelf {
 		if !t.ReadOnly {
 			description = "[write] " + description
 		}
-		name := alias(server.Name, t.Name)
-		definition := defineTool(name, description, []byte(scrub(string(schema))))
+		definition := llm.Tool{Name: alias(server.Name, t.Name), Description: description}
+		definition.Parameters = []byte(scrub(string(schema)))
 		s.tools = append(s.tools, tool{
-			alias: name, server: server.Name, name: t.Name, readOnly: t.ReadOnly, openWorld: t.OpenWorld,
+			server: server.Name, name: t.Name, readOnly: t.ReadOnly, openWorld: t.OpenWorld,
 			definition: definition, about: strings.ToLower(t.Title + " " + description),
 		})
-		s.bytes += len(definition)
+		s.bytes += len(encode(definition))
 	}
-	slices.SortStableFunc(s.tools, func(a, b tool) int { return cmp.Compare(a.alias, b.alias) })
-	s.tools = slices.CompactFunc(s.tools, func(a, b tool) bool { return a.alias == b.alias })
+	slices.SortStableFunc(s.tools, func(a, b tool) int { return cmp.Compare(a.definition.Name, b.definition.Name) })
+	s.tools = slices.CompactFunc(s.tools, func(a, b tool) bool { return a.definition.Name == b.definition.Name })
 	s.withheld = clip(strings.Join(withheld, "; "), 1<<10)
 	return s
 }
 
-func (s *shelf) find(alias string) *tool {
-	i, found := slices.BinarySearchFunc(s.tools, alias, func(t tool, alias string) int { return cmp.Compare(t.alias, alias) })
+func (s *toolSet) find(alias string) *tool {
+	byAlias := func(t tool, alias string) int { return cmp.Compare(t.definition.Name, alias) }
+	i, found := slices.BinarySearchFunc(s.tools, alias, byAlias)
 	if !found {
 		return nil
 	}
@@ -121,4 +125,10 @@ func safeName(name string) string {
 		return '_'
 	}, name)
 	return cmp.Or(name[max(0, len(name)-maxNameBytes):], "_")
+}
+
+// encode marshals values that came as JSON or are this package's own, which cannot fail.
+func encode[T any](value T) []byte {
+	data, _ := jsonv2.Marshal(value, llm.Lenient, jsonv2.Deterministic(true))
+	return data
 }

@@ -1,8 +1,9 @@
-package assistant
+package llm
 
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -13,29 +14,22 @@ import (
 )
 
 // Kind is a reason that there is no answer.
-type Kind int
+type Kind string
 
 // The kinds of Error.
 const (
-	RateLimited  Kind = iota + 1 // The provider asks to slow down, and waiting did not help.
-	Unavailable                  // The provider is down, unreachable or not configured.
-	OutOfCredit                  // The admin's account with the provider is empty.
-	BadKey                       // The provider does not accept the admin's key.
-	Rejected                     // The provider does not accept the request.
-	Refused                      // The model or a content filter declined.
-	Truncated                    // The reply was cut off, twice.
-	Malformed                    // The replies make no sense.
-	TooManySteps                 // The model kept calling tools.
-	OverBudget                   // The user's tokens for the day are spent.
-	TooLong                      // The request or the recording is more than the model takes.
+	RateLimited  Kind = "rate limited"   // The provider asks to slow down, and waiting did not help.
+	Unavailable  Kind = "unavailable"    // The provider is down, unreachable or not configured.
+	OutOfCredit  Kind = "out of credit"  // The admin's account with the provider is empty.
+	BadKey       Kind = "bad key"        // The provider does not accept the admin's key.
+	Rejected     Kind = "rejected"       // The provider does not accept the request.
+	Refused      Kind = "refused"        // The model or a content filter declined.
+	Truncated    Kind = "truncated"      // The reply was cut off, twice.
+	Malformed    Kind = "malformed"      // The replies make no sense.
+	TooManySteps Kind = "too many steps" // The model kept calling tools.
+	OverBudget   Kind = "over budget"    // The user's tokens for the day are spent.
+	TooLong      Kind = "too long"       // The request or the recording is more than the model takes.
 )
-
-var kindNames = [...]string{
-	"failed", "rate limited", "unavailable", "out of credit", "bad key", "rejected", "refused",
-	"truncated", "malformed", "too many steps", "over budget", "too long",
-}
-
-func (k Kind) String() string { return kindNames[k] }
 
 // Error is a failure of the model or its provider. It never holds the key.
 type Error struct {
@@ -45,7 +39,7 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	text := "model: " + e.Kind.String()
+	text := "model: " + string(e.Kind)
 	if e.Status != 0 {
 		text += fmt.Sprintf(" (HTTP %d)", e.Status)
 	}
@@ -53,6 +47,12 @@ func (e *Error) Error() string {
 		text += ": " + e.Detail
 	}
 	return text
+}
+
+// Is reports whether err is an *Error of one of the kinds.
+func Is(err error, kinds ...Kind) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && slices.Contains(kinds, failure.Kind)
 }
 
 // problem reports a failure that lasts until the admin acts.
@@ -92,7 +92,8 @@ func classify(status int, body []byte, key secret.String) *Error {
 	case status == http.StatusTooManyRequests:
 		failure.Kind = RateLimited
 	case status == http.StatusRequestEntityTooLarge,
-		says("context_length", "context length", "context size", "context window", "prompt is too long", "exceeds the maximum number of tokens"):
+		says("context_length", "context length", "context size", "context window"),
+		says("prompt is too long", "exceeds the maximum number of tokens"):
 		failure.Kind = TooLong
 	case status >= 500, status == http.StatusRequestTimeout:
 		failure.Kind = Unavailable
@@ -113,5 +114,5 @@ func errorMessage(body []byte, key secret.String) string {
 	if !key.IsZero() {
 		text = strings.ReplaceAll(text, key.Reveal(), "[secret]")
 	}
-	return clip(text, 300)
+	return fmt.Sprintf("%.300s", text)
 }

@@ -1,0 +1,108 @@
+package completions
+
+import (
+	"encoding/base64"
+	"encoding/json"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"valet/conversation/assistant/llm"
+)
+
+// apiName marks this package's llm.Opaque data. It is stored.
+const apiName = "chat_completions"
+
+type message struct {
+	Role       llm.Role   `json:"role"` // This API's names are llm's.
+	Content    content    `json:"content,omitzero"`
+	ToolCalls  []toolCall `json:"tool_calls,omitempty"`
+	ToolCallID string     `json:"tool_call_id,omitempty"`
+	reasoning
+}
+
+type toolCall struct {
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Function struct {
+		Name      string        `json:"name"`
+		Arguments llm.Arguments `json:"arguments"`
+	} `json:"function"`
+	reasoning
+}
+
+func (m *message) set(from *llm.Message) {
+	m.Role, m.Content, m.ToolCallID = from.Role, content{from.Text, from.Image}, from.CallID
+	m.restore(from.Opaque)
+	m.ToolCalls = make([]toolCall, len(from.Calls))
+	for i, call := range from.Calls {
+		to := &m.ToolCalls[i]
+		to.ID, to.Type, to.Function.Name, to.Function.Arguments = call.ID, "function", call.Name, call.Arguments
+		to.restore(call.Opaque)
+	}
+}
+
+func (m *message) neutral() llm.Message {
+	to := llm.Message{Role: m.Role, Text: m.Content.text, CallID: m.ToolCallID, Opaque: m.opaque()}
+	for _, call := range m.ToolCalls {
+		f := call.Function
+		to.Calls = append(to.Calls, llm.Call{ID: call.ID, Name: f.Name, Arguments: f.Arguments, Opaque: call.opaque()})
+	}
+	return to
+}
+
+// reasoning is what providers hand out with a tool call, and demand back unchanged.
+type reasoning struct {
+	ExtraContent     *json.RawMessage `json:"extra_content,omitzero"`     // Gemini.
+	ReasoningDetails *json.RawMessage `json:"reasoning_details,omitzero"` // OpenRouter.
+	ReasoningContent *json.RawMessage `json:"reasoning_content,omitzero"` // llama.cpp and others.
+}
+
+func (r reasoning) opaque() *llm.Opaque {
+	if r == (reasoning{}) {
+		return nil
+	}
+	data, _ := jsonv2.Marshal(r, llm.Lenient) // It came as JSON.
+	return &llm.Opaque{API: apiName, Data: data}
+}
+
+func (r *reasoning) restore(o *llm.Opaque) {
+	if o != nil && o.API == apiName {
+		_ = jsonv2.Unmarshal(o.Data, r, llm.Lenient) // The method opaque wrote it.
+	}
+}
+
+// content is a string, or a list of parts.
+type content struct {
+	text  string
+	image *llm.Image
+}
+
+type part struct {
+	Type     string `json:"type"`
+	Text     string `json:"text,omitzero"`
+	ImageURL struct {
+		URL string `json:"url"`
+	} `json:"image_url,omitzero"`
+}
+
+func (c *content) MarshalJSONTo(to *jsontext.Encoder) error {
+	if c.image == nil {
+		return to.WriteToken(jsontext.String(c.text))
+	}
+	parts := []part{{Type: "text", Text: c.text}, {Type: "image_url"}}
+	parts[1].ImageURL.URL = "data:" + c.image.MIME + ";base64," + base64.StdEncoding.EncodeToString(c.image.Data)
+	return jsonv2.MarshalEncode(to, parts)
+}
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, &c.text)
+	}
+	var parts []struct{ Text content }
+	err := json.Unmarshal(data, &parts)
+	for _, part := range parts {
+		c.text += part.Text.text
+	}
+	return err
+}
