@@ -11,9 +11,8 @@ import (
 	"mime"
 	"net/http"
 
-	"valet/internal/loose"
-
 	"valet/internal/budget"
+	"valet/internal/loose"
 )
 
 func tooLong() *Error { return overLimit("the answer is larger than %d MiB", maxAnswerBytes>>20) }
@@ -126,8 +125,8 @@ func (x *exchange) readEvents(
 			return nil, notMCP()
 		case err != nil:
 			return nil, unreadable(err)
-		case kind == "endpoint" && x.link.Version == "":
-			return nil, oldTransport()
+		case kind == "endpoint" && x.handshake.Version == "":
+			return nil, &Error{Kind: OldTransport}
 		}
 		answer, fault := x.dispatch(ctx, data, false)
 		if answer != nil || fault != nil && fault.Kind != Protocol {

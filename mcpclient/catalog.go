@@ -1,10 +1,8 @@
 package mcpclient
 
 import (
-	"encoding/hex"
 	"encoding/json"
 	"slices"
-	"sync/atomic"
 )
 
 // Catalog is what a server offers one user. Users share the lists that they have in common.
@@ -69,36 +67,19 @@ func (c Catalog) WithTools(tools []Tool, selector string) *Catalog {
 	return &c
 }
 
-// listing is all that a session has listed.
+// listing is all that a session has listed. Sessions share the whole if it is the same, and else each list that is.
 type listing struct {
-	*toolList
-	instructions string
-	resources    *entries[Resource]
-	templates    *entries[Template]
-	prompts      *entries[Prompt]
-	gaps         []string
-	digest       digest
-	assembled    atomic.Pointer[Catalog]
+	catalog Catalog
+
+	// The catalog's lists stay on offer to other sessions for as long as these are held.
+	tools     *toolList
+	resources *[]Resource
+	templates *[]Template
+	prompts   *[]Prompt
 }
 
-// entries are all pages of one list. Sessions that are offered the same list share it, whatever their others hold.
-type entries[T any] struct{ all []T }
-
-// toolList is shared in the same way.
 type toolList struct {
-	entries[Tool]
+	all          []Tool
 	positions    map[string]int
 	paramHeaders map[string]paramHeaders // By tool.
-	digest       digest
-}
-
-func (l *listing) catalog() *Catalog {
-	if l.assembled.Load() == nil {
-		l.assembled.Store(&Catalog{
-			Instructions: l.instructions, Tools: l.all, positions: l.positions, Gaps: l.gaps,
-			Resources: l.resources.all, Templates: l.templates.all, Prompts: l.prompts.all,
-			Version: hex.EncodeToString(l.digest[:16]), ToolsVersion: hex.EncodeToString(l.toolList.digest[:16]),
-		})
-	}
-	return l.assembled.Load()
 }

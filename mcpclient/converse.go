@@ -35,19 +35,21 @@ func (o *operation) converse(ctx context.Context, call Call, method string, p pa
 	return nil, malformed(fmt.Sprintf("the server asked for more input %d times", maxInputRounds))
 }
 
-func (o *operation) request(ctx context.Context, call Call, method string, p params) (result json.RawMessage, fault *Error) {
-	fault = o.withSession(ctx, false, func(l *link, listed *listing) *Error {
-		if call.within != nil && call.within.link != l {
+func (o *operation) request(
+	ctx context.Context, call Call, method string, p params,
+) (result json.RawMessage, fault *Error) {
+	fault = o.withSession(ctx, false, func(h *handshake, listed *listing) *Error {
+		if call.within != nil && call.within.handshake != h {
 			return malformed("the session ended before the call was sent")
 		}
-		return o.persist(ctx, call.ReadOnly, func(token secret.String) (fault *Error) {
-			x := o.exchange(l, token)
-			x.attendant = newAttendant(call, l)
+		return o.withRetries(ctx, call.ReadOnly, func(token secret.String) (fault *Error) {
+			x := o.exchange(h, token)
+			x.callbacks = newCallbackQueue(call, h)
 			if method == methodCallTool {
-				x.header = listed.paramHeaders[call.Tool].of(call.Arguments)
-				o.listen(ctx, l, token)
+				x.header = listed.tools.paramHeaders[call.Tool].of(call.Arguments)
+				o.listen(ctx, h, token)
 			}
-			result, fault = x.call(ctx, method, l.stamp(p, x.attendant.token))
+			result, fault = x.call(ctx, method, h.withMeta(p, x.callbacks.token))
 			o.maybeRan = o.maybeRan || fault == nil || fault.MaybeRan
 			return fault
 		})

@@ -10,7 +10,7 @@ import (
 // maxCookieBytes is about as much as servers accept in a header.
 const maxCookieBytes = 16 << 10
 
-// cookies are those of one link, by which a load balancer finds the node that has its session.
+// cookies are those of one handshake, by which a load balancer finds the node that has its session.
 type cookies struct {
 	mu  sync.Mutex
 	jar *cookiejar.Jar // Nil until a server sets one.
@@ -20,7 +20,7 @@ func (c *cookies) keep(address *url.URL, response *http.Response) {
 	if len(response.Header["Set-Cookie"]) == 0 {
 		return
 	}
-	// A link talks to one endpoint. A gateway in front of it may well call that by another path or host.
+	// They all go to one endpoint. A gateway in front of it may well call that by another path or host.
 	given := response.Cookies()
 	for _, cookie := range given {
 		cookie.Path, cookie.Domain, cookie.Secure = "/", "", false

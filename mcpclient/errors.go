@@ -30,7 +30,7 @@ const (
 	Blocked
 	// Timeout means that the server stayed silent for too long.
 	Timeout
-	// RateLimited is a 429 that outlasted our patience.
+	// RateLimited is a 429 that outlasted the retries.
 	RateLimited
 	// Busy means that the server already has its limit of our calls in flight.
 	Busy

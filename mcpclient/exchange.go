@@ -11,25 +11,24 @@ import (
 	"sync/atomic"
 	"time"
 
-	"valet/internal/loose"
-
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"valet/internal/budget"
 	"valet/internal/contain"
+	"valet/internal/loose"
 	"valet/internal/secret"
 )
 
 // exchange is one message to the server and, for a request, all that comes back until its answer. It is used once.
 type exchange struct {
-	session   *session
-	link      *link
-	token     secret.String
-	patience  time.Duration // How long the server may stay silent.
-	header    http.Header   // Further headers of this request.
-	attendant *attendant    // Of the call that this is, if any.
-	onStream  func()        // Set for a listener, and called once its stream is open.
+	session    *session
+	handshake  *handshake
+	token      secret.String
+	maxSilence time.Duration  // How long the server may stay silent.
+	header     http.Header    // Further headers of this request.
+	callbacks  *callbackQueue // Of the call that this is, if any.
+	onStream   func()         // Set for a listener, and called once its stream is open.
 
 	id             jsonrpc.ID
 	grantedSession string
@@ -40,27 +39,27 @@ type exchange struct {
 	sent      atomic.Bool  // The server may have acted on the message.
 }
 
-func (o *operation) exchange(l *link, token secret.String) *exchange {
-	return &exchange{session: o.session, link: l, token: token, patience: cmp.Or(o.server.Timeout, defaultSilence)}
+func (o *operation) exchange(h *handshake, token secret.String) *exchange {
+	return &exchange{session: o.session, handshake: h, token: token, maxSilence: cmp.Or(o.server.Timeout, defaultSilence)}
 }
 
 // another returns an unused exchange on the same terms.
 func (x *exchange) another() *exchange {
-	return &exchange{session: x.session, link: x.link, token: x.token, patience: x.patience}
+	return &exchange{session: x.session, handshake: x.handshake, token: x.token, maxSilence: x.maxSilence}
 }
 
 // call sends a request and returns its result.
 func (x *exchange) call(ctx context.Context, method string, p params) (json.RawMessage, *Error) {
-	x.id = x.link.nextID()
+	x.id = x.handshake.nextID()
 	encoded, err := encodeRequest(x.id, method, p)
 	if err != nil {
 		return nil, &Error{Kind: Protocol, Detail: "the arguments are not JSON", Err: err}
 	}
-	if x.link.stateless() {
+	if x.handshake.stateless() {
 		x.mirror(method, p)
 	}
 	result, fault := x.ask(ctx, encoded)
-	if fault != nil && fault.MaybeRan && x.attendant != nil && (fault.Kind == Cancelled || fault.Kind == Timeout) {
+	if fault != nil && fault.MaybeRan && x.callbacks != nil && (fault.Kind == Cancelled || fault.Kind == Timeout) {
 		x.withdraw()
 	}
 	return x.scrub(result), fault
@@ -92,10 +91,10 @@ func (x *exchange) ask(ctx context.Context, request []byte) (result json.RawMess
 		return fault
 	}
 	fault := x.supervise(ctx, func(ctx context.Context) (fault *Error) {
-		if x.attendant == nil {
+		if x.callbacks == nil {
 			return x.contained(ctx, talk)
 		}
-		x.attendant.during(ctx, x, func() { fault = x.contained(ctx, talk) })
+		x.callbacks.during(ctx, x, func() { fault = x.contained(ctx, talk) })
 		return fault
 	})
 	return result, fault
@@ -106,7 +105,7 @@ func (x *exchange) resultOf(answer *message) (json.RawMessage, *Error) {
 	case rpc != nil && isSet(answer.Result):
 		return nil, malformed("the answer is both a result and an error")
 	case rpc != nil:
-		return nil, x.rejection(rpc)
+		return nil, x.rpcFailure(rpc)
 	case loose.TooMany(2, answer.Result):
 		return nil, tooMany()
 	}
@@ -135,9 +134,9 @@ func (x *exchange) supervise(caller context.Context, talk func(context.Context) 
 	}
 	ctx, abort := context.WithCancelCause(context.WithoutCancel(caller))
 	defer context.AfterFunc(caller, func() { abort(interrupted(caller)) })()
-	x.silence = time.AfterFunc(x.patience, func() {
+	x.silence = time.AfterFunc(x.maxSilence, func() {
 		if x.suspended.Load() == 0 {
-			abort(&Error{Kind: Timeout, Err: fmt.Errorf("no answer for %s: %w", x.patience, context.DeadlineExceeded)})
+			abort(&Error{Kind: Timeout, Err: fmt.Errorf("no answer for %s: %w", x.maxSilence, context.DeadlineExceeded)})
 		}
 	})
 	end := func() {
@@ -185,7 +184,7 @@ func (x *exchange) contained(ctx context.Context, talk func(context.Context) *Er
 }
 
 // heard gives the server its full time again.
-func (x *exchange) heard() { x.silence.Reset(x.patience) }
+func (x *exchange) heard() { x.silence.Reset(x.maxSilence) }
 
 // suspend stops counting the server's silence until resume is called.
 func (x *exchange) suspend() (resume func()) {
@@ -198,11 +197,11 @@ func (x *exchange) suspend() (resume func()) {
 
 // withdraw tells the server that nobody is waiting any more. Where there is no session, hanging up has said so.
 func (x *exchange) withdraw() {
-	if x.link.stateless() {
+	if x.handshake.stateless() {
 		return
 	}
 	notice := x.another()
-	notice.patience = farewellTime
+	notice.maxSilence = noticeTimeout
 	encoded, _ := json.Marshal(mcp.CancelledParams{RequestID: x.id.Raw()}) // A number always encodes.
 	x.session.pool.inBackground(func() {
 		notice.token = cmp.Or(x.session.lastToken(), x.token)

@@ -3,129 +3,98 @@ package mcpclient
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"valet/internal/secret"
 )
 
-// Greet opens a session once, without retries, to see whether the server speaks an MCP that we know.
-func (c *Client) Greet(ctx context.Context) error {
-	return c.operate(ctx, stepInitialize, func(ctx context.Context, o *operation) *Error {
-		o.retries = maxRetries
-		_, _, fault := o.open(ctx, false)
-		return fault
-	})
+const (
+	// From this version on there is no session: each request says who we are.
+	statelessVersion = "2026-07-28"
+	legacyVersion    = "2025-11-25"
+
+	methodCallTool = "tools/call"
+	methodElicit   = "elicitation/create"
+	methodListen   = "subscriptions/listen"
+	stepInitialize = "initialize"
+
+	ourCapabilities = `{"elicitation":{"form":{},"url":{}}}`
+)
+
+// handshake is what one `initialize` or `server/discover` agreed on. It lasts until the server forgets it.
+type handshake struct {
+	serverInfo
+	id      string // The server's session id, if it gave one.
+	self    *mcp.Implementation
+	ctx     context.Context // Ends when it is dropped.
+	cancel  context.CancelFunc
+	lastID  atomic.Int64
+	cookies cookies
+
+	mu       sync.Mutex
+	listener *listener
+	noStream bool // The server has no stream to listen on.
 }
 
-// shakeHands finds the server's protocol generation. Which servers need `initialize` is remembered
-// for all users, so that only the first session pays for asking.
-func (o *operation) shakeHands(ctx context.Context, token secret.String) (*link, *Error) {
-	s := o.session
-	if _, known := s.pool.legacy.Load(s.url); known {
-		l, fault := o.greet(ctx, token, (*exchange).initialize)
-		if fault == nil || fault.Kind != Protocol {
-			return l, fault
-		}
-		s.pool.legacy.Delete(s.url) // It may have been upgraded.
-	}
+// serverInfo is the result of `initialize` or of `server/discover`.
+type serverInfo struct {
+	Version      string   `json:"protocolVersion"`
+	Supported    []string `json:"supportedVersions"`
+	Instructions string   `json:"instructions"`
+	Capabilities struct {
+		Tools     *capability `json:"tools"`
+		Resources *capability `json:"resources"`
+		Prompts   *capability `json:"prompts"`
+	} `json:"capabilities"`
+}
 
-	// An older server may do anything at all with a method that it does not know.
-	l, probe := o.greet(ctx, token, briefly((*exchange).discover))
-	if probe == nil || probe.Kind == Blocked || probe.RetryAfter > 0 {
-		return l, probe
-	}
-	l, fault := o.greet(ctx, token, (*exchange).initialize)
+type capability struct {
+	ListChanged bool `json:"listChanged"`
+}
+
+func (c *capability) announcesChanges() bool { return c != nil && c.ListChanged }
+
+// params are the parameters of every request that we send.
+type params struct {
+	Meta *meta `json:"_meta,omitempty"`
+
+	Version      string              `json:"protocolVersion,omitempty"`
+	Capabilities json.RawMessage     `json:"capabilities,omitempty"`
+	Client       *mcp.Implementation `json:"clientInfo,omitempty"`
+
+	Cursor        *string                        `json:"cursor,omitempty"`
+	Notifications *mcp.NotificationSubscriptions `json:"notifications,omitempty"`
+
+	Name           string            `json:"name,omitempty"`
+	URI            string            `json:"uri,omitempty"`
+	Arguments      json.RawMessage   `json:"arguments,omitempty"`
+	InputResponses map[string]Answer `json:"inputResponses,omitempty"`
+	RequestState   *string           `json:"requestState,omitempty"`
+}
+
+type meta struct {
+	ProgressToken string              `json:"progressToken,omitempty"`
+	Version       string              `json:"io.modelcontextprotocol/protocolVersion,omitempty"`
+	Capabilities  json.RawMessage     `json:"io.modelcontextprotocol/clientCapabilities,omitempty"`
+	Client        *mcp.Implementation `json:"io.modelcontextprotocol/clientInfo,omitempty"`
+}
+
+func (h *handshake) stateless() bool { return h.Version >= statelessVersion }
+
+func (h *handshake) nextID() jsonrpc.ID {
+	id, _ := jsonrpc.MakeID(float64(h.lastID.Add(1))) // A number is always an id.
+	return id
+}
+
+// withMeta adds the _meta that the handshake's protocol version wants.
+func (h *handshake) withMeta(p params, progressToken string) params {
 	switch {
-	case fault == nil && !probe.mayPass():
-		s.pool.legacy.Store(s.url, true)
-	case fault == nil || fault.Kind != Protocol:
-	case o.servesOldTransport(ctx, token, fault):
-		return nil, oldTransport()
-	case probe.Kind == Timeout: // A newer server that is slow to wake.
-		return o.greet(ctx, token, (*exchange).discover)
-	case probe.Kind != Protocol:
-		return nil, probe // A newer server, whose first refusal was the real one.
+	case h.stateless():
+		p.Meta = &meta{progressToken, h.Version, json.RawMessage(ourCapabilities), h.self}
+	case progressToken != "":
+		p.Meta = &meta{ProgressToken: progressToken}
 	}
-	return l, fault
-}
-
-// greeter fills in the exchange's link.
-type greeter func(*exchange, context.Context) *Error
-
-func briefly(how greeter) greeter {
-	return func(x *exchange, ctx context.Context) *Error {
-		ctx, cancel := context.WithTimeout(ctx, probeTime)
-		defer cancel()
-		return how(x, ctx)
-	}
-}
-
-func oldTransport() *Error { return &Error{Kind: OldTransport} }
-
-// servesOldTransport makes the specification's test: the POST is refused, and a GET gives an `endpoint` event.
-func (o *operation) servesOldTransport(ctx context.Context, token secret.String, refusal *Error) bool {
-	if refusal.Status/100 != 4 {
-		return false
-	}
-	_, fault := o.greet(ctx, token, briefly(func(x *exchange, ctx context.Context) *Error {
-		_, fault := x.ask(ctx, nil)
-		return fault
-	}))
-	return fault != nil && fault.Kind == OldTransport
-}
-
-func (o *operation) greet(ctx context.Context, token secret.String, how greeter) (*link, *Error) {
-	options := o.session.pool.options
-	l := &link{self: &mcp.Implementation{Name: options.Config().Name, Version: options.Version}}
-	l.ctx, l.cancel = context.WithCancel(o.session.ctx)
-	if fault := how(o.exchange(l, token), ctx); fault != nil {
-		l.cancel()
-		return nil, fault
-	}
-	return l, nil
-}
-
-func (x *exchange) discover(ctx context.Context) *Error {
-	const method = "server/discover"
-	l := x.link
-	l.Version = statelessVersion
-	result, fault := x.call(ctx, method, l.stamp(params{}, ""))
-	if fault.hasCode(mcp.CodeUnsupportedProtocolVersion) {
-		var offer mcp.UnsupportedProtocolVersionData
-		if json.Unmarshal(fault.rpc.Data, &offer) == nil && slices.Contains(offer.Supported, statelessVersion) {
-			result, fault = x.another().call(ctx, method, l.stamp(params{}, ""))
-		}
-	}
-	if fault != nil {
-		return fault
-	}
-	l.learn(result)
-	if !slices.Contains(l.Supported, statelessVersion) {
-		return malformed("the server does not speak MCP " + statelessVersion)
-	}
-	l.Version = statelessVersion
-	return nil
-}
-
-func (x *exchange) initialize(ctx context.Context) *Error {
-	l := x.link
-	hello := params{Version: legacyVersion, Capabilities: json.RawMessage(ourCapabilities), Client: l.self}
-	result, fault := x.call(ctx, stepInitialize, hello)
-	if fault != nil {
-		return fault
-	}
-	l.learn(result)
-	if l.stateless() || !slices.Contains(mcp.SupportedProtocolVersions(), l.Version) {
-		return malformed(fmt.Sprintf("the server speaks MCP version %.20q, which is not supported", l.Version))
-	}
-	l.id = x.grantedSession
-	fault = x.another().send(ctx, &jsonrpc.Request{Method: "notifications/initialized"})
-	if fault != nil && fault.Kind == Protocol {
-		return nil // Some servers refuse every notification. The next request shows whether it mattered.
-	}
-	return fault
+	return p
 }

@@ -5,11 +5,10 @@ import (
 	"encoding/json"
 	"strings"
 
-	"valet/internal/loose"
-
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"valet/internal/config"
+	"valet/internal/loose"
 	"valet/internal/secret"
 )
 
@@ -17,34 +16,34 @@ import (
 func (x *exchange) receive(ctx context.Context, m message) {
 	s := x.session
 	message := &jsonrpc.Request{ID: idOf(m.ID), Method: loose.String(m.Method)}
-	if len(m.Params) <= maxAsideBytes {
+	if len(m.Params) <= maxNonResultBytes {
 		message.Params = x.scrub(m.Params)
 	}
 	switch {
 	case !message.IsCall():
 		s.notice(message)
 	case message.Method == "ping":
-		s.respond(ctx, x.link, &jsonrpc.Response{ID: message.ID, Result: json.RawMessage("{}")})
+		s.respond(ctx, x.handshake, &jsonrpc.Response{ID: message.ID, Result: json.RawMessage("{}")})
 	case message.Method == methodElicit:
-		x.receiveQuestion(ctx, message)
+		x.receiveElicitation(ctx, message)
 	default:
 		unsupported := &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "method not supported by this client"}
-		s.respond(ctx, x.link, &jsonrpc.Response{ID: message.ID, Error: unsupported})
+		s.respond(ctx, x.handshake, &jsonrpc.Response{ID: message.ID, Error: unsupported})
 	}
 }
 
-func (x *exchange) receiveQuestion(ctx context.Context, message *jsonrpc.Request) {
+func (x *exchange) receiveElicitation(ctx context.Context, message *jsonrpc.Request) {
 	s := x.session
 	asked, err := parseElicitation(message.Params)
 	if err != nil {
 		invalid := &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
-		s.respond(ctx, x.link, &jsonrpc.Response{ID: message.ID, Error: invalid})
+		s.respond(ctx, x.handshake, &jsonrpc.Response{ID: message.ID, Error: invalid})
 		return
 	}
-	q := &question{Elicitation: asked, id: message.ID, link: x.link}
-	q.ctx, q.withdraw = context.WithCancel(context.Background())
-	if !s.enqueue(x.attendant, q) {
-		s.respond(ctx, x.link, q.response(Answer{Action: Decline}))
+	pending := &pendingElicitation{Elicitation: asked, id: message.ID, handshake: x.handshake}
+	pending.ctx, pending.withdraw = context.WithCancel(context.Background())
+	if !s.enqueue(x.callbacks, pending) {
+		s.respond(ctx, x.handshake, pending.response(Answer{Action: Decline}))
 	}
 }
 
@@ -66,15 +65,15 @@ func (s *session) notice(message *jsonrpc.Request) {
 		}
 	case "cancelled":
 		if json.Unmarshal(message.Params, &p) == nil {
-			s.withdrawQuestion(idOf(p.RequestID))
+			s.withdrawElicitation(idOf(p.RequestID))
 		}
 	}
 }
 
 // respond answers a server's request. A response is safe to repeat: the server takes the first.
-func (s *session) respond(ctx context.Context, l *link, response *jsonrpc.Response) {
+func (s *session) respond(ctx context.Context, h *handshake, response *jsonrpc.Response) {
 	o := &operation{session: s, server: &config.Server{Timeout: maxRetryWait}}
-	fault := o.persist(ctx, true, func(token secret.String) *Error { return o.exchange(l, token).send(ctx, response) })
+	fault := o.withRetries(ctx, true, func(token secret.String) *Error { return o.exchange(h, token).send(ctx, response) })
 	if fault != nil && ctx.Err() == nil {
 		s.pool.options.Log.Warn("could not answer an MCP server's request", "error", fault.at("response"))
 	}

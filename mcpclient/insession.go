@@ -13,11 +13,11 @@ import (
 type Session struct {
 	Catalog *Catalog // The caller must not change it.
 
-	client  *Client
-	link    *link
-	last    bool // No other follows if this one is lost.
-	young   bool // It was opened for this work, so a 401 in it is about the token.
-	renewed bool // The work has had its one new token.
+	client    *Client
+	handshake *handshake
+	last      bool // No other follows if this one is lost.
+	young     bool // It was opened for this work, so a 401 in it is about the token.
+	renewed   bool // The work has had its one new token.
 }
 
 // InSession runs work, and once more from its start if the server turns out to have lost the session.
@@ -40,7 +40,7 @@ func (c *Client) InSession(ctx context.Context, work func(*Session) error) error
 // StartsOver reports whether err is that of a call which did not run, and makes InSession run its work again.
 func (s *Session) StartsOver(err error) bool {
 	fault, failed := errors.AsType[*Error](err)
-	return failed && !fault.MaybeRan && !s.last && s.link.ctx.Err() != nil
+	return failed && !fault.MaybeRan && !s.last && s.handshake.ctx.Err() != nil
 }
 
 // Call runs a tool. A failure that the server reports is a Result, not an error.
@@ -64,19 +64,19 @@ func (c *Client) Call(ctx context.Context, call Call) (result *Result, err error
 	return result, err
 }
 
-// open returns the current session with a fresh catalog, shaking hands and listing as far as is needed.
+// open returns the current session with a fresh catalog, after a handshake and a listing if those are needed.
 func (c *Client) open(ctx context.Context) (opened Session, err error) {
 	s, fault := c.pool.acquire(c)
 	if fault != nil {
 		return opened, fault.at(stepInitialize)
 	}
 	defer c.pool.release(s)
-	if l, listed := s.current(true); listed != nil {
-		return Session{Catalog: s.catalogOf(listed), client: c, link: l}, nil
+	if h, listed := s.current(true); listed != nil {
+		return Session{Catalog: s.catalogOf(listed), client: c, handshake: h}, nil
 	}
 	err = c.operate(ctx, stepInitialize, func(ctx context.Context, o *operation) *Error {
-		return o.withSession(ctx, true, func(l *link, listed *listing) *Error {
-			opened = Session{Catalog: s.catalogOf(listed), client: c, link: l, young: !o.reusing, renewed: o.renewed}
+		return o.withSession(ctx, true, func(h *handshake, listed *listing) *Error {
+			opened = Session{Catalog: s.catalogOf(listed), client: c, handshake: h, young: !o.reusing, renewed: o.renewed}
 			return nil
 		})
 	})

@@ -27,7 +27,7 @@ const (
 	maxCooldown     = 10 * time.Minute
 	maxInputRounds  = 10
 	maxSlotWait     = 5 * time.Second
-	farewellTime    = 2 * time.Second // For a message whose answer nobody needs.
+	noticeTimeout   = 2 * time.Second // For a message whose answer nobody needs.
 )
 
 // How long things are kept.

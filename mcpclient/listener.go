@@ -11,39 +11,40 @@ import (
 	"valet/internal/budget"
 	"valet/internal/contain"
 	"valet/internal/secret"
+	"valet/internal/sleep"
 )
 
 // listener is the stream on which a server says what belongs to no request: that its catalog changed
 // and, before 2026, often a call's questions too. It is open during calls and shortly after.
 type listener struct {
 	ready  chan struct{} // Closed once the stream is open, or has failed to open.
-	wanted time.Time     // When a call last began. Guarded by the link's lock.
+	wanted time.Time     // When a call last began. Guarded by the handshake's lock.
 }
 
-// listen makes sure that the link's stream is open, if the server has any use for one.
-func (o *operation) listen(ctx context.Context, l *link, token secret.String) {
+// listen makes sure that the handshake's stream is open, if the server has any use for one.
+func (o *operation) listen(ctx context.Context, h *handshake, token secret.String) {
 	changes := mcp.NotificationSubscriptions{
-		ToolsListChanged:     l.Capabilities.Tools.announcesChanges(),
-		ResourcesListChanged: l.Capabilities.Resources.announcesChanges(),
-		PromptsListChanged:   l.Capabilities.Prompts.announcesChanges(),
+		ToolsListChanged:     h.Capabilities.Tools.announcesChanges(),
+		ResourcesListChanged: h.Capabilities.Resources.announcesChanges(),
+		PromptsListChanged:   h.Capabilities.Prompts.announcesChanges(),
 	}
 	announces := changes.ToolsListChanged || changes.ResourcesListChanged || changes.PromptsListChanged
-	if l.id == "" && (!l.stateless() || !announces) {
+	if h.id == "" && (!h.stateless() || !announces) {
 		return
 	}
 
-	l.mu.Lock()
-	if l.listener == nil && !l.deaf {
-		l.listener = startListener(budget.Of(ctx), o.exchange(l, token), l.stamp(params{Notifications: &changes}, ""))
+	h.mu.Lock()
+	if h.listener == nil && !h.noStream {
+		h.listener = startListener(budget.Of(ctx), o.exchange(h, token), h.withMeta(params{Notifications: &changes}, ""))
 	}
-	current := l.listener
+	current := h.listener
 	if current != nil {
 		current.wanted = time.Now()
 	}
-	l.mu.Unlock()
+	h.mu.Unlock()
 
 	// A question that is sent before the stream is open is lost.
-	if current != nil && !l.stateless() {
+	if current != nil && !h.stateless() {
 		select {
 		case <-current.ready:
 		case <-ctx.Done():
@@ -51,10 +52,10 @@ func (o *operation) listen(ctx context.Context, l *link, token secret.String) {
 	}
 }
 
-// startListener needs the link's lock.
+// startListener needs the handshake's lock.
 func startListener(memory *budget.Budget, first *exchange, p params) *listener {
-	s, l := first.session, first.link
-	ctx, stop := context.WithCancel(l.ctx)
+	s, h := first.session, first.handshake
+	ctx, stop := context.WithCancel(h.ctx)
 	me := &listener{ready: make(chan struct{})}
 	ready := sync.OnceFunc(func() { close(me.ready) })
 	// Some servers hold their headers back until the first event.
@@ -64,14 +65,14 @@ func startListener(memory *budget.Budget, first *exchange, p params) *listener {
 	leave := func() {
 		stop()
 		idle.Stop()
-		if l.listener == me {
-			l.listener = nil
+		if h.listener == me {
+			h.listener = nil
 		}
 	}
 	idle = time.AfterFunc(listenerIdle, func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		if ctx.Err() == nil && (s.attending() || time.Since(me.wanted) < listenerIdle) {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if ctx.Err() == nil && (s.hasRunningCalls() || time.Since(me.wanted) < listenerIdle) {
 			idle.Reset(listenerIdle)
 			return
 		}
@@ -81,11 +82,13 @@ func startListener(memory *budget.Budget, first *exchange, p params) *listener {
 		ctx, done := memory.Share(ctx)
 		defer done()
 		var refused bool
-		contain.Logged(s.pool.options.Log, "listen to an MCP server", func() { refused = keepListening(ctx, first, p, ready) })
+		contain.Logged(s.pool.options.Log, "listen to an MCP server", func() {
+			refused = keepListening(ctx, first, p, ready)
+		})
 		unflushed.Stop()
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.deaf = l.deaf || refused
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.noStream = h.noStream || refused
 		leave()
 		ready()
 	}()
@@ -96,13 +99,13 @@ func startListener(memory *budget.Budget, first *exchange, p params) *listener {
 func keepListening(ctx context.Context, x *exchange, p params, ready func()) (refused bool) {
 	for {
 		opened := false
-		x.patience = maxCallTime
+		x.maxSilence = maxCallTime
 		x.onStream = func() {
 			opened = true
 			ready()
 		}
 		var fault *Error
-		if x.link.stateless() {
+		if x.handshake.stateless() {
 			_, fault = x.call(ctx, methodListen, p)
 		} else {
 			_, fault = x.ask(ctx, nil)
@@ -111,7 +114,7 @@ func keepListening(ctx context.Context, x *exchange, p params, ready func()) (re
 			return fault == nil || fault.Kind == Protocol || fault.Kind == Forbidden || fault.Kind == NeedsScope ||
 				fault.Status == http.StatusInternalServerError || fault.Status == http.StatusNotImplemented
 		}
-		if !x.session.attending() || pause(ctx, time.Second) != nil {
+		if !x.session.hasRunningCalls() || !sleep.For(ctx, time.Second) {
 			return false
 		}
 		x = x.another()

@@ -5,74 +5,76 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"valet/internal/loose"
-
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	fastjson "github.com/segmentio/encoding/json"
 
 	"valet/internal/budget"
+	"valet/internal/loose"
 )
 
 // lister gathers one listing.
 type lister struct {
 	*operation
-	link    *link
-	listing *listing
-	digests []digest // Of the lists so far.
-	life    time.Duration
+	handshake *handshake
+	tools     *toolList
+	gaps      []string
+	digests   []digest // Of the lists so far.
+	life      time.Duration
 }
 
 // list fetches every page of all that the server offers, and says how long that may be kept.
-func (o *operation) list(ctx context.Context, l *link) (*listing, time.Duration, *Error) {
+func (o *operation) list(ctx context.Context, h *handshake) (*listing, time.Duration, *Error) {
 	defer budget.Yield(ctx)
-	listed, all := &listing{toolList: &toolList{positions: map[string]int{}}, instructions: l.Instructions}, &o.session.pool.listings
-	r := &lister{operation: o, link: l, listing: listed, life: maxCatalogAge}
+	r := &lister{operation: o, handshake: h, tools: &toolList{positions: map[string]int{}}, life: maxCatalogAge}
+	offers, known := h.Capabilities, &o.session.pool.lists
 
 	// Some servers have tools and forget to say so.
-	sum, fault := r.pages(ctx, "tools/list", r.addTool)
-	if fault != nil && (l.Capabilities.Tools != nil || fault.rpc == nil || fault.outdated) {
+	toolsSum, fault := r.pages(ctx, "tools/list", r.addTool)
+	if fault != nil && (offers.Tools != nil || fault.rpc == nil || fault.outdated) {
 		return nil, 0, fault
 	}
-	listed.toolList.digest = sum
-	listed.toolList = all.tools.share(sum, listed.toolList)
+	listed := &listing{tools: share(known, toolsSum, r.tools)}
 
-	offers := l.Capabilities
-	const resources, templates = "resources/list", "resources/templates/list"
-	listed.resources, fault = listExtra(ctx, r, offers.Resources, resources, &all.resources, parseResource)
+	listed.resources, fault = listExtra(ctx, r, offers.Resources, "resources/list", parseResource)
 	if fault == nil {
-		listed.templates, fault = listExtra(ctx, r, offers.Resources, templates, &all.templates, parseTemplate)
+		listed.templates, fault = listExtra(ctx, r, offers.Resources, "resources/templates/list", parseTemplate)
 	}
 	if fault == nil {
-		listed.prompts, fault = listExtra(ctx, r, offers.Prompts, "prompts/list", &all.prompts, parsePrompt)
+		listed.prompts, fault = listExtra(ctx, r, offers.Prompts, "prompts/list", parsePrompt)
 	}
 	if fault != nil {
 		return nil, 0, fault
 	}
-	listed.digest = sha256.Sum256(fmt.Appendf(nil, "%x %q %q", r.digests, l.Instructions, listed.gaps))
-	return all.whole.share(listed.digest, listed), r.life, nil
+	sum := sha256.Sum256(fmt.Appendf(nil, "%x %q %q", r.digests, h.Instructions, r.gaps))
+	listed.catalog = Catalog{
+		Instructions: h.Instructions, Tools: listed.tools.all, positions: listed.tools.positions, Gaps: r.gaps,
+		Resources: *listed.resources, Templates: *listed.templates, Prompts: *listed.prompts,
+		Version: hex.EncodeToString(sum[:16]), ToolsVersion: hex.EncodeToString(toolsSum[:16]),
+	}
+	return share(known, sum, listed), r.life, nil
 }
 
 // listExtra fetches a list that the tools can do without.
 func listExtra[T any](
-	ctx context.Context, r *lister, offered *capability, method string,
-	known *shared[entries[T]], parse func(json.RawMessage) (T, bool),
-) (*entries[T], *Error) {
-	list := &entries[T]{}
+	ctx context.Context, r *lister, offered *capability, method string, parse func(json.RawMessage) (T, bool),
+) (*[]T, *Error) {
+	var list []T
 	if offered == nil {
-		return list, nil
+		return &list, nil
 	}
 	sum, fault := r.pages(ctx, method, func(raw json.RawMessage) error {
 		entry, ok := parse(raw)
 		if !ok {
 			return errBadEntry
 		}
-		list.all = append(list.all, entry)
+		list = append(list, entry)
 		return nil
 	})
 	switch {
@@ -80,16 +82,17 @@ func listExtra[T any](
 	case fault.outdated, fault.Kind == Unauthorized, fault.Kind == NoToken, ctx.Err() != nil:
 		return nil, fault
 	default:
-		r.listing.gaps = append(r.listing.gaps, method)
-		r.session.pool.options.Log.Warn("part of an MCP server's catalog is missing", "server", r.server.Name, "error", fault)
+		r.gaps = append(r.gaps, method)
+		r.session.pool.options.Log.Warn("part of an MCP server's catalog is missing",
+			"server", r.server.Name, "error", fault)
 	}
-	return known.share(sum, list), nil
+	return share(&r.session.pool.lists, sum, &list), nil
 }
 
 // pages passes each entry of a list to add, and returns their digest. One that add rejects is left out.
 func (r *lister) pages(ctx context.Context, method string, add func(json.RawMessage) error) (digest, *Error) {
 	hash, warned := sha256.New(), false
-	fmt.Fprintf(hash, "%q %q %q", r.server.Name, r.link.Version, method)
+	fmt.Fprintf(hash, "%q %q %q", r.server.Name, r.handshake.Version, method)
 	fault := r.walk(ctx, method, func(entry json.RawMessage) {
 		hash.Write(entry)
 		if err := add(entry); err != nil && !warned {
@@ -125,7 +128,7 @@ func (r *lister) walk(ctx context.Context, method string, visit func(json.RawMes
 	size, count := 0, 0
 	for range maxPages {
 		afterEmpty := cursor != nil && *cursor == ""
-		raw, fault := r.read(ctx, r.link, method, params{Cursor: cursor})
+		raw, fault := r.read(ctx, r.handshake, method, params{Cursor: cursor})
 		if afterEmpty && fault.hasCode(jsonrpc.CodeInvalidParams) {
 			return nil
 		} else if fault != nil {
@@ -154,7 +157,7 @@ func (r *lister) walk(ctx context.Context, method string, visit func(json.RawMes
 		for _, entry := range entries {
 			visit(entry)
 		}
-		if p.NextCursor == nil || p.endsWith("") && !r.link.stateless() {
+		if p.NextCursor == nil || p.endsWith("") && !r.handshake.stateless() {
 			return nil
 		}
 		if cursor != nil && !afterEmpty && p.endsWith(*cursor) {
@@ -178,25 +181,25 @@ func (r *lister) addTool(entry json.RawMessage) error {
 	if fastjson.Unmarshal(entry, &tool) != nil || tool.Name == "" || loose.TooDeep(tool.InputSchema) {
 		return fmt.Errorf("tool %.80q: %w", tool.Name, errBadEntry)
 	}
-	if r.link.stateless() {
+	if r.handshake.stateless() {
 		headers, err := findParamHeaders(tool.InputSchema)
 		if err != nil {
 			return fmt.Errorf("tool %.80q: %w", tool.Name, err)
 		}
 		if len(headers) > 0 {
-			if r.listing.paramHeaders == nil {
-				r.listing.paramHeaders = map[string]paramHeaders{}
+			if r.tools.paramHeaders == nil {
+				r.tools.paramHeaders = map[string]paramHeaders{}
 			}
-			r.listing.paramHeaders[tool.Name] = headers
+			r.tools.paramHeaders[tool.Name] = headers
 		}
 	}
-	if _, repeated := r.listing.positions[tool.Name]; repeated {
+	if _, repeated := r.tools.positions[tool.Name]; repeated {
 		return nil
 	}
-	r.listing.positions[tool.Name] = len(r.listing.all)
+	r.tools.positions[tool.Name] = len(r.tools.all)
 	hints := tool.Annotations
 	readOnly := string(hints.ReadOnlyHint) == "true" // A hint that is no boolean is no hint.
-	r.listing.all = append(r.listing.all, Tool{
+	r.tools.all = append(r.tools.all, Tool{
 		Name: tool.Name, Title: cmp.Or(tool.Title, loose.String(hints.Title)), Description: tool.Description,
 		Schema:      objectSchema(tool.InputSchema),
 		ReadOnly:    readOnly,

@@ -13,8 +13,8 @@ const (
 	byteOrderMark = "\ufeff"
 	// maxMessageDepth is well above loose.MaxDepth, so that one schema that nests too deep does not cost its whole list.
 	maxMessageDepth = 1000
-	// maxAsideBytes bounds what is not a result: an error, or a request or notification from the server.
-	maxAsideBytes = 1 << 20
+	// maxNonResultBytes bounds what is not a result: an error, or a request or notification from the server.
+	maxNonResultBytes = 1 << 20
 )
 
 // message is a JSON-RPC message as a server wrote it. Its members stay raw, so that one of an
@@ -79,7 +79,7 @@ func (m message) rpcError() *jsonrpc.Error {
 	if !isSet(m.Error) {
 		return nil
 	}
-	if len(m.Error) > maxAsideBytes {
+	if len(m.Error) > maxNonResultBytes {
 		return &jsonrpc.Error{Message: "The server's error is too long to show."}
 	}
 	if text, ok := loose.Scalar(m.Error); ok {

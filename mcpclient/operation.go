@@ -9,6 +9,7 @@ import (
 
 	"valet/internal/config"
 	"valet/internal/secret"
+	"valet/internal/sleep"
 )
 
 // operation is one call of a Client's method. It holds the budget for recovery, which all its requests share.
@@ -25,20 +26,20 @@ type operation struct {
 }
 
 // withSession runs work in an initialized and listed session, and once more in a new one if the server lost it.
-func (o *operation) withSession(ctx context.Context, fresh bool, work func(*link, *listing) *Error) *Error {
+func (o *operation) withSession(ctx context.Context, fresh bool, work func(*handshake, *listing) *Error) *Error {
 	for {
-		l, listed, fault := o.open(ctx, fresh)
+		h, listed, fault := o.open(ctx, fresh)
 		if fault == nil {
-			fault = work(l, listed)
+			fault = work(h, listed)
 		}
-		if fault == nil || l == nil {
+		if fault == nil || h == nil {
 			return fault
 		}
 		// Some servers answer a lost session with 401, which only a new session tells from a bad token.
 		if lost := fault.outdated || fault.Kind == Unauthorized && o.reusing; !lost {
 			return fault
 		}
-		o.session.drop(l)
+		o.session.drop(h)
 		if o.reopened {
 			return fault
 		}
@@ -46,11 +47,11 @@ func (o *operation) withSession(ctx context.Context, fresh bool, work func(*link
 	}
 }
 
-// open shakes hands and lists as far as is needed. The link is returned even if its listing failed.
-func (o *operation) open(ctx context.Context, fresh bool) (*link, *listing, *Error) {
+// open makes a handshake and lists, as far as is needed. The handshake is returned even if its listing failed.
+func (o *operation) open(ctx context.Context, fresh bool) (*handshake, *listing, *Error) {
 	s := o.session
-	if l, listed := o.current(fresh); listed != nil {
-		return l, listed, nil
+	if h, listed := o.current(fresh); listed != nil {
+		return h, listed, nil
 	}
 	select {
 	case s.opening <- struct{}{}:
@@ -58,13 +59,13 @@ func (o *operation) open(ctx context.Context, fresh bool) (*link, *listing, *Err
 	case <-ctx.Done():
 		return nil, nil, interrupted(ctx)
 	}
-	l, listed := o.current(fresh)
+	h, listed := o.current(fresh)
 	if listed != nil {
-		return l, listed, nil
+		return h, listed, nil
 	}
-	if l == nil {
-		fault := o.persist(ctx, true, func(token secret.String) (fault *Error) {
-			l, fault = o.shakeHands(ctx, token)
+	if h == nil {
+		fault := o.withRetries(ctx, true, func(token secret.String) (fault *Error) {
+			h, fault = o.negotiate(ctx, token)
 			return fault
 		})
 		if fault != nil {
@@ -73,38 +74,38 @@ func (o *operation) open(ctx context.Context, fresh bool) (*link, *listing, *Err
 	}
 
 	s.mu.Lock()
-	if l.ctx.Err() == nil {
-		s.link = l
+	if h.ctx.Err() == nil {
+		s.handshake = h
 	}
 	changes := s.changes
 	s.mu.Unlock()
 
-	listed, life, fault := o.list(ctx, l)
+	listed, life, fault := o.list(ctx, h)
 	if fault != nil {
-		return l, nil, fault
+		return h, nil, fault
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.changes != changes { // What we hold may be from before the change.
 		life = 0
 	}
-	if s.link == l {
+	if s.handshake == h {
 		s.listing, s.listingExpires = listed, time.Now().Add(life)
 	}
-	return l, listed, nil
+	return h, listed, nil
 }
 
-func (o *operation) current(fresh bool) (*link, *listing) {
-	l, listed := o.session.current(fresh)
-	o.reusing = l != nil && l.id != "" && !o.young
-	return l, listed
+func (o *operation) current(fresh bool) (*handshake, *listing) {
+	h, listed := o.session.current(fresh)
+	o.reusing = h != nil && h.id != "" && !o.young
+	return h, listed
 }
 
-// persist makes an attempt with the user's token. It tries again after a 401, with a renewed token,
-// and after a passing failure if the attempt is safe to repeat.
-func (o *operation) persist(ctx context.Context, repeatable bool, attempt func(secret.String) *Error) *Error {
+// withRetries makes an attempt with the user's token. It tries again after a 401, with a renewed token,
+// and after a transient failure if the attempt is safe to repeat.
+func (o *operation) withRetries(ctx context.Context, repeatable bool, attempt func(secret.String) *Error) *Error {
 	for {
-		if fault := o.session.keepQuiet(ctx); fault != nil {
+		if fault := o.session.awaitRetryAfter(ctx); fault != nil {
 			return fault
 		}
 		token, err := o.session.token(ctx)
@@ -123,7 +124,7 @@ func (o *operation) persist(ctx context.Context, repeatable bool, attempt func(s
 			return nil
 		}
 		o.session.noteRetryAfter(fault)
-		if !repeatable || !fault.mayPass() || o.retries == maxRetries {
+		if !repeatable || !fault.transient() || o.retries == maxRetries {
 			return fault
 		}
 		backoff := firstBackoff << o.retries
@@ -140,40 +141,42 @@ func (o *operation) mayRenew(tokens Tokens) bool {
 }
 
 // read sends a request of our own that changes nothing.
-func (o *operation) read(ctx context.Context, l *link, method string, p params) (result json.RawMessage, fault *Error) {
-	fault = o.persist(ctx, true, func(token secret.String) (fault *Error) {
-		result, fault = o.exchange(l, token).call(ctx, method, l.stamp(p, ""))
+func (o *operation) read(
+	ctx context.Context, h *handshake, method string, p params,
+) (result json.RawMessage, fault *Error) {
+	fault = o.withRetries(ctx, true, func(token secret.String) (fault *Error) {
+		result, fault = o.exchange(h, token).call(ctx, method, h.withMeta(p, ""))
 		return fault
 	})
 	return result, fault.at(method)
 }
 
-func (e *Error) mayPass() bool {
+func (e *Error) transient() bool {
 	return e.RetryAfter <= maxRetryWait &&
 		(e.Kind == RateLimited || e.Kind == Unavailable && e.Status != http.StatusNotImplemented)
 }
 
-// tokenError keeps the challenge of the refusal that led to it, since a new sign-in starts from there.
-func tokenError(ctx context.Context, err error, refusal *Error) *Error {
+// tokenError keeps the challenge of the 401 that led to it, since a new sign-in starts from there.
+func tokenError(ctx context.Context, err error, rejected *Error) *Error {
 	kind := NoToken
 	if ctx.Err() != nil {
 		kind = interrupted(ctx).Kind
 	}
-	return &Error{Kind: kind, Status: refusal.Status, Challenge: refusal.Challenge, Err: err}
+	return &Error{Kind: kind, Status: rejected.Status, Challenge: rejected.Challenge, Err: err}
 }
 
 func (s *session) noteRetryAfter(fault *Error) {
 	if fault.Kind == RateLimited && fault.RetryAfter > 0 {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.quietUntil = time.Now().Add(min(fault.RetryAfter, maxCooldown))
+		s.retryAt = time.Now().Add(min(fault.RetryAfter, maxCooldown))
 	}
 }
 
-// keepQuiet waits out a short Retry-After, and refuses during a long one.
-func (s *session) keepQuiet(ctx context.Context) *Error {
+// awaitRetryAfter waits out a short Retry-After, and refuses during a long one.
+func (s *session) awaitRetryAfter(ctx context.Context) *Error {
 	s.mu.Lock()
-	wait := time.Until(s.quietUntil)
+	wait := time.Until(s.retryAt)
 	s.mu.Unlock()
 	switch {
 	case wait <= 0:
@@ -185,10 +188,8 @@ func (s *session) keepQuiet(ctx context.Context) *Error {
 }
 
 func pause(ctx context.Context, d time.Duration) *Error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
+	if !sleep.For(ctx, d) {
 		return interrupted(ctx)
 	}
+	return nil
 }

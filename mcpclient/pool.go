@@ -25,10 +25,10 @@ type Options struct {
 
 // Pool holds every user's sessions.
 type Pool struct {
-	options  Options
-	listings listings
-	legacy   sync.Map // The addresses of servers known to need `initialize`.
-	chores   sync.WaitGroup
+	options    Options
+	lists      sync.Map // For share. A list's digest covers its method, so each has one type.
+	legacy     sync.Map // The addresses of servers known to need `initialize`.
+	background sync.WaitGroup
 
 	mu       sync.Mutex
 	sessions map[string]*session
@@ -79,7 +79,6 @@ func (p *Pool) CloseIdle() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.evict(func(s *session) bool { return time.Since(s.lastUsed) >= maxIdleTime })
-	p.listings.prune()
 }
 
 // Close ends every session. Later requests fail as Cancelled.
@@ -93,7 +92,7 @@ func (p *Pool) Close() {
 	}
 	p.mu.Unlock()
 	closeAll(all)
-	p.chores.Wait()
+	p.background.Wait()
 }
 
 // acquire returns c's session and keeps it from eviction until release.
@@ -167,22 +166,22 @@ func (p *Pool) closeLater(sessions ...*session) {
 		s.cancel()
 	}
 	if !p.closed {
-		p.chores.Go(func() { closeAll(sessions) })
+		p.background.Go(func() { closeAll(sessions) })
 	}
 }
 
-// inBackground runs a short chore that Close waits for.
-func (p *Pool) inBackground(chore func()) {
+// inBackground runs a short task that Close waits for.
+func (p *Pool) inBackground(task func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.closed {
-		p.chores.Go(func() { contain.Logged(p.options.Log, "tell an MCP server something", chore) })
+		p.background.Go(func() { contain.Logged(p.options.Log, "tell an MCP server something", task) })
 	}
 }
 
 // closeAll gives all the servers one deadline: they expire on their own what we do not get to.
 func closeAll(sessions []*session) {
-	ctx, cancel := context.WithTimeout(context.Background(), farewellTime)
+	ctx, cancel := context.WithTimeout(context.Background(), noticeTimeout)
 	defer cancel()
 	var group errgroup.Group
 	group.SetLimit(16)

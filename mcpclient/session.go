@@ -13,7 +13,7 @@ import (
 	"valet/internal/secret"
 )
 
-// session is what we know of one user at one server. It outlives the server's own sessions, each a link.
+// session is what we know of one user at one server. It outlives the server's own sessions, each a handshake.
 type session struct {
 	pool    *Pool
 	key     string
@@ -22,7 +22,7 @@ type session struct {
 	http    *http.Client
 	ctx     context.Context // Ends when the session closes.
 	cancel  context.CancelFunc
-	opening chan struct{} // Held while shaking hands or listing, so that one request does it for all.
+	opening chan struct{} // Held during a handshake or a listing, so that one request does it for all.
 
 	// Guarded by pool.mu.
 	users     int
@@ -32,13 +32,13 @@ type session struct {
 	mu              sync.Mutex
 	tokens          Tokens
 	serial          uint64 // Of the handle that gave tokens.
-	link            *link
-	listing         *listing // Nil until link's tools have been listed.
+	handshake       *handshake
+	listing         *listing // Nil until the handshake's tools have been listed.
 	listingExpires  time.Time
 	changes         int // How often the server said, or let slip, that its catalog changed.
 	resourceChanges int
-	quietUntil      time.Time // From the last Retry-After.
-	attendants      []*attendant
+	retryAt         time.Time // From the last Retry-After.
+	callbackQueues  []*callbackQueue
 }
 
 func newSession(c *Client) *session {
@@ -84,24 +84,23 @@ func (s *session) lastToken() secret.String {
 	return secret.String{}
 }
 
-// current returns the link and its listing, each nil if there is none, or none that is fresh enough.
-func (s *session) current(fresh bool) (*link, *listing) {
+// current returns the handshake and its listing, each nil if there is none, or none that is fresh enough.
+func (s *session) current(fresh bool) (*handshake, *listing) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if fresh && !time.Now().Before(s.listingExpires) {
-		return s.link, nil
+		return s.handshake, nil
 	}
-	return s.link, s.listing
+	return s.handshake, s.listing
 }
 
 func (s *session) catalogOf(listed *listing) *Catalog {
-	shared := listed.catalog()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.resourceChanges == 0 {
-		return shared
+		return &listed.catalog
 	}
-	own := *shared
+	own := listed.catalog
 	own.Version += "." + strconv.Itoa(s.resourceChanges)
 	return &own
 }
@@ -117,13 +116,13 @@ func (s *session) noteChange(ofResources bool) {
 	}
 }
 
-// drop forgets a link that the server no longer knows, unless another request has already replaced it.
-func (s *session) drop(l *link) {
-	l.cancel()
+// drop forgets a handshake that the server no longer knows, unless another request has already replaced it.
+func (s *session) drop(h *handshake) {
+	h.cancel()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.link == l {
-		s.link, s.listing = nil, nil
+	if s.handshake == h {
+		s.handshake, s.listing = nil, nil
 	}
 }
 
@@ -131,13 +130,13 @@ func (s *session) drop(l *link) {
 func (s *session) close(ctx context.Context) {
 	s.cancel()
 	s.mu.Lock()
-	l := s.link
-	s.link, s.listing = nil, nil
+	h := s.handshake
+	s.handshake, s.listing = nil, nil
 	s.mu.Unlock()
-	if l == nil || l.id == "" {
+	if h == nil || h.id == "" {
 		return
 	}
-	if response, err := s.do(ctx, l, s.lastToken(), http.MethodDelete, nil, nil); err == nil {
+	if response, err := s.do(ctx, h, s.lastToken(), http.MethodDelete, nil, nil); err == nil {
 		_ = response.Body.Close()
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
-	"strings"
 
 	"valet/internal/safehttp"
 	"valet/internal/secret"
@@ -29,7 +28,7 @@ func (x *exchange) post(ctx context.Context, message []byte) (*http.Response, *E
 	if message == nil {
 		method = http.MethodGet
 	}
-	response, err := x.session.do(ctx, x.link, x.token, method, x.header, message)
+	response, err := x.session.do(ctx, x.handshake, x.token, method, x.header, message)
 	if errors.Is(err, safehttp.ErrForbidden) {
 		x.sent.Store(false)
 		return nil, &Error{Kind: Blocked, Err: err}
@@ -38,7 +37,7 @@ func (x *exchange) post(ctx context.Context, message []byte) (*http.Response, *E
 	}
 	if response.StatusCode/100 != 2 {
 		defer response.Body.Close()
-		return nil, x.refusal(response)
+		return nil, x.statusError(response)
 	}
 	x.grantedSession = response.Header.Get("Mcp-Session-Id")
 	return response, nil
@@ -50,17 +49,18 @@ func (x *exchange) resume(ctx context.Context, lastEventID string) (*http.Respon
 	if err != nil {
 		return nil, err
 	}
-	response, err := x.session.do(ctx, x.link, token, http.MethodGet, http.Header{"Last-Event-Id": {lastEventID}}, nil)
+	header := http.Header{"Last-Event-Id": {lastEventID}}
+	response, err := x.session.do(ctx, x.handshake, token, http.MethodGet, header, nil)
 	if err == nil && response.StatusCode/100 != 2 {
 		return nil, response.Body.Close()
 	}
 	return response, err
 }
 
-// do makes one HTTP request in a link. It follows redirects itself, because it has to keep net/http from
+// do makes one HTTP request under a handshake. It follows redirects itself, because it has to keep net/http from
 // rewinding the body: given that, it replays a POST on its own, as after an HTTP/2 protocol error.
 func (s *session) do(
-	ctx context.Context, l *link, token secret.String, method string, header http.Header, body []byte,
+	ctx context.Context, h *handshake, token secret.String, method string, header http.Header, body []byte,
 ) (*http.Response, error) {
 	for address, redirects := s.url, 0; ; redirects++ {
 		request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
@@ -70,14 +70,14 @@ func (s *session) do(
 		if body != nil {
 			request.GetBody = nil
 		}
-		s.addHeaders(request, l, token)
+		s.addHeaders(request, h, token)
 		maps.Copy(request.Header, header)
 		response, err := cmp.Or(s.http.Transport, http.DefaultTransport).RoundTrip(request)
 		if err != nil {
 			return nil, err
 		}
-		l.cookies.keep(request.URL, response)
-		next := redirectAtHome(request.URL, response)
+		h.cookies.keep(request.URL, response)
+		next := sameOriginRedirect(request.URL, response)
 		if next == nil || redirects == maxRedirects {
 			return response, nil
 		}
@@ -86,7 +86,7 @@ func (s *session) do(
 	}
 }
 
-func (s *session) addHeaders(request *http.Request, l *link, token secret.String) {
+func (s *session) addHeaders(request *http.Request, h *handshake, token secret.String) {
 	header := request.Header
 	switch request.Method {
 	case http.MethodPost:
@@ -101,23 +101,23 @@ func (s *session) addHeaders(request *http.Request, l *link, token secret.String
 	if !token.IsZero() {
 		header.Set("Authorization", "Bearer "+token.Reveal())
 	}
-	if l.Version != "" {
-		header.Set("Mcp-Protocol-Version", l.Version)
+	if h.Version != "" {
+		header.Set("Mcp-Protocol-Version", h.Version)
 	}
-	if l.id != "" {
-		header.Set("Mcp-Session-Id", l.id)
+	if h.id != "" {
+		header.Set("Mcp-Session-Id", h.id)
 	}
-	l.cookies.addTo(request)
+	h.cookies.addTo(request)
 }
 
-// redirectAtHome returns the target of a redirect that keeps the request whole and the token on its origin.
-func redirectAtHome(from *url.URL, response *http.Response) *url.URL {
+// sameOriginRedirect returns the target of a redirect that keeps the request whole and the token on its origin.
+func sameOriginRedirect(from *url.URL, response *http.Response) *url.URL {
 	if response.StatusCode != http.StatusTemporaryRedirect && response.StatusCode != http.StatusPermanentRedirect {
 		return nil
 	}
 	location := response.Header.Get("Location")
 	to, err := from.Parse(location)
-	if err != nil || location == "" || to.Scheme != from.Scheme || !strings.EqualFold(to.Host, from.Host) {
+	if err != nil || location == "" || safehttp.Origin(to) != safehttp.Origin(from) {
 		return nil
 	}
 	return to

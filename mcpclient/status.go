@@ -8,9 +8,11 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"valet/internal/loose"
+	"valet/internal/safehttp"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -19,17 +21,17 @@ import (
 
 const badRedirect = "the server redirects to another site, or in a way that drops the request"
 
-// refusal explains a response whose status is not 2xx.
-func (x *exchange) refusal(response *http.Response) *Error {
+// statusError explains a response whose status is not 2xx.
+func (x *exchange) statusError(response *http.Response) *Error {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // The status says enough without it.
 	body = x.scrub(body)
 	status := response.StatusCode
 	fault := &Error{
-		Status:     status,
-		Challenge:  response.Header.Values("WWW-Authenticate"),
-		Detail:     explanation(mediaType(response), body),
-		RetryAfter: retryAfter(response.Header.Get("Retry-After")),
+		Status:    status,
+		Challenge: response.Header.Values("WWW-Authenticate"),
+		Detail:    explanation(mediaType(response), body),
 	}
+	fault.RetryAfter, _ = safehttp.RetryAfter(response.Header, time.Now())
 	rpc, answersUs := x.errorIn(body)
 
 	switch {
@@ -55,7 +57,7 @@ func (x *exchange) refusal(response *http.Response) *Error {
 	case x.lostSession(status, fault.Detail, answersUs):
 		fault.outdated = true
 	case answersUs || rpc != nil && outdates(rpc):
-		fault = x.rejection(rpc)
+		fault = x.rpcFailure(rpc)
 		fault.Status = status
 		return fault
 	}
@@ -63,12 +65,12 @@ func (x *exchange) refusal(response *http.Response) *Error {
 	return fault
 }
 
-// rejection explains a JSON-RPC error.
-func (x *exchange) rejection(rpc *jsonrpc.Error) *Error {
+// rpcFailure explains a JSON-RPC error.
+func (x *exchange) rpcFailure(rpc *jsonrpc.Error) *Error {
 	rpc.Message = string(x.scrub([]byte(rpc.Message)))
 	fault := &Error{Kind: Protocol, Detail: shorten(rpc.Message), Err: fmt.Errorf("JSON-RPC error %d", rpc.Code), rpc: rpc}
 	// Before 2026 these codes were free for a tool's own use.
-	fault.outdated = x.link.stateless() && outdates(rpc)
+	fault.outdated = x.handshake.stateless() && outdates(rpc)
 	if fault.outdated {
 		x.sent.Store(false)
 	}
@@ -97,11 +99,11 @@ func (x *exchange) lostSession(status int, detail string, answersUs bool) bool {
 	}
 	detail = strings.ToLower(detail)
 	if answersUs {
-		return x.link.id != "" && containsAny(detail, "session not found", "session expired", "no valid session",
+		return x.handshake.id != "" && containsAny(detail, "session not found", "session expired", "no valid session",
 			"invalid session id", "unknown session", "mcp-session-id", "server not initialized")
 	}
 	return containsAny(detail, "session", "not initialized") ||
-		x.link.id != "" && (status == http.StatusNotFound || detail == "")
+		x.handshake.id != "" && (status == http.StatusNotFound || detail == "")
 }
 
 func asksForScope(headers []string) bool {
@@ -109,17 +111,6 @@ func asksForScope(headers []string) bool {
 	return slices.ContainsFunc(challenges, func(c oauthex.Challenge) bool {
 		return c.Params["error"] == "insufficient_scope"
 	})
-}
-
-// retryAfter reads either form of the header: seconds or a date.
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if when, err := http.ParseTime(header); err == nil {
-		return max(time.Until(when), 0)
-	}
-	return 0
 }
 
 // explanation finds the sentence in an error's body. A web page has none.
@@ -139,9 +130,8 @@ func explanation(mediaType string, body []byte) string {
 	// Each field is tried in the shapes that servers give it, and stays empty in any other.
 	_ = json.Unmarshal(body, &document)
 	var nested struct{ Message string }
-	var plain string
 	_ = json.Unmarshal(document.Error, &nested)
-	_ = json.Unmarshal(document.Error, &plain)
+	plain := loose.String(document.Error)
 	return shorten(cmp.Or(nested.Message, document.Description, document.Message, document.Detail, plain))
 }
 
