@@ -108,7 +108,7 @@ func (f *Flow) reportFailure(ctx context.Context, seen *attempt, failure Complet
 }
 
 func (f *Flow) setAside(ctx context.Context, seen *attempt, came arrival) error {
-	unknown := func(a *attempt) bool { return a.arrival(came.Short) == nil }
+	unknown := func(a *attempt) bool { return shortCode{digits: []string{came.Short}}.shownBy(a) == nil }
 	return f.amend(ctx, seen, unknown, func(_ *storage.Tx, a *attempt) error {
 		if len(a.Arrivals) == maxArrivals {
 			a.Arrivals = slices.Delete(a.Arrivals, maxArrivals/2, maxArrivals/2+1)
@@ -116,11 +116,4 @@ func (f *Flow) setAside(ctx context.Context, seen *attempt, came arrival) error 
 		a.Arrivals = append(a.Arrivals, came)
 		return nil
 	})
-}
-
-func (a *attempt) arrival(short string) *arrival {
-	if i := slices.IndexFunc(a.Arrivals, func(came arrival) bool { return came.Short == short }); i >= 0 {
-		return &a.Arrivals[i]
-	}
-	return nil
 }

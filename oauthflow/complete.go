@@ -12,7 +12,7 @@ import (
 )
 
 // Complete reads a user's paste and, if it answers one of their pending attempts, exchanges its code.
-// It calls finish once, in the transaction that ends the matter. An error means that this did not
+// It calls finish in the transaction that ends the matter. An error means that this did not
 // commit and that the call may be repeated; the code is never sent again.
 func (f *Flow) Complete(ctx context.Context, user storage.UserID, text string, finish func(*storage.Tx, Completion) error) error {
 	p, finish := readPaste(untype(text)), f.reviewed(finish)
@@ -61,8 +61,11 @@ func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, fini
 	}
 
 	withdrawn := false
-	err := f.db.Write(ctx, func(tx *storage.Tx) error {
+	save := func(tx *storage.Tx) error {
 		a, err := decodeAttempt(tx.LockAttempt(claimed.row.ID))
+		if err == nil && a.is(storage.AttemptCompleted) { // A commit that seemed to fail went through.
+			return nil
+		}
 		withdrawn = errors.Is(err, storage.ErrNotFound) || err == nil && !a.is(storage.AttemptExchanging)
 		if withdrawn {
 			return finish(tx, claimed.stands(Cancelled, ""))
@@ -76,7 +79,14 @@ func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, fini
 		}
 		c.Said = said
 		return finish(tx, c)
-	})
+	}
+	err := f.db.Write(ctx, save)
+	for _, pause := range f.repeatPauses { // The code is spent, so the tokens exist only here.
+		if err == nil || made == nil || !sleep(ctx, pause) {
+			break
+		}
+		err = f.db.Write(ctx, save)
+	}
 	if withdrawn && made != nil { // The user disconnected meanwhile.
 		f.revoke(ctx, made)
 	}

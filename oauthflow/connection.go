@@ -38,6 +38,7 @@ type connection struct {
 	Failures int       `json:",omitzero"` // Of refreshes, in a row.
 	RetryAt  time.Time `json:",omitzero"`
 	Doubted  bool      `json:",omitzero"` // One refusal has been put down to a proxy's outage.
+	Rejected bool      `json:",omitzero"` // The server has rejected Access.
 	Warned   bool      `json:",omitzero"`
 }
 
@@ -75,7 +76,7 @@ func (c *connection) take(tokens issued) {
 		c.Scopes = tokens.scopes
 	}
 	c.Access, c.IssuedAt, c.Expiry = tokens.access, tokens.at, tokens.life.end(tokens.at)
-	c.row.Refreshing, c.Failures, c.RetryAt, c.Doubted = false, 0, time.Time{}, false
+	c.row.Refreshing, c.Failures, c.RetryAt, c.Doubted, c.Rejected = false, 0, time.Time{}, false, false
 }
 
 func decodeConnections(rows []storage.Connection, err error) ([]*connection, error) {

@@ -79,13 +79,13 @@ func (f *Flow) answeredBy(r storage.Reader, p *paste) (answered []*attempt, err 
 			return nil, err
 		}
 	}
-	if p.short.digits == "" || f.o.Config().PublicURL == "" {
+	if p.short.digits == nil || f.o.Config().PublicURL == "" {
 		return answered, nil
 	}
 	open, err := decodeAttempts(r.OpenAttempts(string(Callback)))
 	if err != nil {
 		return nil, err
 	}
-	showing := slices.DeleteFunc(open, func(a *attempt) bool { return a.arrival(p.short.digits) == nil })
+	showing := slices.DeleteFunc(open, func(a *attempt) bool { return p.short.shownBy(a) == nil })
 	return append(answered, showing...), nil
 }

@@ -76,6 +76,8 @@ type Flow struct {
 	db *storage.DB
 	o  Options
 
+	repeatPauses []time.Duration
+
 	open     context.Context // Ends at Close.
 	shut     context.CancelFunc
 	working  context.Context // Ends drainLimit after Close.
@@ -108,7 +110,7 @@ func New(db *storage.DB, o Options) *Flow {
 	if o.OnRefresh == nil {
 		o.OnRefresh = func(string, error) {}
 	}
-	f := &Flow{db: db, o: o, lanes: map[string]*lane{}}
+	f := &Flow{db: db, o: o, repeatPauses: repeatPauses, lanes: map[string]*lane{}}
 	f.open, f.shut = context.WithCancel(context.Background())
 	f.working, f.giveUp = context.WithCancel(context.Background())
 	f.o.Report = func(tx *storage.Tx, user storage.UserID, c Completion) error {

@@ -148,7 +148,7 @@ func (g *Grant) Renew(ctx context.Context, rejected secret.String) (secret.Strin
 				return ErrSignInNeeded // Only our clock says so. The sweep ends it, unless that has jumped.
 			}
 			if !c.usable(now) || refused {
-				c.row.UsedAt = now
+				c.row.UsedAt, c.Rejected = now, c.Rejected || refused
 				if err := g.flow.refreshForCaller(ctx, c, g.server); err != nil {
 					return err
 				}
@@ -170,6 +170,19 @@ func (g *Grant) Renew(ctx context.Context, rejected secret.String) (secret.Strin
 		}
 		return g.Peek(), nil
 	}
+}
+
+// Ended reports whether a call would fail with ErrSignInNeeded, as far as is known without making one.
+// It tries to renew a token that has expired, or that the server has rejected.
+func (g *Grant) Ended(ctx context.Context) bool {
+	c := g.current.Load()
+	var err error
+	if c.Rejected {
+		_, err = g.Renew(ctx, c.Access.String)
+	} else if reached(c.Expiry, g.flow.o.Now()) {
+		_, err = g.Token(ctx)
+	}
+	return errors.Is(err, ErrSignInNeeded)
 }
 
 // Renewable reports whether there is a refresh token. Without one, Renew ends the grant.

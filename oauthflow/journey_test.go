@@ -108,7 +108,7 @@ func TestAShortCodeAsPeopleTypeIt(t *testing.T) {
 	r.config.Limits.SignInsPerHour = 20
 	for _, form := range []string{
 		"AB", "A-B", "A B.", "*A–B*", "the code is A B, thanks", "Sign in A B", "/connect A-B", "arabic A-B",
-		"it shows A.B", "Sign-in A-B",
+		"it shows A.B", "Sign-in A-B", "order 20260102, code A-B", "2026 0102 A B", "sign-in 20260102 gave AB",
 	} {
 		short := strings.Split(r.arrive(r.alice), "-")
 		text := strings.NewReplacer("A", short[1], "B", short[2]).Replace(form)
@@ -119,6 +119,26 @@ func TestAShortCodeAsPeopleTypeIt(t *testing.T) {
 		equal(t, r.paste(r.alice, short[1]+short[2][:3]).Verdict, Incomplete)
 		equal(t, r.paste(r.alice, text).Verdict, SignedIn)
 	}
+}
+
+func TestAShortCodeBehindOtherNumbersIsNeverOrdinaryText(t *testing.T) {
+	r := newRig(t)
+	recognised := func(user storage.UserID, text string) bool {
+		return must(r.Recognises(r.db.Read(t.Context()), user, text))
+	}
+	const dates = "20260101, 20260102, 20260103, 20260104, 20260105, "
+	equal(t, recognised(r.alice, dates), false)
+	short := strings.TrimPrefix(r.arrive(r.alice), shortPrefix+"-")
+
+	// A long list is one wrong code whatever it holds, so it cannot be used to search for the right one.
+	for _, text := range []string{dates + short, dates} {
+		equal(t, recognised(r.alice, text), true)
+		equal(t, r.paste(r.alice, text), Completion{Verdict: WrongCode})
+	}
+
+	bob := storagetest.AddUser(t, r.db, "console:bob")
+	equal(t, recognised(bob, "20260101, "+short), true)
+	equal(t, r.paste(bob, "20260101, "+short).Verdict, Foreign)
 }
 
 func TestAResponseBesideItsLinkSignsIn(t *testing.T) {

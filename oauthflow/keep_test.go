@@ -56,7 +56,7 @@ func TestALostAnswerIsAskedForAgainAtOnce(t *testing.T) {
 			w.WriteHeader(status)
 		}}
 	}
-	for _, loss := range []demotest.Fault{demotest.HangUpAfter(), gateway(504), gateway(524)} {
+	for _, loss := range []demotest.Fault{demotest.HangUpAfter(), gateway(500), gateway(503), gateway(504), gateway(524)} {
 		r.issuer.Inject(demotest.Refresh, 1, loss)
 		r.answer(demotest.Refresh, http.StatusServiceUnavailable, "")
 		must(g.Renew(t.Context(), g.Peek()))
@@ -65,7 +65,7 @@ func TestALostAnswerIsAskedForAgainAtOnce(t *testing.T) {
 	r.run(5*time.Minute, 5*time.Minute)
 	r.wait(time.Hour)
 	equal(t, r.works(), true)
-	equal(t, r.refreshes(), 5)
+	equal(t, r.refreshes(), 7)
 }
 
 func TestTheTriesAfterALostAnswerSpanTheGracePeriod(t *testing.T) {
@@ -132,6 +132,21 @@ func TestRotatedTokensAreHeldUntilTheyAreStored(t *testing.T) {
 	r.wait(time.Hour)
 	equal(t, r.works(), true)
 	equal(t, r.refreshes(), 2)
+}
+
+func TestAnExchangesTokensOutlastABriefStorageFailure(t *testing.T) {
+	r, tries := newRig(t), 0
+	var c Completion
+	ok(r.Complete(t.Context(), r.alice, r.approve(r.alice), func(_ *storage.Tx, got Completion) error {
+		if tries++; tries < 3 {
+			return errors.New("the disk is full")
+		}
+		c = got
+		return nil
+	}))
+	equal(t, c, Completion{Verdict: SignedIn, Server: "crm", Resume: []byte("call")})
+	equal(t, len(r.requests("/token")), 1)
+	equal(t, r.works(), true)
 }
 
 func TestAJumpOfTheClockEndsNothing(t *testing.T) {

@@ -24,7 +24,7 @@ func (f *Flow) Recognises(r storage.Reader, user storage.UserID, text string) (b
 		return true, nil
 	}
 	fragment := p.mayBeFragment(text)
-	if !fragment && (p.short.digits == "" || f.o.Config().PublicURL == "") {
+	if !fragment && (p.short.digits == nil || f.o.Config().PublicURL == "") {
 		return false, nil
 	}
 	own, err := decodeAttempts(r.Attempts(user))
@@ -32,8 +32,8 @@ func (f *Flow) Recognises(r storage.Reader, user storage.UserID, text string) (b
 		return false, err
 	}
 	if slices.ContainsFunc(own, func(a *attempt) bool {
-		mistyped := p.short.alone && len(a.Arrivals) > 0
-		return a.arrival(p.short.digits) != nil || a.pending(f.o.Now()) && (fragment || mistyped)
+		mistyped := (p.short.alone || p.short.crowded) && len(a.Arrivals) > 0
+		return p.short.shownBy(a) != nil || a.pending(f.o.Now()) && (fragment || mistyped)
 	}) {
 		return true, nil
 	}

@@ -21,7 +21,7 @@ const (
 )
 
 // repeatPauses spread the tries after a lost answer over repeatWindow: the sweep's next would come too late.
-var repeatPauses = [...]time.Duration{
+var repeatPauses = []time.Duration{
 	0, 100 * time.Millisecond, 400 * time.Millisecond, time.Second, 2 * time.Second, 2 * time.Second, 3 * time.Second,
 }
 
@@ -82,7 +82,7 @@ func (f *Flow) requestRefresh(ctx context.Context, c *connection, server *config
 		return tokens, err
 	}
 	lostAt := time.Now()
-	for _, pause := range repeatPauses {
+	for _, pause := range f.repeatPauses {
 		if err == nil || considered(err) || time.Since(lostAt) > repeatWindow || !sleep(ctx, pause) {
 			break
 		}

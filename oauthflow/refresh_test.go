@@ -90,7 +90,7 @@ func TestOnlyADefiniteRefusalCostsTheTokens(t *testing.T) {
 		{http.StatusBadRequest, `{"code":400,"error_code":"refresh_token_not_found"}`, true},
 		{http.StatusOK, `{"ok":false,"error":"account_inactive"}`, true},
 	} {
-		r.answer(demotest.Refresh, c.status, c.body)
+		r.keepAnswering(c.status, c.body)
 		_, err := g.Renew(t.Context(), g.Peek())
 		failure, kept := errors.AsType[*RefreshError](err)
 		if !kept || failure.Status != c.status || errors.Is(err, ErrSignInNeeded) != c.needsLink {
@@ -99,7 +99,7 @@ func TestOnlyADefiniteRefusalCostsTheTokens(t *testing.T) {
 	}
 	r.wait(295 * time.Second)
 	for _, status := range []int{http.StatusServiceUnavailable, http.StatusForbidden} {
-		r.answer(demotest.Refresh, status, "")
+		r.keepAnswering(status, "")
 		equal(t, r.works(), true) // On the old token's last seconds.
 	}
 
@@ -113,10 +113,13 @@ func TestBackOffBindsOnlyTheSweep(t *testing.T) {
 	r := newRig(t)
 	r.signIn(r.alice)
 	r.issuer.Inject(demotest.Refresh, demotest.Always, demotest.Status(http.StatusServiceUnavailable))
+	tries := 0
+	r.o.OnRefresh = func(string, error) { tries++ }
 	r.run(30*time.Minute, 15*time.Second)
-	if tries := len(r.requests("/token")) - 1; tries < 7 || tries > 9 {
+	if tries < 7 || tries > 9 {
 		t.Fatalf("tried %d times in half an hour", tries)
 	}
+	equal(t, len(r.requests("/token"))-1, tries*(1+len(repeatPauses)))
 	r.issuer.Heal()
 	equal(t, r.works(), true)
 	equal(t, len(r.notices), 0)

@@ -79,13 +79,11 @@ func misaddressed(err error) bool {
 	return r != nil && r.status/100 == 3 || errors.Is(err, safehttp.ErrForbidden)
 }
 
-// gatewayFailures say that a gateway passed a request on, and got no answer. The last two are Cloudflare's.
-var gatewayFailures = []int{http.StatusBadGateway, http.StatusGatewayTimeout, 520, 524}
-
-// answerLost reports whether the issuer may have acted on a request, although no answer of its own came back.
+// answerLost reports whether the issuer may have acted on a request, although no tokens came back.
+// A 5xx can come from a gateway that gave up on it, or from the issuer after its commit.
 func answerLost(err error) bool {
 	if r, answered := errors.AsType[*refusal](err); answered {
-		return slices.Contains(gatewayFailures, r.status)
+		return r.status >= http.StatusInternalServerError
 	}
 	network, _ := errors.AsType[*net.OpError](err)
 	unsent := network != nil && network.Op == "dial" || errors.Is(err, safehttp.ErrForbidden)

@@ -104,6 +104,7 @@ func (r *rig) start(db *storage.DB) {
 			return nil
 		},
 	})
+	r.repeatPauses = make([]time.Duration, len(repeatPauses)) // As many tries, without the waits.
 }
 
 func dialLoopback(ctx context.Context, network, address string) (net.Conn, error) {
@@ -171,6 +172,14 @@ func (r *rig) answer(target string, status int, body string) {
 		w.WriteHeader(status)
 		_, _ = io.WriteString(w, body)
 	}})
+}
+
+// keepAnswering is answer for a refresh and for all of its repeats.
+func (r *rig) keepAnswering(status int, body string) {
+	r.answer(demotest.Refresh, status, body)
+	for i := 0; status >= http.StatusInternalServerError && i < len(repeatPauses); i++ {
+		r.answer(demotest.Refresh, status, body)
+	}
 }
 
 // requests returns the bodies of the requests to a path.

@@ -15,8 +15,8 @@ func judgeStray(tx *storage.Tx, pending []*attempt, p *paste) (Completion, error
 		return Completion{Verdict: NoAttempt}, nil
 	}
 	state, failure := p.fields["state"], p.fields["error"]
-	if state == "" && (p.short.marked || p.short.alone) {
-		return judgeWrongCode(tx, pending, p.short.digits)
+	if state == "" && (p.short.marked || p.short.alone || p.short.crowded) {
+		return judgeWrongCode(tx, pending, p.short.digits[0])
 	}
 
 	a := pending[0]

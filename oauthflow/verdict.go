@@ -141,7 +141,7 @@ func (p *paste) match(attempts []*attempt) *attempt {
 		return first(attempts, func(a *attempt) bool { return a.row.ID == id })
 	}
 	for _, a := range attempts {
-		if came := a.arrival(p.short.digits); came != nil {
+		if came := p.short.shownBy(a); came != nil {
 			*p = paste{fields: map[string]string{"code": came.Code.Reveal(), "iss": came.Issuer, "redirect_uri": a.Redirect}}
 			return a
 		}

@@ -73,6 +73,9 @@ func (s Service) statusAt(ctx context.Context, t *turn.Turn, server *config.Serv
 	if !c.Grant.EndsAt.IsZero() {
 		until = phrase.StatusUntil(c.Grant.EndsAt.In(p.Location()))
 	}
+	if server.Context.Call == "" && c.Grant.Ended(ctx) { // There is no call that would show it.
+		return phrase.StatusEnded(server.Name), nil
+	}
 	status := phrase.StatusNotAnswering(c.Grant.Account, until)
 	if account, err := c.Account(ctx); turn.NeedsSignIn(err) {
 		return phrase.StatusEnded(server.Name), nil
