@@ -1,31 +1,24 @@
 package assistant
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-)
 
-// shape is as much of a JSON Schema as says which arguments there are.
-type shape struct {
-	Type       json.RawMessage            `json:"type"`
-	Ref        string                     `json:"$ref"`
-	Properties map[string]json.RawMessage `json:"properties"`
-	Required   []string                   `json:"required"`
-	OneOf      []json.RawMessage          `json:"oneOf"`
-	AnyOf      []json.RawMessage          `json:"anyOf"`
-	AllOf      []json.RawMessage          `json:"allOf"`
-}
+	"valet/internal/jsontree"
+	"valet/internal/loose"
+	"valet/internal/toolschema"
+)
 
 // Limits on a schema whose references multiply or loop.
 const (
-	maxBranches = 256
-	// The bytes that are parsed, again for each use of a part: so many times the schema's size, and some more.
-	parsesOfSchema = 8
-	spareBytes     = 256 << 10
+	maxBranches    = 256
+	maxSchemaDepth = 500
+	// The bytes that are read, again for each use of a part: so many times the schema's size, and some more.
+	readsOfSchema = 8
+	spareBytes    = 256 << 10
 )
 
 var errTooIntricate = errors.New("its schema refers to itself or has too many alternatives")
@@ -33,89 +26,99 @@ var errTooIntricate = errors.New("its schema refers to itself or has too many al
 // flattener turns a root of alternatives into one object, which is all that providers take.
 // The result is looser than the original; the server's own schema still decides.
 type flattener struct {
-	root     map[string]json.RawMessage
-	variants map[string][]json.RawMessage // The schemas that each argument has in some branch.
+	root     *jsontree.Value
+	variants map[string][]*jsontree.Value // The schemas that each argument has in some branch.
 	forms    []string                     // The alternatives, in words.
 	branches int
-	left     int                                   // Bytes that may still be parsed.
-	opened   map[string]map[string]json.RawMessage // The objects that references lead through, by path.
+	left     int // Bytes that may still be read.
 }
 
 // adaptSchema returns a tool's schema as providers accept it, and what that leaves unsaid.
 func adaptSchema(schema json.RawMessage) (adapted []byte, note string, err error) {
-	f := flattener{
-		root:     map[string]json.RawMessage{},
-		variants: map[string][]json.RawMessage{},
-		opened:   map[string]map[string]json.RawMessage{},
-		left:     parsesOfSchema*len(schema) + spareBytes,
-	}
-	if len(schema) == 0 || string(schema) == "null" {
+	if !loose.Present(schema) {
 		schema = []byte("{}")
 	}
-	if json.Unmarshal(schema, &f.root) != nil {
+	root, err := jsontree.Decode(schema, maxSchemaDepth)
+	if repeats := new(any); err != nil && json.Unmarshal(schema, repeats) == nil { // Of a repeated key, keep the last.
+		root, _ = jsontree.Decode(encode(repeats), maxSchemaDepth)
+	}
+	if !root.Is('{') {
 		return nil, "", errors.New("its schema is not a JSON object")
 	}
-	required, err := f.collect(schema)
+	f := flattener{root: root, variants: map[string][]*jsontree.Value{}, left: readsOfSchema*len(schema) + spareBytes}
+	required, err := f.collect(root)
 	if err != nil {
 		return nil, "", err
 	}
-	if f.branches > 1 || f.root["properties"] == nil {
-		properties := map[string]json.RawMessage{}
-		for name, variants := range f.variants {
-			properties[name] = variants[0]
-			if len(variants) > 1 {
-				properties[name] = encode(map[string][]json.RawMessage{"anyOf": variants})
-			}
-		}
-		f.root["properties"] = encode(properties)
+	flat := loose.Object{}
+	for i, keyword := range root.Keys {
+		flat[keyword] = root.Members[i].Encode()
 	}
 	for _, keyword := range []string{"$schema", "$ref", "oneOf", "anyOf", "allOf", "not", "enum", "const", "required"} {
-		delete(f.root, keyword)
+		delete(flat, keyword)
 	}
-	f.root["type"] = []byte(`"object"`)
+	flat["type"] = []byte(`"object"`)
+	if f.branches > 1 || !root.Get("properties").Is('{') {
+		flat["properties"] = f.properties()
+	}
 	if len(required) > 0 {
-		f.root["required"] = encode(required)
+		flat["required"] = encode(required)
 	}
 	if len(f.forms) > 0 {
 		note = "\nGive the arguments of one of these forms: " + strings.Join(f.forms, " or ") + "."
 	}
-	return encode(f.root), note, nil
+	return encode(flat), note, nil
+}
+
+func (f *flattener) properties() json.RawMessage {
+	properties := loose.Object{}
+	for name, variants := range f.variants {
+		properties[name] = variants[0].Encode()
+		if len(variants) > 1 {
+			properties[name] = encode(loose.Object{"anyOf": (&jsontree.Value{Kind: '[', Members: variants}).Encode()})
+		}
+	}
+	return encode(properties)
 }
 
 // collect gathers the arguments of a schema and its branches, and returns those that are always required, sorted.
-func (f *flattener) collect(schema json.RawMessage) (required []string, err error) {
-	var s shape
-	if f.branches++; f.branches > maxBranches || !f.spend(len(schema)) {
+func (f *flattener) collect(schema *jsontree.Value) (required []string, err error) {
+	if f.branches++; f.branches > maxBranches || !f.spend(schema.Size) {
 		return nil, errTooIntricate
 	}
-	if json.Unmarshal(schema, &s) != nil || s.Type != nil && !bytes.Contains(s.Type, []byte(`"object"`)) {
+	if kind := schema.Get("type"); !schema.Is('{') || kind != nil && !strings.Contains(kind.String(), "object") {
 		return nil, errors.New("its arguments are not an object")
 	}
-	for name, variant := range s.Properties {
-		if !slices.ContainsFunc(f.variants[name], func(known json.RawMessage) bool { return bytes.Equal(known, variant) }) {
-			f.variants[name] = append(f.variants[name], variant)
+	if properties := schema.Get("properties"); properties.Is('{') {
+		for i, name := range properties.Keys {
+			if variant := properties.Members[i]; !slices.ContainsFunc(f.variants[name], variant.Equals) {
+				f.variants[name] = append(f.variants[name], variant)
+			}
 		}
 	}
-	if s.Ref != "" {
-		target, err := f.resolve(s.Ref)
-		if err != nil {
-			return nil, err
-		}
-		s.AllOf = append(s.AllOf, target)
+	for _, name := range schema.Get("required").Items() {
+		required = append(required, name.Text)
 	}
-	required = s.Required
-	for _, part := range s.AllOf {
+	parts := slices.Clip(schema.Get("allOf").Items())
+	if ref := schema.Get("$ref").String(); ref != "" {
+		target := toolschema.Follow(f.root, ref)
+		if target == nil {
+			return nil, fmt.Errorf("its schema refers to %.200q, which is not in it", ref)
+		}
+		parts = append(parts, target)
+	}
+	for _, part := range parts {
 		also, err := f.collect(part)
 		if err != nil {
 			return nil, err
 		}
 		required = append(required, also...)
 	}
-	common, err := f.collectAlternatives(slices.Concat(s.OneOf, s.AnyOf))
+	common, err := f.collectAlternatives(slices.Concat(schema.Get("oneOf").Items(), schema.Get("anyOf").Items()))
 	return slices.Compact(slices.Sorted(slices.Values(append(required, common...)))), err
 }
 
-func (f *flattener) collectAlternatives(alternatives []json.RawMessage) (common []string, err error) {
+func (f *flattener) collectAlternatives(alternatives []*jsontree.Value) (common []string, err error) {
 	for i, alternative := range alternatives {
 		required, err := f.collect(alternative)
 		if err != nil {
@@ -134,31 +137,6 @@ func (f *flattener) collectAlternatives(alternatives []json.RawMessage) (common 
 		})
 	}
 	return common, nil
-}
-
-func (f *flattener) resolve(ref string) (json.RawMessage, error) {
-	missing := fmt.Errorf("its schema refers to %.200q, which is not in it", ref)
-	path, local := strings.CutPrefix(ref, "#/")
-	if !local {
-		return nil, missing
-	}
-	var target json.RawMessage
-	within, end := f.root, 0
-	for step := range strings.SplitSeq(path, "/") {
-		end += len(step)
-		target, within = within[step], f.opened[path[:end]]
-		if within == nil {
-			if !f.spend(len(target)) {
-				return nil, errTooIntricate
-			}
-			if json.Unmarshal(target, &within) != nil {
-				return nil, missing
-			}
-			f.opened[path[:end]] = within
-		}
-		end += len("/")
-	}
-	return target, nil
 }
 
 func (f *flattener) spend(bytes int) bool {

@@ -16,7 +16,7 @@ func TestManyAlternativesShareTheirDefinitions(t *testing.T) {
 		defs = append(defs, fmt.Sprintf(`"d%d":{"properties":{"p%[1]d":{"description":"%s"}}}`, i, strings.Repeat("a", 1000)))
 	}
 	adapted, _, err := adaptSchema(fmt.Appendf(nil, `{"oneOf":[%s],"$defs":{%s}}`, strings.Join(refs, ","), strings.Join(defs, ",")))
-	var got shape
+	var got struct{ Properties map[string]json.RawMessage }
 	if err != nil || json.Unmarshal(adapted, &got) != nil || len(got.Properties) != 100 {
 		t.Errorf("got %d properties, %v", len(got.Properties), err)
 	}

@@ -55,8 +55,9 @@ func TestSchemasAreAdapted(t *testing.T) {
 			"\nGive the arguments of one of these forms: (id, k) or (k).",
 		`{"$ref":"#/$defs/a","$defs":{"a":{"properties":{"x":{}},"required":["x"]}}}`: `{"$defs":{"a":{"properties":{"x":{}},"required":["x"]}},"properties":{"x":{}},"required":["x"],"type":"object"}`,
 		`{"$ref":"#/$defs/a","$defs":{"a":{"$ref":"#/$defs/a"}}}`:                     "its schema refers to itself or has too many alternatives",
-		`{"$ref":"other.json"}`: `its schema refers to "other.json", which is not in it`,
-		`{"type":"array"}`:      "its arguments are not an object",
+		`{"$ref":"other.json"}`:             `its schema refers to "other.json", which is not in it`,
+		`{"type":"object","type":"object"}`: `{"properties":{},"type":"object"}`,
+		`{"type":"array"}`:                  "its arguments are not an object",
 	} {
 		adapted, note, err := adaptSchema([]byte(schema))
 		got := string(adapted) + note
@@ -101,12 +102,13 @@ func TestDataStaysDataAndSignInLinksAreRemoved(t *testing.T) {
 
 func TestScrub(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"u":"https:\/\/a.test\/x?client_id=1\u0026state=2","v":1}`:    `{"u":"*","v":1}`,
-		`"Http://localhost:1/?code=1&state=q7Zk2LmXw9RtB4vN\nNext"`:     `"*\nNext"`,
-		"https://a.test/?to=https%3A%2F%2Fb%3Fclient_id%3D1%26state%3D": "*",
-		"a https://a.test/#access_token=1 b https://b.test c":           "a * b https://b.test c",
-		"https://a.test/stores?state=CA&code=94110":                     "https://a.test/stores?state=CA&code=94110",
-		"ttp https://a.test/?zipcode=1&state=CA http":                   "ttp https://a.test/?zipcode=1&state=CA http",
+		`{"u":"https:\/\/a.test\/x?client_id=1\u0026redirect_uri=2","v":1}`:    `{"u":"*","v":1}`,
+		`"Http://localhost:1/?code=1&state=q7Zk2LmXw9RtB4vN\nNext"`:            `"*\nNext"`,
+		"https://a.test/?to=https%3A%2F%2Fb%3Fclient_id%3D1%26redirect_uri%3D": "*",
+		"https://a.test/notes?client_id=7&state=open":                          "https://a.test/notes?client_id=7&state=open",
+		"a https://a.test/#access_token=1 b https://b.test c":                  "a * b https://b.test c",
+		"https://a.test/stores?state=CA&code=94110":                            "https://a.test/stores?state=CA&code=94110",
+		"ttp https://a.test/?zipcode=1&state=CA http":                          "ttp https://a.test/?zipcode=1&state=CA http",
 	} {
 		if got := strings.ReplaceAll(scrub(text), removedLink, "*"); got != want {
 			t.Errorf("%s gave %s, want %s", text, got, want)

@@ -1,9 +1,10 @@
 package assistant
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"valet/internal/oauthlink"
 )
 
 // fence marks text as data. No tag can stand inside it, so neither can its end.
@@ -15,8 +16,7 @@ func escape(data string) string { return strings.ReplaceAll(data, "<", `\u003c`)
 
 const removedLink = "[sign-in link removed]"
 
-// scrub removes OAuth requests and responses from text, which may be JSON. It is for the provider's sake,
-// so it looks for secrets. Package render looks for links that a user might approve, by other rules.
+// scrub removes OAuth requests and responses from text, which may be JSON. No provider or model is to see either.
 func scrub(text string) string {
 	var clean strings.Builder
 	copied := 0
@@ -31,7 +31,7 @@ func scrub(text string) string {
 			continue
 		}
 		at = linkEnd(text, at)
-		if isSignIn(text[start:at]) {
+		if link := jsonDelimiters.Replace(text[start:at]); oauthlink.IsRequest(link) || oauthlink.IsResponse(link) {
 			clean.WriteString(text[copied:start])
 			clean.WriteString(removedLink)
 			copied = at
@@ -43,6 +43,8 @@ func scrub(text string) string {
 	return clean.String() + text[copied:]
 }
 
+var jsonDelimiters = strings.NewReplacer(`\/`, "/", `\u0026`, "&", `\u003d`, "=", `\u003D`, "=")
+
 func linkEnd(text string, at int) int {
 	for ; at < len(text); at++ {
 		c := text[at]
@@ -52,25 +54,6 @@ func linkEnd(text string, at int) int {
 		}
 	}
 	return at
-}
-
-// delimiters puts "&" before every parameter of a link and "=" after it, however they were escaped.
-var delimiters = strings.NewReplacer(
-	"?", "&", "#", "&", ";", "&", "%3f", "&", "%26", "&", `\u0026`, "&", "%3d", "=", `\u003d`, "=")
-
-// randomValue tells a response from a page such as /stores?state=CA&code=94110.
-var randomValue = regexp.MustCompile(`&(code|state)=[^&]{16}`)
-
-// isSignIn goes by OAuth's parameters, also where they are wrapped inside another link's.
-func isSignIn(link string) bool {
-	if !strings.ContainsAny(link, `=%\`) {
-		return false
-	}
-	link = delimiters.Replace(strings.ToLower(link))
-	has := func(name string) bool { return strings.Contains(link, "&"+name+"=") }
-	return has("client_id") && (has("response_type") || has("redirect_uri") || has("request_uri") || has("state")) ||
-		has("code") && has("state") && randomValue.MatchString(link) ||
-		has("code_challenge") || has("access_token") || has("refresh_token") || has("id_token") || has("user_code")
 }
 
 // clip cuts text to at most limit bytes, between characters.
