@@ -21,6 +21,7 @@ import (
 	"valet/conversation"
 	"valet/conversation/dispatch"
 	"valet/daemon/admin"
+	"valet/daemon/backup"
 	"valet/internal/budget"
 	"valet/internal/config"
 	"valet/internal/health"
@@ -92,6 +93,7 @@ func (d *Daemon) run(ctx context.Context, settings *config.Config) (err error) {
 	if err := d.assemble(ctx, storage.Open); err != nil {
 		return err
 	}
+	backup.ClearAbandoned(settings.DataDir)
 	if len(d.admin.Channels) == 0 {
 		return errors.New("no channel is on: set whatsapp.enabled, or configure telegram or cloudapi")
 	}

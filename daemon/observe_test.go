@@ -32,12 +32,16 @@ type observed struct {
 }
 
 func startObserved(t *testing.T, network *whatsapptest.Server, yaml string) *observed {
+	return startObservedIn(t, t.TempDir(), network, yaml)
+}
+
+func startObservedIn(t *testing.T, dataDir string, network *whatsapptest.Server, yaml string) *observed {
 	settings, err := config.Parse(fmt.Appendf(nil, `
 data_dir: %q
 log: {format: json}
 monitoring: {listen: "127.0.0.1:0"}
 dashboard: {listen: "127.0.0.1:0", token: a-long-enough-token}
-%s`, t.TempDir(), yaml))
+%s`, dataDir, yaml))
 	if err != nil {
 		t.Fatal(err)
 	}

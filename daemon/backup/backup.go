@@ -12,19 +12,13 @@ import (
 	"strings"
 	"time"
 
+	"valet/internal/atomicfile"
 	"valet/storage"
 )
 
 // ErrPostgres means that the deployment is not in files of ours.
 var ErrPostgres = errors.New("this bot uses PostgreSQL: back it up with pg_dump, keep a copy of the key file, " +
 	"and after pg_restore run `bot restore --after-pg-restore`")
-
-const (
-	// workPrefix starts the names of a backup's temporary folders.
-	workPrefix = ".backup-"
-	// abandonedAfter is the age at which such a folder must be that of a backup that was killed.
-	abandonedAfter = 6 * time.Hour
-)
 
 // Save writes a new, owner-only archive at path. The daemon may be running.
 func Save(ctx context.Context, o storage.Options, path string, withKey bool) error {
@@ -41,16 +35,16 @@ func Save(ctx context.Context, o storage.Options, path string, withKey bool) err
 	if err != nil {
 		return fmt.Errorf("read the key that seals the backup: %w", err)
 	}
-	drafts, err := workFolder(filepath.Dir(path))
+	drafts, removeDrafts, err := workFolder(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(drafts)
-	copies, err := workFolder(o.DataDir) // They are not sealed yet, so they stay off the backup's disk.
+	defer removeDrafts()
+	copies, removeCopies, err := workFolder(o.DataDir) // They are not sealed yet, so they stay off the backup's disk.
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(copies)
+	defer removeCopies()
 
 	databases, err := snapshot(ctx, o.DataDir, copies)
 	if err != nil {
@@ -70,7 +64,7 @@ func Save(ctx context.Context, o storage.Options, path string, withKey bool) err
 	if err := os.Rename(draft, path); err != nil {
 		return err
 	}
-	return storage.SyncDir(filepath.Dir(path))
+	return atomicfile.SyncDir(filepath.Dir(path))
 }
 
 // snapshot copies the databases, and returns their names.
@@ -87,22 +81,46 @@ func snapshot(ctx context.Context, from, to string) (databases []string, err err
 	return databases, nil
 }
 
-// workFolder makes a temporary folder in dir, and removes those that killed backups have left there.
-func workFolder(dir string) (string, error) {
-	entries, _ := os.ReadDir(dir) // Making the folder reports what is wrong with dir.
-	for _, entry := range entries {
-		info, err := entry.Info()
-		digits, ours := strings.CutPrefix(entry.Name(), workPrefix)
-		ours = ours && entry.IsDir() && digits != "" && strings.Trim(digits, "0123456789") == ""
-		if err == nil && ours && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.RemoveAll(filepath.Join(dir, entry.Name())) // It may be another user's.
-		}
-	}
+const (
+	// workPrefix starts the name of a backup's temporary folder, which is locked for as long as the backup runs.
+	workPrefix = ".backup-"
+	// workFiles is the folder inside it that is made once it is locked.
+	workFiles = "files"
+)
+
+// workFolder makes a temporary folder in dir.
+func workFolder(dir string) (path string, remove func(), err error) {
+	ClearAbandoned(dir)
 	folder, err := os.MkdirTemp(dir, workPrefix)
 	if err != nil {
-		return "", fmt.Errorf("write in %s: %w", dir, errors.Unwrap(err))
+		return "", nil, fmt.Errorf("write in %s: %w", dir, errors.Unwrap(err))
 	}
-	return folder, nil
+	lock, err := storage.LockDataDir(folder)
+	if err != nil { // On a disk that has no locks, ClearAbandoned gets none either.
+		lock = io.NopCloser(nil)
+	}
+	remove = func() { _ = errors.Join(lock.Close(), os.RemoveAll(folder)) }
+	path = filepath.Join(folder, workFiles)
+	return path, remove, os.Mkdir(path, 0o700)
+}
+
+// ClearAbandoned removes the temporary folders that killed backups have left in dir, but for those of other users.
+func ClearAbandoned(dir string) {
+	entries, _ := os.ReadDir(dir) // Whoever uses dir next reports what is wrong with it.
+	for _, entry := range entries {
+		digits, ours := strings.CutPrefix(entry.Name(), workPrefix)
+		if !ours || !entry.IsDir() || digits == "" || strings.Trim(digits, "0123456789") != "" {
+			continue
+		}
+		folder := filepath.Join(dir, entry.Name())
+		info, err := entry.Info()
+		if err != nil || !exists(filepath.Join(folder, workFiles)) && time.Since(info.ModTime()) < time.Minute {
+			continue // Its backup may be about to lock it.
+		}
+		if lock, err := storage.LockDataDir(folder); err == nil {
+			_ = errors.Join(lock.Close(), os.RemoveAll(folder))
+		}
+	}
 }
 
 func exists(path string) bool {

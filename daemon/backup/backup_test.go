@@ -184,7 +184,7 @@ func TestABackupWithAKeyThatDoesNotFitIsRefused(t *testing.T) {
 func TestNothingInABackupCanBeReadWithoutTheKey(t *testing.T) {
 	d := newDeployment(t, "a device's name")
 	abandoned := filepath.Join(d.options.DataDir, workPrefix+"1")
-	d.check(errors.Join(os.Mkdir(abandoned, 0o700), os.Chtimes(abandoned, time.Time{}, time.Now().Add(-2*abandonedAfter))))
+	d.check(errors.Join(os.Mkdir(abandoned, 0o700), os.Chtimes(abandoned, time.Time{}, time.Now().Add(-time.Hour))))
 	path := d.save(false)
 	archive, err := zip.OpenReader(path)
 	d.check(err)
@@ -293,4 +293,25 @@ func TestARestoreCuresADamagedDatabase(t *testing.T) {
 	if got := d.holds(d.options); got != "old, old, restored" || done.KeptRestrictions {
 		t.Errorf("restored %q, as %+v", got, done)
 	}
+}
+
+func TestTheNextBackupClearsAKilledOnesCopyAndSparesARunningOnes(t *testing.T) {
+	d := newDeployment(t, "a device's name")
+	running, finish, err := workFolder(d.options.DataDir)
+	d.check(err)
+	defer finish()
+	killed := leaveCopy(d)
+	d.save(false)
+	if exists(killed) || !exists(running) {
+		t.Errorf("kept the killed one's: %v; kept the running one's: %v", exists(killed), exists(running))
+	}
+}
+
+// leaveCopy leaves what a backup does that was killed a moment ago, and returns its folder.
+func leaveCopy(d deployment) string {
+	folder := filepath.Join(d.options.DataDir, workPrefix+"1")
+	d.check(os.MkdirAll(filepath.Join(folder, workFiles), 0o700))
+	_, err := snapshot(d.Context(), d.options.DataDir, filepath.Join(folder, workFiles))
+	d.check(err)
+	return folder
 }
