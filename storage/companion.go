@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"valet/internal/atomicfile"
 )
 
 // Companion opens a database for a library that keeps tables of its own: a second file on SQLite,
@@ -56,5 +58,5 @@ func (s *sqlite) absorb(name string, read func(*sql.DB, string) error) error {
 			return err
 		}
 	}
-	return SyncDir(s.dir)
+	return atomicfile.SyncDir(s.dir)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"valet/internal/health"
+	"valet/internal/kv"
 	"valet/storage"
 	"valet/storage/storagetest"
 )
@@ -53,6 +54,15 @@ func TestADamagedKeyCheckIsNoWrongKey(t *testing.T) {
 		r = r.start()
 	}
 	r.wantSpecimen()
+	session := kv.Key{Kind: "session", Address: "900001@lid", Name: "0"} // Found only by the hash key that they hold.
+	equal(t, string(must(r.Records("whatsapp").Get(t.Context(), session))), private+"session")
+}
+
+func TestNoOtherDamagedSettingLosesAChannelsRecords(t *testing.T) {
+	r := newRig(t).addSpecimen()
+	storagetest.Damage(t, r.options, "settings", "name <> 'key check copy'")
+	r.stop()
+	equal(t, len(must(r.start().Records("whatsapp").List(t.Context(), "session", "900001@lid"))), 1)
 }
 
 func TestADamagedMarkStillMarksANewHolder(t *testing.T) {

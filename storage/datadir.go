@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"valet/internal/atomicfile"
 )
 
 // A bot that finds no records makes an empty database, and looks to everyone as if all was lost.
@@ -154,5 +156,5 @@ func moveFiles(names []string, from, to string) error {
 			return err
 		}
 	}
-	return errors.Join(SyncDir(to), SyncDir(from))
+	return errors.Join(atomicfile.SyncDir(to), atomicfile.SyncDir(from))
 }

@@ -52,6 +52,7 @@ type engine interface {
 type DB struct {
 	engine  engine
 	keys    keyring
+	hashKey []byte
 	keyFile string
 	leases  leaseTable
 	replica *replica // Nil on SQLite, which has one daemon.

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
+	"valet/internal/atomicfile"
 	"valet/internal/secret"
 )
 
@@ -21,8 +21,8 @@ var (
 	ErrWrongKey   = errors.New("the key does not open this database")
 )
 
-// The key checks are settings whose only use is to show that a key is the right one.
-// There are two, so that damage to one does not pass for a wrong key.
+// The key checks are settings that show whether a key is the right one. Each holds the key of KeyedHash,
+// which so outlives a rotation. There are two, so that damage to one costs nothing.
 const keyCheck, spareKeyCheck = "key check", "key check copy"
 
 const keyAdvice = "put back the key file that was made with this database, or point key_file at it"
@@ -71,20 +71,27 @@ func (db *DB) loadKeys(ctx context.Context, keys Keys, sealedBefore bool) (err e
 		}
 	}
 	db.useKeys(keys)
-	if !sealedBefore {
-		err := db.Write(ctx, func(tx *Tx) error { // Another replica may be first, and with another key.
-			return tx.exec(`INSERT INTO settings (name, sealed) VALUES ($1, $2) ON CONFLICT DO NOTHING`,
+	return db.Write(ctx, func(tx *Tx) error {
+		if !sealedBefore { // Another replica may be first, and with another key.
+			err := tx.exec(`INSERT INTO settings (name, sealed) VALUES ($1, $2) ON CONFLICT DO NOTHING`,
 				keyCheck, tx.seal(place("settings", keyCheck), nil))
-		})
+			if err != nil {
+				return err
+			}
+		}
+		// Locked, so that replicas that start together agree on one hash key.
+		opened, err := db.checkKey(func(name string) scanner { return tx.row(selectSetting+forUpdate, name) })
 		if err != nil {
 			return err
 		}
-	}
-	opened, err := db.checkKey(func(name string) scanner { return db.Read(ctx).row(selectSetting, name) })
-	if err != nil || opened == 2 {
-		return err
-	}
-	return db.writeKeyChecks(ctx)
+		if db.hashKey = opened[0]; len(db.hashKey) == 0 { // A new database, or one of format 1.
+			fresh := secret.NewKey()
+			db.hashKey = fresh[:]
+		} else if len(opened) == 2 {
+			return nil
+		}
+		return tx.writeKeyChecks()
+	})
 }
 
 // readOrMakeKeys makes a key only for a database that has never had one.
@@ -97,7 +104,8 @@ func (db *DB) readOrMakeKeys(sealedBefore bool) (Keys, error) {
 		return nil, fmt.Errorf("%w (%s), but the database holds sealed data: %s", ErrMissingKey, db.keyFile, keyAdvice)
 	}
 	// Linking fails if a replica that shares the file got there first; then we use its key.
-	if err := writeKeyFile(db.keyFile, os.Link, Keys{secret.NewKey()}); err != nil && !errors.Is(err, fs.ErrExist) {
+	err = atomicfile.Write(db.keyFile, Keys{secret.NewKey()}.Text(), os.Link)
+	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, fmt.Errorf("make the key file: %w", err)
 	}
 	return ReadKeys(db.keyFile)
@@ -108,28 +116,27 @@ func (db *DB) hasKeyCheck(ctx context.Context) (bool, error) {
 		keyCheck, spareKeyCheck))
 }
 
-// checkKey counts the key checks that open, and fails with ErrWrongKey if none does.
-func (db *DB) checkKey(setting func(name string) scanner) (opened int, err error) {
+// checkKey returns the values of the key checks that open, and fails with ErrWrongKey if none does.
+func (db *DB) checkKey(setting func(name string) scanner) (opened [][]byte, err error) {
 	for _, name := range []string{keyCheck, spareKeyCheck} {
 		sealed, err := column[[]byte](setting(name))
 		if err != nil && !errors.Is(err, ErrNotFound) && !errors.Is(err, sql.ErrNoRows) {
-			return 0, err
+			return nil, err
 		}
-		if _, err := db.keys.open(place("settings", name), sealed); err == nil {
-			opened++
+		if value, err := db.keys.open(place("settings", name), sealed); err == nil {
+			opened = append(opened, value)
 		}
 	}
-	if opened == 0 {
-		return 0, fmt.Errorf("%w (%s): %s", ErrWrongKey, db.keyFile, keyAdvice)
+	if len(opened) == 0 {
+		return nil, fmt.Errorf("%w (%s): %s", ErrWrongKey, db.keyFile, keyAdvice)
 	}
 	return opened, nil
 }
 
-// writeKeyChecks seals both under the newest key, in one transaction.
-func (db *DB) writeKeyChecks(ctx context.Context) error {
-	return db.Write(ctx, func(tx *Tx) error {
-		return errors.Join(tx.PutSetting(keyCheck, []byte{}, time.Time{}), tx.PutSetting(spareKeyCheck, []byte{}, time.Time{}))
-	})
+// writeKeyChecks seals both under the newest key.
+func (tx *Tx) writeKeyChecks() error {
+	value, never := tx.db.hashKey, time.Time{}
+	return errors.Join(tx.PutSetting(keyCheck, value, never), tx.PutSetting(spareKeyCheck, value, never))
 }
 
 func (db *DB) useKeys(keys Keys) {
@@ -137,34 +144,4 @@ func (db *DB) useKeys(keys Keys) {
 	for _, key := range keys {
 		db.keys = append(db.keys, secret.NewBox(key))
 	}
-}
-
-// writeKeyFile puts a whole, synced, owner-only file at path by publish: os.Link or os.Rename.
-func writeKeyFile(path string, publish func(from, to string) error, keys Keys) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(dir, ".key-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(keys.Text())
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := publish(draft.Name(), path); err != nil {
-		return err
-	}
-	return SyncDir(dir)
-}
-
-// SyncDir makes the renames in a folder durable.
-func SyncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
 }

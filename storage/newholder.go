@@ -1,25 +1,28 @@
 package storage
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"valet/internal/secret"
 )
 
 // A new holder is whoever writes from an address that may have changed hands, until they are confirmed.
-// The mark is kept under a hash of the address and not with the user, so that /forget does not shed it.
+// What shows that is kept in settings, under keyed hashes of the address and the alias, so that /forget sheds none.
+const (
+	newHolderMark = "new-holder/"  // Holds the id of the last confirmed holder.
+	lastHolder    = "last-holder/" // Holds a forgotten user's hashed address, a space, and their Identity.
+)
 
 // unknownUser is an id that nobody has.
 const unknownUser UserID = -1
 
-func newHolderSettings(u User) (names []string) {
+func (r Reader) holderSettings(prefix string, u User) (names []string) {
 	for _, address := range []string{u.Address, u.Alias} {
 		if address != "" {
-			names = append(names, fmt.Sprintf("new-holder/%x", sha256.Sum256([]byte(address))))
+			names = append(names, prefix+r.KeyedHash(address))
 		}
 	}
 	return names
@@ -28,7 +31,7 @@ func newHolderSettings(u User) (names []string) {
 // FormerHolder returns the last confirmed holder of a new holder's address, or 0 if u is no new holder.
 // That user's records may be gone.
 func (r Reader) FormerHolder(u User) (UserID, error) {
-	for _, name := range newHolderSettings(u) {
+	for _, name := range r.holderSettings(newHolderMark, u) {
 		stored, err := r.settingOrDamage(name)
 		if errors.Is(err, secret.ErrUnsealable) { // Still a mark, though only the admin can lift it now.
 			return unknownUser, nil
@@ -53,15 +56,48 @@ func (tx *Tx) MarkNewHolder(u User, former UserID) error {
 	if confirmed != 0 {
 		former = confirmed
 	}
-	return tx.setFormerHolder(u, []byte(former.String()))
+	return tx.putHolderSettings(newHolderMark, u, []byte(former.String()))
 }
 
-// ConfirmHolder removes the mark.
-func (tx *Tx) ConfirmHolder(u User) error { return tx.setFormerHolder(u, nil) }
+// ConfirmHolder accepts u as the rightful holder of their address.
+func (tx *Tx) ConfirmHolder(u User) error {
+	return errors.Join(tx.putHolderSettings(newHolderMark, u, nil), tx.putHolderSettings(lastHolder, u, nil))
+}
 
-func (tx *Tx) setFormerHolder(u User, id []byte) error {
-	for _, name := range newHolderSettings(u) {
-		if err := tx.PutSetting(name, id, time.Time{}); err != nil {
+// noteLastHolder keeps what CompareWithForgotten needs, on the networks that show a change of hands.
+func (tx *Tx) noteLastHolder(u User) error {
+	if u.Identity == "" && u.Alias == "" {
+		return nil
+	}
+	return tx.putHolderSettings(lastHolder, u, []byte(tx.KeyedHash(u.Address)+" "+u.Identity))
+}
+
+// CompareWithForgotten marks u as a new holder if someone else had their address or alias, and has been forgotten.
+// It goes by their keys or, where those are not known, by the address.
+func (tx *Tx) CompareWithForgotten(u User) error {
+	for _, name := range tx.holderSettings(lastHolder, u) {
+		note, err := tx.settingOrDamage(name)
+		if note == nil && !errors.Is(err, secret.ErrUnsealable) { // A damaged note matches nobody.
+			if err != nil {
+				return err
+			}
+			continue
+		}
+		address, identity, _ := strings.Cut(string(note), " ")
+		same := address == tx.KeyedHash(u.Address) || address == tx.KeyedHash(u.Alias)
+		if identity != "" && u.Identity != "" {
+			same = identity == u.Identity
+		}
+		if !same {
+			return errors.Join(tx.MarkNewHolder(u, unknownUser), tx.putHolderSettings(lastHolder, u, nil))
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) putHolderSettings(prefix string, u User, value []byte) error {
+	for _, name := range tx.holderSettings(prefix, u) {
+		if err := tx.PutSetting(name, value, time.Time{}); err != nil {
 			return err
 		}
 	}

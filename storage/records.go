@@ -2,71 +2,24 @@ package storage
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/hex"
 	"errors"
 	"strings"
-	"sync/atomic"
-	"time"
 
 	"valet/internal/kv"
 	"valet/internal/secret"
 )
 
-// addressKeyName is the setting that holds the key under which addresses are hashed.
-// Without a key, trying every phone number would reverse the hash.
-const addressKeyName = "address-key"
-
-type addressKey []byte
-
-func (k addressKey) hash(address string) string {
-	mac := hmac.New(sha256.New, k)
-	mac.Write([]byte(address))
-	return hex.EncodeToString(mac.Sum(nil)[:16])
-}
-
 // records implements kv.Store.
 type records struct {
 	db      *DB
 	channel string
-	key     atomic.Pointer[addressKey]
 }
 
 // Records returns the records of a channel.
-func (db *DB) Records(channel string) kv.Store { return &records{db: db, channel: channel} }
+func (db *DB) Records(channel string) kv.Store { return records{db, channel} }
 
-// addressKey returns nil until the first record is stored.
-func (r *records) addressKey(reader Reader) (addressKey, error) {
-	if known := r.key.Load(); known != nil {
-		return *known, nil
-	}
-	key, err := reader.Setting(addressKeyName)
-	if key != nil {
-		r.key.Store(new(addressKey(key)))
-	}
-	return key, err
-}
-
-func (r *records) requireAddressKey(ctx context.Context) (addressKey, error) {
-	if key, err := r.addressKey(r.db.Read(ctx)); key != nil || err != nil {
-		return key, err
-	}
-	fresh := secret.NewKey()
-	err := r.db.Write(ctx, func(tx *Tx) error { // Between replicas, the channel's lease keeps this to one writer.
-		if key, err := tx.Setting(addressKeyName); key != nil || err != nil {
-			return err
-		}
-		return tx.PutSetting(addressKeyName, fresh[:], time.Time{})
-	})
-	if err != nil {
-		return nil, err
-	}
-	return r.addressKey(r.db.Read(ctx))
-}
-
-func (r *records) place(kind, person, name string) string {
+func (r records) place(kind, person, name string) string {
 	return place("channel_records", r.channel, kind, person, name)
 }
 
@@ -76,7 +29,7 @@ type namedValue struct {
 }
 
 // find opens the records of a kind that meet a further condition, whose parameters start at $3.
-func (r *records) find(reader Reader, kind, condition string, args ...any) (found []namedValue, err error) {
+func (r records) find(reader Reader, kind, condition string, args ...any) (found []namedValue, err error) {
 	err = reader.query(func(rows *sql.Rows) error {
 		for rows.Next() {
 			var person, name string
@@ -94,26 +47,19 @@ func (r *records) find(reader Reader, kind, condition string, args ...any) (foun
 	return found, err
 }
 
-func (r *records) Get(ctx context.Context, key kv.Key) ([]byte, error) {
+func (r records) Get(ctx context.Context, key kv.Key) ([]byte, error) {
 	reader := r.db.Read(ctx)
-	people, err := r.addressKey(reader)
-	if err != nil {
-		return nil, err
-	}
-	found, err := r.find(reader, key.Kind, ` AND person = $3 AND name = $4`, people.hash(key.Address), storable(key.Name))
+	person := reader.KeyedHash(key.Address)
+	found, err := r.find(reader, key.Kind, ` AND person = $3 AND name = $4`, person, storable(key.Name))
 	if len(found) == 0 {
 		return nil, err
 	}
 	return found[0].value, err
 }
 
-func (r *records) List(ctx context.Context, kind, address string) (map[string][]byte, error) {
+func (r records) List(ctx context.Context, kind, address string) (map[string][]byte, error) {
 	reader := r.db.Read(ctx)
-	people, err := r.addressKey(reader)
-	if err != nil {
-		return nil, err
-	}
-	found, err := r.find(reader, kind, ` AND person = $3`, people.hash(address))
+	found, err := r.find(reader, kind, ` AND person = $3`, reader.KeyedHash(address))
 	values := make(map[string][]byte, len(found))
 	for _, one := range found {
 		values[one.name] = one.value
@@ -121,7 +67,7 @@ func (r *records) List(ctx context.Context, kind, address string) (map[string][]
 	return values, err
 }
 
-func (r *records) All(ctx context.Context, kind string) (values [][]byte, err error) {
+func (r records) All(ctx context.Context, kind string) (values [][]byte, err error) {
 	found, err := r.find(r.db.Read(ctx), kind, "")
 	for _, one := range found {
 		values = append(values, one.value)
@@ -129,14 +75,10 @@ func (r *records) All(ctx context.Context, kind string) (values [][]byte, err er
 	return values, err
 }
 
-func (r *records) Put(ctx context.Context, records ...kv.Record) error {
-	people, err := r.requireAddressKey(ctx)
-	if err != nil {
-		return err
-	}
+func (r records) Put(ctx context.Context, records ...kv.Record) error {
 	return r.db.Write(ctx, func(tx *Tx) error {
 		for _, record := range records {
-			if err := r.put(tx, people.hash(record.Address), record); err != nil {
+			if err := r.put(tx, record); err != nil {
 				return err
 			}
 		}
@@ -144,8 +86,8 @@ func (r *records) Put(ctx context.Context, records ...kv.Record) error {
 	})
 }
 
-func (r *records) put(tx *Tx, person string, record kv.Record) error {
-	kind, name := record.Kind, storable(record.Name)
+func (r records) put(tx *Tx, record kv.Record) error {
+	kind, person, name := record.Kind, tx.KeyedHash(record.Address), storable(record.Name)
 	if record.Value == nil {
 		return tx.exec(`DELETE FROM channel_records WHERE channel = $1 AND kind = $2 AND person = $3 AND name = $4`,
 			r.channel, kind, person, name)
@@ -156,7 +98,7 @@ func (r *records) put(tx *Tx, person string, record kv.Record) error {
 		r.channel, kind, person, name, millis(record.Expires), tx.seal(r.place(kind, person, name), record.Value))
 }
 
-func (r *records) Clear(ctx context.Context) error {
+func (r records) Clear(ctx context.Context) error {
 	return r.db.Write(ctx, func(tx *Tx) error {
 		return tx.exec(`DELETE FROM channel_records WHERE channel = $1`, r.channel)
 	})
@@ -168,11 +110,7 @@ func (tx *Tx) forgetAddress(qualified string) error {
 	if !found {
 		return nil
 	}
-	people, err := tx.Setting(addressKeyName)
-	if err != nil {
-		return err
-	}
 	return errors.Join(
-		tx.exec(`DELETE FROM channel_records WHERE channel = $1 AND person = $2`, channel, addressKey(people).hash(address)),
+		tx.exec(`DELETE FROM channel_records WHERE channel = $1 AND person = $2`, channel, tx.KeyedHash(address)),
 		tx.exec(`DELETE FROM settings WHERE name LIKE $1`, channel+":%/"+secret.Fingerprint([]byte(address))))
 }

@@ -34,7 +34,7 @@ var sealedTables = []sealedTable{
 // resealAll leaves the database's files with nothing that is sealed under any key but the first.
 func (db *DB) resealAll(ctx context.Context, done *Rotation) error {
 	// First, so that a replica with only the old key is refused from now on.
-	if err := db.writeKeyChecks(ctx); err != nil {
+	if err := db.Write(ctx, (*Tx).writeKeyChecks); err != nil {
 		return err
 	}
 	var names []string

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"valet/internal/atomicfile"
 )
 
 // installingMark is the file in a stage that says that data_dir has begun to change.
@@ -37,7 +39,7 @@ func NewStage(dataDir string) (_ *Stage, err error) {
 		return nil, err
 	}
 	if s.Dir, err = os.MkdirTemp(dataDir, restorePrefix); err == nil {
-		err = SyncDir(dataDir)
+		err = atomicfile.SyncDir(dataDir)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.lock.Close())
@@ -52,7 +54,7 @@ func (s *Stage) WouldReplace(keys Keys, keyFile string) bool {
 
 // Install puts the stage's databases and their key in place. Wherever it is cut short, no file is lost.
 func (s *Stage) Install(keys Keys, keyFile string) (old Replaced, err error) {
-	if err := errors.Join(os.WriteFile(filepath.Join(s.Dir, installingMark), nil, 0o600), SyncDir(s.Dir)); err != nil {
+	if err := errors.Join(os.WriteFile(filepath.Join(s.Dir, installingMark), nil, 0o600), atomicfile.SyncDir(s.Dir)); err != nil {
 		return old, err
 	}
 	if old.Key, err = InstallKey(keys, keyFile); err != nil {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"valet/internal/atomicfile"
 	"valet/internal/secret"
 )
 
@@ -46,7 +47,7 @@ func RotateKey(ctx context.Context, o Options) (done Rotation, err error) {
 		return done, fmt.Errorf("%w; nothing is lost: run `bot keys rotate` again to finish", err)
 	}
 	done.RetiredKey = retiredName(db.keyFile)
-	if err := writeKeyFile(done.RetiredKey, os.Link, keys[1:]); err != nil {
+	if err := atomicfile.Write(done.RetiredKey, keys[1:].Text(), os.Link); err != nil {
 		return done, err
 	}
 	return done, replaceKeyFile(db.keyFile, keys[:1])
@@ -72,7 +73,7 @@ func InstallKey(keys Keys, keyFile string) (retired string, err error) {
 		return retired, err
 	}
 	_, err = file.Write(keys.Text())
-	return retired, errors.Join(err, file.Sync(), file.Close(), SyncDir(filepath.Dir(keyFile)))
+	return retired, errors.Join(err, file.Sync(), file.Close(), atomicfile.SyncDir(filepath.Dir(keyFile)))
 }
 
 func holdsKeys(keyFile string, keys Keys) bool {
@@ -90,5 +91,5 @@ func replaceKeyFile(path string, keys Keys) error {
 	if err != nil {
 		return err
 	}
-	return writeKeyFile(path, os.Rename, keys)
+	return atomicfile.Write(path, keys.Text(), os.Rename)
 }

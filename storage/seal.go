@@ -2,6 +2,9 @@ package storage
 
 import (
 	"bytes"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"strings"
 
@@ -10,6 +13,13 @@ import (
 
 // keyring seals with its first key. It has a second only while a rotation is unfinished.
 type keyring []secret.Box
+
+// KeyedHash stands for an address in the name of a record. Without a key, trying every phone number would reverse it.
+func (r Reader) KeyedHash(text string) string {
+	mac := hmac.New(sha256.New, r.db.hashKey)
+	mac.Write([]byte(text))
+	return hex.EncodeToString(mac.Sum(nil)[:16])
+}
 
 // place names a row by its table and key columns. A sealed value opens in no other.
 func place(table string, key ...string) string {

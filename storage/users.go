@@ -148,7 +148,11 @@ func (tx *Tx) deleteUsers(condition string, args ...any) error {
 // ForgetUser is DeleteUser but for the user's queues, which still have to carry the goodbye.
 // DropForgotten finishes the job.
 func (tx *Tx) ForgetUser(user UserID) error {
-	if err := tx.keepOnlyWrites(user); err != nil {
+	leaving, err := tx.User(user)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(tx.noteLastHolder(leaving), tx.keepOnlyWrites(user)); err != nil {
 		return err
 	}
 	for _, table := range []string{"documents", "schedules", "attempts", "connections"} {

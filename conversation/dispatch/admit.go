@@ -66,7 +66,7 @@ func (d *Dispatcher) enrol(tx *storage.Tx, c correspondent) (user storage.User, 
 	if err != nil {
 		return user, err
 	}
-	if err := markReusedNumber(tx, c); err != nil {
+	if err := errors.Join(markReusedNumber(tx, c), tx.CompareWithForgotten(c.described)); err != nil {
 		return user, err
 	}
 	user = c.described
