@@ -34,6 +34,34 @@ func (t Text) Add(style Style, text string) Text {
 	return append(t, Span{text, style})
 }
 
+// Builder gathers words into as few spans as their styles allow.
+type Builder struct {
+	text  Text
+	style Style
+	words strings.Builder
+}
+
+// Add appends words, to the last span if that has their style.
+func (b *Builder) Add(style Style, words string) {
+	if style != b.style {
+		b.Append(nil)
+		b.style = style
+	}
+	b.words.WriteString(words)
+}
+
+// Append ends the last span, and adds those of text as they are.
+func (b *Builder) Append(text Text) {
+	b.text = append(b.text.Add(b.style, b.words.String()), text...)
+	b.words.Reset()
+}
+
+// Text returns all that was added.
+func (b *Builder) Text() Text {
+	b.Append(nil)
+	return b.text
+}
+
 // String returns the words without their styles.
 func (t Text) String() string {
 	var words strings.Builder

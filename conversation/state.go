@@ -14,7 +14,6 @@ import (
 	"valet/conversation/chat"
 	"valet/conversation/dispatch"
 	"valet/conversation/feedback"
-	"valet/conversation/form"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/tools"
@@ -189,7 +188,7 @@ func (m *machine) explain(ctx context.Context, err error) error {
 	if text.IsZero() {
 		return err
 	}
-	if mistyped := errors.As(err, new(*form.Error)); !refused && !mistyped {
+	if !refused {
 		t.Log().Info("a request failed", "error", err)
 	}
 	t.Reply.Foreign = t.Reply.Foreign || turn.ServerOf(err) != nil // The reply may quote the server.

@@ -16,7 +16,7 @@ func askDisclosure(t *turn.Turn, held []assistant.Call) (turn.Step, error) {
 	for _, call := range held {
 		arguments, err := render.Arguments(call.Arguments)
 		if err != nil {
-			return nil, phrase.DisclosureTooLarge(err.Error()).Err()
+			return nil, phrase.DisclosureTooLarge(turn.Describe(err)).Err()
 		}
 		heading := phrase.DisclosureHeading(t.Servers.EvenIfGone(call.Server).Title)
 		paragraphs = append(paragraphs, phrase.Lines(heading, phrase.Verbatim(render.Title(call.Tool)), arguments), risk(t, call))

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"valet/conversation/phrase"
 	"valet/internal/toolschema"
 )
 
@@ -15,20 +16,20 @@ func (q *question) read(text string) (*value, error) {
 	offered := slices.ContainsFunc(options, func(c choice) bool { return word(c.Title) == said })
 	switch {
 	case offered:
-	case stops(said):
+	case phrase.StopWords.Has(said):
 		return nil, ErrStopped
-	case q.fallback() != nil && (said == defaultWord || said == skipWord):
+	case q.fallback() != nil && phrase.DefaultWords.Has(said):
 		return q.fallback(), nil
-	case q.optional && said == skipWord:
+	case q.optional && phrase.SkipWords.Has(said):
 		return nil, nil
-	case said == skipWord || text == "":
-		return nil, refuse("%s needs an answer: give one, or send /cancel.", q.title())
+	case phrase.SkipWords.Has(said) || text == "":
+		return nil, phrase.AnswerNeeded(q.title()).Err()
 	}
 	if len(options) > 0 && (!several || !strings.HasPrefix(text, "[")) {
 		return q.pick(options, several, text)
 	}
 	if _, isQuoted := unquote(text); q.wantsFile() && !fileRuleOf(q.field, q.at).text && !isQuoted && !looksEncoded(text) {
-		return nil, mismatch(q.at, text, "a photo or a file, sent as an attachment")
+		return nil, wrongKind(q.at, text, phrase.AnAttachment)
 	}
 	if key, rest, ok := strings.Cut(text, "="); ok && toolschema.Fold(key) == toolschema.Fold(q.at.String()) {
 		text = trim(rest)
@@ -73,5 +74,5 @@ func (q *question) pickOne(options []choice, f *field, text string) (*value, err
 	} else if n >= 1 && n <= len(options) {
 		return options[n-1].Value, nil
 	}
-	return nil, refuse("%s is not one of the choices: reply with a number from 1 to %d.", quoted(text), len(options))
+	return nil, phrase.NotAChoice(excerpt(text), len(options)).Err()
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 	"valet/internal/jsontree"
 	"valet/internal/toolschema"
 )
@@ -24,9 +25,6 @@ const (
 	encodedFile
 	askedFile
 )
-
-// ErrNotText refuses a file where only text could go.
-var ErrNotText = refuse("I have no place for that kind of file there. Please write it instead, or send a text file.")
 
 // maxFileDepth is how many levels of objects are searched for an argument that takes a file.
 const maxFileDepth = 3
@@ -54,15 +52,11 @@ func (f *Form) attach(placeholder string, file channel.Attachment, replies bool)
 	case s.Spent():
 		return errTooIntricate
 	case search.best == noFit && search.isText:
-		return refuse("I have no place for a file there. Please write it instead.")
+		return phrase.NoPlaceForFile.Err()
 	case search.best == noFit:
-		return ErrNotText
+		return phrase.NoPlaceForKind.Err()
 	case len(search.places) > 1:
-		var names []string
-		for _, place := range search.places {
-			names = append(names, place.at.String())
-		}
-		return refuse("That file could be for %s. Send it when I ask for the one that you mean.", either(names))
+		return phrase.FileFitsMany(either(search.places, func(s slot) string { return s.at.safe() })).Err()
 	}
 
 	at, parent := search.places[0].at, search.places[0].parent

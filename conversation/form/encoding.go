@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"valet/conversation/phrase"
 	"valet/internal/jsontree"
 	"valet/internal/toolschema"
 )
@@ -147,9 +148,9 @@ func (s slot) encoding() (encoding, error) {
 	case rule.encoded != "":
 		return rule.encoded, nil
 	case rule.text:
-		return "", refuse("The argument %s takes text, and that is not a text file.", s.at)
+		return "", phrase.TakesTextOnly(s.at.safe()).Err()
 	}
-	return "", refuse("The argument %s takes no file.", s.at)
+	return "", phrase.TakesNoFile(s.at.safe()).Err()
 }
 
 // encodingArgument returns the name of the property that tells the server whether another is base64, or "".

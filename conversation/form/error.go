@@ -1,75 +1,24 @@
 package form
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/internal/toolschema"
 )
 
-// Error is a mistake in what was typed. Its message is one sentence, fit to show to the user.
-type Error struct{ message string }
-
-func (e *Error) Error() string { return e.message }
-
 const (
-	maxMessage    = 600
-	stepsToRefuse = 64 // What it costs the schema's budget to word a mistake.
+	maxNamed      = 12  // How many names a message lists.
+	maxPath       = 200 // Characters of an argument's path in a message.
+	stepsToRefuse = 64  // What it costs the schema's budget to word a mistake.
 )
 
-// refuse words a mistake. Names and limits in it come from the server, so the whole is made safe.
-func refuse(format string, values ...any) error {
-	return &Error{message: render.Line(fmt.Sprintf(format, values...), maxMessage)}
-}
-
-// mismatch says what an argument needs in place of what it got.
-func mismatch(at path, got, need string) error {
-	return refuse("%s won't do for %s: it needs %s.", quoted(got), at, need)
-}
-
-func quoted(text string) string { return "“" + render.Line(text, 60) + "”" }
-
-// path leads from the arguments to one value in them.
-type path []string
-
-func (p path) String() string { return strings.Join(p, ".") }
-
-func (p path) child(name string) path { return append(slices.Clip(p), name) }
-
-// maxNamed is how many names a message lists.
-const maxNamed = 12
-
-// either lists a few names, as in "a, b or c".
-func either(names []string) string {
-	if len(names) > maxNamed {
-		return fmt.Sprintf("%s or %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
-	}
-	return render.List(names, "or")
-}
-
-func unknownKey(parent path, key string, f *field) error {
-	at, names := parent.child(key), f.Names()
-	f.Schema.Spend(stepsToRefuse)
-	if meant, ok := f.Nearest(key); ok {
-		return refuse("There is no argument %s: did you mean %s?", quoted(at.String()), parent.child(meant))
-	}
-	if len(names) == 0 {
-		return refuse("There is no argument %s: leave it out.", quoted(at.String()))
-	}
-	return refuse("There is no argument %s: use %s, and put quotes around a value that has = in it.", quoted(at.String()), either(names))
-}
-
-// shown is the value as a message repeats it: never as JSON.
-func shown(v *value) string {
-	if v.Is('{') || v.Is('[') {
-		return render.Summary(v.Encode(), maxTitle)
-	}
-	return v.Text
-}
-
-var errTooIntricate = refuse("That takes too long to fit to this tool's schema: send fewer or simpler arguments.")
+var (
+	errTooIntricate = phrase.TooIntricate.Err()
+	errTooDeep      = phrase.TooDeep(MaxDepth).Err()
+)
 
 // outcome is err, unless the budget ran out on the way: neither a value nor a mistake can be trusted then.
 func outcome(s *toolschema.Schema, err error) error {
@@ -77,4 +26,84 @@ func outcome(s *toolschema.Schema, err error) error {
 		return errTooIntricate
 	}
 	return err
+}
+
+// path leads from the arguments to one value in them.
+type path []string
+
+func (p path) String() string { return strings.Join(p, ".") }
+
+// safe is the path as a message shows it. Its names are the server's.
+func (p path) safe() string { return render.Line(p.String(), maxPath) }
+
+func (p path) child(name string) path { return append(slices.Clip(p), name) }
+
+// excerpt is as much of a value as a message repeats.
+func excerpt(text string) string { return render.Line(text, 60) }
+
+// shown is a value in words: never as JSON.
+func shown(v *value) string {
+	if v.Is('{') || v.Is('[') {
+		return render.Summary(v.Encode(), maxTitle)
+	}
+	return v.Text
+}
+
+// either names the first few of some alternatives.
+func either[T any](all []T, name func(T) string) phrase.Text {
+	var names []string
+	for _, each := range all[:min(len(all), maxNamed)] {
+		names = append(names, name(each))
+	}
+	return phrase.OrMore(names, len(all))
+}
+
+// choicesOf words the values that a field offers.
+func choicesOf(f *field) phrase.Text {
+	return either(f.Choices, func(c choice) string { return render.Line(c.Value.String(), 40) })
+}
+
+// kindOf words the types that a field takes.
+func kindOf(f *field) phrase.Text {
+	if len(f.Types) == 0 {
+		return phrase.AnyValue
+	}
+	var kinds []phrase.Text
+	for _, name := range f.Types {
+		kinds = append(kinds, phrase.TypeKinds[name])
+	}
+	return phrase.Or(kinds)
+}
+
+func wrongKind(at path, got string, kind phrase.Text) error {
+	return phrase.WrongKind(excerpt(got), at.safe(), kind).Err()
+}
+
+// misfit refuses a value that has none of the field's types, or is none of its choices.
+func misfit(f *field, at path, got string) error {
+	if len(f.Choices) > 0 {
+		return phrase.WrongChoice(excerpt(got), at.safe(), choicesOf(f)).Err()
+	}
+	return wrongKind(at, got, kindOf(f))
+}
+
+func missing(f *field, at path) error {
+	if len(f.Choices) > 0 {
+		return phrase.ChoiceMissing(at.safe(), choicesOf(f)).Err()
+	}
+	return phrase.KindMissing(at.safe(), kindOf(f)).Err()
+}
+
+func givenTwice(at path) error { return phrase.GivenTwice(at.safe()).Err() }
+
+func unknownKey(parent path, key string, f *field) error {
+	typed, names := excerpt(parent.child(key).String()), f.Names()
+	f.Schema.Spend(stepsToRefuse)
+	if meant, ok := f.Nearest(key); ok {
+		return phrase.NearKey(typed, parent.child(meant).safe()).Err()
+	}
+	if len(names) == 0 {
+		return phrase.NeedlessKey(typed).Err()
+	}
+	return phrase.UnknownKey(typed, either(names, render.Name)).Err()
 }

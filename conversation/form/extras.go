@@ -1,31 +1,22 @@
 package form
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 	"valet/internal/toolschema"
 )
-
-const doneWord = "done"
 
 // extras are the optional arguments that a form does not hold yet.
 type extras []*question
 
 func (e extras) prompt() *Prompt {
-	p := &Prompt{Choices: []channel.Choice{{Label: "Done", Value: doneWord}}}
-	p.Text = p.Text.Add(channel.Bold, "Anything else?")
-	for i, q := range e[:min(len(e), maxListed)] {
-		p.Text = p.Text.Add(channel.Plain, fmt.Sprintf("\n%d. %s", i+1, q.title()))
-	}
-	if len(e) > maxListed {
-		p.Text = p.Text.Add(channel.Plain, fmt.Sprintf("\n…and %d more, which you can type by name.", len(e)-maxListed))
-	}
-	p.Text = p.Text.Add(channel.Plain, "\nReply with a number, or "+doneWord+".")
-	return p
+	list := listed(e, func(i int, q *question) phrase.Text { return phrase.Numbered(i+1, phrase.Verbatim(q.title())) })
+	text := phrase.Lines(phrase.AnythingElse, list, phrase.NumberOrDone)
+	return &Prompt{Text: text, Choices: []channel.Choice{phrase.DoneButton}}
 }
 
 // find returns the argument that a reply names by its number, name or title, or nil.
@@ -43,19 +34,19 @@ func (e extras) find(said string) *question {
 	return e[i]
 }
 
-// answerExtras takes the reply to "Anything else?". A yes to that would not say what, so it is not taken as done.
+// answerExtras takes the reply to "Anything else?".
 func (f *Form) answerExtras(root *field, e extras, values *value, text string) error {
 	switch said := word(text); {
-	case stops(said):
+	case phrase.StopWords.Has(said):
 		return ErrStopped
-	case slices.Contains([]string{doneWord, skipWord, "no", "n", "nope", "no thanks", "none", "nothing", "ok", "okay", "go", "go ahead", "👍"}, said):
+	case phrase.DoneWords.Has(said):
 		f.Extras = false
 	case e.find(said) != nil:
 		f.Extra = e.find(said).at.String()
 	case strings.ContainsAny(text, "=:"):
 		return f.merge(root, values, text)
 	default:
-		return refuse("Reply with the number of what you want to add, or %s to go on without.", doneWord)
+		return phrase.NeedNumberOrDone.Err()
 	}
 	return nil
 }
@@ -68,7 +59,7 @@ func (f *Form) merge(root *field, values *value, text string) error {
 	}
 	for _, p := range pairs {
 		if p.key == "" {
-			return refuse("I can't tell which argument %s is for: reply with its number first.", quoted(p.text))
+			return phrase.NumberFirst(excerpt(p.text)).Err()
 		}
 		if err := outcome(root.Schema, replacePair(root, values, p)); err != nil {
 			return err

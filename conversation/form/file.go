@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/internal/toolschema"
 )
@@ -77,7 +78,7 @@ func IsText(file channel.Attachment) bool {
 func Text(data []byte) (string, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
-		return "", refuse("I can't read that file as text. Save it as UTF-8, and send it again.")
+		return "", phrase.FileNotText.Err()
 	}
 	return string(data), nil
 }
@@ -100,7 +101,7 @@ func Expand(schema, arguments json.RawMessage, placeholder, mime string, data []
 		case stem != wanted:
 			return nil
 		case used:
-			return refuse("The arguments hold the same file more than once: give it once.")
+			return phrase.FileRepeated.Err()
 		case as == asText:
 			v.Text, err = Text(data)
 		case as == asBase64URL:

@@ -1,5 +1,5 @@
 // Package form reads a tool's arguments as people type them, and asks for the missing ones
-// as its JSON Schema describes them. Every error that it returns is an *Error.
+// as its JSON Schema describes them. Every error that it returns is a phrase.Refusal.
 package form
 
 import (
@@ -7,8 +7,8 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
+	"valet/conversation/phrase"
 	"valet/internal/jsontree"
 	"valet/internal/toolschema"
 )
@@ -35,9 +35,7 @@ type Form struct {
 }
 
 // ErrStopped is Answer's error for a lone "stop" or "cancel" that is not one of the choices.
-var ErrStopped = refuse("Cancelled.")
-
-func stops(said string) bool { return said == "stop" || said == "cancel" }
+var ErrStopped = phrase.Cancelled(phrase.Text{}).Err()
 
 // ParseAll starts an empty form that also asks for optional fields, which can be skipped.
 func ParseAll(schema json.RawMessage) *Form { return &Form{Schema: schema, Optional: true} }
@@ -66,7 +64,7 @@ func (f *Form) Answer(text string) error {
 	s := f.load(len(text))
 	values, q, spare := f.open(s)
 	if q == nil && len(spare) == 0 {
-		return refuse("No question is waiting for an answer.")
+		return phrase.NothingAsked.Err()
 	}
 	text, err := admit(text)
 	if err != nil {
@@ -197,7 +195,7 @@ func whichVariant(f *field, indexes []int) *field {
 			}
 		}
 		if title == "" {
-			title = strings.Join(variant.Required(), " and ")
+			title = phrase.AndEach(variant.Required()).String()
 		}
 		if !f.Schema.Spend(len(title)) {
 			break

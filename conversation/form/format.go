@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"net/mail"
 	"net/netip"
 	"net/url"
@@ -9,14 +10,9 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-)
 
-// format is a value of JSON Schema's "format". Its check refuses only what no server could mean by it:
-// servers take a UUID without hyphens, or a time without a zone.
-type format struct {
-	need  string
-	valid func(string) bool
-}
+	"valet/conversation/phrase"
+)
 
 var (
 	hostName  = regexp.MustCompile(`^[\pL\pN_][\pL\pN\pM_.-]*$`)
@@ -24,37 +20,36 @@ var (
 	duration  = regexp.MustCompile(`(?i)^-?P[\d.,TYMWDHS]+$|^-?(\d+(\.\d+)?[a-zµ]{1,2})+$`)
 )
 
-var formats = map[string]format{
-	"date":      {"a date, such as 2030-12-31", isDate},
-	"date-time": {"a date and time, such as 2030-12-31 14:30 UTC", isMoment},
-	"time":      {"a time of day, such as 14:30:00", timeOfDay.MatchString},
-	"duration":  {"a duration, such as PT1H30M", duration.MatchString},
-	"email":     {"a mail address, such as sam@example.com", isMailAddress},
-	"uri":       {"a whole address, such as https://example.com/page", isAddress},
-	"hostname":  {"a host name, such as example.com", hostName.MatchString},
-	"ipv4":      {"an IPv4 address, such as 192.0.2.1", func(text string) bool { return ip(text).Is4() }},
-	"ipv6":      {"an IPv6 address, such as 2001:db8::1", func(text string) bool { return ip(text).Is6() }},
-	"uuid":      {"a UUID of 32 letters and digits", func(text string) bool { return uuid.Validate(text) == nil }},
+// formats has a check for values of JSON Schema's "format". Each refuses only what no server could mean by it:
+// servers take a UUID without hyphens, or a time without a zone.
+var formats = map[string]func(string) bool{
+	"date":      isDate,
+	"date-time": isMoment,
+	"time":      timeOfDay.MatchString,
+	"duration":  duration.MatchString,
+	"email":     isMailAddress,
+	"uri":       isAddress,
+	"hostname":  hostName.MatchString,
+	"ipv4":      func(text string) bool { return ip(text).Is4() },
+	"ipv6":      func(text string) bool { return ip(text).Is6() },
+	"uuid":      func(text string) bool { return uuid.Validate(text) == nil },
 }
 
 var formatAliases = map[string]string{
 	"url": "uri", "iri": "uri", "idn-email": "email", "idn-hostname": "hostname", "uuid4": "uuid",
 }
 
-// formatOf returns the field's format, if it is a known one.
-func formatOf(f *field) (format, bool) {
-	name := f.Keyword("format").String()
-	if alias, ok := formatAliases[name]; ok {
-		name = alias
-	}
-	found, known := formats[name]
-	return found, known
+// formatOf returns the field's format, and whether it is a known one.
+func formatOf(f *field) (name string, known bool) {
+	name = f.Keyword("format").String()
+	name = cmp.Or(formatAliases[name], name)
+	return name, formats[name] != nil
 }
 
 // checkFormat lets empty text pass, since that is how a field is cleared.
 func checkFormat(f *field, at path, v *value) error {
-	if format, known := formatOf(f); known && v.Is('"') && v.Text != "" && !format.valid(v.Text) {
-		return mismatch(at, v.Text, format.need)
+	if format, known := formatOf(f); known && v.Is('"') && v.Text != "" && !formats[format](v.Text) {
+		return wrongKind(at, v.Text, phrase.FormatKinds[format])
 	}
 	return nil
 }

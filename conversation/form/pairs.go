@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"valet/conversation/phrase"
 )
 
 const maxKey = 128
@@ -42,7 +44,7 @@ func scan(object *field, text string) ([]pair, error) {
 		pairs = append(pairs, pair{key, trim(strings.TrimSuffix(typed, ","))})
 		key, rest = s.key(next, true)
 	}
-	return nil, refuse("That is more than %d arguments: send fewer.", maxPairs)
+	return nil, phrase.TooManyPairs(maxPairs).Err()
 }
 
 // key reads "key=" or "key:" from the front of text, and returns "" if it is not there.
@@ -106,7 +108,7 @@ func (s scanner) valueEnd(key, text string) (int, error) {
 	case strings.ContainsRune(doubleQuotes+singleQuotes, first):
 		shielded = closing(typed, s.endsValue)
 		if family, size := opening(typed); family == doubleQuotes && !strings.ContainsAny(typed[size:], family) {
-			return 0, refuse("The quote before %s is never closed: add one at the end of the value.", quoted(typed[size:]))
+			return 0, phrase.QuoteOpen(excerpt(typed[size:])).Err()
 		}
 	case key != "" && start > 0:
 		// In "note = x=1" the value is "x=1"; in "note= limit=3" it is empty.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"valet/conversation/phrase"
+	"valet/conversation/render"
 	"valet/internal/jsontree"
 	"valet/internal/toolschema"
 )
@@ -18,16 +20,10 @@ const (
 	maxItems = 1000
 )
 
-func tooDeep() error {
-	return refuse("That is nested more than %d levels deep: send something flatter.", MaxDepth)
-}
-
-func givenTwice(at path) error { return refuse("You gave %s twice: give it once.", at) }
-
 // admit makes typed text ready to read.
 func admit(typed string) (string, error) {
 	if utf8.RuneCountInString(typed) > MaxTyped {
-		return "", refuse("That is longer than %d characters: send something shorter.", MaxTyped)
+		return "", phrase.TooMuchTyped(MaxTyped).Err()
 	}
 	return trim(strings.ToValidUTF8(typed, string(utf8.RuneError))), nil
 }
@@ -86,7 +82,7 @@ func readObject(f *field, at path, text string) (*value, error) {
 	case text == "":
 		return object, nil
 	case len(at) >= MaxDepth:
-		return nil, tooDeep()
+		return nil, errTooDeep
 	case strings.HasPrefix(text, "{"):
 		v, err := readJSON(at, text)
 		if err != nil {
@@ -118,7 +114,7 @@ func assign(f *field, at path, object *value, p pair) error {
 	}
 	at = slices.Concat(at, inner)
 	if len(at) > MaxDepth {
-		return tooDeep()
+		return errTooDeep
 	}
 	v, err := readValue(member, at, p.text)
 	if err != nil {
@@ -166,11 +162,11 @@ func assignBare(f *field, at path, object *value, text string) error {
 		object.Set(takers[0], taken)
 		return nil
 	case len(vacant) == 0 && !f.Open():
-		return refuse("There is no argument left for %s: leave it out.", quoted(text))
+		return phrase.NeedlessValue(excerpt(text)).Err()
 	case len(takers) == 0:
-		return refuse("I can't tell which argument %s is for: write it as key=value.", quoted(text))
+		return phrase.ValueNeedsKey(excerpt(text)).Err()
 	}
-	return refuse("%s could be for %s: say which, as in %s=….", quoted(text), either(takers), at.child(takers[0]))
+	return phrase.ValueFitsMany(excerpt(text), either(takers, render.Name), at.child(takers[0]).safe()).Err()
 }
 
 // holdsObjects reports whether the field could take a bare value only as a member of an object inside it.
@@ -239,7 +235,7 @@ func locate(f *field, key string) (path, *field, error) {
 			return at, f, nil
 		}
 		if len(at) >= MaxDepth {
-			return nil, nil, tooDeep()
+			return nil, nil, errTooDeep
 		}
 	}
 }

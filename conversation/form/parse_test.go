@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+
+	"valet/conversation/phrase"
 )
 
 var (
@@ -128,7 +130,7 @@ func TestFormatsAreChecked(t *testing.T) {
 
 func expectRefusal(t *testing.T, input string, err error, want string) {
 	t.Helper()
-	if refusal, ok := errors.AsType[*Error](err); !ok || !strings.Contains(refusal.Error(), want) {
+	if refusal, ok := errors.AsType[phrase.Refusal](err); !ok || !strings.Contains(refusal.Error(), want) {
 		t.Errorf("%.60s\n got %v\nwant %s", input, err, want)
 	}
 }
@@ -220,7 +222,7 @@ func FuzzParse(f *testing.F) {
 				t.Fatalf("not JSON: %s", arguments)
 			}
 		}
-		if _, ok := errors.AsType[*Error](err); err != nil && (!ok || strings.ContainsFunc(err.Error(), unicode.IsControl)) {
+		if _, ok := errors.AsType[phrase.Refusal](err); err != nil && (!ok || strings.ContainsFunc(err.Error(), unicode.IsControl)) {
 			t.Fatalf("not fit to show: %q", err)
 		}
 	})

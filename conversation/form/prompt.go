@@ -1,14 +1,13 @@
 package form
 
 import (
-	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/internal/toolschema"
 )
@@ -18,23 +17,26 @@ const (
 	maxTitle       = 80
 	maxDescription = 400
 	maxButtonValue = 16
-
-	skipWord    = "skip"
-	defaultWord = "default"
+	maxUsage       = 600
 )
 
 // Prompt is a question about one argument.
 type Prompt struct {
-	Text      channel.Text
+	Text      phrase.Text
 	Choices   []channel.Choice
 	WantsFile bool // A photo or file answers it, through Attach.
+}
+
+var yesOrNo = []choice{
+	{Value: boolean(true), Title: phrase.YesButton.Label},
+	{Value: boolean(false), Title: phrase.NoButton.Label},
 }
 
 // options returns what can be picked, and whether several can.
 func (q *question) options() (options []choice, several bool) {
 	switch {
 	case q.field.Only("boolean") && len(q.field.Choices) == 0:
-		return []choice{{Value: boolean(true), Title: "Yes"}, {Value: boolean(false), Title: "No"}}, false
+		return yesOrNo, false
 	case q.field.Only("array"):
 		return q.field.Item().Choices, true
 	}
@@ -59,39 +61,46 @@ func (q *question) fallback() *value {
 }
 
 func (q *question) prompt() *Prompt {
-	p := &Prompt{WantsFile: q.wantsFile()}
-	p.Text = p.Text.Add(channel.Bold, q.title())
+	p, heading := &Prompt{WantsFile: q.wantsFile()}, phrase.Heading
 	if q.optional {
-		p.Text = p.Text.Add(channel.Plain, " (optional)")
+		heading = phrase.OptionalArgument
 	}
-	if about := render.Quote(render.Line(q.field.Keyword("description").String(), maxDescription)); len(about) > 0 {
-		p.Text = append(p.Text.Add(channel.Plain, "\n"), about...)
-	}
+	about := render.Quote(render.Line(q.field.Keyword("description").String(), maxDescription))
 	options, several := q.options()
 	byPosition := numbered(options)
-	for i, option := range options[:min(len(options), maxListed)] {
-		title, reply, marker := render.Line(option.Title, maxTitle), option.Title, "•"
+	list := listed(options, func(i int, option choice) phrase.Text {
+		title := render.Line(option.Title, maxTitle)
+		row, reply := phrase.Bullet(phrase.Verbatim(title)), option.Title
 		if byPosition {
-			reply = strconv.Itoa(i + 1)
-			marker = reply + "."
+			row, reply = phrase.Numbered(i+1, phrase.Verbatim(title)), strconv.Itoa(i+1)
 		}
-		p.Text = p.Text.Add(channel.Plain, "\n"+marker+" "+title)
 		if !several && len(reply) <= maxButtonValue {
 			p.Choices = append(p.Choices, channel.Choice{Label: title, Value: reply})
 		}
-	}
-	if len(options) > maxListed {
-		p.Text = p.Text.Add(channel.Plain, fmt.Sprintf("\n…and %d more, which you can type by name.", len(options)-maxListed))
-	}
-	p.Text = p.Text.Add(channel.Plain, "\n"+q.instruction(p.WantsFile))
+		return row
+	})
+	instruction := q.instruction(p.WantsFile)
 	if v := q.fallback(); v != nil {
-		p.Text = p.Text.Add(channel.Plain, " Say "+defaultWord+" for "+quoted(asListed(q.field, v, options))+".")
-		p.Choices = append(p.Choices, channel.Choice{Label: "Default", Value: defaultWord})
+		instruction = instruction.Then(phrase.DefaultOffered(excerpt(asListed(q.field, v, options))))
+		p.Choices = append(p.Choices, phrase.DefaultButton)
 	} else if q.optional {
-		p.Text = p.Text.Add(channel.Plain, " Say "+skipWord+" to leave it out.")
-		p.Choices = append(p.Choices, channel.Choice{Label: "Skip", Value: skipWord})
+		instruction = instruction.Then(phrase.SkipOffered)
+		p.Choices = append(p.Choices, phrase.SkipButton)
 	}
+	p.Text = phrase.Lines(heading(q.title()), about, list, instruction)
 	return p
+}
+
+// listed gives each of the first items a row, and counts the rest.
+func listed[T any](items []T, row func(index int, item T) phrase.Text) phrase.Text {
+	var rows []phrase.Text
+	for i, item := range items[:min(len(items), maxListed)] {
+		rows = append(rows, row(i, item))
+	}
+	if len(items) > maxListed {
+		rows = append(rows, phrase.MoreByName(len(items)-maxListed))
+	}
+	return phrase.Rows(rows)
 }
 
 // asListed names a value, or each of a list's, by its title among the options.
@@ -117,44 +126,53 @@ func (q *question) title() string {
 	for _, name := range q.at {
 		labels = append(labels, render.Label(name))
 	}
+	title, last := render.Line(q.field.Keyword("title").String(), maxTitle), len(labels)-1
 	if q.variant {
-		labels = append(labels, "Which kind?")
-	} else if title := render.Line(q.field.Keyword("title").String(), maxTitle); title != "" && toolschema.Fold(title) != toolschema.Fold(labels[len(labels)-1]) {
-		labels[len(labels)-1] = title
+		labels = append(labels, phrase.WhichKind.String())
+	} else if title != "" && toolschema.Fold(title) != toolschema.Fold(labels[last]) {
+		labels[last] = title
 	}
 	return strings.Join(labels, " › ")
 }
 
-func (q *question) instruction(wantsFile bool) string {
+func (q *question) instruction(wantsFile bool) phrase.Text {
 	f := q.field
 	format, formatted := formatOf(f)
+	least, most := f.Keyword("minimum"), f.Keyword("maximum")
 	switch options, several := q.options(); {
 	case wantsFile && fileRuleOf(f, q.at).text:
-		return "Type your answer, or send a file."
+		return phrase.TypeOrSendFile
 	case wantsFile:
-		return "Send a photo or a file."
+		return phrase.SendFile
 	case len(options) > 0 && several:
-		return "Pick one or more, with commas between them."
+		return phrase.PickSeveral
 	case len(options) > 0 && numbered(options):
-		return "Reply with a number."
+		return phrase.ReplyWithNumber
 	case len(options) > 0:
-		return "Reply with one of these."
+		return phrase.PickOne
 	case several && f.Item().Takes("object") && !f.Item().TakesText():
-		return "Reply with one item to a line, as " + usageOf(f.Item()) + "."
+		return phrase.ReplyWithRows(usageOf(f.Item()))
 	case several:
-		return "Reply with a list, with commas or line breaks between the items."
+		return phrase.ReplyWithList
 	case f.Only("object"):
-		return "Reply with " + cmp.Or(usageOf(f), "key=value pairs") + "."
+		return phrase.ReplyWith(pairsOf(f))
 	case f.Takes("object") && f.TakesText():
-		return "Reply with " + cmp.Or(usageOf(f), "key=value pairs") + ", or with text."
+		return phrase.ReplyWithOrText(pairsOf(f))
 	case formatted:
-		return "Reply with " + format.need + "."
-	case f.Keyword("minimum").Is('0') && f.Keyword("maximum").Is('0'):
-		return fmt.Sprintf("Reply with %s from %s to %s.", needOf(f), f.Keyword("minimum"), f.Keyword("maximum"))
+		return phrase.ReplyWith(phrase.FormatKinds[format])
+	case least.Is('0') && most.Is('0'):
+		return phrase.ReplyInRange(kindOf(f), least.Text, most.Text)
 	case f.Only("string"):
-		return "Type your answer."
+		return phrase.TypeAnswer
 	}
-	return "Reply with " + needOf(f) + "."
+	return phrase.ReplyWith(kindOf(f))
+}
+
+func pairsOf(f *field) phrase.Text {
+	if usage := usageOf(f); usage != "" {
+		return phrase.Verbatim(usage)
+	}
+	return phrase.TypeKinds["object"]
 }
 
 // Usage shows how to type a tool's arguments, as in "query=… limit=… [stage=…]".
@@ -169,5 +187,5 @@ func usageOf(f *field) string {
 			optional = append(optional, "["+name+"=…]")
 		}
 	}
-	return render.Line(strings.Join(append(needed, optional...), " "), maxMessage)
+	return render.Line(strings.Join(append(needed, optional...), " "), maxUsage)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"valet/conversation/phrase"
 	"valet/internal/jsontree"
 )
 
@@ -148,11 +149,11 @@ func readJSON(at path, text string) (*value, error) {
 	case err == nil:
 		return v, nil
 	case errors.Is(err, jsontree.ErrTooDeep):
-		return nil, tooDeep()
+		return nil, errTooDeep
 	case errors.Is(err, jsontext.ErrDuplicateName) && errors.As(err, &syntax):
 		return nil, givenTwice(at.child(syntax.JSONPointer.LastToken()))
 	}
-	return nil, refuse("%s is not complete JSON: check its quotes, commas and brackets, or write key=value instead.", quoted(text))
+	return nil, phrase.BrokenJSON(excerpt(text)).Err()
 }
 
 // straighten restores the quotes that delimit JSON strings, and leaves those inside them curly.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/internal/jsontree"
 )
@@ -35,17 +36,17 @@ func readNumber(at path, typed string, whole bool) (*value, error) {
 	case decimalComma.MatchString(text):
 		text = strings.Replace(text, ",", ".", 1)
 	}
-	need := "a number, such as 2.5"
+	kind := phrase.ANumber
 	if whole {
-		need = "a whole number, such as 3"
+		kind = phrase.AWholeNumber
 		text = strings.TrimSuffix(text, ".0")
 	}
 	parts := decimal.FindStringSubmatch(text)
 	if parts == nil || text == parts[1]+parts[4] || whole && parts[3]+parts[4] != "" {
 		if withUnit.MatchString(text) {
-			need = "the number alone, written in full, without a currency sign or unit"
+			kind = phrase.ABareNumber
 		}
-		return nil, mismatch(at, typed, need)
+		return nil, wrongKind(at, typed, kind)
 	}
 	return &value{Kind: '0', Text: parts[1] + cmp.Or(parts[2], "0") + parts[3] + parts[4]}, nil
 }
@@ -53,7 +54,7 @@ func readNumber(at path, typed string, whole bool) (*value, error) {
 // checkOneWay questions a number whose point or comma could mark either thousands or decimals.
 func checkOneWay(at path, digits string) error {
 	if large, small, ambiguous := render.TwoWays(digits); ambiguous {
-		return refuse("%s for %s can be read two ways: write %s or %s.", quoted(digits), at, large, small)
+		return phrase.TwoReadings(excerpt(digits), at.safe(), phrase.Or([]string{large, small})).Err()
 	}
 	return nil
 }
@@ -69,9 +70,9 @@ func readDate(at path, typed string) (*value, error) {
 	}
 	switch {
 	case len(days) == 0:
-		return nil, mismatch(at, typed, formats["date"].need)
+		return nil, wrongKind(at, typed, phrase.FormatKinds["date"])
 	case days[0] != days[len(days)-1]:
-		return nil, refuse("%s for %s can be read two ways: write %s or %s.", quoted(typed), at, days[0], days[1])
+		return nil, phrase.TwoReadings(excerpt(typed), at.safe(), phrase.Or(days)).Err()
 	}
 	return jsontree.NewString(days[0]), nil
 }
@@ -88,5 +89,5 @@ func readMoment(at path, typed string) (*value, error) {
 			return jsontree.NewString(moment.Format(time.RFC3339Nano)), nil
 		}
 	}
-	return nil, mismatch(at, typed, "a date, a time and a time zone, such as 2030-12-31 14:30 UTC or 2030-12-31 14:30 +02:00")
+	return nil, wrongKind(at, typed, phrase.AMoment)
 }

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"valet/conversation/phrase"
 	"valet/internal/jsontree"
 	"valet/internal/toolschema"
 )
@@ -42,9 +44,7 @@ func readAny(f *field, at path, typed string) (*value, error) {
 		if err == nil {
 			return v, nil
 		}
-		if firstErr == nil {
-			firstErr = err
-		}
+		firstErr = cmp.Or(firstErr, err)
 	}
 	return nil, firstErr
 }
@@ -122,13 +122,10 @@ func boolean(b bool) *value {
 }
 
 func readBoolean(at path, text string) (*value, error) {
-	switch word(text) {
-	case "true", "yes", "y", "on", "1", "👍":
-		return boolean(true), nil
-	case "false", "no", "n", "off", "0", "👎":
-		return boolean(false), nil
+	if said := word(text); phrase.TrueWords.Has(said) || phrase.FalseWords.Has(said) {
+		return boolean(phrase.TrueWords.Has(said)), nil
 	}
-	return nil, mismatch(at, text, "yes or no")
+	return nil, wrongKind(at, text, phrase.TypeKinds["boolean"])
 }
 
 // readString leaves out what a keyboard adds: quotes around the text, a full stop after a word, curls in a query.
@@ -179,12 +176,12 @@ func readChoice(f *field, at path, text string) (*value, error) {
 			return found[0].Value, nil
 		}
 	}
-	return nil, mismatch(at, text, needOf(f))
+	return nil, misfit(f, at, text)
 }
 
 func readList(f *field, at path, typed string) (*value, error) {
 	if len(at) >= MaxDepth {
-		return nil, tooDeep()
+		return nil, errTooDeep
 	}
 	item := f.Item()
 	if text, isQuoted := unquote(typed); isQuoted && (!item.Only("string") || len(item.Choices) > 0) {
@@ -207,11 +204,11 @@ func readList(f *field, at path, typed string) (*value, error) {
 	texts := splitList(typed)
 	switch {
 	case item.Takes("array"):
-		return nil, mismatch(at, typed, "a JSON list of lists, such as [[1, 2], [3, 4]]")
+		return nil, wrongKind(at, typed, phrase.AListOfLists)
 	case nested && (!strings.Contains(typed, "\n") || strings.HasPrefix(typed, "{")) && typed != "", isPlaceholder(typed):
 		texts = []string{typed}
 	case len(texts) > maxItems:
-		return nil, refuse("That is more than %d items for %s: send fewer.", maxItems, at)
+		return nil, phrase.TooManyItems(maxItems, at.safe()).Err()
 	}
 	list := &value{Kind: '['}
 	for _, text := range texts {

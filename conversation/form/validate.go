@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 
+	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/internal/jsontree"
 	"valet/internal/toolschema"
@@ -28,9 +28,9 @@ func decodeArguments(arguments json.RawMessage) (*value, error) {
 	values, err := jsontree.Decode(arguments, MaxDepth+1)
 	switch {
 	case errors.Is(err, jsontree.ErrTooDeep):
-		return nil, tooDeep()
+		return nil, errTooDeep
 	case !values.Is('{'):
-		return nil, refuse("The arguments must be one JSON object, with each key given once.")
+		return nil, phrase.NotOneObject.Err()
 	}
 	return values, nil
 }
@@ -51,7 +51,7 @@ func validate(s *toolschema.Schema, values *value) error {
 			return nil // The validator would judge the placeholder as if it were the file.
 		}
 	}
-	return refuse("The tool does not take these arguments together: check its description, then change or drop one.")
+	return phrase.NotTogether.Err()
 }
 
 // slot is a string among the arguments.
@@ -107,7 +107,7 @@ func check(f *field, at path, v *value, complete bool) error {
 		return nil
 	}
 	if !f.Fits(v) || !f.Offers(v) {
-		return mismatch(at, shown(v), needOf(f))
+		return misfit(f, at, shown(v))
 	}
 	if err := cmp.Or(checkFormat(f, at, v), checkLimits(f, at, v)); err != nil {
 		return err
@@ -140,53 +140,37 @@ func checkObject(f *field, at path, object *value, complete bool) error {
 			return err
 		}
 	}
-	if missing := f.Missing(object); complete && len(missing) > 0 {
-		name := missing[0]
-		return refuse("The argument %s is missing: it needs %s.", at.child(name), needOf(f.Property(name)))
+	if lacking := f.Missing(object); complete && len(lacking) > 0 {
+		return missing(f.Property(lacking[0]), at.child(lacking[0]))
 	}
 	return nil
+}
+
+var limits = []struct {
+	keyword string
+	broken  func(value, argument, limit string) phrase.Text
+}{
+	{"minimum", phrase.NotAtLeast},
+	{"maximum", phrase.NotAtMost},
+	{"exclusiveMinimum", phrase.NotMoreThan},
+	{"exclusiveMaximum", phrase.NotLessThan},
+	{"multipleOf", phrase.NotAMultiple},
+	{"minLength", phrase.ValueTooShort},
+	{"maxLength", phrase.ValueTooLong},
+	{"pattern", phrase.NotThePattern},
+	{"minItems", phrase.ListTooShort},
+	{"maxItems", phrase.ListTooLong},
+	{"uniqueItems", func(value, argument, _ string) phrase.Text { return phrase.ItemRepeated(value, argument) }},
 }
 
 func checkLimits(f *field, at path, v *value) error {
-	for _, limit := range [...]struct{ keyword, need string }{
-		{"minimum", "to be at least %s"},
-		{"maximum", "to be at most %s"},
-		{"exclusiveMinimum", "to be more than %s"},
-		{"exclusiveMaximum", "to be less than %s"},
-		{"multipleOf", "to be a multiple of %s"},
-		{"minLength", "a length of at least %s"},
-		{"maxLength", "a length of at most %s"},
-		{"pattern", "to match the pattern %s"},
-		{"minItems", "%s or more items"},
-		{"maxItems", "%s or fewer items"},
-		{"uniqueItems", "each item only once%.0s"},
-	} {
+	for _, limit := range limits {
 		bound := f.Keyword(limit.keyword)
 		if bound != nil && f.Schema.RefusesAlone(limit.keyword, bound, v) {
 			item := f.Item()
-			return mismatch(at, asListed(item, v, item.Choices), fmt.Sprintf(limit.need, render.Line(bound.String(), 80)))
+			got := excerpt(asListed(item, v, item.Choices))
+			return limit.broken(got, at.safe(), render.Line(bound.String(), 80)).Err()
 		}
 	}
 	return nil
-}
-
-var typeWords = map[string]string{
-	"string": "text", "integer": "a whole number", "number": "a number",
-	"boolean": "yes or no", "array": "a list", "object": "key=value pairs",
-}
-
-// needOf says in words what the field takes.
-func needOf(f *field) string {
-	if len(f.Choices) > 0 {
-		options := make([]string, len(f.Choices))
-		for i, c := range f.Choices[:min(len(options), maxNamed)] {
-			options[i] = render.Line(c.Value.String(), 40)
-		}
-		return "to be " + either(options)
-	}
-	var options []string
-	for _, kind := range f.Types {
-		options = append(options, typeWords[kind])
-	}
-	return cmp.Or(either(options), "a value")
 }

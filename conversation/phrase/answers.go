@@ -9,6 +9,43 @@ import (
 	"valet/channel"
 )
 
+// Words are the replies that have one meaning.
+type Words []string
+
+// Has takes a reply in lower case, without its punctuation.
+func (w Words) Has(said string) bool { return slices.Contains(w, said) }
+
+// The vocabulary. A boolean argument takes fewer words than an approval, so that "sure" can still be a text
+// argument's. Done has no yes, since a yes to "Anything else?" would not say what.
+var (
+	yesWords     = Words{"yes", "y", "👍"}
+	noWords      = Words{"no", "n", "👎"}
+	StopWords    = Words{"stop", "cancel"}
+	SkipWords    = Words{"skip"}
+	DefaultWords = append(Words{"default"}, SkipWords...)
+	DeclineWords = Words{"decline"}
+	TrueWords    = append(Words{"true", "on", "1"}, yesWords...)
+	FalseWords   = append(Words{"false", "off", "0"}, noWords...)
+	DoneWords    = Words{
+		"done", "skip", "no", "n", "nope", "no thanks", "none", "nothing", "ok", "okay", "go", "go ahead", "👍",
+	}
+
+	approvalWords = append(Words{"yep", "yeah", "yup", "ok", "okay", "sure", "ahead", "confirm", "confirmed", "✅", "👌"},
+		yesWords...)
+	refusalWords = slices.Concat(noWords, StopWords, Words{"nope", "nah", "❌"})
+	courtesies   = Words{"please", "pls", "plz", "thanks", "thank", "you", "thx", "🙏", "🙂", "😊"}
+)
+
+// The buttons that send those words.
+var (
+	YesButton     = channel.Choice{Label: "Yes", Value: "yes"}
+	NoButton      = channel.Choice{Label: "No", Value: "no"}
+	SkipButton    = channel.Choice{Label: "Skip", Value: "skip"}
+	DefaultButton = channel.Choice{Label: "Default", Value: "default"}
+	DoneButton    = channel.Choice{Label: "Done", Value: "done"}
+	YesOrNo       = []channel.Choice{YesButton, NoButton}
+)
+
 // Trim removes the spaces and invisible marks that phones put around text.
 func Trim(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
@@ -55,29 +92,22 @@ func ReadAnswer(text string) Answer {
 	found := Unclear
 	for _, word := range shortWords(text) {
 		meaning := Unclear
-		switch word {
-		case "yes", "y", "yep", "yeah", "yup", "ok", "okay", "sure", "ahead", "confirm", "confirmed", "👍", "✅", "👌":
+		switch {
+		case approvalWords.Has(word):
 			meaning = Yes
-		case "no", "n", "nope", "nah", "cancel", "stop", "👎", "❌":
+		case refusalWords.Has(word):
 			meaning = No
-		case "always":
+		case word == "always":
 			meaning = Always
-		case "go":
+		case word == "go" || courtesies.Has(word):
 			continue
 		}
-		switch {
-		case courtesy(word):
-		case meaning == Unclear || found != Unclear && found != meaning:
+		if meaning == Unclear || found != Unclear && found != meaning {
 			return Unclear
-		default:
-			found = meaning
 		}
+		found = meaning
 	}
 	return found
-}
-
-func courtesy(word string) bool {
-	return slices.Contains([]string{"please", "pls", "plz", "thanks", "thank", "you", "thx", "🙏", "🙂", "😊"}, word)
 }
 
 // shortWords splits a short reply into lower-case words and single emoji, without punctuation or skin tones.
@@ -102,7 +132,7 @@ func ReadNumber(text string) (int, bool) {
 	if len(text) > 30 {
 		return 0, false
 	}
-	words := slices.DeleteFunc(shortWords(text), courtesy)
+	words := slices.DeleteFunc(shortWords(text), courtesies.Has)
 	if len(words) != 1 {
 		return 0, false
 	}
@@ -132,6 +162,3 @@ var underscores = strings.NewReplacer("-", "_", " ", "_")
 func SameName(typed, name string) bool {
 	return len(typed) < 2*len(name) && strings.EqualFold(underscores.Replace(Bare(typed)), underscores.Replace(name))
 }
-
-// YesOrNo are the buttons of a question that takes either.
-var YesOrNo = []channel.Choice{{Label: "Yes", Value: "yes"}, {Label: "No", Value: "no"}}

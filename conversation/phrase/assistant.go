@@ -10,7 +10,7 @@ var (
 // One server's data on its way to another.
 var (
 	DisclosureHeading  = say1[string]("✋ *Send this to {server}?*")
-	DisclosureTooLarge = say1[string]("I can't show what I would send in full ({reason}), so I sent nothing. Ask for less.")
+	DisclosureTooLarge = say1[Text]("I can't show what I would send in full ({reason}), so I sent nothing. Ask for less.")
 	MayHoldData        = say1[Text]("The model wrote this, so it may hold data from {servers}.")
 	ReachesBeyond      = say1[string]("This tool can pass it on beyond {server}.")
 	TrustOffered       = say("Reply yes or no. Reply always to let such data go there without asking.")

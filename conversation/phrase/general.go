@@ -2,8 +2,6 @@ package phrase
 
 // Lists and quotations.
 var (
-	andLast  = say2[string, string]("{others} and {last}")
-	orLast   = say2[string, string]("{others} or {last}")
 	Quoted   = say1[string](" “{text}”")
 	Detail   = say1[string](" ({detail})")
 	Bullet   = say1[Text]("• {item}")

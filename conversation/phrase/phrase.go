@@ -23,7 +23,7 @@ type Text struct {
 }
 
 type argument interface {
-	string | int | time.Time | Text | channel.Text
+	string | int | Ordinal | time.Time | time.Weekday | Text | channel.Text
 }
 
 // arities holds how many arguments each template is called with, for the test that checks them.
@@ -78,69 +78,96 @@ func (t Text) Then(more ...Text) Text { return join(" ", append([]Text{t}, more.
 // Verbatim is a name or a command, which no language changes.
 var Verbatim = say1[string]("{text}")
 
+var (
+	andLast = say2[Text, Text]("{others} and {last}")
+	orLast  = say2[Text, Text]("{others} or {last}")
+	orMore  = say2[Text, int]("{some} or {count} more")
+)
+
 // And words a list as "a, b and c".
-func And(names []string) Text { return list(names, andLast) }
+func And[T argument](items []T) Text { return list(items, andLast) }
 
 // Or words a list as "a, b or c".
-func Or(names []string) Text { return list(names, orLast) }
+func Or[T argument](items []T) Text { return list(items, orLast) }
 
-func list(names []string, conjoin func(others, last string) Text) Text {
-	if last := len(names) - 1; last > 0 {
-		return conjoin(strings.Join(names[:last], ", "), names[last])
+// OrMore words the first few of so many alternatives, as in "a, b or 9 more".
+func OrMore(first []string, all int) Text {
+	if all > len(first) {
+		return orMore(series(", ", first), all-len(first))
 	}
-	return Verbatim(strings.Join(names, ""))
+	return Or(first)
+}
+
+// AndEach words a list as "a and b and c".
+func AndEach(names []string) Text { return series(" and ", names) }
+
+// OrEach words a list as "a or b or c".
+func OrEach(names []string) Text { return series(" or ", names) }
+
+func list[T argument](items []T, conjoin func(others, last Text) Text) Text {
+	if last := len(items) - 1; last > 0 {
+		return conjoin(series(", ", items[:last]), series("", items[last:]))
+	}
+	return series("", items)
+}
+
+func series[T argument](separator string, items []T) Text {
+	t := Text{separator: separator}
+	for _, item := range items {
+		t.arguments = append(t.arguments, item)
+	}
+	return t
 }
 
 // IsZero reports whether t says nothing.
 func (t Text) IsZero() bool { return t.template == "" && t.arguments == nil }
 
-func (t Text) String() string { return t.Spans().String() }
+func (t Text) String() string {
+	if t.arguments == nil && !strings.Contains(t.template, "*") {
+		return t.template // As for each yes or no in a large result.
+	}
+	return t.Spans().String()
+}
 
 // Refusal is an error that is a sentence for the user. It names a cause and the next step.
-type Refusal struct{ Text Text }
+// It holds a pointer so that errors.Is can compare it.
+type Refusal struct{ Text *Text }
 
 func (r Refusal) Error() string { return r.Text.String() }
 
 // Err returns t as a Refusal.
-func (t Text) Err() error { return Refusal{t} }
+func (t Text) Err() error { return Refusal{&t} }
 
 // Spans spells t out.
 func (t Text) Spans() channel.Text {
 	var w writer
 	w.write(t)
-	w.endSpan()
-	return w.spans
+	return w.Text()
 }
 
-// writer gathers words into as few spans as their styles allow.
 type writer struct {
-	spans channel.Text
-	style channel.Style
-	words strings.Builder
-}
-
-func (w *writer) endSpan() {
-	w.spans = w.spans.Add(w.style, w.words.String())
-	w.words.Reset()
+	channel.Builder
+	style channel.Style // Bold between stars.
 }
 
 func (w *writer) write(value any) {
 	switch value := value.(type) {
+	case string:
+		w.Add(w.style, value)
 	case time.Time:
-		w.words.WriteString(value.Format("Mon 2 Jan at 15:04 MST"))
+		w.write(value.Format("Mon 2 Jan at 15:04 MST"))
 	case channel.Text:
-		w.endSpan()
-		w.spans = append(w.spans, value...)
+		w.Append(value)
 	case Text:
 		w.fill(value.template, value.arguments)
 		for i := 0; value.template == "" && i < len(value.arguments); i++ {
 			if i > 0 {
-				w.words.WriteString(value.separator)
+				w.Add(w.style, value.separator)
 			}
 			w.write(value.arguments[i])
 		}
 	default:
-		fmt.Fprint(&w.words, value)
+		w.write(fmt.Sprint(value))
 	}
 }
 
@@ -149,12 +176,11 @@ func (w *writer) fill(template string, arguments []any) {
 	for {
 		mark := strings.IndexAny(template, "{*")
 		if mark < 0 {
-			w.words.WriteString(template)
+			w.Add(w.style, template)
 			return
 		}
-		w.words.WriteString(template[:mark])
+		w.Add(w.style, template[:mark])
 		if template[mark] == '*' {
-			w.endSpan()
 			w.style, template = channel.Bold-w.style, template[mark+1:]
 			continue
 		}

@@ -5,7 +5,8 @@ import "time"
 // Schedules.
 var (
 	Scheduled          = say2[Text, time.Time]("Scheduled {schedule}\nThe next run is on {time}. It only reads, and never changes anything.")
-	ScheduleHeading    = say1[string]("*Scheduled, {when}*")
+	ScheduleHeading    = say1[Text]("*Scheduled, {when}*")
+	ScheduleEntry      = say2[Text, string]("{when}: {request}")
 	ScheduleNext       = say3[int, Text, time.Time]("{number}. {schedule} (next on {time})")
 	SchedulePaused     = say2[int, Text]("{number}. {schedule} (paused until you sign in)")
 	ScheduleHelp       = say1[string]("Remove one with /every remove 1. Your time zone is {zone}; /every zone CITY changes it.")

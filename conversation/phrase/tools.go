@@ -20,7 +20,7 @@ var (
 // Approvals.
 var (
 	ApprovalHeading  = say3[string, string, Text]("✋ *{tool}* in {server}{account}")
-	TooLargeToShow   = say1[string]("I can't show that call in full ({reason}), so I can't ask for your approval. Try it in smaller parts.")
+	TooLargeToShow   = say1[Text]("I can't show that call in full ({reason}), so I can't ask for your approval. Try it in smaller parts.")
 	YesToAll         = say1[int]("Reply yes to make these {count} changes, or no.")
 	NumberSwitches   = say("A number switches workspace first.")
 	ChooseWorkspace  = say("Reply with the number of the workspace that you mean, or no.")

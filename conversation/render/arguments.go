@@ -13,16 +13,17 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 )
 
 // MaxArguments is the most characters of arguments that a user is asked to approve.
 const MaxArguments = 12_000
 
 // ErrTooLong means that the arguments cannot be shown in full, so approval must not be asked.
-var ErrTooLong = fmt.Errorf("the arguments take more than %d characters to show", MaxArguments)
+var ErrTooLong = phrase.ArgumentsTooLong(MaxArguments).Err()
 
 // Arguments shows every argument of a call exactly, for the user to approve. It is empty if there are none.
-// JSON that two readers could take differently, such as a repeated key, is an error.
+// JSON that two readers could take differently, such as a repeated key, is refused. The error is a phrase.Refusal.
 func Arguments(arguments json.RawMessage) (channel.Text, error) {
 	list := argumentList{Decoder: jsontext.NewDecoder(bytes.NewBuffer(arguments))}
 	if trimmed := string(bytes.TrimSpace(arguments)); trimmed == "" || trimmed == "null" {
@@ -30,26 +31,28 @@ func Arguments(arguments json.RawMessage) (channel.Text, error) {
 	}
 	opening, err := list.ReadToken()
 	if err != nil || opening.Kind() != '{' {
-		return nil, errors.New("the arguments are not a JSON object")
+		return nil, phrase.ArgumentsNoObject.Err()
 	}
-	if err := list.members('}', ""); err != nil {
+	if err := list.members('}', ""); errors.Is(err, ErrTooLong) {
 		return nil, err
+	} else if err != nil {
+		return nil, phrase.Verbatim(Line(err.Error(), maxTitle)).Err() // The decoder's own words say where.
 	}
 	if len(bytes.TrimSpace(arguments[list.InputOffset():])) > 0 {
-		return nil, errors.New("text follows the arguments")
+		return nil, phrase.TextAfterArguments.Err()
 	}
-	return list.text.finish(), nil
+	return list.text.Text(), nil
 }
 
 type argumentList struct {
 	*jsontext.Decoder
-	text  textBuilder
+	text  channel.Builder
 	shown int
 }
 
 func (l *argumentList) add(style channel.Style, words string) {
 	l.shown += utf8.RuneCountInString(words)
-	l.text.add(style, words)
+	l.text.Add(style, words)
 }
 
 // members shows the rest of an object or array, one member to a line.
@@ -99,21 +102,22 @@ func (l *argumentList) value(indent string) error {
 	switch token.Kind() {
 	case '{':
 		if l.PeekKind() == '}' {
-			l.add(channel.Plain, " (no fields)")
+			l.add(channel.Plain, " "+phrase.EmptyObject.String())
 		}
 		return l.members('}', indent)
 	case '[':
 		if l.PeekKind() == ']' {
-			l.add(channel.Plain, " (empty list)")
+			l.add(channel.Plain, " "+phrase.EmptyList.String())
 		}
 		return l.members(']', indent)
 	case '"':
 		return l.string(token.String(), indent)
 	}
-	l.add(channel.Plain, " "+token.String())
-	if _, small, ambiguous := TwoWays(token.String()); ambiguous {
-		l.add(channel.Plain, " (that is "+small+")")
+	words := token.String()
+	if _, small, ambiguous := TwoWays(words); ambiguous {
+		words = phrase.NumberMeans(words, small).String()
 	}
+	l.add(channel.Plain, " "+words)
 	return nil
 }
 
@@ -161,7 +165,7 @@ func spell(foreign string) string {
 	var spelled strings.Builder
 	for at := strings.Index(words, run); at >= 0; at = strings.Index(words, run) {
 		rest := strings.TrimLeft(words[at:], " ")
-		fmt.Fprintf(&spelled, "%s⟨%d spaces⟩", words[:at], len(words)-at-len(rest))
+		spelled.WriteString(words[:at] + phrase.RunOfSpaces(len(words)-at-len(rest)).String())
 		words = rest
 	}
 	return spelled.String() + words

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 )
 
 // Sizes in bytes.
@@ -150,7 +151,7 @@ func (b Body) Document(name string) channel.File {
 	document.Grow(b.size())
 	for l := range b.lines {
 		if document.Len()+l.size() > maxDocument {
-			document.WriteString("(The rest is too long for a document.)\n")
+			document.WriteString(phrase.DocumentCut.String() + "\n")
 			break
 		}
 		for _, span := range l.text {

@@ -59,11 +59,3 @@ func keyLabel(key string) string {
 	}
 	return Label(key)
 }
-
-// List joins names, which must be safe already, as in "a, b or c".
-func List(names []string, conjunction string) string {
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " " + conjunction + " " + names[last]
-	}
-	return strings.Join(names, "")
-}

@@ -56,47 +56,29 @@ func join(lines []line) channel.Text {
 	for len(lines) > 0 && len(lines[len(lines)-1].text) == 0 {
 		lines = lines[:len(lines)-1]
 	}
-	var text textBuilder
+	var text channel.Builder
+	last := channel.Plain // The style of the last span.
 	for i, l := range lines {
 		if i > 0 {
 			between := channel.Plain
-			if !l.foreign && text.style == channel.Block && len(l.text) > 0 && l.text[0].Style == channel.Block {
+			if !l.foreign && last == channel.Block && len(l.text) > 0 && l.text[0].Style == channel.Block {
 				between = channel.Block
 			}
-			text.add(between, "\n")
+			text.Add(between, "\n")
+			last = between
 		}
 		if l.foreign {
-			text.add(channel.Plain, "> ")
+			text.Add(channel.Plain, "> ")
 		}
 		for _, span := range l.text {
 			if l.foreign && span.Style == channel.Block {
 				span.Style = channel.Code // A block cannot stand inside a quote.
 			}
-			text.add(span.Style, span.Text)
+			text.Add(span.Style, span.Text)
+			last = span.Style
 		}
 	}
-	return text.finish()
-}
-
-// textBuilder merges neighbouring spans of one style.
-type textBuilder struct {
-	text  channel.Text
-	style channel.Style
-	words strings.Builder
-}
-
-func (b *textBuilder) add(style channel.Style, words string) {
-	if style != b.style {
-		b.finish()
-		b.style = style
-	}
-	b.words.WriteString(words)
-}
-
-func (b *textBuilder) finish() channel.Text {
-	b.text = b.text.Add(b.style, b.words.String())
-	b.words.Reset()
-	return b.text
+	return text.Text()
 }
 
 // splitLines breaks styled text at its line breaks.

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 )
 
-const withheld = "[sign-in link withheld]"
+var withheld = phrase.LinkWithheld.String()
 
 // withhold removes authorization links. Whoever approves one hands their account to its author.
 func withhold(words string) string {

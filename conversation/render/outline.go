@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 )
 
 const (
@@ -41,6 +42,7 @@ func jsonLines(data []byte) iter.Seq[line] {
 }
 
 // unwrap removes the {"result": …} that servers put around a value which is not an object.
+// Unlike loose.Unwrap it leaves a repeated key alone, so that both values show.
 func unwrap(data []byte) []byte {
 	if len(data) > maxUnwrapped || !bytes.HasPrefix(data, []byte(`{"result":`)) || !bytes.HasSuffix(data, []byte("}")) {
 		return data
@@ -74,7 +76,7 @@ type place struct {
 func (o *outline) value(at place) error {
 	switch kind := o.PeekKind(); {
 	case at.depth > maxDepth:
-		return errors.Join(o.SkipValue(), o.field(at, "(nested too deeply to show)"))
+		return errors.Join(o.SkipValue(), o.field(at, phrase.TooDeepToShow.String()))
 	case kind == '{':
 		return o.object(at)
 	case kind == '[':
@@ -139,11 +141,10 @@ func (o *outline) object(at place) error {
 
 func (o *outline) list(at place) error {
 	if words, short := o.shortList(at.label); short {
-		if words == "" && !at.inList {
-			words = "none"
-		}
-		if words == "none" && at.depth == 0 {
-			words = "The list is empty."
+		if words == "" && at.depth == 0 {
+			words = phrase.ListIsEmpty.String()
+		} else if words == "" && !at.inList {
+			words = phrase.NoItems.String()
 		}
 		if err := o.SkipValue(); err != nil {
 			return err

@@ -112,7 +112,7 @@ func TestSmallResults(t *testing.T) {
 		`[]`: "> The list is empty.", `{"notes":[]}`: "> Notes: none", `{}`: "", `{"a":null}`: "", " ": "",
 		`[draft] ready`: "> [draft] ready", `{"a":1} and more`: `> {"a":1} and more`,
 		`{"result":"**Done**\n- a"}`: "> Done\n> \n> • a", `{"result":[{"name":"A"}]}`: "> 1. A",
-		`{"result":"won","score":3}`: "> Result: won\n> Score: 3",
+		`{"result":"won","score":3}`: "> Result: won\n> Score: 3", `["none"]`: "> none",
 	} {
 		expect(t, input, firstPage(bodyOf(input)), want)
 		if bodyOf(input).Empty() != (want == "") {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 	"valet/mcpclient"
 )
 
@@ -36,7 +37,7 @@ func Result(r *mcpclient.Result) (Body, []channel.File) {
 		case "resource_link":
 			notes = append(notes, resourceLink(content)...)
 		default:
-			notes = append(notes, line{text: plain("(A part of type “" + Line(content.Type, maxLabel) + "” cannot be shown here.)")})
+			notes = append(notes, line{text: phrase.PartNotShown(Line(content.Type, maxLabel)).Spans()})
 			body.addText(content.Text)
 		}
 		if len(notes) >= notesInPart {
@@ -71,7 +72,7 @@ func startsAsJSON(text string) bool {
 }
 
 func resourceLink(link mcpclient.Content) []line {
-	name := Line(cmp.Or(link.Name, "Resource"), maxLabel)
+	name := Line(cmp.Or(link.Name, phrase.UnnamedResource.String()), maxLabel)
 	if about := Line(link.Text, maxTitle); about != "" {
 		name += ": " + about
 	}

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"valet/conversation/phrase"
+	"valet/internal/loose"
 )
 
 const (
@@ -48,9 +51,11 @@ func (r *reader) ahead(size int) *jsontext.Decoder {
 	return r.scout
 }
 
+var titleKeys = append(slices.Clip(loose.NameKeys), "subject")
+
 // title finds the field that names the object that comes next.
 func (r *reader) title() (key, title string) {
-	keys := []string{"name", "title", "display_name", "displayName", "full_name", "fullName", "label", "subject"}
+	keys := titleKeys
 	for fields := r.ahead(lookahead); len(keys) > 0 && fields.PeekKind() == '"'; {
 		name, err := fields.ReadValue()
 		if err != nil {
@@ -76,9 +81,9 @@ func scalar(label string, token jsontext.Token) string {
 	case 'n':
 		return ""
 	case 't':
-		return "yes"
+		return phrase.ValueTrue.String()
 	case 'f':
-		return "no"
+		return phrase.ValueFalse.String()
 	case '0':
 		return number(label, token.String())
 	}
@@ -148,7 +153,7 @@ func (r *reader) summary(label string, room, depth int) string {
 	_, _ = r.ReadToken() // The closing bracket, unless nothing more will be read.
 	switch words := strings.Join(members, ", "); {
 	case words == "" && kind == '[':
-		return "none"
+		return phrase.NoItems.String()
 	case len(members) > 1 && kind == '{' && depth > 0:
 		return "(" + words + ")"
 	default:

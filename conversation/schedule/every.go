@@ -42,7 +42,7 @@ func Every(ctx context.Context, t *turn.Turn, typed turn.Schedule, expand func(s
 
 	rule, request, err := when.Parse(typed.Text)
 	if err != nil {
-		return nil, phrase.Verbatim(render.Line(err.Error(), 400)).Err()
+		return nil, err
 	}
 	row := storage.Schedule{Ref: storage.NewRef(), User: t.User.ID, CreatedAt: t.Now()}
 	s := schedule{Rule: rule, Zone: p.Zone, Request: request, row: row}
@@ -148,7 +148,7 @@ func AnswerZone(ctx context.Context, t *turn.Turn, q turn.Zone) (turn.Step, erro
 func setZone(ctx context.Context, t *turn.Turn, typed string) error {
 	zone, err := when.Zone(typed)
 	if err != nil {
-		return phrase.Verbatim(render.Line(err.Error(), 400)).Err()
+		return err
 	}
 	p, err := t.Store.Profile(ctx)
 	if err != nil {

@@ -90,7 +90,7 @@ func (r Runner) Run(ctx context.Context, t *turn.Turn, item storage.Item) error 
 		put(t, s.dueAfter(t.Now()))
 	}
 	t.Reply.Flush()
-	t.Say(phrase.ScheduleHeading(s.Rule.String()), phrase.Verbatim(render.Line(s.Request, 120)))
+	t.Say(phrase.ScheduleHeading(s.Rule.Words()), phrase.Verbatim(render.Line(s.Request, 120)))
 	if s.Call != nil {
 		err = read(ctx, t, *s.Call)
 	} else {

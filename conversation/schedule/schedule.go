@@ -50,7 +50,7 @@ func (s schedule) mayNeed(server string) bool {
 }
 
 func (s schedule) text() phrase.Text {
-	return phrase.Labelled(s.Rule.String(), phrase.Verbatim(render.Line(s.Request, 120)))
+	return phrase.ScheduleEntry(s.Rule.Words(), render.Line(s.Request, 120))
 }
 
 // load returns a user's schedules, less any that is damaged. The sweep removes such a one.

@@ -75,7 +75,7 @@ func (s Writes) ask(ctx context.Context, a turn.Approval) (turn.Step, error) {
 	for i, w := range a.Writes {
 		arguments, err := render.Arguments(w.Arguments)
 		if err != nil {
-			return nil, phrase.TooLargeToShow(err.Error()).Err()
+			return nil, phrase.TooLargeToShow(turn.Describe(err)).Err()
 		}
 		account, unproven := w.Account, phrase.Text{}
 		if w.Accepted != "" {

@@ -115,7 +115,7 @@ func enter(ctx context.Context, t *turn.Turn, f *form.Form, m channel.Message) (
 
 func readText(ctx context.Context, t *turn.Turn, file *channel.Attachment) (string, error) {
 	if !form.IsText(*file) {
-		return "", form.ErrNotText
+		return "", phrase.NoPlaceForKind.Err()
 	}
 	data, err := t.Files.Download(ctx, file)
 	if err != nil {

@@ -94,7 +94,7 @@ func (a *Attendant) fill(ctx context.Context, f *form.Form) (mcpclient.Answer, e
 		switch {
 		case err != nil:
 			return unanswered, err
-		case phrase.Bare(m.Text) == "decline":
+		case phrase.DeclineWords.Has(phrase.Bare(m.Text)):
 			return declined, nil
 		case m.Attachment != nil && !m.Attachment.Voice:
 			t.Say(phrase.NoFileHere)

@@ -9,7 +9,6 @@ import (
 	"valet/conversation/action"
 	"valet/conversation/assistant"
 	"valet/conversation/assistant/llm"
-	"valet/conversation/form"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/internal/config"
@@ -58,9 +57,6 @@ func Describe(err error) phrase.Text {
 	if signIn, ok := SignInFor(err); ok {
 		return signIn.Reason.Then(phrase.SendConnect(server.Name))
 	}
-	if refusal, ok := errors.AsType[phrase.Refusal](err); ok {
-		return refusal.Text
-	}
 	if failure, ok := errors.AsType[*action.ContextError](err); ok {
 		heading := phrase.NoContext(server.Title, render.Name(failure.Tool))
 		return phrase.Lines(heading, Opening(failure.Refusal), contextCause(server, failure))
@@ -68,8 +64,8 @@ func Describe(err error) phrase.Text {
 	if failure, ok := errors.AsType[*action.SwitchError](err); ok {
 		return phrase.Lines(phrase.NotSwitched(server.Title, failure.To.Name), Opening(failure.Answer))
 	}
-	if failure, ok := errors.AsType[*form.Error](err); ok {
-		return phrase.Verbatim(failure.Error())
+	if refusal, ok := errors.AsType[phrase.Refusal](err); ok { // A ContextError may wrap one, and comes first.
+		return *refusal.Text
 	}
 	if failure, ok := errors.AsType[*mcpclient.Error](err); ok && server != nil {
 		cause, next := ServerTrouble(server, failure)

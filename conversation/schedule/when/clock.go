@@ -2,8 +2,11 @@ package when
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
+
+	"valet/conversation/phrase"
 )
 
 func (p *parser) partOfDay() bool {
@@ -50,13 +53,13 @@ func (p *parser) clock() bool {
 	case len(p.rule.At) > 0 && !exact && !stated && !announced:
 		return false // The request begins with a number.
 	case minuteErr != nil || hour > 23 || minute > 59 || minutes != "" && len(minutes) != 2 || half == "am" && hour > 12:
-		p.fail(mistakef("%.12s is not a time of day. Write it like 8:00, 17:30 or 5pm.", typed))
+		p.fail(phrase.NoSuchTime(fmt.Sprintf("%.12s", typed)))
 	case twelve && (half == "pm" || half == "night" && 6 <= hour && hour < 12):
 		hour = hour%12 + 12
 	case twelve && half != "":
 		hour %= 12
 	case twelve && !exact && typed[0] != '0':
-		p.fail(mistakef("Is %[1]d in the morning or later in the day? Write %[1]dam or %[1]dpm.", hour))
+		p.fail(phrase.MorningOrLater(hour))
 	}
 	p.rule.At = append(p.rule.At, hour*60+minute)
 	return true

@@ -3,6 +3,8 @@ package when
 import (
 	"slices"
 	"time"
+
+	"valet/conversation/phrase"
 )
 
 // monthly reads "month on the 1st" or "last day of the month".
@@ -21,7 +23,7 @@ func (p *parser) monthly() bool {
 	}
 	if !found {
 		if led {
-			p.fail("Say on which day of the month. For example: /every month on the 1st 9:00 …")
+			p.fail(phrase.DateMissing)
 		}
 		return led
 	}
@@ -31,7 +33,7 @@ func (p *parser) monthly() bool {
 	p.try(func() bool { p.skip("of", "the", "each", "every"); return p.take("month") })
 	p.rule.Date = date
 	if date < 1 || date > lastDate {
-		p.fail(mistakef("No month has a day %d.", date))
+		p.fail(phrase.NoSuchDate(date))
 	}
 	return true
 }
@@ -41,7 +43,7 @@ func (p *parser) weekly() bool {
 	p.skip(",", "on", "every")
 	days := p.days()
 	if led && len(days) == 0 {
-		p.fail("Say on which day of the week. For example: /every Monday 8:00 …")
+		p.fail(phrase.WeekdayMissing)
 	}
 	if len(days) == 0 {
 		return false
@@ -60,7 +62,7 @@ func (p *parser) weekly() bool {
 		}
 	}
 	if len(p.rule.Days) == 0 {
-		p.fail("That leaves no day to run on.")
+		p.fail(phrase.NoDayLeft)
 	} else if len(p.rule.Days) == 7 {
 		p.rule.Days = nil
 	}

@@ -2,38 +2,24 @@ package when
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
+
+	"valet/conversation/phrase"
 )
 
-const (
-	minInterval = 15 // Minutes.
-	example     = "/every weekday 8:00 …"
-)
-
-// Mistake is why something typed cannot be used, as a sentence for the person who typed it.
-type Mistake string
-
-func (m Mistake) Error() string { return string(m) }
-
-func mistakef(format string, values ...any) Mistake { return Mistake(fmt.Sprintf(format, values...)) }
-
-const (
-	tooOften    = Mistake("That is too often: the most is every 15 minutes.")
-	unsupported = Mistake("I can repeat by minutes or hours, on days of the week, or on one day of the month, but not in that way. For example: " + example)
-)
+const minInterval = 15 // Minutes.
 
 type parser struct {
 	*reader
 	rule    Rule
 	dated   bool   // The days are known.
 	half    string // "am" or "pm", where a word such as "evening" says so.
-	mistake Mistake
+	mistake error
 }
 
 // Parse splits what follows /every into the rule and the request, which is returned as it was typed.
-// The error is a Mistake.
+// The error is a phrase.Refusal.
 func Parse(text string) (rule Rule, request string, err error) {
 	p := parser{reader: newReader(text)}
 	p.take("every", "each")
@@ -41,20 +27,20 @@ func Parse(text string) (rule Rule, request string, err error) {
 		p.calendar()
 	}
 	if p.try(p.qualifier) {
-		p.fail(unsupported)
+		p.fail(phrase.CannotRepeatSo)
 	}
 	request = p.rest(text)
 	if request == "" {
-		p.fail("Say what to do then, after the time.")
+		p.fail(phrase.RequestMissing)
 	}
-	if p.mistake != "" {
+	if p.mistake != nil {
 		return Rule{}, "", p.mistake
 	}
 	return p.rule, request, nil
 }
 
 // fail keeps the first mistake.
-func (p *parser) fail(mistake Mistake) { p.mistake = cmp.Or(p.mistake, mistake) }
+func (p *parser) fail(mistake phrase.Text) { p.mistake = cmp.Or(p.mistake, mistake.Err()) }
 
 // qualifier finds more of a rule where the request should begin. To ignore it would run the request at other times than meant.
 func (p *parser) qualifier() bool {
@@ -82,7 +68,7 @@ func (p *parser) interval() bool {
 		p.rule.Minutes = 30
 		return p.take("hour") || p.reject()
 	case p.try(func() bool { p.at++; return p.take("hours", "hrs", "minutes") }):
-		p.fail("Give the interval as a whole number, such as 90 minutes or 2 hours.")
+		p.fail(phrase.IntervalNotWhole)
 		return true
 	default:
 		count = 1
@@ -103,15 +89,15 @@ func (p *parser) interval() bool {
 		return false
 	}
 	if p.rule.Minutes < minInterval {
-		p.fail(tooOften)
+		p.fail(phrase.TooOften(minInterval))
 	} else if p.rule.Minutes > minutesPerDay {
-		p.fail("The longest interval is 24 hours. For less often, name a day, as in: /every Monday 8:00 …")
+		p.fail(phrase.TooSeldom)
 	}
 	return true
 }
 
 func (p *parser) reject() bool {
-	p.fail(unsupported)
+	p.fail(phrase.CannotRepeatSo)
 	return true
 }
 
@@ -128,14 +114,14 @@ func (p *parser) calendar() {
 	}
 	switch {
 	case !timed && !p.dated && p.half == "":
-		p.fail("Start with when it should run. For example: " + example)
+		p.fail(phrase.WhenMissing)
 	case !timed:
-		p.fail("Say at what time, such as 8:00 or 5pm. For example: " + example)
+		p.fail(phrase.TimeMissing)
 	}
 	p.rule.At = slices.Compact(p.rule.At)
 	for i, at := range p.rule.At {
 		if gap := (p.rule.At[(i+1)%len(p.rule.At)] - at + minutesPerDay) % minutesPerDay; 0 < gap && gap < minInterval {
-			p.fail(tooOften)
+			p.fail(phrase.TooOften(minInterval))
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/robfig/cron/v3"
 
-	"valet/conversation/render"
+	"valet/conversation/phrase"
 )
 
 const (
@@ -28,43 +28,28 @@ func weekdays() []time.Weekday {
 	return []time.Weekday{time.Monday, time.Tuesday, time.Wednesday, time.Thursday, time.Friday}
 }
 
-// String is the rule in words, which Parse reads back.
-func (r Rule) String() string {
-	switch {
-	case r.Minutes == 60:
-		return "every hour"
+// Words is the rule as a user reads it. Parse reads it back.
+func (r Rule) Words() phrase.Text {
+	var clocks []string
+	for _, at := range r.At {
+		clocks = append(clocks, fmt.Sprintf("%02d:%02d", at/60, at%60))
+	}
+	switch times := phrase.And(clocks); {
 	case r.Minutes%60 != 0:
-		return fmt.Sprintf("every %d minutes", r.Minutes)
+		return phrase.EveryMinutes(r.Minutes)
 	case r.Minutes > 0:
-		return fmt.Sprintf("every %d hours", r.Minutes/60)
-	}
-	days := "day"
-	switch {
+		return phrase.EveryHours(r.Minutes / 60)
 	case r.Date == lastDate:
-		days = "month on the last day"
+		return phrase.EveryMonthEnd(times)
 	case r.Date > 0:
-		days = "month on the " + ordinal(r.Date)
+		return phrase.EveryMonth(phrase.Ordinal(r.Date), times)
 	case slices.Equal(r.Days, weekdays()):
-		days = "weekday"
+		return phrase.EveryWeekday(times)
 	case len(r.Days) > 0:
-		days = list(r.Days, time.Weekday.String)
+		return phrase.EveryWeek(phrase.And(r.Days), times)
+	default:
+		return phrase.EveryDay(times)
 	}
-	return "every " + days + " at " + list(r.At, func(at int) string { return fmt.Sprintf("%02d:%02d", at/60, at%60) })
-}
-
-func list[T any](items []T, word func(T) string) string {
-	var words []string
-	for _, item := range items {
-		words = append(words, word(item))
-	}
-	return render.List(words, "and")
-}
-
-func ordinal(n int) string {
-	if last := n % 10; 1 <= last && last <= 3 && n/10 != 1 {
-		return fmt.Sprint(n, [...]string{"st", "nd", "rd"}[last-1])
-	}
-	return fmt.Sprint(n, "th")
 }
 
 // Next is the first run that is later than after, or the zero time for the zero Rule. A time of day

@@ -43,15 +43,15 @@ func TestParseReadsWhatPeopleType(t *testing.T) {
 		"day 8:00 - 5 best leads":                      "every day at 08:00 | 5 best leads",
 	} {
 		rule, request, err := Parse(typed)
-		if got := rule.String() + " | " + request; err != nil || got != want {
+		if got := rule.Words().String() + " | " + request; err != nil || got != want {
 			t.Errorf("%q gave %q, %v; want %q", typed, got, err, want)
 			continue
 		}
 		var stored Rule
 		data, _ := json.Marshal(rule)
-		again, _, err := Parse(rule.String() + " go")
+		again, _, err := Parse(rule.Words().String() + " go")
 		if err != nil || json.Unmarshal(data, &stored) != nil || !reflect.DeepEqual(again, rule) || !reflect.DeepEqual(stored, rule) {
-			t.Errorf("%q came back as %v from words (%v) and as %v from JSON", rule, again, err, stored)
+			t.Errorf("%q came back as %v from words (%v) and as %v from JSON", rule.Words(), again, err, stored)
 		}
 	}
 }

@@ -10,16 +10,16 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"valet/conversation/phrase"
 )
 
-const zoneAdvice = "Name a big city near you, such as Berlin or New York, or an offset such as UTC+2."
-
 // Zone finds the time zone that a person means by an IANA name, a city, a country or an offset from UTC.
-// It takes the result's own String too. The error is a Mistake.
+// It takes the result's own String too. The error is a phrase.Refusal.
 func Zone(typed string) (*time.Location, error) {
 	name := fold(typed)
 	if len(name) > 64 {
-		return nil, Mistake("I don't know that time zone. " + zoneAdvice)
+		return nil, phrase.NoSuchZone.Err()
 	}
 	for _, lead := range []string{"im ", "i am ", "we are ", "were ", "i ", "we ", "its ", "live ", "based ", "in ", "near ", "on ", "at "} {
 		name = strings.TrimPrefix(name, lead)
@@ -34,7 +34,7 @@ func Zone(typed string) (*time.Location, error) {
 		if err == nil && slices.Contains(regions, zone.String()) {
 			return zone, nil
 		}
-		return nil, Mistake("Name just one place. " + zoneAdvice)
+		return nil, phrase.OnePlaceOnly.Err()
 	}
 	if exact := strings.TrimSpace(typed); strings.Contains(exact, "/") {
 		if zone, err := time.LoadLocation(exact); err == nil {
@@ -51,7 +51,7 @@ func place(name string) (*time.Location, error) {
 	name = strings.TrimPrefix(name, "the ")
 	candidates := lookUp(name)
 	if len(candidates) > 1 {
-		return nil, mistakef("That could mean %s. Which one?", strings.Join(candidates, " or "))
+		return nil, phrase.SeveralZones(phrase.OrEach(candidates)).Err()
 	}
 	if spelt := ianaSpelling(name); len(candidates) == 0 && strings.Contains(name, "/") {
 		candidates = []string{spelt}
@@ -65,7 +65,7 @@ func place(name string) (*time.Location, error) {
 			return zone, nil
 		}
 	}
-	return nil, Mistake("I don't know that time zone. " + zoneAdvice)
+	return nil, phrase.NoSuchZone.Err()
 }
 
 // fold leaves lower-case words without accents or invisible marks.
@@ -121,7 +121,7 @@ func fixedZone(name string) (zone *time.Location, isOffset bool, err error) {
 		seconds = -seconds
 	}
 	if err != nil || quarters < 0 || seconds < -12*3600 || seconds > 14*3600 {
-		return nil, true, Mistake("No time zone has that offset. They run from UTC-12 to UTC+14, as in UTC+5:30.")
+		return nil, true, phrase.NoSuchOffset.Err()
 	}
 	return time.FixedZone(fmt.Sprintf("UTC%c%02d:%s", rest[0], hour, minutes), seconds), true, nil
 }

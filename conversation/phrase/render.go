@@ -1,0 +1,25 @@
+package phrase
+
+// Words that stand for a value in a result or an approval, and notes among them.
+var (
+	ValueTrue       = say("yes")
+	ValueFalse      = say("no")
+	NoItems         = say("none")
+	ListIsEmpty     = say("The list is empty.")
+	UnnamedResource = say("Resource")
+	EmptyObject     = say("(no fields)")
+	EmptyList       = say("(empty list)")
+	NumberMeans     = say2[string, string]("{digits} (that is {reading})")
+	RunOfSpaces     = say1[int]("⟨{count} spaces⟩")
+	LinkWithheld    = say("[sign-in link withheld]")
+	TooDeepToShow   = say("(nested too deeply to show)")
+	PartNotShown    = say1[string]("(A part of type “{type}” cannot be shown here.)")
+	DocumentCut     = say("(The rest is too long for a document.)")
+)
+
+// Why arguments cannot be shown. Each is the {reason} of another sentence.
+var (
+	ArgumentsTooLong   = say1[int]("the arguments take more than {limit} characters to show")
+	ArgumentsNoObject  = say("the arguments are not a JSON object")
+	TextAfterArguments = say("text follows the arguments")
+)
