@@ -72,7 +72,7 @@ func BenchmarkCall(b *testing.B) {
 				client, _ := onLoopback(b, contentType, answers)
 				b.ReportAllocs()
 				for b.Loop() {
-					if got, err := client.Call(b.Context(), read); err != nil || len(got.Content) != 0 {
+					if got, err := callTool(b.Context(), client, read); err != nil || len(got.Content) != 0 {
 						b.Fatal(err)
 					}
 				}

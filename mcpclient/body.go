@@ -15,8 +15,6 @@ import (
 	"valet/internal/loose"
 )
 
-func tooLong() *Error { return overLimit("the answer is larger than %d MiB", maxAnswerBytes>>20) }
-
 func mediaType(response *http.Response) string {
 	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	return kind
@@ -79,7 +77,7 @@ func (x *exchange) readBody(
 	case isEventStream(response) || startsAsEvents(body):
 		return x.readEvents(ctx, body, data, events)
 	}
-	return nil, notMCP()
+	return nil, malformed(AnswerNotMCP)
 }
 
 // firstByte skips white space, and returns the next byte without consuming it.
@@ -109,7 +107,7 @@ func (x *exchange) readJSON(ctx context.Context, body *bufio.Reader, data *budge
 	}
 	answer, fault := x.dispatch(ctx, data, true)
 	if answer == nil && fault == nil {
-		return nil, malformed("the server answered another request than ours")
+		return nil, malformed(WrongID)
 	}
 	return answer, fault
 }
@@ -122,7 +120,7 @@ func (x *exchange) readEvents(
 		kind, err := events.next(body, data)
 		switch {
 		case errors.Is(err, io.EOF) && garbled && events.lastID == "":
-			return nil, notMCP()
+			return nil, malformed(AnswerNotMCP)
 		case err != nil:
 			return nil, unreadable(err)
 		case kind == "endpoint" && x.handshake.Version == "":

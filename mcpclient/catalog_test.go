@@ -63,7 +63,7 @@ func TestEndlessCursorIsRefused(t *testing.T) {
 			result(`{"tools":[],"nextCursor":"`+string(a.ID)+`"}`)(w, request, a)
 		})
 		_, err := r.Catalog(t.Context())
-		equal(t, "detail", wantError(t, err, TooLarge, false).Detail, "the list does not end within 1000 pages")
+		equal(t, "detail", explanationOf(wantError(t, err, TooLarge, false)), "the list does not end within 1000 pages")
 		equal(t, "pages", s.count("tools/list"), maxPages)
 	})
 }

@@ -34,7 +34,7 @@ type Client struct {
 	serial uint64 // Higher for a newer handle.
 }
 
-// Call is one tool call. Its callbacks run one at a time, on the goroutine that called Client.Call.
+// Call is one tool call. Its callbacks run one at a time, on the goroutine that called Session.Call.
 type Call struct {
 	Tool      string
 	Arguments json.RawMessage
@@ -79,11 +79,11 @@ func (c *Client) fetch(ctx context.Context, step string, call Call, method strin
 	var result *Result
 	err := c.operate(ctx, step, func(ctx context.Context, o *operation) *Error {
 		if s := call.within; s != nil { // InSession opens the next session, and its calls share one new token.
-			o.reopened, o.young, o.renewed = true, s.young, s.renewed
+			o.reopened, o.justOpened, o.renewed = true, s.justOpened, s.renewed
 			defer func() { s.renewed = o.renewed }()
 		}
 		j := judge{meanings: c.server.Status, write: !call.ReadOnly}
-		answer, fault := o.converse(ctx, call, method, p)
+		answer, fault := o.requestWithInput(ctx, call, method, p)
 		if fault == nil {
 			result, fault = answer.result(j)
 		} else if fault.rpc != nil && !fault.outdated && fault.Step == "" { // An earlier step would have named itself.

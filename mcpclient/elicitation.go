@@ -3,7 +3,6 @@ package mcpclient
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/url"
 
 	"valet/internal/loose"
@@ -33,24 +32,24 @@ type Answer struct {
 	Content json.RawMessage `json:"content,omitempty"`
 }
 
-func parseElicitation(raw json.RawMessage) (Elicitation, error) {
+func parseElicitation(raw json.RawMessage) (Elicitation, *Error) {
 	var p struct {
 		Mode, Message, URL string
 		RequestedSchema    json.RawMessage
 	}
 	if json.Unmarshal(raw, &p) != nil || loose.TooDeep(p.RequestedSchema) {
-		return Elicitation{}, errors.New("the elicitation is malformed")
+		return Elicitation{}, malformed(BadElicitation)
 	}
 	switch p.Mode {
 	case "", "form":
 		return Elicitation{Message: p.Message, Schema: objectSchema(p.RequestedSchema)}, nil
 	case "url":
 		if address, err := url.Parse(p.URL); err != nil || address.Scheme != "https" && address.Scheme != "http" {
-			return Elicitation{}, errors.New("the elicitation's URL is not a web address")
+			return Elicitation{}, malformed(BadElicitationURL)
 		}
 		return Elicitation{Message: p.Message, URL: p.URL}, nil
 	}
-	return Elicitation{}, errors.New("the elicitation's mode is not supported")
+	return Elicitation{}, malformed(UnsupportedMode)
 }
 
 // objectSchema stands in for a schema that the server left out.

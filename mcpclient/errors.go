@@ -34,7 +34,7 @@ const (
 	RateLimited
 	// Busy means that the server already has its limit of our calls in flight.
 	Busy
-	// TooLarge means that an answer passed a limit on size, depth or pages. Detail says which.
+	// TooLarge means that an answer passed a limit on size, depth or pages. Reason says which.
 	TooLarge
 	// Cancelled means that the caller's context ended, or the session was ended under the call.
 	Cancelled
@@ -56,7 +56,9 @@ type Error struct {
 	Step       string        // "initialize", a method such as "tools/list", or a tool's name.
 	Status     int           // The HTTP status, if one came.
 	Challenge  []string      // The WWW-Authenticate headers.
-	Detail     string        // A short explanation, usually the server's own and so untrusted.
+	Detail     string        // The server's own short explanation, and so untrusted.
+	Reason     Reason        // The client's explanation, in place of the server's.
+	Value      string        // The limit, method or version that Reason names.
 	MaybeRan   bool          // False only if the call is known not to have run.
 	RetryAfter time.Duration // How long the server asked us to wait, if it said.
 	Err        error
@@ -79,17 +81,6 @@ func (e *Error) Error() string {
 }
 
 func (e *Error) Unwrap() error { return e.Err }
-
-// overLimit is the error for an answer that passes one of our limits.
-func overLimit(format string, limit int) *Error {
-	err := fmt.Errorf(format, limit)
-	return &Error{Kind: TooLarge, Detail: err.Error(), Err: err}
-}
-
-// malformed is the error for an answer that we cannot use.
-func malformed(detail string) *Error {
-	return &Error{Kind: Protocol, Detail: detail, Err: errors.New(detail)}
-}
 
 // interrupted says why ctx ended.
 func interrupted(ctx context.Context) *Error {

@@ -53,7 +53,7 @@ func (x *exchange) call(ctx context.Context, method string, p params) (json.RawM
 	x.id = x.handshake.nextID()
 	encoded, err := encodeRequest(x.id, method, p)
 	if err != nil {
-		return nil, &Error{Kind: Protocol, Detail: "the arguments are not JSON", Err: err}
+		return nil, &Error{Kind: Protocol, Reason: ArgumentsNotJSON, Err: err}
 	}
 	if x.handshake.stateless() {
 		x.mirror(method, p)
@@ -103,7 +103,7 @@ func (x *exchange) ask(ctx context.Context, request []byte) (result json.RawMess
 func (x *exchange) resultOf(answer *message) (json.RawMessage, *Error) {
 	switch rpc := answer.rpcError(); {
 	case rpc != nil && isSet(answer.Result):
-		return nil, malformed("the answer is both a result and an error")
+		return nil, malformed(ResultAndError)
 	case rpc != nil:
 		return nil, x.rpcFailure(rpc)
 	case loose.TooMany(2, answer.Result):
@@ -178,7 +178,7 @@ func (x *exchange) contained(ctx context.Context, talk func(context.Context) *Er
 	if errors.Is(err, contain.ErrPanic) {
 		x.session.pool.options.Log.Error("could not finish an MCP request", "error", err)
 		x.sent.Store(true)
-		return malformed("handling it caused a fault on the assistant's side")
+		return malformed(Panicked)
 	}
 	return fault
 }

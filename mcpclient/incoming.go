@@ -34,9 +34,9 @@ func (x *exchange) receive(ctx context.Context, m message) {
 
 func (x *exchange) receiveElicitation(ctx context.Context, message *jsonrpc.Request) {
 	s := x.session
-	asked, err := parseElicitation(message.Params)
-	if err != nil {
-		invalid := &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
+	asked, fault := parseElicitation(message.Params)
+	if fault != nil {
+		invalid := &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fault.Err.Error()}
 		s.respond(ctx, x.handshake, &jsonrpc.Response{ID: message.ID, Error: invalid})
 		return
 	}

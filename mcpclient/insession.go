@@ -13,11 +13,11 @@ import (
 type Session struct {
 	Catalog *Catalog // The caller must not change it.
 
-	client    *Client
-	handshake *handshake
-	last      bool // No other follows if this one is lost.
-	young     bool // It was opened for this work, so a 401 in it is about the token.
-	renewed   bool // The work has had its one new token.
+	client     *Client
+	handshake  *handshake
+	last       bool // No other follows if this one is lost.
+	justOpened bool // It was opened for this work, so a 401 in it is about the token.
+	renewed    bool // The work has had its one new token.
 }
 
 // InSession runs work, and once more from its start if the server turns out to have lost the session.
@@ -33,7 +33,7 @@ func (c *Client) InSession(ctx context.Context, work func(*Session) error) error
 	if s, err = c.open(ctx); err != nil {
 		return err
 	}
-	s.last, s.young, s.renewed = true, true, s.renewed || renewed
+	s.last, s.justOpened, s.renewed = true, true, s.renewed || renewed
 	return work(&s)
 }
 
@@ -49,19 +49,10 @@ func (s *Session) Call(ctx context.Context, call Call) (*Result, error) {
 		call.Arguments = json.RawMessage("{}")
 	}
 	if loose.TooDeep(call.Arguments) {
-		return nil, overLimit("the arguments are nested more than %d levels deep", loose.MaxDepth).at(call.Tool)
+		return nil, overLimit(ArgumentsTooDeep, loose.MaxDepth).at(call.Tool)
 	}
 	call.within = s
 	return s.client.fetch(ctx, call.Tool, call, methodCallTool, params{Name: call.Tool, Arguments: call.Arguments})
-}
-
-// Call runs a tool that needs no check in whichever session is open.
-func (c *Client) Call(ctx context.Context, call Call) (result *Result, err error) {
-	err = c.InSession(ctx, func(s *Session) (err error) {
-		result, err = s.Call(ctx, call)
-		return err
-	})
-	return result, err
 }
 
 // open returns the current session with a fresh catalog, after a handshake and a listing if those are needed.
@@ -76,7 +67,7 @@ func (c *Client) open(ctx context.Context) (opened Session, err error) {
 	}
 	err = c.operate(ctx, stepInitialize, func(ctx context.Context, o *operation) *Error {
 		return o.withSession(ctx, true, func(h *handshake, listed *listing) *Error {
-			opened = Session{Catalog: s.catalogOf(listed), client: c, handshake: h, young: !o.reusing, renewed: o.renewed}
+			opened = Session{Catalog: s.catalogOf(listed), client: c, handshake: h, justOpened: !o.reusing, renewed: o.renewed}
 			return nil
 		})
 	})

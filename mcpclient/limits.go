@@ -1,10 +1,6 @@
 package mcpclient
 
-import (
-	"time"
-
-	"valet/internal/loose"
-)
+import "time"
 
 // What one answer may cost. docs/mcp.md lists these.
 const (
@@ -37,9 +33,3 @@ const (
 	maxSessions   = 10_000
 	listenerIdle  = 30 * time.Second
 )
-
-func tooDeep() *Error {
-	return overLimit("the answer is nested more than %d levels deep", loose.MaxDepth)
-}
-
-func tooMany() *Error { return overLimit("the answer has more than %d entries", loose.MaxEntries) }

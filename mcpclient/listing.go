@@ -136,7 +136,7 @@ func (r *lister) walk(ctx context.Context, method string, visit func(json.RawMes
 		}
 		var p page
 		if loose.Decode(raw, &p) != nil {
-			return malformed("the list is not MCP").at(method)
+			return malformed(ListNotMCP).at(method)
 		}
 		if p.TTLMs > 0 && p.TTLMs < float64(r.life.Milliseconds()) {
 			r.life = time.Duration(p.TTLMs) * time.Millisecond
@@ -165,7 +165,7 @@ func (r *lister) walk(ctx context.Context, method string, visit func(json.RawMes
 		}
 		cursor = p.NextCursor
 	}
-	return overLimit("the list does not end within %d pages", maxPages).at(method)
+	return overLimit(TooManyPages, maxPages).at(method)
 }
 
 func (p page) endsWith(cursor string) bool { return p.NextCursor != nil && *p.NextCursor == cursor }

@@ -21,8 +21,6 @@ const (
 // unusual type can still be read, and the "jsonrpc" member is not asked for.
 type message struct{ ID, Method, Params, Result, Error json.RawMessage }
 
-func notMCP() *Error { return malformed("the answer is not MCP") }
-
 // encodeRequest encodes the parameters in place, since they may hold a file.
 func encodeRequest(id jsonrpc.ID, method string, p params) ([]byte, error) {
 	number, _ := id.Raw().(int64)
@@ -47,11 +45,11 @@ func decodeMessages(data []byte) ([]message, *Error) {
 	batch := make([]message, len(parts))
 	for i, part := range parts {
 		if loose.Decode(part, &batch[i]) != nil {
-			return nil, notMCP()
+			return nil, malformed(AnswerNotMCP)
 		}
 	}
 	if len(batch) == 0 {
-		return nil, notMCP()
+		return nil, malformed(AnswerNotMCP)
 	}
 	return batch, nil
 }

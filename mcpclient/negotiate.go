@@ -103,7 +103,7 @@ func (x *exchange) discover(ctx context.Context) *Error {
 	}
 	_ = json.Unmarshal(result, &h.serverInfo) // Only the version is essential.
 	if !slices.Contains(h.Supported, statelessVersion) {
-		return malformed("the server does not speak MCP " + statelessVersion)
+		return newError(Protocol, MissingVersion, statelessVersion)
 	}
 	h.Version = statelessVersion
 	return nil
@@ -118,7 +118,7 @@ func (x *exchange) initialize(ctx context.Context) *Error {
 	}
 	_ = json.Unmarshal(result, &h.serverInfo) // Only the version is essential.
 	if h.stateless() || !slices.Contains(mcp.SupportedProtocolVersions(), h.Version) {
-		return malformed(fmt.Sprintf("the server speaks MCP version %.20q, which is not supported", h.Version))
+		return newError(Protocol, UnsupportedVersion, fmt.Sprintf("%.20q", h.Version))
 	}
 	h.id = x.grantedSession
 	fault = x.another().send(ctx, &jsonrpc.Request{Method: "notifications/initialized"})

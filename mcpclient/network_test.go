@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -104,6 +105,23 @@ func (g *grant) Renewable() bool { return !g.noRefreshToken }
 func (g *grant) Renew(context.Context, secret.String) (secret.String, error) {
 	g.renewals.Add(1)
 	return g.Peek(), g.renewErr
+}
+
+// explanationOf is the server's explanation of a failure, followed by the client's.
+func explanationOf(fault *Error) string {
+	return fault.Detail + strings.Replace(string(fault.Reason), "%s", fault.Value, 1)
+}
+
+func callTool(ctx context.Context, c *Client, call Call) (result *Result, err error) {
+	err = c.InSession(ctx, func(s *Session) (err error) {
+		result, err = s.Call(ctx, call)
+		return err
+	})
+	return result, err
+}
+
+func (r *rig) Call(ctx context.Context, call Call) (*Result, error) {
+	return callTool(ctx, r.Client, call)
 }
 
 func (r *rig) mustCall(t *testing.T, call Call) *Result {

@@ -17,12 +17,12 @@ type operation struct {
 	session *session
 	server  *config.Server
 
-	renewed  bool
-	reopened bool
-	young    bool // The session was opened just before, for this operation.
-	reusing  bool // The server's session is from an earlier operation, so it may have been lost since.
-	retries  int
-	maybeRan bool // The caller's own request, as opposed to a handshake or a listing.
+	renewed    bool
+	reopened   bool
+	justOpened bool // The session was opened just before, for this operation.
+	reusing    bool // The server's session is from an earlier operation, so it may have been lost since.
+	retries    int
+	maybeRan   bool // The caller's own request, as opposed to a handshake or a listing.
 }
 
 // withSession runs work in an initialized and listed session, and once more in a new one if the server lost it.
@@ -97,7 +97,7 @@ func (o *operation) open(ctx context.Context, fresh bool) (*handshake, *listing,
 
 func (o *operation) current(fresh bool) (*handshake, *listing) {
 	h, listed := o.session.current(fresh)
-	o.reusing = h != nil && h.id != "" && !o.young
+	o.reusing = h != nil && h.id != "" && !o.justOpened
 	return h, listed
 }
 

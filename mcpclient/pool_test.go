@@ -136,12 +136,12 @@ func TestCallsInFlightAreLimitedForEachServer(t *testing.T) {
 		s.next("find", stall)
 		go func() { _, _ = r.Call(t.Context(), read) }()
 		synctest.Wait()
-		_, err := r.pool.Client("bob", r.server, nil).Call(t.Context(), write)
+		_, err := callTool(t.Context(), r.pool.Client("bob", r.server, nil), write)
 		wantError(t, err, Busy, false)
 
 		other := *r.server
 		other.Name = "other"
-		if _, err := r.pool.Client("bob/other", &other, nil).Call(t.Context(), write); err != nil {
+		if _, err := callTool(t.Context(), r.pool.Client("bob/other", &other, nil), write); err != nil {
 			t.Error(err)
 		}
 		time.Sleep(r.server.Timeout)

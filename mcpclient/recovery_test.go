@@ -38,8 +38,8 @@ func TestFailures(t *testing.T) {
 		"another id":        {status(200, `{"jsonrpc":"2.0","id":"x","result":{}}`), Protocol, true, 1, 1, "the server answered another request than ours"},
 		"null result":       {result("null"), Protocol, true, 1, 1, "the result is not MCP"},
 		"echoed token":      {status(403, "access-token-0 may not"), Forbidden, false, 1, 1, "[secret] may not"},
-		"redirect abroad":   {status(307, "", "Location", "http://localhost:81/mcp"), Protocol, false, 1, 1, badRedirect},
-		"redirect to a GET": {status(303, "", "Location", "/done"), Protocol, true, 1, 1, badRedirect},
+		"redirect abroad":   {status(307, "", "Location", "http://localhost:81/mcp"), Protocol, false, 1, 1, string(BadRedirect)},
+		"redirect to a GET": {status(303, "", "Location", "/done"), Protocol, true, 1, 1, string(BadRedirect)},
 		"deep":              {result(nested(loose.MaxDepth + 1)), TooLarge, true, 1, 1, "the answer is nested more than 200 levels deep"},
 		"deeper":            {result(nested(5000)), TooLarge, true, 1, 1, "the answer is nested more than 200 levels deep"},
 		"too many blocks":   {result(`{"content":[{}` + strings.Repeat(",{}", loose.MaxEntries) + "]}"), TooLarge, true, 1, 1, "the answer has more than 100000 entries"},
@@ -52,7 +52,7 @@ func TestFailures(t *testing.T) {
 					_, err := r.Call(t.Context(), *call)
 					fault := wantError(t, err, c.kind, c.maybeRan)
 					equal(t, "step", fault.Step, call.Tool)
-					equal(t, "detail", fault.Detail, c.detail)
+					equal(t, "detail", explanationOf(fault), c.detail)
 					equal(t, "sends", s.count(call.Tool), sends)
 					equal(t, "renewed", r.grant.renewals.Load() == 1, c.kind == Unauthorized)
 				})

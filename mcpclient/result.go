@@ -66,10 +66,10 @@ type block struct {
 func parseAnswer(raw json.RawMessage) (*answer, *Error) {
 	var a answer
 	if !loose.IsObject(raw) || loose.Decode(raw, &a) != nil {
-		return nil, malformed("the result is not MCP")
+		return nil, malformed(ResultNotMCP)
 	}
 	if a.ResultType != "" && a.ResultType != "complete" && !a.needsInput() {
-		return nil, malformed("the result is of a type that is not supported")
+		return nil, malformed(UnsupportedResult)
 	}
 	return &a, nil
 }

@@ -19,8 +19,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 )
 
-const badRedirect = "the server redirects to another site, or in a way that drops the request"
-
 // statusError explains a response whose status is not 2xx.
 func (x *exchange) statusError(response *http.Response) *Error {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // The status says enough without it.
@@ -48,9 +46,9 @@ func (x *exchange) statusError(response *http.Response) *Error {
 	case status == http.StatusTooManyRequests:
 		fault.Kind = RateLimited
 	case status == http.StatusRequestEntityTooLarge:
-		fault.Kind, fault.Detail = TooLarge, "the request is larger than the server accepts"
+		fault.Kind, fault.Reason, fault.Detail = TooLarge, RequestTooLong, ""
 	case status < 400:
-		fault.Detail = badRedirect
+		fault.Reason, fault.Detail = BadRedirect, ""
 		if status != http.StatusTemporaryRedirect && status != http.StatusPermanentRedirect {
 			return fault // 302 and 303 are also how a finished POST is answered.
 		}

@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"net/http"
@@ -70,8 +71,8 @@ func Describe(err error) phrase.Text {
 	if failure, ok := errors.AsType[*mcpclient.Error](err); ok && server != nil {
 		cause, next := ServerTrouble(server, failure)
 		var detail channel.Text
-		if failure.Detail != http.StatusText(failure.Status) {
-			detail = render.Quote(render.Line(failure.Detail, 300))
+		if why := cmp.Or(reasonOf(failure).String(), failure.Detail); why != http.StatusText(failure.Status) {
+			detail = render.Quote(render.Line(why, 300))
 		}
 		return phrase.Lines(cause.Then(next), detail)
 	}

@@ -30,8 +30,12 @@ func (u *user) useEverything(ctx context.Context, calls []toolCall) error {
 
 	var requests []func(*mcpclient.Client) (*mcpclient.Result, error)
 	for _, call := range calls {
-		requests = append(requests, func(c *mcpclient.Client) (*mcpclient.Result, error) {
-			return c.Call(ctx, mcpclient.Call{Tool: call.Name, Arguments: call.Arguments, Elicit: accept})
+		requests = append(requests, func(c *mcpclient.Client) (result *mcpclient.Result, err error) {
+			err = c.InSession(ctx, func(s *mcpclient.Session) (err error) {
+				result, err = s.Call(ctx, mcpclient.Call{Tool: call.Name, Arguments: call.Arguments, Elicit: accept})
+				return err
+			})
+			return result, err
 		})
 	}
 	for _, resource := range catalog.Resources {

@@ -6,15 +6,16 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"valet/internal/secret"
 )
 
-// converse sends the caller's request until the server stops asking for input.
+// requestWithInput sends the caller's request until the server stops asking for input.
 // A further round continues the same call: the server has said that it is not done.
-func (o *operation) converse(ctx context.Context, call Call, method string, p params) (*answer, *Error) {
+func (o *operation) requestWithInput(ctx context.Context, call Call, method string, p params) (*answer, *Error) {
 	for range maxInputRounds {
 		raw, fault := o.request(ctx, call, method, p)
 		if fault.hasCode(mcp.CodeURLElicitationRequired) && visitURLs(ctx, call, fault.rpc.Data) {
@@ -32,7 +33,7 @@ func (o *operation) converse(ctx context.Context, call Call, method string, p pa
 		}
 		p.RequestState = a.RequestState
 	}
-	return nil, malformed(fmt.Sprintf("the server asked for more input %d times", maxInputRounds))
+	return nil, newError(Protocol, TooManyRounds, strconv.Itoa(maxInputRounds))
 }
 
 func (o *operation) request(
@@ -40,7 +41,7 @@ func (o *operation) request(
 ) (result json.RawMessage, fault *Error) {
 	fault = o.withSession(ctx, false, func(h *handshake, listed *listing) *Error {
 		if call.within != nil && call.within.handshake != h {
-			return malformed("the session ended before the call was sent")
+			return malformed(SessionEnded)
 		}
 		return o.withRetries(ctx, call.ReadOnly, func(token secret.String) (fault *Error) {
 			x := o.exchange(h, token)
@@ -66,11 +67,11 @@ func gatherInput(ctx context.Context, call Call, a *answer) (map[string]Answer, 
 	for _, key := range slices.Sorted(maps.Keys(a.InputRequests)) {
 		request := a.InputRequests[key]
 		if request.Method != methodElicit {
-			return nil, malformed(fmt.Sprintf("the server needs %.40q, which is not supported", request.Method))
+			return nil, newError(Protocol, UnsupportedMethod, fmt.Sprintf("%.40q", request.Method))
 		}
-		asked, err := parseElicitation(request.Params)
-		if err != nil {
-			return nil, malformed(err.Error())
+		asked, fault := parseElicitation(request.Params)
+		if fault != nil {
+			return nil, fault
 		}
 		answers[key] = call.elicit(ctx, asked)
 	}
@@ -85,8 +86,8 @@ func visitURLs(ctx context.Context, call Call, data json.RawMessage) bool {
 		return false
 	}
 	for _, raw := range required.Elicitations {
-		asked, err := parseElicitation(raw)
-		if err != nil || asked.URL == "" || call.elicit(ctx, asked).Action != Accept {
+		asked, fault := parseElicitation(raw)
+		if fault != nil || asked.URL == "" || call.elicit(ctx, asked).Action != Accept {
 			return false
 		}
 	}
