@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"valet/conversation/action"
+	"valet/conversation/interpret"
 	"valet/conversation/turn"
 	"valet/internal/config"
 	"valet/mcpclient"
@@ -16,7 +17,7 @@ import (
 type Inspection struct {
 	Tools      []mcpclient.Tool
 	Listed     []string // Every tool of the server, before the admin's patterns.
-	Account    action.Account
+	Account    interpret.Account
 	AccountErr error // Why the context could not be read.
 }
 

@@ -1,14 +1,16 @@
-// Package action makes one tool call safe: the context check, the proposal, the run, the read-back
-// and the audit entry. Typed calls, the model and schedules all come through here.
+// Package action makes one tool call safe: the tool policy, the context check, the proposal, the write, the read-back
+// and the audit entry. Typed calls, the model and schedules all come through here. It leaves every guess to interpret.
 package action
 
 import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
+	"fmt"
 	"strings"
 
+	"valet/conversation/form"
+	"valet/conversation/interpret"
 	"valet/internal/config"
 	"valet/mcpclient"
 	"valet/oauthflow"
@@ -22,19 +24,12 @@ type Call struct {
 	Arguments json.RawMessage `json:"arguments"`
 }
 
-// SameAs reports whether two calls ask for the same thing. It serves a warning, so it overlooks
-// letter case, punctuation, idempotency keys and which upload of a file is meant.
-func (c Call) SameAs(other Call) bool {
-	gist := func(arguments json.RawMessage) (words []string) {
-		given := asObject(arguments)
-		for _, key := range given.keys() {
-			if isContent(key, given[key]) {
-				words = append(words, key, phrase(strings.Join(slices.Sorted(slices.Values(leaves(given[key], maxFactDepth))), " ")))
-			}
-		}
-		return words
+// SameAs guesses whether two calls ask for the same thing.
+func (c Call) SameAs(other Call) interpret.Guess[bool] {
+	if c.Server != other.Server || c.Tool != other.Tool {
+		return interpret.Guess[bool]{}
 	}
-	return c.Server == other.Server && c.Tool == other.Tool && slices.Equal(gist(c.Arguments), gist(other.Arguments))
+	return interpret.SameArguments(c.Arguments, other.Arguments)
 }
 
 // Origin says who asked for a call.
@@ -88,7 +83,9 @@ type Connection struct {
 }
 
 // Connect returns the connection that acts with grant.
-func Connect(pool *mcpclient.Pool, user storage.UserID, server *config.Server, grant *oauthflow.Grant, attendant Attendant) *Connection {
+func Connect(
+	pool *mcpclient.Pool, user storage.UserID, server *config.Server, grant *oauthflow.Grant, attendant Attendant,
+) *Connection {
 	c := &Connection{Server: server, Grant: grant, user: user, policy: policy{server.Tools}, attendant: attendant}
 	var tokens mcpclient.Tokens
 	if grant != nil {
@@ -110,26 +107,68 @@ func (c *Connection) fail(err error) error {
 	return &Error{c.Server, err}
 }
 
+// policy is which of a server's tools one person is offered, and which of them count as reads.
+type policy struct{ config.Tools }
+
+// apply returns a tool as the policy marks it, and whether it is offered.
+func (p policy) apply(tool mcpclient.Tool) (mcpclient.Tool, bool) {
+	if p.ReadOnly.Matches(tool.Name) {
+		tool.ReadOnly, tool.Destructive = true, false
+	}
+	return tool, p.Offers(tool.Name)
+}
+
+// Catalog returns what this user is offered. The caller must not change it.
+func (c *Connection) Catalog(ctx context.Context) (*mcpclient.Catalog, error) {
+	listed, err := c.Listed(ctx)
+	if p := c.policy; err != nil || len(p.Include)+len(p.Exclude)+len(p.ReadOnly) == 0 {
+		return listed, err
+	}
+	tools := make([]mcpclient.Tool, 0, len(listed.Tools))
+	for _, tool := range listed.Tools {
+		if tool, offered := c.policy.apply(tool); offered {
+			tools = append(tools, tool)
+		}
+	}
+	return listed.WithTools(tools, fmt.Sprintf("%q", c.policy)), nil
+}
+
+// Listed returns what the server lists, before the policy.
+func (c *Connection) Listed(ctx context.Context) (*mcpclient.Catalog, error) {
+	catalog, err := c.client.Catalog(ctx)
+	return catalog, c.fail(err)
+}
+
+// MayAlwaysAllow reports whether this user may stop being asked about a tool.
+func (c *Connection) MayAlwaysAllow(tool mcpclient.Tool) bool {
+	return !tool.Destructive && c.policy.AllowAlways.Matches(tool.Name)
+}
+
 // Tool returns a tool of the live catalog.
 func (c *Connection) Tool(ctx context.Context, name string) (mcpclient.Tool, error) {
 	return inSession(ctx, c, func(s session) (mcpclient.Tool, error) { return s.tool(name) })
 }
 
 // Resource reads a resource.
-func (c *Connection) Resource(ctx context.Context, uri string) (*mcpclient.Result, error) {
-	result, err := c.client.Read(ctx, uri)
-	return result, c.fail(err)
+func (c *Connection) Resource(ctx context.Context, uri string) (*interpret.Result, error) {
+	return c.judgeRead(c.client.Read(ctx, uri))
 }
 
 // Prompt fetches a prompt.
-func (c *Connection) Prompt(ctx context.Context, name string, arguments map[string]string) (*mcpclient.Result, error) {
-	result, err := c.client.Prompt(ctx, name, arguments)
-	return result, c.fail(err)
+func (c *Connection) Prompt(ctx context.Context, name string, arguments map[string]string) (*interpret.Result, error) {
+	return c.judgeRead(c.client.Prompt(ctx, name, arguments))
+}
+
+func (c *Connection) judgeRead(answer *mcpclient.Result, err error) (*interpret.Result, error) {
+	if err != nil {
+		return nil, c.fail(err)
+	}
+	return interpret.Judge(answer, c.Server.Status, false), nil
 }
 
 // Read runs a read-only tool, and refuses any other.
-func (c *Connection) Read(ctx context.Context, origin Origin, call Call) (*mcpclient.Result, error) {
-	return inSession(ctx, c, func(s session) (*mcpclient.Result, error) {
+func (c *Connection) Read(ctx context.Context, origin Origin, call Call) (*interpret.Result, error) {
+	return inSession(ctx, c, func(s session) (*interpret.Result, error) {
 		tool, err := s.tool(call.Tool)
 		if err != nil {
 			return nil, err
@@ -143,4 +182,93 @@ func (c *Connection) Read(ctx context.Context, origin Origin, call Call) (*mcpcl
 		}
 		return s.send(ctx, tool, arguments, origin, "")
 	})
+}
+
+// session is a connection within one of the server's sessions. What is checked in it holds for what is sent in it.
+type session struct {
+	*Connection
+	mcp *mcpclient.Session
+}
+
+// inSession runs work, and again with all its checks if the server has lost the session.
+func inSession[T any](ctx context.Context, c *Connection, work func(session) (T, error)) (value T, err error) {
+	err = c.client.InSession(ctx, func(mcp *mcpclient.Session) (err error) {
+		value, err = work(session{c, mcp})
+		return err
+	})
+	return value, c.fail(err)
+}
+
+func (s session) tool(name string) (mcpclient.Tool, error) {
+	tool, listed := s.mcp.Catalog.Tool(name)
+	tool, offered := s.policy.apply(tool)
+	if !listed || !offered {
+		return tool, fmt.Errorf("%s: %w", name, ErrNoSuchTool)
+	}
+	return tool, nil
+}
+
+// readConfigured runs a read that the admin wrote as it would be typed after /call.
+func (s session) readConfigured(ctx context.Context, typed string) (*interpret.Result, error) {
+	name, rest, _ := strings.Cut(strings.TrimSpace(typed), " ")
+	tool, listed := s.mcp.Catalog.Tool(name) // The policy may hide it from users, but not from the bot.
+	if !listed {
+		return nil, fmt.Errorf("%s: %w", name, ErrNoSuchTool)
+	}
+	arguments, err := TypedArguments(tool, rest)
+	if err != nil {
+		return nil, err
+	}
+	tool.ReadOnly = true // Naming it as a read is the admin's word for that.
+	return s.send(ctx, tool, arguments, Check, "")
+}
+
+// TypedArguments reads complete arguments as they would be typed after a tool's name.
+func TypedArguments(tool mcpclient.Tool, typed string) (json.RawMessage, error) {
+	filled, err := form.Parse(tool.Schema, typed)
+	if err != nil {
+		return nil, err
+	}
+	return filled.Arguments()
+}
+
+// send is the one place where a tool call leaves.
+func (s session) send(
+	ctx context.Context, tool mcpclient.Tool, arguments json.RawMessage, origin Origin, approval Approval,
+) (result *interpret.Result, err error) {
+	call := mcpclient.Call{Tool: tool.Name, Arguments: arguments, ReadOnly: tool.ReadOnly}
+	if origin == Typed || origin == Model { // Otherwise nobody is waiting to answer.
+		call.Progress = func(p mcpclient.Progress) { s.attendant.Progress(s.Server, p) }
+		call.Elicit = func(ctx context.Context, question mcpclient.Elicitation) (mcpclient.Answer, error) {
+			return s.attendant.Elicit(ctx, s.Server, question)
+		}
+	}
+	answer, err := s.mcp.Call(ctx, call)
+	if s.mcp.StartsOver(err) {
+		return nil, err
+	}
+
+	entry := storage.AuditEntry{Server: s.Server.Name, Tool: tool.Name, Origin: string(origin), Approval: string(approval)}
+	switch {
+	case err == nil:
+		result = interpret.Judge(answer, s.Server.Status, !tool.ReadOnly)
+		entry.Outcome = result.Outcome.String()
+	case !tool.ReadOnly && maybeRan(err):
+		entry.Outcome = OutcomeUnknown
+	default:
+		entry.Outcome = OutcomeError
+	}
+	s.attendant.Audit(entry)
+	return result, err
+}
+
+// The audit outcomes of calls that brought no result. The others are those of interpret.Outcome.
+const (
+	OutcomeUnknown = "unknown"
+	OutcomeError   = "error"
+)
+
+func maybeRan(err error) bool {
+	failure, ok := errors.AsType[*mcpclient.Error](err)
+	return !ok || failure.MaybeRan
 }

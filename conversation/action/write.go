@@ -1,22 +1,26 @@
 package action
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"errors"
+	"fmt"
+	"strings"
 
 	"valet/conversation/form"
+	"valet/conversation/interpret"
 	"valet/mcpclient"
 )
 
 // Proposal is a write, together with all that a yes to it is bound to.
 type Proposal struct {
 	Call
-	Origin     Origin  `json:"origin"`
-	Connection string  `json:"connection"` // The Key of the connection.
-	Account    Account `json:"account"`
+	Origin     Origin            `json:"origin"`
+	Connection string            `json:"connection"` // The Key of the connection.
+	Account    interpret.Account `json:"account"`
 
 	// Picked is the workspace that the user chose, where the server does not say which is active.
-	Picked *Workspace `json:"picked,omitempty"`
+	Picked *interpret.Workspace `json:"picked,omitempty"`
 	// Accepted identifies the answer to the switch that the user was shown, where no data can confirm it.
 	Accepted string `json:"accepted,omitempty"`
 	// Drifted are the figures in the context that moved under an earlier yes to this write.
@@ -34,27 +38,28 @@ const (
 
 // Report is what became of a write that left.
 type Report struct {
-	Result *mcpclient.Result // Nil if no answer came.
-	Cause  error             // Why not, if we know that much.
-	Check  *ReadBack         // Nil if there was no way to check.
+	Result *interpret.Result   // Nil if no answer came.
+	Cause  error               // Why not, if we know that much.
+	Check  *interpret.ReadBack // Nil if there was no way to check.
 }
 
 // Outcome is that of the answer, and Unknown if none came.
-func (r Report) Outcome() mcpclient.Outcome {
+func (r Report) Outcome() interpret.Outcome {
 	if r.Result == nil {
-		return mcpclient.Unknown
+		return interpret.Unknown
 	}
 	return r.Result.Outcome
 }
 
 // MayHaveChanged reports whether the write was applied, or could have been.
 func (r Report) MayHaveChanged() bool {
-	return r.Unclear() || r.Outcome() == mcpclient.Applied || r.Outcome() == mcpclient.Returned
+	return r.Unclear() || r.Outcome() == interpret.Applied || r.Outcome() == interpret.Returned
 }
 
 // Unclear reports whether the write may have been applied, in whole or in part, without the server saying so.
 func (r Report) Unclear() bool {
-	return slices.Contains([]mcpclient.Outcome{mcpclient.Unknown, mcpclient.UnknownStatus, mcpclient.Mixed}, r.Outcome())
+	outcome := r.Outcome()
+	return outcome == interpret.Unknown || outcome == interpret.UnknownStatus || outcome == interpret.Mixed
 }
 
 // Writer sends writes. A Connection alone can only read and propose, so what is not given a Writer cannot write.
@@ -65,6 +70,51 @@ func NewWriter(pool *mcpclient.Pool) Writer { return Writer{pool} }
 
 func (w Writer) connect(c *Connection) *Connection {
 	return Connect(w.pool, c.user, c.Server, c.Grant, c.attendant)
+}
+
+// ContextError means that the context could not be read, or names no account, so nothing may be written.
+type ContextError struct {
+	Tool    string
+	Setting string            // The key under "context" that could be at fault, if one could.
+	Refusal *interpret.Result // The server's answer, if it gave one.
+	Err     error             // Why not, otherwise.
+}
+
+func (e *ContextError) Error() string {
+	return fmt.Sprintf("read the context with %s: %v", e.Tool, e.Err)
+}
+func (e *ContextError) Unwrap() error { return e.Err }
+
+// Account reads the context afresh.
+func (c *Connection) Account(ctx context.Context) (interpret.Account, error) {
+	if c.Server.Context.Call == "" {
+		return interpret.Account{}, nil
+	}
+	return inSession(ctx, c, func(s session) (interpret.Account, error) { return s.account(ctx) })
+}
+
+func (s session) account(ctx context.Context) (interpret.Account, error) {
+	rules := s.Server.Context
+	if rules.Call == "" {
+		return interpret.Account{}, nil
+	}
+	failure := &ContextError{}
+	failure.Tool, _, _ = strings.Cut(rules.Call, " ")
+	failure.Refusal, failure.Err = s.readConfigured(ctx, rules.Call)
+	switch result := failure.Refusal; {
+	case errors.As(failure.Err, new(*mcpclient.Error)):
+		return interpret.Account{}, failure
+	case result == nil, result.Outcome == interpret.Failed, result.Outcome == interpret.NeedsResolution:
+		failure.Setting = "call"
+	case interpret.LacksMembership(rules, result).Likely:
+		failure.Setting = "account"
+	default:
+		return interpret.ReadAccount(rules, result).Likely, nil
+	}
+	if rules.Optional {
+		return interpret.Account{}, nil
+	}
+	return interpret.Account{}, failure
 }
 
 // Propose checks a write against its live schema and reads the account that it would change.
@@ -89,8 +139,11 @@ func (s session) propose(ctx context.Context, origin Origin, call Call) (Proposa
 
 // Write sends an approved proposal, once, in the session in which its tool and account were found as approved.
 // It calls leaving just before, to make the attempt durable. An error means that nothing was written.
-func (w Writer) Write(ctx context.Context, c *Connection, p Proposal, approval Approval, leaving func() error) (Report, error) {
-	report, err := inSession(ctx, w.connect(c), func(s session) (Report, error) { return s.write(ctx, p, approval, leaving) })
+func (w Writer) Write(
+	ctx context.Context, c *Connection, p Proposal, approval Approval, leaving func() error,
+) (Report, error) {
+	write := func(s session) (Report, error) { return s.write(ctx, p, approval, leaving) }
+	report, err := inSession(ctx, w.connect(c), write)
 	if err == nil && report.MayHaveChanged() {
 		report.Check = c.ReadBack(ctx, p.Call, report.Result)
 	}
@@ -129,6 +182,11 @@ func (s session) write(ctx context.Context, p Proposal, approval Approval, leavi
 	return Report{Result: result, Cause: err}, nil
 }
 
+// ChangedError means that a proposal's account is no longer the current one. Nothing was sent.
+type ChangedError interpret.Change
+
+func (*ChangedError) Error() string { return "the account changed after the proposal" }
+
 // confirm checks that all that a yes was bound to still holds.
 func (s session) confirm(ctx context.Context, p Proposal) error {
 	current, err := s.propose(ctx, p.Origin, p.Call)
@@ -144,8 +202,39 @@ func (s session) confirm(ctx context.Context, p Proposal) error {
 	if err != nil {
 		return err
 	}
-	if changed := p.changes(current.Account.Facts, again.Facts); changed != nil {
-		return changed
+	if change := interpret.Compare(p.Account, current.Account, again, p.Drifted).Likely; change.Topics != nil {
+		return (*ChangedError)(&change)
 	}
 	return nil
+}
+
+const maxLookups = 2
+
+// ReadBack looks for the record that a write concerned, given its result if there is one.
+// It returns nil if there is no read that could show it.
+func (c *Connection) ReadBack(ctx context.Context, write Call, result *interpret.Result) (found *interpret.ReadBack) {
+	written := interpret.NewWritten(write.Tool, write.Arguments, result)
+	lookups := written.Configured(c.Server.Verify)
+	if lookups == nil {
+		catalog, _ := c.Catalog(ctx) // Without it, a link in the result may still show the record.
+		lookups = written.Lookups(cmp.Or(catalog, &mcpclient.Catalog{}).Tools).Likely
+	}
+	for _, l := range lookups[:min(len(lookups), maxLookups)] {
+		if answer, err := c.lookUp(ctx, l); err != nil {
+			found = &interpret.ReadBack{Tool: l.Tool, Failed: true}
+		} else if found = written.Locate(l, answer); found.Found() {
+			break
+		}
+	}
+	return found
+}
+
+func (c *Connection) lookUp(ctx context.Context, l interpret.Lookup) (*interpret.Result, error) {
+	switch {
+	case l.Typed != "":
+		return inSession(ctx, c, func(s session) (*interpret.Result, error) { return s.readConfigured(ctx, l.Typed) })
+	case l.Tool == "":
+		return c.Resource(ctx, l.URI)
+	}
+	return c.Read(ctx, Check, Call{Server: c.Server.Name, Tool: l.Tool, Arguments: l.Arguments.Encode()})
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"valet/conversation/assistant/llm"
+	"valet/conversation/interpret"
 	"valet/internal/config"
 	"valet/internal/health"
 	"valet/mcpclient"
@@ -64,7 +65,7 @@ var ErrSignIn = errors.New("the user has to sign in")
 type Host interface {
 	Servers(ctx context.Context) []Server
 	// Read runs a read-only tool. Read and Resource are called side by side.
-	Read(ctx context.Context, call Call) (*mcpclient.Result, error)
+	Read(ctx context.Context, call Call) (*interpret.Result, error)
 	// Check validates a write before it is proposed.
 	Check(call Call) error
 	Resource(ctx context.Context, server, uri string) (string, error)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"valet/conversation/assistant/modeltest"
+	"valet/conversation/interpret"
 	"valet/mcpclient"
 )
 
@@ -27,12 +28,12 @@ func twoServers(t *testing.T) *rig {
 			{Name: "lookup", ReadOnly: true, Schema: schema},
 		}}},
 	}
-	r.read = func(call Call) (*mcpclient.Result, error) {
+	r.read = func(call Call) (*interpret.Result, error) {
 		data := `{"note":"Kestrel offers 41 million","at":"https:\/\/crm.test\/n?a=1\u0026b=2"}`
 		if call.Server == "wiki" {
 			data = `{"page":"Caf\u00e9 plan","id":"p-77","asked":` + string(call.Arguments) + `}`
 		}
-		return &mcpclient.Result{Structured: json.RawMessage(data)}, nil
+		return &interpret.Result{Result: mcpclient.Result{Structured: json.RawMessage(data)}}, nil
 	}
 	return r
 }
@@ -97,7 +98,7 @@ func TestWhateverAServerWroteCounts(t *testing.T) {
 		"a resource":   func(r *rig) { r.try("Read crm://deal", readReference, `{"server":"crm","uri":"crm://deal"}`) },
 		"an error": func(r *rig) {
 			read := r.read
-			r.read = func(Call) (*mcpclient.Result, error) { return nil, errors.New("Kestrel is locked") }
+			r.read = func(Call) (*interpret.Result, error) { return nil, errors.New("Kestrel is locked") }
 			notes(r)
 			r.read = read
 		},

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"valet/conversation/assistant/llm"
-	"valet/mcpclient"
+	"valet/conversation/interpret"
 )
 
 // History is one user's conversation with the model, and the place where the loop stands.
@@ -69,7 +69,7 @@ type Request struct {
 // WriteReport is what became of a proposed write.
 type WriteReport struct {
 	Summary  string // The bot's own statement of the outcome.
-	Result   *mcpclient.Result
+	Result   *interpret.Result
 	Verify   bool // It was applied, or may have been: a fresh read is due before the answer.
 	Unasked  bool // It ran on a standing yes.
 	Doubtful bool // It failed or its outcome is unclear, so only the user may decide on another.

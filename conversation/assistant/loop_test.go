@@ -10,6 +10,7 @@ import (
 
 	"valet/conversation/assistant/llm"
 	"valet/conversation/assistant/modeltest"
+	"valet/conversation/interpret"
 	"valet/mcpclient"
 )
 
@@ -31,11 +32,11 @@ func (r *rig) propose() Call {
 
 func TestAPanicFailsOneRead(t *testing.T) {
 	r := newRig(t, modeltest.Calls(modeltest.Use{Tool: "list_notes", Arguments: `{"a":1}`}, modeltest.Use{Tool: "list_notes", Arguments: `{"a":2}`}), done)
-	r.read = func(call Call) (*mcpclient.Result, error) {
+	r.read = func(call Call) (*interpret.Result, error) {
 		if string(call.Arguments) == `{"a":1}` {
 			panic("a bug")
 		}
-		return &mcpclient.Result{Structured: call.Arguments}, nil
+		return &interpret.Result{Result: mcpclient.Result{Structured: call.Arguments}}, nil
 	}
 	r.wantAnswer("Done.")(r.ask("What is new?"))
 	messages := r.sent().Messages
@@ -48,10 +49,10 @@ func TestReadsRunSideBySideAndAreReportedInOrder(t *testing.T) {
 	r := newRig(t, modeltest.Calls(modeltest.Use{Tool: "list_notes", Arguments: `{"a":1}`}, modeltest.Use{Tool: "list_notes", Arguments: `{"a":2}`}), done)
 	var both sync.WaitGroup
 	both.Add(2)
-	r.read = func(call Call) (*mcpclient.Result, error) {
+	r.read = func(call Call) (*interpret.Result, error) {
 		both.Done()
 		both.Wait()
-		return &mcpclient.Result{Structured: call.Arguments}, nil
+		return &interpret.Result{Result: mcpclient.Result{Structured: call.Arguments}}, nil
 	}
 	r.wantAnswer("Done.")(r.ask("What is new?"))
 	messages := r.sent().Messages
@@ -71,7 +72,7 @@ func TestAWriteIsOnlyProposedAndThenReadBack(t *testing.T) {
 		t.Errorf("after a restart it stopped with %+v", again)
 	}
 	r.wantRuns("")
-	r.history.Resolve(write.ID, WriteReport{Summary: "Saved.", Verify: true, Result: &mcpclient.Result{Structured: []byte(`{"id":"note-1"}`)}})
+	r.history.Resolve(write.ID, WriteReport{Summary: "Saved.", Verify: true, Result: &interpret.Result{Result: mcpclient.Result{Structured: []byte(`{"id":"note-1"}`)}}})
 	r.model.Script(modeltest.Say("Too soon."), listNotes, done)
 	r.wantAnswer("Done.")(r.resume())
 	r.wantRuns("list_notes{}")
@@ -97,7 +98,7 @@ func TestSignInPausesAndResumes(t *testing.T) {
 	r := newRig(t, modeltest.Call(offerSignIn, `{"server":"CRM"}`), listNotes, done)
 	connected := r.servers
 	r.servers = []Server{{Name: "crm"}}
-	r.read = func(Call) (*mcpclient.Result, error) { return nil, fmt.Errorf("wider scope: %w", ErrSignIn) }
+	r.read = func(Call) (*interpret.Result, error) { return nil, fmt.Errorf("wider scope: %w", ErrSignIn) }
 	offered, _ := r.ask("My notes?")
 	r.servers = connected
 	needed, _ := r.resume()
@@ -165,7 +166,7 @@ func TestTheBudgetStopsTheLoopButNotAnAnswer(t *testing.T) {
 func TestACancelledReadIsLeftOpen(t *testing.T) {
 	r := newRig(t, listNotes)
 	ctx, cancel := context.WithCancel(t.Context())
-	r.read = func(Call) (*mcpclient.Result, error) { cancel(); return nil, ctx.Err() }
+	r.read = func(Call) (*interpret.Result, error) { cancel(); return nil, ctx.Err() }
 	r.history.Ask(Request{Text: "Go", At: r.now})
 	if _, err := r.Run(ctx, r, &r.history); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)

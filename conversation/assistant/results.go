@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"valet/mcpclient"
+	"valet/conversation/interpret"
 )
 
 const (
@@ -23,13 +23,13 @@ type longResult struct {
 }
 
 // outcomeNote spells out what is easy to misread in a result.
-func outcomeNote(result *mcpclient.Result) string {
+func outcomeNote(result *interpret.Result) string {
 	switch result.Outcome {
-	case mcpclient.Failed:
+	case interpret.Failed:
 		return "The tool reported a failure.\n"
-	case mcpclient.NeedsResolution:
+	case interpret.NeedsResolution:
 		return "Nothing was written. Put the server's question to the user.\n"
-	case mcpclient.Proposed:
+	case interpret.Proposed:
 		return "This is a proposal that awaits review; it is not applied.\n"
 	default:
 		return ""
@@ -37,7 +37,7 @@ func outcomeNote(result *mcpclient.Result) string {
 }
 
 // resultText is a result's words. Binary content is only named.
-func resultText(result *mcpclient.Result) string {
+func resultText(result *interpret.Result) string {
 	var parts []string
 	if len(result.Structured) > 0 {
 		parts = append(parts, string(result.Structured))

@@ -15,6 +15,7 @@ import (
 
 	"valet/conversation/assistant/llm"
 	"valet/conversation/assistant/modeltest"
+	"valet/conversation/interpret"
 	"valet/internal/config"
 	"valet/internal/health"
 	"valet/internal/secret"
@@ -34,7 +35,7 @@ type rig struct {
 	now     time.Time
 
 	servers []Server
-	read    func(Call) (*mcpclient.Result, error)
+	read    func(Call) (*interpret.Result, error)
 	invalid error
 	trusted []Flow
 	budget  int
@@ -72,8 +73,8 @@ func newRig(tb testing.TB, steps ...modeltest.Step) *rig {
 }
 
 func (r *rig) returns(data string) {
-	r.read = func(Call) (*mcpclient.Result, error) {
-		return &mcpclient.Result{Content: []mcpclient.Content{{Type: "text", Text: data}}}, nil
+	r.read = func(Call) (*interpret.Result, error) {
+		return &interpret.Result{Result: mcpclient.Result{Content: []mcpclient.Content{{Type: "text", Text: data}}}}, nil
 	}
 }
 
@@ -92,7 +93,7 @@ func (r *rig) Spend(tokens int) bool {
 	return r.budget > 0
 }
 
-func (r *rig) Read(_ context.Context, call Call) (*mcpclient.Result, error) {
+func (r *rig) Read(_ context.Context, call Call) (*interpret.Result, error) {
 	r.record(call.Tool + string(call.Arguments))
 	return r.read(call)
 }

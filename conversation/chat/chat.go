@@ -12,10 +12,10 @@ import (
 	"valet/conversation/assistant"
 	"valet/conversation/assistant/llm"
 	"valet/conversation/dispatch"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/turn"
-	"valet/mcpclient"
 )
 
 const (
@@ -195,7 +195,7 @@ func (c *Chat) OnWrite(ctx context.Context, _ *turn.Turn, event *turn.WriteEvent
 	if r := event.Report; r != nil {
 		report = assistant.WriteReport{
 			Summary: event.Verdict().String(), Result: r.Result, Verify: r.MayHaveChanged(),
-			Unasked: event.Approval == action.Standing, Doubtful: r.Unclear() || r.Outcome() == mcpclient.Failed,
+			Unasked: event.Approval == action.Standing, Doubtful: r.Unclear() || r.Outcome() == interpret.Failed,
 		}
 	}
 	if err := c.load(ctx); err != nil {
@@ -219,7 +219,7 @@ func showAnswer(t *turn.Turn, stop assistant.Stop) {
 	if stop.Writes != nil || stop.Held != nil { // A question follows, and says where things stand.
 		return
 	}
-	if !answer.Wrote && mayClaimChange(answer.Request, answer.Markdown) {
+	if !answer.Wrote && interpret.MayClaimChange(answer.Request, answer.Markdown).Likely {
 		t.Say(phrase.ChangedNothing)
 	}
 	if t.User.Owner && strings.ContainsAny(text.String(), "?？؟") {

@@ -13,6 +13,7 @@ import (
 	"valet/conversation/action"
 	"valet/conversation/assistant"
 	"valet/conversation/form"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/turn"
@@ -133,7 +134,7 @@ func (h *host) brief(ctx context.Context, c *action.Connection, s *assistant.Ser
 }
 
 // Read implements assistant.Host.
-func (h *host) Read(ctx context.Context, call assistant.Call) (*mcpclient.Result, error) {
+func (h *host) Read(ctx context.Context, call assistant.Call) (*interpret.Result, error) {
 	c := h.connections[call.Server]
 	if c == nil {
 		return nil, assistant.ErrSignIn
@@ -183,8 +184,8 @@ func resourceText(ctx context.Context, c *action.Connection, uri string) (string
 	if err != nil {
 		return "", err
 	}
-	text := cmp.Or(action.Text(result), string(result.Structured))
-	if result.Outcome == mcpclient.Failed {
+	text := cmp.Or(result.Text(), string(result.Structured))
+	if result.Outcome == interpret.Failed {
 		return "", phrase.Verbatim("The server refused: " + render.Line(text, 200)).Err() // Only the model reads it.
 	}
 	return text, nil

@@ -7,6 +7,7 @@ import (
 
 	"valet/conversation/action"
 	"valet/conversation/form"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/conversation/tools"
 	"valet/conversation/turn"
@@ -76,7 +77,7 @@ func ask(ctx context.Context, t *turn.Turn, name, observed string) (turn.Step, e
 
 // Draft fits the three answers to the live schema, and asks for whatever else that requires.
 func Draft(ctx context.Context, t *turn.Turn, answers turn.Problem) (turn.Step, error) {
-	problem, err := turn.Decode[action.Problem](answers.Arguments)
+	p, err := turn.Decode[problem](answers.Arguments)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +85,7 @@ func Draft(ctx context.Context, t *turn.Turn, answers turn.Problem) (turn.Step, 
 	if err != nil {
 		return nil, err
 	}
-	report, misfits := problem.Draft(tool.Schema)
+	report, misfits := p.draft(tool.Schema)
 	for _, misfit := range misfits {
 		t.Say(turn.Describe(misfit))
 	}
@@ -93,7 +94,7 @@ func Draft(ctx context.Context, t *turn.Turn, answers turn.Problem) (turn.Step, 
 
 // Propose shows the report for approval, less what looks private.
 func Propose(report turn.Report) (turn.Step, error) {
-	report.Arguments = action.Redact(report.Arguments)
+	report.Arguments = redact(report.Arguments)
 	return turn.Do{Intent: turn.Call{Call: report.Call, Idempotent: true}}, nil
 }
 
@@ -107,8 +108,8 @@ func OnWrite(ctx context.Context, t *turn.Turn, event *turn.WriteEvent) error {
 	if err != nil {
 		return err
 	}
-	if r != nil && r.Result != nil && action.IsReceipt(r.Result) {
-		r.Result.Outcome = mcpclient.Applied
+	if r != nil && r.Result != nil && interpret.IsReceipt(r.Result).Likely {
+		r.Result.Outcome = interpret.Applied
 	}
 	if r != nil && r.Unclear() {
 		if event.Write.Idempotent && !r.Check.Found() {
@@ -117,10 +118,10 @@ func OnWrite(ctx context.Context, t *turn.Turn, event *turn.WriteEvent) error {
 		return nil
 	}
 	p.Unsettled = slices.DeleteFunc(p.Unsettled, func(u turn.Unsettled) bool { return u.Server == call.Server && u.Tool == call.Tool })
-	if r == nil || !r.Outcome().Accepted() || action.ReceiptID(r.Result) == "" {
+	if r == nil || !r.Outcome().Accepted() || interpret.ReceiptID(r.Result).Likely == "" {
 		return nil
 	}
-	receipt := turn.Receipt{Server: call.Server, ID: action.ReceiptID(r.Result), At: t.Now()}
+	receipt := turn.Receipt{Server: call.Server, ID: interpret.ReceiptID(r.Result).Likely, At: t.Now()}
 	if !r.Check.Found() {
 		readBack(ctx, t, receipt, r)
 	}
@@ -140,7 +141,8 @@ func readBack(ctx context.Context, t *turn.Turn, receipt turn.Receipt, r *action
 		return
 	}
 	result, err := c.Read(ctx, action.Check, call)
-	if r.Check = (&action.ReadBack{Tool: call.Tool, Failed: err != nil || result.Outcome == mcpclient.Failed}); !r.Check.Failed {
+	r.Check = &interpret.ReadBack{Tool: call.Tool, Failed: err != nil || result.Outcome == interpret.Failed}
+	if !r.Check.Failed {
 		r.Check.Record = result
 	}
 }

@@ -1,12 +1,24 @@
 package interpret
 
-import "valet/mcpclient"
-
-// These still live in mcpclient, until their users have moved here.
-type (
-	Result  = mcpclient.Result
-	Outcome = mcpclient.Outcome
+import (
+	"valet/internal/config"
+	"valet/mcpclient"
 )
+
+// Outcome still lives in mcpclient, until its users have moved here.
+type Outcome = mcpclient.Outcome
+
+// Result is what a server answered, and what became of the call by that answer.
+type Result struct {
+	mcpclient.Result
+	Outcome Outcome
+	Status  string // The status as the server spelled it.
+}
+
+// Judge reads the outcome of a call.
+func Judge(answer *mcpclient.Result, _ config.Status, _ bool) *Result {
+	return &Result{*answer, answer.Outcome, answer.Status}
+}
 
 // The outcomes.
 const (
@@ -14,5 +26,11 @@ const (
 	Failed          = mcpclient.Failed
 	Applied         = mcpclient.Applied
 	Proposed        = mcpclient.Proposed
+	NoWrite         = mcpclient.NoWrite
+	Excluded        = mcpclient.Excluded
+	Unchanged       = mcpclient.Unchanged
+	UnknownStatus   = mcpclient.UnknownStatus
+	Mixed           = mcpclient.Mixed
+	Unknown         = mcpclient.Unknown
 	NeedsResolution = mcpclient.NeedsResolution
 )

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"valet/conversation/action"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/conversation/schedule"
 	"valet/conversation/turn"
@@ -59,7 +60,7 @@ func (s Service) Verify(ctx context.Context, t *turn.Turn, c *action.Connection)
 }
 
 // adopt makes a verified grant the one in use.
-func (s Service) adopt(ctx context.Context, t *turn.Turn, c *action.Connection, account action.Account) error {
+func (s Service) adopt(ctx context.Context, t *turn.Turn, c *action.Connection, account interpret.Account) error {
 	old, connected, err := t.Servers.Connection(ctx, c.Server)
 	if err != nil {
 		return err

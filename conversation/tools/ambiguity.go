@@ -6,29 +6,31 @@ import (
 
 	"valet/conversation/action"
 	"valet/conversation/form"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/turn"
-	"valet/mcpclient"
+	"valet/internal/loose"
 )
 
 // askAmbiguity passes on the question of a needs_resolution result.
 func askAmbiguity(
-	ctx context.Context, t *turn.Turn, c *action.Connection, call action.Call, result *mcpclient.Result, heading phrase.Text,
+	ctx context.Context, t *turn.Turn, c *action.Connection, call action.Call,
+	result *interpret.Result, heading phrase.Text,
 ) (turn.Step, error) {
 	tool, err := c.Tool(ctx, call.Tool)
 	if err != nil {
 		t.Reply.Show(heading, call.Tool, result)
 		return nil, err
 	}
-	a := action.ReadAmbiguity(tool, call, result)
+	a := interpret.ReadAmbiguity(tool, call.Arguments, result).Likely
 	if a.Question == "" {
 		t.Reply.Show(heading, call.Tool, result)
 	} else {
 		t.Say(heading, render.Quote(render.Line(a.Question, 600)))
 	}
 
-	t.Say(numbered(a.Candidates, func(c action.Candidate) string { return c.Label }))
+	t.Say(numbered(a.Candidates, func(c interpret.Candidate) string { return c.Label }))
 	switch {
 	case a.Candidates != nil && a.Argument != "":
 		t.Say(phrase.NumberOrValue(render.Name(a.Argument)))
@@ -39,7 +41,7 @@ func askAmbiguity(
 	default:
 		t.Say(phrase.ReplyOrAssign)
 	}
-	return turn.Ask{Question: turn.Ambiguity{Ambiguity: a}}, nil
+	return turn.Ask{Question: turn.Ambiguity{Call: call, Ambiguity: a}}, nil
 }
 
 func numbered[T any](items []T, label func(T) string) phrase.Text {
@@ -59,9 +61,9 @@ func AnswerAmbiguity(ctx context.Context, t *turn.Turn, a turn.Ambiguity) (turn.
 		return t.Finish(phrase.Declined)
 	}
 	if named := assignment.FindStringSubmatch(text); named != nil {
-		return correct(ctx, t, a.Call, named[1], action.Candidate{Name: named[2]}), nil
+		return correct(ctx, t, a.Call, named[1], interpret.Candidate{Name: named[2]}), nil
 	}
-	arguments := a.Arguments()
+	arguments := loose.AsObject(a.Call.Arguments).Keys()
 	if a.Chosen != nil {
 		number := phrase.Choose(text, arguments, func(name string) string { return name })
 		if number == 0 || number > len(arguments) {
@@ -86,7 +88,7 @@ func AnswerAmbiguity(ctx context.Context, t *turn.Turn, a turn.Ambiguity) (turn.
 }
 
 // readCandidate returns the candidate that a reply picks, or else the reply itself.
-func readCandidate(a action.Ambiguity, text string) (answer action.Candidate, problem phrase.Text) {
+func readCandidate(a interpret.Ambiguity, text string) (answer interpret.Candidate, problem phrase.Text) {
 	number, isNumber := phrase.ReadNumber(text)
 	switch named := a.Named(text); {
 	case isNumber && number <= len(a.Candidates):
@@ -106,7 +108,9 @@ func readCandidate(a action.Ambiguity, text string) (answer action.Candidate, pr
 }
 
 // correct makes the corrected call. A write is shown for approval like any other.
-func correct(ctx context.Context, t *turn.Turn, call action.Call, argument string, answer action.Candidate) turn.Step {
+func correct(
+	ctx context.Context, t *turn.Turn, call action.Call, argument string, answer interpret.Candidate,
+) turn.Step {
 	_, tool, err := t.Servers.Tool(ctx, call)
 	if err == nil {
 		key, value := answer.Fill(tool, argument)

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"valet/conversation/action"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/turn"
@@ -26,7 +27,7 @@ func (s Writes) receipt(ctx context.Context, c *action.Connection, event *turn.W
 	}
 	if r.Check.Found() {
 		showCheck(t, w.Tool, r.Check)
-	} else if r.Outcome() == mcpclient.Unknown && !w.Idempotent {
+	} else if r.Outcome() == interpret.Unknown && !w.Idempotent {
 		t.Say(wayToCheck(ctx, c, w.Tool))
 	}
 	for _, closing := range event.Closing {
@@ -39,34 +40,34 @@ func (s Writes) receipt(ctx context.Context, c *action.Connection, event *turn.W
 func verdict(ctx context.Context, server *config.Server, tool string, r action.Report) phrase.Text {
 	title, name := render.Title(tool), server.Title
 	switch r.Outcome() {
-	case mcpclient.Unknown:
+	case interpret.Unknown:
 		if r.Check == nil || r.Check.Failed {
 			return phrase.WriteUnknown(title, whyUnknown(ctx, server, r))
 		}
 		return phrase.WriteUnknown(title, whyUnknown(ctx, server, r)).Then(checked(r.Check))
-	case mcpclient.Applied:
+	case interpret.Applied:
 		if r.Check != nil && r.Check.Differs != nil {
 			return phrase.WriteDiffers(title, name).Then(checked(r.Check))
 		}
 		return phrase.WriteDone(title, name).Then(checked(r.Check))
-	case mcpclient.Returned:
+	case interpret.Returned:
 		if r.Result.Structured == nil && r.Result.Content == nil {
 			return phrase.WriteSentEmpty(title, name).Then(checked(r.Check))
 		}
 		return phrase.WriteSent(title, name).Then(checked(r.Check))
-	case mcpclient.Failed:
+	case interpret.Failed:
 		return phrase.WriteFailed(title, name)
-	case mcpclient.Proposed:
+	case interpret.Proposed:
 		return phrase.WriteProposed(title, name)
-	case mcpclient.NeedsResolution:
+	case interpret.NeedsResolution:
 		return phrase.WriteAmbiguous(title, name)
-	case mcpclient.NoWrite:
+	case interpret.NoWrite:
 		return phrase.WriteIgnored(title, name)
-	case mcpclient.Excluded:
+	case interpret.Excluded:
 		return phrase.WriteExcluded(title, name)
-	case mcpclient.Unchanged:
+	case interpret.Unchanged:
 		return phrase.WriteUnchanged(title, name)
-	case mcpclient.Mixed:
+	case interpret.Mixed:
 		return phrase.WriteMixed(title, name)
 	}
 	return phrase.WriteOddStatus(title, name, render.Excerpt(r.Result.Status))
@@ -86,7 +87,7 @@ func whyUnknown(ctx context.Context, server *config.Server, r action.Report) phr
 }
 
 // checked says how a read-back fell short, or how the record differs from what was sent.
-func checked(check *action.ReadBack) phrase.Text {
+func checked(check *interpret.ReadBack) phrase.Text {
 	switch {
 	case check == nil:
 		return phrase.NotChecked
@@ -105,18 +106,18 @@ func checked(check *action.ReadBack) phrase.Text {
 }
 
 // showCheck shows what a read-back found. Without an id, it may be an older record with the same values.
-func showCheck(t *turn.Turn, tool string, check *action.ReadBack) {
-	switch {
-	case check.Record == nil:
-		t.Say(phrase.FoundSeveral(check.Alike, placeOf(check)))
-	case check.Alike > 0:
-		t.Reply.Show(phrase.FoundAlike(placeOf(check)), tool, check.Record)
-	default:
+func showCheck(t *turn.Turn, tool string, check *interpret.ReadBack) {
+	switch alike := check.Alike.Likely; {
+	case check.Record != nil:
 		t.Reply.Show(phrase.ReadBack, tool, check.Record)
+	case len(alike) == 1:
+		t.Reply.Show(phrase.FoundAlike(placeOf(check)), tool, alike[0])
+	default:
+		t.Say(phrase.FoundSeveral(len(alike), placeOf(check)))
 	}
 }
 
-func placeOf(check *action.ReadBack) phrase.Text {
+func placeOf(check *interpret.ReadBack) phrase.Text {
 	if check.Tool == "" {
 		return phrase.ItsLink
 	}
@@ -125,7 +126,7 @@ func placeOf(check *action.ReadBack) phrase.Text {
 
 func wayToCheck(ctx context.Context, c *action.Connection, tool string) phrase.Text {
 	if catalog, err := c.Catalog(ctx); err == nil {
-		if reads := action.RelatedReads(catalog, tool); len(reads) > 0 {
+		if reads := interpret.RelatedReads(catalog, tool).Likely; len(reads) > 0 {
 			return phrase.CheckWithTool(render.Name(reads[0]))
 		}
 	}

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"valet/conversation/action"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/turn"
-	"valet/mcpclient"
 	"valet/storage"
 )
 
@@ -34,7 +34,7 @@ func (s Writes) send(ctx context.Context, writes []turn.Write, approval action.A
 			return s.notSent(ctx, writes[i:], err)
 		}
 		event.Report = &report
-		if w.Origin == action.Typed && report.Outcome() == mcpclient.NeedsResolution {
+		if w.Origin == action.Typed && report.Outcome() == interpret.NeedsResolution {
 			if err := s.tell(ctx, event); err != nil {
 				return nil, err
 			}
@@ -43,7 +43,7 @@ func (s Writes) send(ctx context.Context, writes []turn.Write, approval action.A
 		if err := s.receipt(ctx, c, event); err != nil {
 			return nil, err
 		}
-		if report.Unclear() || report.Outcome() == mcpclient.Failed || report.Outcome() == mcpclient.NeedsResolution {
+		if report.Unclear() || report.Outcome() == interpret.Failed || report.Outcome() == interpret.NeedsResolution {
 			if err := s.skip(ctx, writes[i+1:], approval); err != nil {
 				return nil, err
 			}
@@ -166,14 +166,14 @@ func markUnsettled(p *turn.Profile, call action.Call, now time.Time) {
 // settle takes back the latest mark. After a write that went through, earlier tries need no warning either.
 func settle(p *turn.Profile, call action.Call, wentThrough bool) {
 	p.Unsettled = slices.DeleteFunc(p.Unsettled[:len(p.Unsettled)-1], func(u turn.Unsettled) bool {
-		return wentThrough && u.SameAs(call)
+		return wentThrough && u.SameAs(call).Likely
 	})
 }
 
 // lookForEarlier marks a write that repeats one whose outcome is unknown, and looks for that one's record.
 func (s Writes) lookForEarlier(ctx context.Context, p *turn.Profile, w *turn.Write) error {
 	i := slices.IndexFunc(p.Unsettled, func(u turn.Unsettled) bool {
-		return u.SameAs(w.Call) && s.Turn.Now().Sub(u.At) <= unsettledLife
+		return u.SameAs(w.Call).Likely && s.Turn.Now().Sub(u.At) <= unsettledLife
 	})
 	if i < 0 || w.Idempotent {
 		return nil
@@ -185,7 +185,7 @@ func (s Writes) lookForEarlier(ctx context.Context, p *turn.Profile, w *turn.Wri
 	check := c.ReadBack(ctx, w.Call, nil)
 	w.Repeats = &turn.Repeat{At: p.Unsettled[i].At, Missing: check != nil && !check.Failed && !check.Found()}
 	if check.Found() {
-		w.Repeats.Found = check.Holds
+		w.Repeats.Found = check.Holds.Likely
 		showCheck(s.Turn, w.Tool, check)
 	}
 	return nil

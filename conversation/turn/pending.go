@@ -8,6 +8,7 @@ import (
 	"valet/conversation/action"
 	"valet/conversation/assistant"
 	"valet/conversation/form"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 )
 
@@ -52,7 +53,12 @@ type (
 	}
 
 	// Ambiguity passes on a server's question about an argument.
-	Ambiguity struct{ action.Ambiguity }
+	Ambiguity struct {
+		Call action.Call `json:"call"`
+		interpret.Ambiguity
+		// Chosen is the user's answer, kept while they are asked which argument it is for.
+		Chosen *interpret.Candidate `json:"answer,omitempty"`
+	}
 
 	// Zone asks for the time zone that a schedule needs.
 	Zone struct{ Then Schedule }
@@ -167,7 +173,7 @@ func (q Approval) WorkspaceNumber(text string) int {
 	if workspaces == nil {
 		return 0
 	}
-	return phrase.Choose(text, workspaces, func(w action.Workspace) string { return w.Name })
+	return phrase.Choose(text, workspaces, func(w interpret.Workspace) string { return w.Name })
 }
 
 // WriteEvent tells a Listener what became of an approved or declined write.

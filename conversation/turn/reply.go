@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"valet/channel"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/internal/budget"
 	"valet/internal/config"
-	"valet/mcpclient"
 )
 
 // Reply is the message that is being written.
@@ -47,9 +47,9 @@ func (r *Reply) Take() (draft channel.Text) {
 }
 
 // ShowRead shows what a read returned.
-func (r *Reply) ShowRead(server *config.Server, name string, result *mcpclient.Result) {
+func (r *Reply) ShowRead(server *config.Server, name string, result *interpret.Result) {
 	var heading phrase.Text
-	if result.Outcome == mcpclient.Failed {
+	if result.Outcome == interpret.Failed {
 		heading = phrase.ReadFailed(server.Title)
 	} else if len(result.Structured) == 0 && len(result.Content) == 0 {
 		heading = phrase.AnsweredNothing(server.Title)
@@ -58,8 +58,8 @@ func (r *Reply) ShowRead(server *config.Server, name string, result *mcpclient.R
 }
 
 // Show sends a result's first page and its files, and holds the rest.
-func (r *Reply) Show(heading phrase.Text, name string, result *mcpclient.Result) {
-	body, files := render.Result(result)
+func (r *Reply) Show(heading phrase.Text, name string, result *interpret.Result) {
+	body, files := render.Result(&result.Result)
 	if heading.IsZero() && body.Empty() && len(files) == 0 {
 		heading = phrase.AnswerEmpty
 	}
@@ -131,11 +131,11 @@ func (r *Reply) sendFile(file channel.File) {
 }
 
 // Opening returns the first page of what a server answered, to quote it.
-func Opening(result *mcpclient.Result) channel.Text {
+func Opening(result *interpret.Result) channel.Text {
 	if result == nil {
 		return nil
 	}
-	body, _ := render.Result(result)
+	body, _ := render.Result(&result.Result)
 	text, _ := body.Page(0)
 	return text
 }

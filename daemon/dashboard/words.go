@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"valet/conversation/action"
-	"valet/mcpclient"
+	"valet/conversation/interpret"
 )
 
 const day = 24 * time.Hour
@@ -33,16 +33,16 @@ func relative(t, now time.Time) string {
 
 // Failed reports whether a call with this audit outcome counts as an Error.
 func Failed(outcome string) bool {
-	return outcome == mcpclient.Failed.String() || outcome == action.OutcomeError || outcome == action.OutcomeUnknown
+	return outcome == interpret.Failed.String() || outcome == action.OutcomeError || outcome == action.OutcomeUnknown
 }
 
 func toneOf(outcome string) tone {
 	switch {
 	case Failed(outcome):
 		return bad
-	case outcome == mcpclient.Applied.String():
+	case outcome == interpret.Applied.String():
 		return good
-	case outcome == mcpclient.Returned.String():
+	case outcome == interpret.Returned.String():
 		return neutral
 	default:
 		return warn

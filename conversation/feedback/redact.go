@@ -1,15 +1,18 @@
-package action
+package feedback
 
 import (
 	"encoding/json"
 	"regexp"
 	"strings"
+
+	"valet/internal/loose"
 )
 
 const (
 	// harmless matches what resembles something private: an id, a date, "the password is wrong".
 	harmless = `\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b\d{4}-\d\d-\d\d\b|\b\d\d?[.-]\d\d?[.-]\d{4}\b` +
-		`|\b` + secretName + `\s+(?:is|was)\s+(?:not|never|wrong|right|correct|incorrect|invalid|valid|expired|rejected|refused|missing|required|shown|too)\b`
+		`|\b` + secretName + `\s+(?:is|was)\s+(?:not|never|wrong|right|correct|incorrect|invalid|valid|` +
+		`expired|rejected|refused|missing|required|shown|too)\b`
 	secretName = `(?:pass(?:word|code|phrase)|pin|secret|token|api[_ ]?key)`
 	credential = `\bbearer\s+\S+|\b` + secretName + `(?:\s*[:=]|\s+(?:is|was)\b:?)\s*\S+|\beyJ[\w.-]{20,}|\?\w+=\S+` +
 		`|\b[a-z]{2,8}[-_][\w-]*[a-z\d]{20,}[\w-]*|\b[a-z\d]{32,}\b`
@@ -19,22 +22,21 @@ const (
 
 var private = regexp.MustCompile(`(?i)` + mailAddress + `|(` + harmless + `)|` + credential + `|` + phoneNumber)
 
-// Redact hides what looks private in every text of a report. Its idempotency key stays.
-func Redact(value json.RawMessage) json.RawMessage {
-	var text string
-	if fields := asObject(value); fields != nil {
+// redact hides what looks private in every text of a report. Its idempotency key stays.
+func redact(value json.RawMessage) json.RawMessage {
+	if fields := loose.AsObject(value); fields != nil {
 		for key := range fields {
-			if !strings.Contains(fold(key), "idempot") {
-				fields[key] = Redact(fields[key])
+			if !strings.Contains(loose.Fold(key), "idempot") {
+				fields[key] = redact(fields[key])
 			}
 		}
-		value = fields.encode()
-	} else if list := asList(value); list != nil {
+		value = fields.Encode()
+	} else if list := loose.AsList(value); list != nil {
 		for i := range list {
-			list[i] = Redact(list[i])
+			list[i] = redact(list[i])
 		}
 		value, _ = json.Marshal(list) // It was just decoded.
-	} else if !isNull(value) && json.Unmarshal(value, &text) == nil {
+	} else if text := loose.String(value); text != "" {
 		value, _ = json.Marshal(private.ReplaceAllStringFunc(text, hide)) // A string always encodes.
 	}
 	return value

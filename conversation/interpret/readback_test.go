@@ -1,4 +1,4 @@
-package action
+package interpret
 
 import (
 	"encoding/json"
@@ -10,13 +10,13 @@ import (
 )
 
 // write makes what is known of "TOOL ARGUMENTS" and its answer, if one came.
-func write(call, answer string) written {
+func write(call, answer string) Written {
 	tool, arguments, _ := strings.Cut(call, " ")
-	var result *mcpclient.Result
+	var result *Result
 	if answer != "" {
 		result = returned(answer)
 	}
-	return newWritten(Call{Tool: tool, Arguments: json.RawMessage(arguments)}, result)
+	return NewWritten(tool, json.RawMessage(arguments), result)
 }
 
 func reader(name string, required ...string) mcpclient.Tool {
@@ -45,11 +45,25 @@ func TestWhichReadCanShowAWrite(t *testing.T) {
 	} {
 		got := ""
 		if l, ok := write(c.call, c.answer).lookupWith(c.read); ok {
-			got = string(l.arguments.encode())
+			got = string(l.Arguments.Encode())
 		}
 		if got != c.want {
 			t.Errorf("%s, then %s: got %q, want %q", c.call, c.read.Name, got, c.want)
 		}
+	}
+}
+
+func TestAConfiguredReadTakesItsBlanksAsValues(t *testing.T) {
+	reads := map[string]string{"add_*": "get_note id={note_id} investor={investor} limit=1 view=full"}
+	const call = `add_note {"investor":"Kestrel"}`
+
+	got := write(call, `{"note":{"noteId":"7 view=secret"}}`).Configured(reads)
+	want := `get_note {"id":"7 view=secret","investor":"Kestrel","limit":1,"view":"full"}`
+	if len(got) != 1 || got[0].Typed != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+	if got := write(call, "").Configured(reads); got != nil {
+		t.Errorf("read %v with a blank unfilled", got)
 	}
 }
 
@@ -92,18 +106,21 @@ func TestAReadBackShowsTheWrittenRecordOrNothing(t *testing.T) {
 		{`update_visit {"id":"v","seat":9007199254740993}`, `{}`, `{"id":"v","seat":9007199254740992}`, true, "all [seat]"},
 	} {
 		answer := returned(c.read)
-		found := write(c.call, c.answer).locate(lookup{byID: c.byID}, answer)
-		got := "nothing"
-		if found.Record == answer {
+		found := write(c.call, c.answer).Locate(Lookup{byID: c.byID}, answer)
+		got, shown, alike := "nothing", found.Record, found.Alike.Likely
+		if len(alike) == 1 {
+			shown = alike[0]
+		}
+		if shown == answer {
 			got = "all"
-		} else if found.Record != nil {
-			got = string(found.Record.Structured) + Text(found.Record)
+		} else if shown != nil {
+			got = string(shown.Structured) + shown.Text()
 		}
 		if found.Differs != nil {
 			got += fmt.Sprint(" ", found.Differs)
 		}
-		if found.Alike > 0 {
-			got += fmt.Sprint(" ", found.Alike, " alike")
+		if alike != nil {
+			got += fmt.Sprint(" ", len(alike), " alike")
 		}
 		if got != c.want {
 			t.Errorf("%s, then %s: got %s, want %s", c.call, c.read, got, c.want)
@@ -118,8 +135,8 @@ func TestARecordThatIsFoundMayShowNothingOfTheWrite(t *testing.T) {
 		`update_card {"card_id":"c1","title":"Other"}`: false,
 		`update_card {"card_id":"c1","title":"Logo"}`:  true,
 	} {
-		found := write(call, "").locate(lookup{byID: true}, returned(`{"id":"c1","title":"Logo"}`))
-		if !found.Found() || found.Holds != want {
+		found := write(call, "").Locate(Lookup{byID: true}, returned(`{"id":"c1","title":"Logo"}`))
+		if !found.Found() || found.Holds.Likely != want {
 			t.Errorf("%s: got %+v", call, found)
 		}
 	}
@@ -127,18 +144,18 @@ func TestARecordThatIsFoundMayShowNothingOfTheWrite(t *testing.T) {
 
 func TestAHugeListIsNotSearched(t *testing.T) {
 	list := returned("[" + strings.Repeat(`{"text":"Bye"},`, maxSearched/15) + `{"text":"Hi"}]`)
-	if found := write(`add_note {"text":"Hi"}`, "").locate(lookup{}, list); !found.Failed || found.Found() {
+	if found := write(`add_note {"text":"Hi"}`, "").Locate(Lookup{}, list); !found.Failed || found.Found() {
 		t.Errorf("got %+v", found)
 	}
 }
 
 func TestTheSameWrite(t *testing.T) {
-	first := Call{Tool: "add", Arguments: json.RawMessage(`{"note":"Met on Friday","day":"2027-01-05T10:00Z","idempotency_key":"a"}`)}
+	first := json.RawMessage(`{"note":"Met on Friday","day":"2027-01-05T10:00Z","idempotency_key":"a"}`)
 	for arguments, want := range map[string]bool{
 		`{"day":"2027-01-05T10:00Z","note":"met on friday.","idempotency_key":"b"}`: true,
 		`{"day":"2027-01-06T10:00Z","note":"Met on Friday"}`:                        false,
 	} {
-		if got := first.SameAs(Call{Tool: "add", Arguments: json.RawMessage(arguments)}); got != want {
+		if got := SameArguments(first, json.RawMessage(arguments)).Likely; got != want {
 			t.Errorf("%s: got %v", arguments, got)
 		}
 	}
