@@ -108,7 +108,7 @@ func (g *grant) Renew(context.Context, secret.String) (secret.String, error) {
 }
 
 // explanationOf is the server's explanation of a failure, followed by the client's.
-func explanationOf(fault *Error) string {
+func explanationOf(fault Error) string {
 	return fault.Detail + strings.Replace(string(fault.Reason), "%s", fault.Value, 1)
 }
 
