@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"valet/conversation/phrase"
-	"valet/internal/toolschema"
+	"valet/internal/nearest"
 )
 
 // read returns the value that a reply gives, or nil if it skips the question.
@@ -28,10 +28,11 @@ func (q *question) read(text string) (*value, error) {
 	if len(options) > 0 && (!several || !strings.HasPrefix(text, "[")) {
 		return q.pick(options, several, text)
 	}
-	if _, isQuoted := unquote(text); q.wantsFile() && !fileRuleOf(q.field, q.at).text && !isQuoted && !looksEncoded(text) {
+	needsFile := q.wantsFile() && !fileRuleOf(q.field, q.at).text
+	if _, isQuoted := unquote(text); needsFile && !isQuoted && !looksEncoded(text) {
 		return nil, wrongKind(q.at, text, phrase.AnAttachment)
 	}
-	if key, rest, ok := strings.Cut(text, "="); ok && toolschema.Fold(key) == toolschema.Fold(q.at.String()) {
+	if key, rest, ok := strings.Cut(text, "="); ok && nearest.Fold(key) == nearest.Fold(q.at.String()) {
 		text = trim(rest)
 	}
 	return readChecked(q.field, q.at, text)

@@ -8,7 +8,7 @@ import (
 	"valet/channel"
 	"valet/conversation/phrase"
 	"valet/internal/jsontree"
-	"valet/internal/toolschema"
+	"valet/internal/nearest"
 )
 
 // fit is how evidently an argument is the place for a file. Later ones are better.
@@ -66,9 +66,9 @@ func (f *Form) attach(placeholder string, file channel.Attachment, replies bool)
 	}
 	values.Put(at, member)
 	for _, sibling := range parent.Names() {
-		there, text := at[:len(at)-1].child(sibling), aboutFile(sibling, file.MIME, file.Name)
-		if text != "" && values.At(there) == nil && check(parent.Property(sibling), there, jsontree.NewString(text), true) == nil {
-			values.Put(there, jsontree.NewString(text))
+		there, about := at[:len(at)-1].child(sibling), jsontree.NewString(aboutFile(sibling, file.MIME, file.Name))
+		if about.Text != "" && values.At(there) == nil && check(parent.Property(sibling), there, about, true) == nil {
+			values.Put(there, about)
 		}
 	}
 	routed, err := Route(f.Schema, values.Encode())
@@ -144,7 +144,7 @@ func takesFile(f *field, at path) bool {
 
 // aboutFile returns the media type or the file name, if the argument is evidently for one of them.
 func aboutFile(argument, mime, name string) string {
-	ends := func(suffix string) bool { return strings.HasSuffix(toolschema.Fold(argument), suffix) }
+	ends := func(suffix string) bool { return strings.HasSuffix(nearest.Fold(argument), suffix) }
 	switch {
 	case slices.ContainsFunc([]string{"mime", "mimetype", "mediatype", "contenttype"}, ends):
 		return mime

@@ -8,7 +8,7 @@ import (
 
 	"valet/conversation/phrase"
 	"valet/internal/jsontree"
-	"valet/internal/toolschema"
+	"valet/internal/nearest"
 )
 
 // encoding is how a file goes into an argument, in the words of the approval.
@@ -69,7 +69,7 @@ func fileRuleOf(f *field, at path) fileRule {
 	declares := func(names ...string) bool {
 		return slices.ContainsFunc(declared, func(given string) bool { return slices.Contains(names, given) })
 	}
-	name := toolschema.Fold(at[len(at)-1])
+	name := nearest.Fold(at[len(at)-1])
 	switch _, formatted := formatOf(f); {
 	case declares("data-url") || strings.HasPrefix(f.Keyword("pattern").String(), "^data:"):
 		return fileRule{encoded: asDataURL}
@@ -168,7 +168,7 @@ func toggleFor(f *field, as encoding) *value {
 	f.Schema.Spend(stepsToRefuse + 8*len(f.Choices))
 	for _, c := range f.Choices {
 		if as == asBase64 && meansBase64(c.Value) ||
-			as == asText && slices.Contains([]string{"text", "utf8", "plain", "raw", "none"}, toolschema.Fold(c.Value.Text)) {
+			as == asText && slices.Contains([]string{"text", "utf8", "plain", "raw", "none"}, nearest.Fold(c.Value.Text)) {
 			return c.Value
 		}
 	}

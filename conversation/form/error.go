@@ -20,8 +20,8 @@ var (
 	errTooDeep      = phrase.TooDeep(MaxDepth).Err()
 )
 
-// outcome is err, unless the budget ran out on the way: neither a value nor a mistake can be trusted then.
-func outcome(s *toolschema.Schema, err error) error {
+// unlessSpent is err, unless the budget ran out on the way: neither a value nor a mistake can be trusted then.
+func unlessSpent(s *toolschema.Schema, err error) error {
 	if s.Spent() {
 		return errTooIntricate
 	}

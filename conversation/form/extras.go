@@ -7,7 +7,7 @@ import (
 
 	"valet/channel"
 	"valet/conversation/phrase"
-	"valet/internal/toolschema"
+	"valet/internal/nearest"
 )
 
 // extras are the optional arguments that a form does not hold yet.
@@ -21,9 +21,9 @@ func (e extras) prompt() *Prompt {
 
 // find returns the argument that a reply names by its number, name or title, or nil.
 func (e extras) find(said string) *question {
-	folded := toolschema.Fold(said)
+	folded := nearest.Fold(said)
 	i := slices.IndexFunc(e, func(q *question) bool {
-		return folded == toolschema.Fold(q.at.String()) || folded == toolschema.Fold(q.title())
+		return folded == nearest.Fold(q.at.String()) || folded == nearest.Fold(q.title())
 	})
 	if n, err := strconv.Atoi(strings.Trim(said, "#)")); err == nil {
 		i = n - 1
@@ -61,7 +61,7 @@ func (f *Form) merge(root *field, values *value, text string) error {
 		if p.key == "" {
 			return phrase.NumberFirst(excerpt(p.text)).Err()
 		}
-		if err := outcome(root.Schema, replacePair(root, values, p)); err != nil {
+		if err := unlessSpent(root.Schema, replacePair(root, values, p)); err != nil {
 			return err
 		}
 	}

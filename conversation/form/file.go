@@ -145,7 +145,7 @@ func eachFile(
 		return change(s.value, stem, as)
 	})
 
-	if err := outcome(use, err); err != nil {
+	if err := unlessSpent(use, err); err != nil {
 		return nil, err
 	}
 	return values.Encode(), nil

@@ -30,7 +30,7 @@ type Form struct {
 	Optional bool            `json:"optional,omitempty"` // Optional fields are asked for too.
 	Skipped  []string        `json:"skipped,omitempty"`  // By path.
 	Variants map[string]int  `json:"variants,omitempty"` // The alternative chosen for an object, by path.
-	Extras   bool            `json:"extras,omitempty"`   // It ends by offering the optional arguments, until the user is done.
+	Extras   bool            `json:"extras,omitempty"`   // It ends by offering the optional arguments.
 	Extra    string          `json:"extra,omitempty"`    // The one that they chose, by path.
 }
 
@@ -50,11 +50,11 @@ type question struct {
 
 // Next returns the next question, or nil if the form is complete.
 func (f *Form) Next() *Prompt {
-	switch _, q, spare := f.open(f.load(0)); {
+	switch _, q, offered := f.open(f.load(0)); {
 	case q != nil:
 		return q.prompt()
-	case len(spare) > 0:
-		return spare.prompt()
+	case len(offered) > 0:
+		return offered.prompt()
 	}
 	return nil
 }
@@ -62,20 +62,20 @@ func (f *Form) Next() *Prompt {
 // Answer takes the reply to the question that Next returns. After an error the question stands.
 func (f *Form) Answer(text string) error {
 	s := f.load(len(text))
-	values, q, spare := f.open(s)
-	if q == nil && len(spare) == 0 {
+	values, q, offered := f.open(s)
+	if q == nil && len(offered) == 0 {
 		return phrase.NothingAsked.Err()
 	}
-	text, err := admit(text)
+	text, err := cleanInput(text)
 	if err != nil {
 		return err
 	}
 	if q == nil {
-		return f.answerExtras(s.Root, spare, values, text)
+		return f.answerExtras(s.Root, offered, values, text)
 	}
 	v, err := q.read(text)
 	if !errors.Is(err, ErrStopped) {
-		err = outcome(s, err)
+		err = unlessSpent(s, err)
 	}
 	switch {
 	case err != nil:
@@ -120,26 +120,27 @@ func (f *Form) open(schema *toolschema.Schema) (*value, *question, extras) {
 	}
 	s := walk{implied: maxImplied}
 	q := f.firstGap(nil, schema.Root, values, &s)
-	return values, q, s.spare
+	return values, q, s.offered
 }
 
 // walk is what firstGap carries from object to object.
 type walk struct {
 	implied int // How many more objects it may open.
-	spare   extras
+	offered extras
 }
 
 func (f *Form) firstGap(at path, object *field, values *value, s *walk) *question {
-	object, unsettled := f.settle(at, object, values)
+	object, whichKind := f.narrow(at, object, values)
 	for _, name := range object.Names() {
 		given, needed := values.Get(name), object.Needs(name)
 		key := at.child(name).String()
 		if !object.Schema.Spend(len(at) + len(key)) {
 			return nil
 		}
-		wanted := needed || f.Extra != "" && key == f.Extra || f.Optional && unsettled == nil && !slices.Contains(f.Skipped, key)
-		if f.Extras && given == nil && !wanted && len(s.spare) < maxPairs {
-			s.spare = append(s.spare, &question{at: at.child(name), field: object.Property(name)})
+		wanted := needed || f.Extra != "" && key == f.Extra ||
+			f.Optional && whichKind == nil && !slices.Contains(f.Skipped, key)
+		if f.Extras && given == nil && !wanted && len(s.offered) < maxPairs {
+			s.offered = append(s.offered, &question{at: at.child(name), field: object.Property(name)})
 		}
 		if !given.Is('{') && (given != nil || !wanted) {
 			continue
@@ -163,11 +164,11 @@ func (f *Form) firstGap(at path, object *field, values *value, s *walk) *questio
 			return &question{at: at.child(name), field: member, optional: !needed}
 		}
 	}
-	return unsettled
+	return whichKind
 }
 
-// settle narrows an object to one of its variants, or returns the question that will.
-func (f *Form) settle(at path, object *field, values *value) (*field, *question) {
+// narrow limits an object to one of its variants, or returns the question that will.
+func (f *Form) narrow(at path, object *field, values *value) (*field, *question) {
 	fitting := object.Fitting(values)
 	if len(fitting) == 0 {
 		return object, nil

@@ -55,7 +55,8 @@ func (s scanner) key(text string, startsLine bool) (key, rest string) {
 	}
 	key, rest = trim(text[:at]), text[at+1:]
 	colon, spaced := text[at] == ':', strings.ContainsFunc(key, unicode.IsSpace)
-	if key == "" || colon && !s.colons || !startsLine && (s.lines || spaced) || strings.ContainsFunc(key, foreignToKeys) {
+	misplaced := !startsLine && (s.lines || spaced)
+	if key == "" || colon && !s.colons || misplaced || strings.ContainsFunc(key, foreignToKeys) {
 		return "", text
 	}
 	// "word=" is always a key, so that a misspelt one is never swallowed by the value before it.

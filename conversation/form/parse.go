@@ -20,8 +20,8 @@ const (
 	maxItems = 1000
 )
 
-// admit makes typed text ready to read.
-func admit(typed string) (string, error) {
+// cleanInput makes typed text ready to read.
+func cleanInput(typed string) (string, error) {
 	if utf8.RuneCountInString(typed) > MaxTyped {
 		return "", phrase.TooMuchTyped(MaxTyped).Err()
 	}
@@ -31,7 +31,7 @@ func admit(typed string) (string, error) {
 // Parse reads a tool's arguments as people type them: key=value pairs, "key: value" lines, a JSON
 // object, or a bare value where only one argument can take it. The form asks for what is still required.
 func Parse(schema json.RawMessage, typed string) (*Form, error) {
-	typed, err := admit(typed)
+	typed, err := cleanInput(typed)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func Parse(schema json.RawMessage, typed string) (*Form, error) {
 	if err == nil {
 		err = check(s.Root, nil, values, false)
 	}
-	if err := outcome(s, err); err != nil {
+	if err := unlessSpent(s, err); err != nil {
 		return nil, err
 	}
 	return &Form{Schema: schema, Values: values.Encode()}, nil
@@ -53,12 +53,12 @@ func Set(schema, arguments json.RawMessage, key, text string) (json.RawMessage, 
 	if err != nil {
 		return nil, err
 	}
-	if text, err = admit(text); err != nil {
+	if text, err = cleanInput(text); err != nil {
 		return nil, err
 	}
 	s := toolschema.Load(schema, len(text))
 	s.Exact = true
-	if err := outcome(s, replacePair(s.Root, values, pair{key, text})); err != nil {
+	if err := unlessSpent(s, replacePair(s.Root, values, pair{key, text})); err != nil {
 		return nil, err
 	}
 	return values.Encode(), nil

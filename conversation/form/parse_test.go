@@ -244,3 +244,10 @@ func BenchmarkParse(b *testing.B) {
 		})
 	}
 }
+
+func TestAServersNamesAreMadeSafeInARefusal(t *testing.T) {
+	schema := []byte(`{"required":["✋a\nb"],"properties":{"✋a\nb":{"type":"integer"},"🔑c":{}}}`)
+	_, err := Parse(schema, "unheard=1")
+	expectRefusal(t, "an unknown key", err, "use a b or c,")
+	expectRefusal(t, "nothing", Validate(schema, nil), "The argument a b is missing")
+}

@@ -9,6 +9,7 @@ import (
 	"valet/channel"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
+	"valet/internal/nearest"
 	"valet/internal/toolschema"
 )
 
@@ -129,7 +130,7 @@ func (q *question) title() string {
 	title, last := render.Line(q.field.Keyword("title").String(), maxTitle), len(labels)-1
 	if q.variant {
 		labels = append(labels, phrase.WhichKind.String())
-	} else if title != "" && toolschema.Fold(title) != toolschema.Fold(labels[last]) {
+	} else if title != "" && nearest.Fold(title) != nearest.Fold(labels[last]) {
 		labels[last] = title
 	}
 	return strings.Join(labels, " › ")

@@ -74,7 +74,8 @@ func closing(text string, ends func(rest string) bool) int {
 	}
 	for i, r := range text[start:] {
 		if end := start + i + utf8.RuneLen(r); strings.ContainsRune(family, r) {
-			if escaped := text[start+i-1] == '\\' && strings.ContainsAny(text[end:], family); !escaped && ends(text[end:]) {
+			escaped := text[start+i-1] == '\\' && strings.ContainsAny(text[end:], family)
+			if !escaped && ends(text[end:]) {
 				return end
 			}
 		}
@@ -91,7 +92,8 @@ func unquote(text string) (string, bool) {
 		return text, false
 	}
 	inner := enclosed[:len(enclosed)-size]
-	if at := strings.IndexAny(inner, family); family == doubleQuotes && at > 0 && !strings.ContainsAny(inner[at-1:at], " \n\\([{=:") {
+	at := strings.IndexAny(inner, family)
+	if family == doubleQuotes && at > 0 && !strings.ContainsAny(inner[at-1:at], " \n\\([{=:") {
 		return text, false
 	}
 	if last == '»' {
@@ -129,7 +131,8 @@ func splitList(text string) []string {
 // unfence removes the backticks around pasted code.
 func unfence(text string) string {
 	if inner := strings.Trim(text, "`"); strings.HasPrefix(text, "`") && strings.HasSuffix(text, "`") {
-		if code := trim(strings.TrimPrefix(inner, "json")); strings.HasPrefix(code, "{") || strings.HasPrefix(code, "[") {
+		code := trim(strings.TrimPrefix(inner, "json"))
+		if strings.HasPrefix(code, "{") || strings.HasPrefix(code, "[") {
 			return code
 		}
 		return trim(inner)

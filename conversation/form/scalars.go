@@ -59,11 +59,15 @@ func checkOneWay(at path, digits string) error {
 	return nil
 }
 
+var dateLayouts = []string{
+	"2006 1 2", "2 1 2006", "1 2 2006", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006",
+}
+
 // readDate accepts any usual spelling that can mean only one day.
 func readDate(at path, typed string) (*value, error) {
 	text := strings.NewReplacer("/", " ", "-", " ", ".", " ", ",", "").Replace(typed)
 	var days []string
-	for _, layout := range []string{"2006 1 2", "2 1 2006", "1 2 2006", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006"} {
+	for _, layout := range dateLayouts {
 		if day, err := time.Parse(layout, text); err == nil {
 			days = append(days, day.Format(time.DateOnly))
 		}

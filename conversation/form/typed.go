@@ -11,6 +11,7 @@ import (
 
 	"valet/conversation/phrase"
 	"valet/internal/jsontree"
+	"valet/internal/nearest"
 	"valet/internal/toolschema"
 )
 
@@ -151,7 +152,8 @@ func readString(f *field, at path, typed string) (*value, error) {
 // readChoice takes a choice by its value or its title, exactly if it can.
 func readChoice(f *field, at path, text string) (*value, error) {
 	f.Schema.Spend(len(f.Choices))
-	if i := slices.IndexFunc(f.Choices, func(c choice) bool { return c.Value.Is('"') && c.Value.Text == text }); i >= 0 {
+	i := slices.IndexFunc(f.Choices, func(c choice) bool { return c.Value.Is('"') && c.Value.Text == text })
+	if i >= 0 {
 		return f.Choices[i].Value, nil
 	}
 	for _, c := range f.Choices {
@@ -159,7 +161,7 @@ func readChoice(f *field, at path, text string) (*value, error) {
 			return nil, errTooIntricate
 		}
 	}
-	folded := toolschema.Fold(word(text))
+	folded := nearest.Fold(word(text))
 	for _, matches := range []func(choice) bool{
 		func(c choice) bool { return c.Value.String() == text },
 		func(c choice) bool { return c.Title == text },
@@ -167,12 +169,13 @@ func readChoice(f *field, at path, text string) (*value, error) {
 			return strings.EqualFold(c.Value.String(), text) || strings.EqualFold(c.Title, text)
 		},
 		func(c choice) bool {
-			return c.Value.Is('"') && toolschema.Fold(c.Value.Text) == folded || !numeric(c) && toolschema.Fold(c.Title) == folded
+			return c.Value.Is('"') && nearest.Fold(c.Value.Text) == folded || !numeric(c) && nearest.Fold(c.Title) == folded
 		},
 		func(c choice) bool { return c.Value.Is('0') && c.Value.Text == trimStop(text) },
 	} {
 		found := slices.DeleteFunc(slices.Clone(f.Choices), func(c choice) bool { return !matches(c) })
-		if len(found) > 0 && !slices.ContainsFunc(found, func(c choice) bool { return c.Value.String() != found[0].Value.String() }) {
+		differs := func(c choice) bool { return c.Value.String() != found[0].Value.String() }
+		if len(found) > 0 && !slices.ContainsFunc(found, differs) {
 			return found[0].Value, nil
 		}
 	}
@@ -202,10 +205,11 @@ func readList(f *field, at path, typed string) (*value, error) {
 		typed = typed[1 : len(typed)-1]
 	}
 	texts := splitList(typed)
+	oneItem := nested && typed != "" && (!strings.Contains(typed, "\n") || strings.HasPrefix(typed, "{"))
 	switch {
 	case item.Takes("array"):
 		return nil, wrongKind(at, typed, phrase.AListOfLists)
-	case nested && (!strings.Contains(typed, "\n") || strings.HasPrefix(typed, "{")) && typed != "", isPlaceholder(typed):
+	case oneItem || isPlaceholder(typed):
 		texts = []string{typed}
 	case len(texts) > maxItems:
 		return nil, phrase.TooManyItems(maxItems, at.safe()).Err()

@@ -12,7 +12,7 @@ import (
 	"valet/internal/toolschema"
 )
 
-// Validate checks whole arguments against a schema. A schema that cannot be compiled, or would take too long, refuses nothing.
+// Validate checks whole arguments against a schema. One that cannot be compiled, or takes too long, refuses nothing.
 func Validate(schema, arguments json.RawMessage) error {
 	values, err := decodeArguments(arguments)
 	if err != nil {

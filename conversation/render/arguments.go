@@ -83,8 +83,10 @@ func (l *argumentList) members(closing jsontext.Kind, indent string) error {
 	return err
 }
 
+func endsWord(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }
+
 func (l *argumentList) key(name string) {
-	unusual := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-' }
+	unusual := func(r rune) bool { return endsWord(r) && r != '-' }
 	if name == "" || strings.ContainsFunc(name, unusual) {
 		name = "“" + name + "”"
 	}
@@ -142,7 +144,7 @@ func (l *argumentList) string(value, indent string) error {
 // literal keeps a phone from formatting words. It takes no underscore inside a word for markup.
 func (l *argumentList) literal(words string) {
 	style := channel.Plain
-	for word := range strings.FieldsFuncSeq(words, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
+	for word := range strings.FieldsFuncSeq(words, endsWord) {
 		if strings.Trim(word, "_") != word {
 			style = channel.Code
 		}

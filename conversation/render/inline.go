@@ -11,6 +11,7 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"valet/channel"
+	"valet/internal/oauthlink"
 )
 
 // inline appends the words under a Markdown node. They are not yet safe to show.
@@ -90,7 +91,7 @@ func (p *layout) link(text channel.Text, node ast.Node, style channel.Style, des
 		return append(text, words...)
 	case len(words) == 0 || words.String() == address:
 		return text.Add(channel.Plain, address)
-	case isSignInLink(clean(address)):
+	case oauthlink.IsRequest(clean(address)):
 		return append(text, words...).Add(channel.Plain, " "+withheld)
 	}
 	return append(text, words...).Add(channel.Plain, " ("+address+")")

@@ -61,7 +61,8 @@ func (p *layout) unfinished(last ast.Node) []byte {
 			return opening(p.source, bytes.LastIndexAny(before, "`~"), 1)
 		}
 	case *table.Table:
-		if cell := block.FirstChild().FirstChild(); cell != nil && cell.Lines().Len() > 0 && !bytes.HasSuffix(p.source, []byte("\n\n")) {
+		cell := block.FirstChild().FirstChild()
+		if cell != nil && cell.Lines().Len() > 0 && !bytes.HasSuffix(p.source, []byte("\n\n")) {
 			return opening(p.source, cell.Lines().At(0).Start, 2)
 		}
 	}

@@ -105,7 +105,7 @@ func (o *outline) string(at place) error {
 
 // object puts the object's name, if it has one, where its label or number is, and the other fields below.
 func (o *outline) object(at place) error {
-	defer o.forget(len(o.waiting))
+	defer o.dropHeadings(len(o.waiting))
 	titleKey, title := o.title()
 	switch {
 	case title == "" && at.label != "":
@@ -151,7 +151,7 @@ func (o *outline) list(at place) error {
 		}
 		return o.field(at, words)
 	}
-	defer o.forget(len(o.waiting))
+	defer o.dropHeadings(len(o.waiting))
 	if at.label != "" {
 		o.waiting = append(o.waiting, heading{indent: at.indent, words: at.label + ":"})
 	}
@@ -163,7 +163,7 @@ func (o *outline) list(at place) error {
 		}
 		o.waiting = append(o.waiting, heading{at.indent, marker, true})
 		err = o.value(place{indent: deeper(at.indent), depth: at.depth + 1, inList: true})
-		o.forget(outer)
+		o.dropHeadings(outer)
 	}
 	return o.close(err)
 }
@@ -195,7 +195,7 @@ func (o *outline) close(err error) error {
 	return err
 }
 
-func (o *outline) forget(keep int) { o.waiting = o.waiting[:min(keep, len(o.waiting))] }
+func (o *outline) dropHeadings(keep int) { o.waiting = o.waiting[:min(keep, len(o.waiting))] }
 
 func (o *outline) label(key string) string {
 	const remembered = 256
@@ -221,7 +221,8 @@ func (o *outline) longField(at place, text iter.Seq[string]) error {
 	}
 	for words := range text {
 		for each := range strings.Lines(words) {
-			if err := o.emit(at.indent, plain(lead+strings.TrimRight(each, "\r\n")), at.depth == 1 && lead != ""); err != nil {
+			starts := at.depth == 1 && lead != ""
+			if err := o.emit(at.indent, plain(lead+strings.TrimRight(each, "\r\n")), starts); err != nil {
 				return err
 			}
 			lead, at.indent = "", indent
@@ -247,7 +248,7 @@ func (o *outline) emit(indent string, foreign channel.Text, starts bool) error {
 		}
 		markers, starts = "", false
 	}
-	o.forget(0)
+	o.dropHeadings(0)
 	if markers != "" {
 		indent = markers
 	}

@@ -24,14 +24,14 @@ const (
 // reader streams JSON in its own order, without copying it, and can look a short way ahead.
 type reader struct {
 	*jsontext.Decoder
-	data  []byte
-	scout *jsontext.Decoder
+	data   []byte
+	peeker *jsontext.Decoder
 }
 
-var tolerant = jsontext.AllowInvalidUTF8(true)
+var tolerant = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
 
 func newReader(data []byte) *reader {
-	return &reader{Decoder: jsontext.NewDecoder(bytes.NewBuffer(data), tolerant, jsontext.AllowDuplicateNames(true)), data: data}
+	return &reader{Decoder: jsontext.NewDecoder(bytes.NewBuffer(data), tolerant...), data: data}
 }
 
 // more reports whether the open object or array has another member.
@@ -43,12 +43,12 @@ func (r *reader) more() bool {
 // ahead returns a second decoder, just inside the object or array that comes next.
 func (r *reader) ahead(size int) *jsontext.Decoder {
 	next := bytes.TrimLeft(r.data[r.InputOffset():], " \t\r\n,:")
-	if r.scout == nil {
-		r.scout = new(jsontext.Decoder)
+	if r.peeker == nil {
+		r.peeker = new(jsontext.Decoder)
 	}
-	r.scout.Reset(bytes.NewBuffer(next[:min(size, len(next))]), r.Options())
-	_, _ = r.scout.ReadToken() // A failure shows again at the next read.
-	return r.scout
+	r.peeker.Reset(bytes.NewBuffer(next[:min(size, len(next))]), r.Options())
+	_, _ = r.peeker.ReadToken() // A failure shows again at the next read.
+	return r.peeker
 }
 
 var titleKeys = append(slices.Clip(loose.NameKeys), "subject")

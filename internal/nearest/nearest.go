@@ -24,9 +24,10 @@ func Name(typed string, names []string) (best string, likely bool) {
 }
 
 // Fold makes "needs_resolution", "Needs resolution" and "needsResolution" the same.
+// It also drops the invisible marks that phones put around words.
 func Fold(name string) string {
 	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || unicode.IsSpace(r) {
+		if r == '_' || r == '-' || unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) {
 			return -1
 		}
 		return unicode.ToLower(r)

@@ -2,8 +2,6 @@ package toolschema
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"valet/internal/jsontree"
 	"valet/internal/nearest"
@@ -181,17 +179,11 @@ func (f *Field) Spelling(key string) (string, bool) {
 	if m.folded == nil {
 		m.folded = map[string]string{}
 		for _, name := range slices.Backward(m.names) {
-			m.folded[Fold(name)] = name
+			m.folded[nearest.Fold(name)] = name
 		}
 	}
-	if name, found := m.folded[Fold(key)]; found {
+	if name, found := m.folded[nearest.Fold(key)]; found {
 		return name, true
 	}
 	return key, false
-}
-
-// Fold is nearest.Fold for typed text, which may also hold a phone's invisible marks.
-func Fold(name string) string {
-	blank := func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
-	return nearest.Fold(strings.Join(strings.FieldsFunc(name, blank), ""))
 }

@@ -63,7 +63,7 @@ func parseSchema(source json.RawMessage) *parsedSchema {
 	if !document.Is('{') {
 		document = jsontree.NewObject()
 	}
-	relax(document)
+	dropFractionalSteps(document)
 	s = &parsedSchema{document, sync.OnceValue(func() *validator { return compile(document) })}
 
 	cache.Lock()
@@ -76,8 +76,8 @@ func parseSchema(source json.RawMessage) *parsedSchema {
 	return s
 }
 
-// relax drops fractional steps, which the validator divides as floats: it finds 19.99 no multiple of 0.01.
-func relax(document *jsontree.Value) {
+// dropFractionalSteps is needed since the validator divides as floats: it finds 19.99 no multiple of 0.01.
+func dropFractionalSteps(document *jsontree.Value) {
 	for node := range document.All {
 		if step := node.Get("multipleOf"); step.Is('0') && strings.ContainsAny(step.Text, ".-") {
 			node.Set("multipleOf", &jsontree.Value{Kind: 'n', Text: "null"})

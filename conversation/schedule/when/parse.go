@@ -13,7 +13,6 @@ const minInterval = 15 // Minutes.
 type parser struct {
 	*reader
 	rule    Rule
-	dated   bool   // The days are known.
 	half    string // "am" or "pm", where a word such as "evening" says so.
 	mistake error
 }
@@ -42,7 +41,8 @@ func Parse(text string) (rule Rule, request string, err error) {
 // fail keeps the first mistake.
 func (p *parser) fail(mistake phrase.Text) { p.mistake = cmp.Or(p.mistake, mistake.Err()) }
 
-// qualifier finds more of a rule where the request should begin. To ignore it would run the request at other times than meant.
+// qualifier finds more of a rule where the request should begin.
+// To ignore it would run the request at other times than meant.
 func (p *parser) qualifier() bool {
 	if p.take("except", "between", "until", "utc", "gmt") {
 		return true
@@ -103,17 +103,17 @@ func (p *parser) reject() bool {
 
 // calendar reads days and times, in either order.
 func (p *parser) calendar() {
-	p.dated = p.try(p.monthly) || p.try(p.weekly)
+	dated := p.try(p.monthly) || p.try(p.weekly)
 	p.partOfDay()
 	timed := p.try(p.clock)
 	for timed && p.try(func() bool { return p.take(",", "and", "&") && p.clock() }) {
 		slices.Sort(p.rule.At)
 	}
-	if timed && !p.dated {
-		p.dated = p.peek() == "on" && p.try(p.monthly) || p.try(p.weekly)
+	if timed && !dated {
+		dated = p.peek() == "on" && p.try(p.monthly) || p.try(p.weekly)
 	}
 	switch {
-	case !timed && !p.dated && p.half == "":
+	case !timed && !dated && p.half == "":
 		p.fail(phrase.WhenMissing)
 	case !timed:
 		p.fail(phrase.TimeMissing)

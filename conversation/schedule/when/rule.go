@@ -89,7 +89,8 @@ func (r Rule) nextElapsed(after time.Time) time.Time {
 
 func (r Rule) spec(at int) *cron.SpecSchedule {
 	const all = 1<<63 - 1
-	spec := &cron.SpecSchedule{Second: 1, Minute: 1 << (at % 60), Hour: 1 << (at / 60), Dom: all, Month: all, Location: time.UTC}
+	spec := &cron.SpecSchedule{Second: 1, Minute: 1 << (at % 60), Hour: 1 << (at / 60), Dom: all, Month: all}
+	spec.Location = time.UTC
 	// Without the top bit, cron takes a day that fits either the date or the weekday.
 	spec.Dow = 1 << 63
 	if len(r.Days) == 0 {

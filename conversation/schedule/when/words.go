@@ -48,7 +48,8 @@ func wordSize(text string) int {
 		switch {
 		case i == 0:
 		case letters && (unicode.IsLetter(r) || strings.ContainsRune(".'’", r)):
-		case isDigit(text[0]) && (isDigit(text[i]) || strings.ContainsRune(":.h", r) && i+1 < len(text) && isDigit(text[i+1])):
+		case isDigit(text[0]) && isDigit(text[i]):
+		case isDigit(text[0]) && strings.ContainsRune(":.h", r) && i+1 < len(text) && isDigit(text[i+1]):
 		default:
 			return i
 		}
@@ -119,5 +120,6 @@ func (r *reader) rest(text string) string {
 	if r.at > 0 {
 		text = text[r.ends[r.at-1]:]
 	}
-	return strings.TrimSpace(strings.TrimLeftFunc(text, func(r rune) bool { return isBlank(r) || strings.ContainsRune(",:;.-–—", r) }))
+	separates := func(r rune) bool { return isBlank(r) || strings.ContainsRune(",:;.-–—", r) }
+	return strings.TrimSpace(strings.TrimLeftFunc(text, separates))
 }

@@ -21,8 +21,8 @@ func Zone(typed string) (*time.Location, error) {
 	if len(name) > 64 {
 		return nil, phrase.NoSuchZone.Err()
 	}
-	for _, lead := range []string{"im ", "i am ", "we are ", "were ", "i ", "we ", "its ", "live ", "based ", "in ", "near ", "on ", "at "} {
-		name = strings.TrimPrefix(name, lead)
+	for _, lead := range strings.Split("im,i am,we are,were,i,we,its,live,based,in,near,on,at", ",") {
+		name = strings.TrimPrefix(name, lead+" ")
 	}
 	if zone, isOffset, err := fixedZone(name); isOffset {
 		return zone, err
@@ -56,7 +56,8 @@ func place(name string) (*time.Location, error) {
 	if spelt := ianaSpelling(name); len(candidates) == 0 && strings.Contains(name, "/") {
 		candidates = []string{spelt}
 	} else if len(candidates) == 0 && name != "" {
-		for area := range strings.FieldsSeq("Europe America Asia Africa Australia Pacific Atlantic Indian America/Argentina America/Indiana") {
+		const areas = "Europe America Asia Africa Australia Pacific Atlantic Indian America/Argentina America/Indiana"
+		for area := range strings.FieldsSeq(areas) {
 			candidates = append(candidates, area+"/"+spelt)
 		}
 	}
@@ -96,7 +97,8 @@ func ianaSpelling(name string) string {
 			spelt[i] -= 'a' - 'A'
 		}
 	}
-	return strings.NewReplacer("_Of_", "_of_", "_Es_", "_es_", "-Au-", "-au-", "Us/", "US/", "/Utc", "/UTC", "/Gmt", "/GMT").Replace(string(spelt))
+	return strings.NewReplacer("_Of_", "_of_", "_Es_", "_es_", "-Au-", "-au-",
+		"Us/", "US/", "/Utc", "/UTC", "/Gmt", "/GMT").Replace(string(spelt))
 }
 
 // fixedZone reads "utc+2", "gmt -3:30" or "+0530".
