@@ -64,8 +64,6 @@ func loadAdvice(r storage.Reader, server *config.Server) string {
 	return "A sign-in failed on " + advice.At.UTC().Format("2 Jan at 15:04 MST") + ". " + advice.Text
 }
 
-const detailMisaddressed = "it is at an address that is not allowed"
-
 const (
 	adviseTokenEndpoint = "The issuer's token endpoint redirects, or is further inside the network than the server. " +
 		"Ask its operator to publish its final, public HTTPS address."
@@ -85,9 +83,9 @@ func (f *Flow) review(tx *storage.Tx, c Completion) (Completion, error) {
 	case server == nil:
 	case c.Verdict == SignedIn:
 		return c, tx.PutSetting(adviceKey(server), nil, time.Time{})
-	case c.Verdict == WrongIssuer && c.Detail == detailNoIssuer:
+	case c.Cause == NoIssuer:
 		return c, f.advise(tx, server, adviseMissingIssuer)
-	case c.Verdict == Refused && c.Detail == detailMisaddressed:
+	case c.Cause == TokenAddress:
 		c.NeedsNewLink = false
 		return c, f.advise(tx, server, adviseTokenEndpoint)
 	case c.Verdict == Refused:
@@ -144,24 +142,22 @@ func (a authority) refreshRemedy(failure error, settings config.SignIn) string {
 	return ""
 }
 
-const noLink = "No link could be made: "
-
 // adviseOnDiscovery logs why a server got no link. Probe finds the same for itself.
 func (f *Flow) adviseOnDiscovery(server *config.Server, err error) {
-	if failure, ok := errors.AsType[*DiscoveryError](err); ok && !failure.Temporary {
-		f.logAdvice(server, noLink+failure.Reason+". "+failure.Advice)
+	if failure, ok := errors.AsType[*DiscoveryError](err); ok && failure.Reason != NotAnswering {
+		f.logAdvice(server, "No link could be made ("+string(failure.Reason)+"). "+failure.Advice)
 	}
 }
 
 // adviseOnClient says why an issuer gave no client.
 func (f *Flow) adviseOnClient(ctx context.Context, server *config.Server, err error) {
 	failure, ok := errors.AsType[*DiscoveryError](err)
-	if !ok || failure.Temporary {
+	if !ok || failure.Reason == NotAnswering {
 		return
 	}
-	reason := failure.Reason
+	text := "No link could be made"
 	if last := failure.Steps[len(failure.Steps)-1]; !last.OK {
-		reason += " (" + last.What + ": " + last.Result + ")"
+		text += " (" + last.What + ": " + last.Result + ")"
 	}
-	f.adviseNow(ctx, server, noLink+reason+". "+failure.Advice)
+	f.adviseNow(ctx, server, text+". "+failure.Advice)
 }

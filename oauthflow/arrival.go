@@ -53,7 +53,7 @@ func (f *Flow) Arrive(ctx context.Context, query url.Values) (Arrival, error) {
 		shown.Completion = a.failure(failure, query.Get("error_description"))
 		err = f.reportFailure(ctx, a, shown.Completion)
 	case code == "" || len(code)+len(issuer) > maxArrivalBytes:
-		shown.Completion = a.stands(Incomplete, "the code is missing")
+		shown.Completion = a.stands(Incomplete, NoCode)
 	default:
 		came := arrival{a.shortCodeFor(code, issuer), keep(code), issuer}
 		shown.Server, shown.ShortCode = a.row.Server, shortPrefix+"-"+came.Short[:4]+"-"+came.Short[4:]

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -30,11 +29,11 @@ type Request struct {
 
 // Invitation is a link for the user to open.
 type Invitation struct {
-	Link     string
-	Route    Route
-	Button   string // The label of the return page's copy button, if it is known.
-	Lifetime time.Duration
-	Waiting  []byte // The Resume of the unfinished link before this one.
+	Link      string
+	Route     Route
+	AdminPage bool // The route ends on the page that `bot return-page` prints.
+	Lifetime  time.Duration
+	Waiting   []byte // The Resume of the unfinished link before this one.
 }
 
 // Begin makes a sign-in link, and retires the user's older ones for the server.
@@ -90,10 +89,7 @@ func (f *Flow) Begin(ctx context.Context, user storage.UserID, server *config.Se
 	}
 	invitation := Invitation{
 		Link:  a.link(d.issuer.Authorization, state, server.SignIn.Parameters),
-		Route: w.route, Button: server.Consent.Button, Lifetime: attemptLife,
-	}
-	if a.AdminPage {
-		invitation.Button = CopyLabel
+		Route: w.route, AdminPage: a.AdminPage, Lifetime: attemptLife,
 	}
 	err = f.db.Write(ctx, func(tx *storage.Tx) (err error) {
 		invitation.Waiting, err = a.replaceOlder(tx)
@@ -170,7 +166,8 @@ func (a *attempt) replaceOlder(tx *storage.Tx) (waiting []byte, err error) {
 	return waiting, tx.AddAttempt(row)
 }
 
-// link builds the authorization link. The admin's parameters cannot displace those that secure it.
+// link builds the authorization link. Neither the parameters in the published endpoint nor the admin's
+// can displace those that secure it.
 func (a *attempt) link(endpoint, state string, extra map[string]string) string {
 	base, published, _ := strings.Cut(endpoint, "?")
 	query, _ := url.ParseQuery(published) // Whatever is well-formed in it is kept.
@@ -182,16 +179,21 @@ func (a *attempt) link(endpoint, state string, extra map[string]string) string {
 		query.Set(name, value)
 	}
 	if len(a.Scopes) > 0 {
-		query.Set("scope", strings.Join(a.Scopes, " "))
+		query.Del("scope")
 	}
-	query.Set("response_type", "code")
-	query.Set("client_id", a.Authority.Client.ID)
-	query.Set("redirect_uri", a.Redirect)
 	query.Set("resource", a.Authority.Resource)
-	query.Set("state", state)
-	query.Set("code_challenge", oauth2.S256ChallengeFromVerifier(a.Verifier.Reveal()))
-	query.Set("code_challenge_method", "S256")
-	// An empty value counts as omitted (RFC 6749, 3.1), which not every issuer knows.
-	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
-	return base + "?" + strings.ReplaceAll(query.Encode(), "+", "%20")
+	var options []oauth2.AuthCodeOption
+	for name := range query {
+		// An empty value counts as omitted (RFC 6749, 3.1), which not every issuer knows.
+		if value := query.Get(name); value != "" && !slices.Contains(fixedParameters, name) {
+			options = append(options, oauth2.SetAuthURLParam(name, value))
+		}
+	}
+	settings := a.oauthConfig()
+	settings.Endpoint.AuthURL = base
+	link := settings.AuthCodeURL(state, append(options, oauth2.S256ChallengeOption(a.Verifier.Reveal()))...)
+	return base + strings.ReplaceAll(link[len(base):], "+", "%20") // Not every issuer reads "+" as a space.
 }
+
+// fixedParameters are those of x/oauth2's own that an option would override.
+var fixedParameters = []string{"response_type", "client_id", "redirect_uri", "state"}

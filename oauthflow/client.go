@@ -98,10 +98,7 @@ func (f *Flow) chooseClient(ctx context.Context, e *explorer, d *discovery, scop
 // noClient tells the admin what to create.
 func (e *explorer) noClient(d *discovery, ways []way) *DiscoveryError {
 	if len(ways) == 0 {
-		return e.fail(flaw{
-			reason: "its sign-in is not set up fully",
-			advice: "Set what sign_in.route needs, or remove it.",
-		})
+		return e.fail(flaw{reason: NoRoute, advice: "Set what sign_in.route needs, or remove it."})
 	}
 	advice := "Create an OAuth client at " + quote(d.issuer.Issuer) + " with the redirect URI " + ways[0].redirect +
 		". Put its id in sign_in.client_id, and any secret in sign_in.client_secret."
@@ -111,7 +108,7 @@ func (e *explorer) noClient(d *discovery, ways []way) *DiscoveryError {
 	case d.issuer.takesDocuments() && Route(e.server.SignIn.Route) != ReturnPage:
 		advice += " An HTTPS public_url would also do: the issuer accepts client id metadata documents."
 	}
-	return e.fail(flaw{reason: "the admin has to register this assistant with it first", advice: advice})
+	return e.fail(flaw{reason: NoClient, advice: advice})
 }
 
 // configuredClient binds the admin's client to the first issuer that it meets,
@@ -129,7 +126,7 @@ func (f *Flow) configuredClient(ctx context.Context, e *explorer, issuer *issuer
 		})
 	case !sameIssuer(met, string(bound)) && !sameIssuer(met, settings.Issuer):
 		err = e.fail(flaw{
-			reason: "it has moved to another login service",
+			reason: IssuerMoved,
 			advice: "sign_in.client_id belongs to " + quote(string(bound)) + ". Configure a client of " + quote(met) +
 				", or run `bot servers reset " + e.server.Name + "` to use it there.",
 		})

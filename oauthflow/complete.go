@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"valet/internal/sleep"
 	"valet/storage"
 )
 
@@ -41,13 +42,7 @@ func (f *Flow) Complete(ctx context.Context, user storage.UserID, text string, f
 }
 
 func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, finish func(*storage.Tx, Completion) error) error {
-	tokens, failure := f.requestTokens(ctx, claimed.Authority, requestTimeout, url.Values{
-		"grant_type":    {"authorization_code"},
-		"code":          {code},
-		"code_verifier": {claimed.Verifier.Reveal()},
-		"redirect_uri":  {claimed.Redirect},
-		"resource":      {claimed.Authority.Resource},
-	})
+	tokens, failure := f.exchangeCode(ctx, claimed, code)
 	var made *connection
 	var said string
 	if r, answered := errors.AsType[*refusal](failure); answered {
@@ -82,7 +77,7 @@ func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, fini
 	}
 	err := f.db.Write(ctx, save)
 	for _, pause := range f.repeatPauses { // The code is spent, so the tokens exist only here.
-		if err == nil || made == nil || !sleep(ctx, pause) {
+		if err == nil || made == nil || !sleep.For(ctx, pause) {
 			break
 		}
 		err = f.db.Write(ctx, save)
@@ -93,22 +88,32 @@ func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, fini
 	return err
 }
 
-// settle ends an attempt by the outcome of its exchange.
-func (f *Flow) settle(tx *storage.Tx, a *attempt, made *connection, failure error) (Completion, error) {
+// settleFailure ends an attempt whose exchange gave no tokens.
+func (a *attempt) settleFailure(tx *storage.Tx, failure error) (Completion, error) {
+	verdict, detail := Unreachable, ""
 	switch r, answered := errors.AsType[*refusal](failure); {
 	case misaddressed(failure):
-		return a.reject(tx, Refused, detailMisaddressed)
-	case answered && !considered(r):
-		return a.reject(tx, Unreachable, r.Error())
-	case answered && codeExpired(r):
-		return a.reject(tx, CodeExpired, r.code)
-	case answered:
+		return a.reject(tx, Refused, TokenAddress)
+	case !answered:
+	case !considered(r):
+		detail = r.Error()
+	case codeExpired(r):
+		verdict, detail = CodeExpired, r.code
+	default:
+		verdict, detail = Refused, r.code
 		if err := a.forgetRefusedClient(tx, r); err != nil {
 			return Completion{}, err
 		}
-		return a.reject(tx, Refused, r.code)
-	case failure != nil:
-		return a.reject(tx, Unreachable, "")
+	}
+	c, err := a.reject(tx, verdict, "")
+	c.Detail = detail
+	return c, err
+}
+
+// settle ends an attempt by the outcome of its exchange.
+func (f *Flow) settle(tx *storage.Tx, a *attempt, made *connection, failure error) (Completion, error) {
+	if failure != nil {
+		return a.settleFailure(tx, failure)
 	}
 	if err := f.add(tx, made); err != nil {
 		return Completion{}, err

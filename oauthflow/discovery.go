@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"valet/internal/safehttp"
+
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 )
 
@@ -68,9 +70,9 @@ func (e *explorer) discover(ctx context.Context, headers []string) (*discovery, 
 
 	switch resource, foreign := e.findResource(ctx, d.challenge.metadata); {
 	case resource != nil:
-		d.resource, e.outage, e.flaw = *resource, "", nil
-	case e.outage != "":
-		return nil, e.unreachable()
+		d.resource, e.outage, e.flaw = *resource, nil, nil
+	case e.outage != nil:
+		return nil, e.fail(*e.outage)
 	case e.knocked.redirect != "" && !expected:
 		return nil, e.redirected()
 	case !expected:
@@ -83,7 +85,7 @@ func (e *explorer) discover(ctx context.Context, headers []string) (*discovery, 
 	if err := e.findIssuer(ctx, d); err != nil {
 		return nil, err
 	}
-	e.outage, e.flaw = "", nil
+	e.outage, e.flaw = nil, nil
 	return d, nil
 }
 
@@ -92,13 +94,13 @@ func otherResource(named string) flaw {
 	if strings.HasPrefix(named, "https://") {
 		advice = "Its metadata describes " + quote(named) + ". If that is the server and you trust it, set url to it."
 	}
-	return flaw{reason: "its sign-in details describe another server", advice: advice}
+	return flaw{reason: OtherResource, advice: advice}
 }
 
 // findResource returns the server's metadata or, failing that, the first other resource that it found described.
 func (e *explorer) findResource(ctx context.Context, named string) (found *resourceMetadata, foreign string) {
 	const what = "resource metadata"
-	root, path := origin(e.address)+"/.well-known/oauth-protected-resource", e.address.EscapedPath()
+	root, path := safehttp.Origin(e.address)+"/.well-known/oauth-protected-resource", e.address.EscapedPath()
 	if path == "/" {
 		path = ""
 	}
@@ -108,8 +110,8 @@ func (e *explorer) findResource(ctx context.Context, named string) (found *resou
 		case doc.Resource == "" && len(doc.Issuers) == 0:
 			e.note(what, address, notTheDocument, false)
 		case doc.Resource == "" || len(doc.Issuers) == 0:
-			e.unusable(what, address, operatorsFlaw(address,
-				"it publishes incomplete sign-in details", "it lacks resource, or a list of authorization_servers"))
+			e.unusable(what, address, operatorsFlaw(address, ResourceIncomplete,
+				"it lacks resource, or a list of authorization_servers"))
 		case !covers(doc.Resource, e.address):
 			foreign = cmp.Or(foreign, doc.Resource)
 			e.note(what, address, "it describes "+quote(doc.Resource), false)
@@ -124,17 +126,8 @@ func (e *explorer) findResource(ctx context.Context, named string) (found *resou
 // covers reports whether a resource identifier stands for address, or for a path above it.
 func covers(resource string, address *url.URL) bool {
 	parsed, err := url.Parse(resource)
-	return err == nil && parsed.Fragment == "" && origin(parsed) == origin(address) &&
+	return err == nil && parsed.Fragment == "" && safehttp.Origin(parsed) == safehttp.Origin(address) &&
 		strings.HasPrefix(address.Path+"/", strings.TrimSuffix(parsed.Path, "/")+"/")
-}
-
-// origin spells an address's origin in one way.
-func origin(address *url.URL) string {
-	host := strings.ToLower(address.Host)
-	if address.Scheme == "https" {
-		return "https://" + strings.TrimSuffix(host, ":443")
-	}
-	return address.Scheme + "://" + strings.TrimSuffix(host, ":80")
 }
 
 // onServer resolves a setting that is a whole address, or a path on the server's origin.
@@ -142,7 +135,7 @@ func (e *explorer) onServer(setting string) string {
 	if !strings.HasPrefix(setting, "/") {
 		return setting
 	}
-	return origin(e.address) + setting
+	return safehttp.Origin(e.address) + setting
 }
 
 // union joins lists in order, without repeats or empty strings.

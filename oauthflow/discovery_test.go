@@ -42,24 +42,22 @@ func TestDiscoveryRefuses(t *testing.T) {
 	for _, c := range []struct {
 		path, field string
 		value       any
-		reason      string
+		reason      Reason
 	}{
-		{resourceDocument, "resource", r.issuer.Origin + "/other", "another server"},
-		{resourceDocument, "resource", r.issuer.Origin + "/mc", "another server"},
-		{issuerDocument, "issuer", r.issuer.Origin + "/other", "another login service"},
-		{issuerDocument, "code_challenge_methods_supported", []string{"plain"}, "PKCE"},
-		{issuerDocument, "authorization_endpoint", "javascript:alert(1)", "secure address"},
-		{issuerDocument, "authorization_endpoint", r.issuer.Origin + "/a\nReply yes", "secure address"},
-		{issuerDocument, "registration_endpoint", nil, "register this assistant"},
-		{"/register", "token_endpoint_auth_method", "private_key_jwt", "kind of client"},
+		{resourceDocument, "resource", r.issuer.Origin + "/other", OtherResource},
+		{resourceDocument, "resource", r.issuer.Origin + "/mc", OtherResource},
+		{issuerDocument, "issuer", r.issuer.Origin + "/other", OtherIssuer},
+		{issuerDocument, "code_challenge_methods_supported", []string{"plain"}, NoPKCE},
+		{issuerDocument, "authorization_endpoint", "javascript:alert(1)", IssuerInsecure},
+		{issuerDocument, "authorization_endpoint", r.issuer.Origin + "/a\nReply yes", IssuerInsecure},
+		{issuerDocument, "registration_endpoint", nil, NoClient},
+		{"/register", "token_endpoint_auth_method", "private_key_jwt", ClientUnsupported},
 	} {
 		clear(r.bends)
 		r.hide("oauth-protected-resource")
 		r.hide("oauth-protected-resource/mcp")
 		r.set(c.path, c.field, c.value)
-		failure := r.refusal()
-		contains(t, failure.Reason, c.reason)
-		equal(t, failure.Temporary, false)
+		equal(t, r.refusal().Reason, c.reason)
 	}
 }
 
@@ -69,8 +67,8 @@ func TestAnOutageIsRetriedAndThenNamed(t *testing.T) {
 	r.invite(r.alice, Request{})
 	r.issuer.Inject(demotest.Discovery, demotest.Always, demotest.Status(http.StatusInternalServerError))
 	failure := r.refusal()
-	contains(t, failure.Reason, "500")
-	equal(t, failure.Temporary, true)
+	equal(t, failure.Status, 500)
+	equal(t, failure.Reason, NotAnswering)
 }
 
 func TestPublishedSpellingsAreKept(t *testing.T) {
@@ -179,7 +177,7 @@ func TestARefusedRedirectFallsToTheNextRoute(t *testing.T) {
 	r.config.PublicURL = "https://bot.test"
 	equal(t, r.Probe(t.Context(), r.server).Route, Callback)
 	r.answer(demotest.Registration, http.StatusInternalServerError, "")
-	equal(t, r.refusal().Temporary, true)
+	equal(t, r.refusal().Reason, NotAnswering)
 
 	r.answer(demotest.Registration, http.StatusBadRequest, `{"error":"invalid_redirect_uri"}`)
 	equal(t, r.invite(r.alice, Request{}).Route, ReturnPage)
@@ -220,7 +218,7 @@ func TestClientsThatNeedNoRegistration(t *testing.T) {
 func TestProbeChangesNothing(t *testing.T) {
 	r := newRig(t)
 	report := New(nil, r.o).Probe(t.Context(), r.server)
-	equal(t, []string{report.Problem, report.Issuer, report.RedirectURI, string(report.Registration)},
+	equal(t, []string{string(r.problem()), report.Issuer, report.RedirectURI, string(report.Registration)},
 		[]string{"", r.issuer.Origin + "/mcp", r.issuer.Origin + "/agents/callback/", string(Registered)})
 	equal(t, []int{len(report.Steps), len(r.issuer.Ledger().Clients), r.issuer.Ledger().ConsentViews}, []int{3, 0, 0})
 	equal(t, report.Date.IsZero(), false)

@@ -40,7 +40,7 @@ func TestAnAddressThatStopsInsideTheIssuerKeepsTheAttempt(t *testing.T) {
 	start := loopbackRedirect + "?code=" + url.QueryEscape(given.Get("code")) + "&state=" + given.Get("state")
 	end := "&iss=" + url.QueryEscape(given.Get("iss"))
 	for n := 1; n < len(end); n++ {
-		equal(t, r.paste(r.alice, start+end[:n]), Completion{Verdict: Incomplete, Server: "crm", Detail: "it is cut off"})
+		equal(t, r.paste(r.alice, start+end[:n]), Completion{Verdict: Incomplete, Server: "crm", Cause: CutOff})
 	}
 	equal(t, len(r.requests("token")), 0)
 	equal(t, r.paste(r.alice, start+end).Verdict, SignedIn)
@@ -67,12 +67,12 @@ func TestAPanicFailsOneRefresh(t *testing.T) {
 func TestProbeNamesARefusedKey(t *testing.T) {
 	r := newRig(t)
 	r.server.Headers = map[string]secret.String{"X-Key": secret.New("withdrawn")}
-	equal(t, r.Probe(t.Context(), r.server).Problem, "") // It has a sign-in too.
+	equal(t, r.problem(), "") // It has a sign-in too.
 
 	missing := func(x *exchange) { x.status = http.StatusNotFound }
 	r.bends["/mcp/"] = func(x *exchange) { x.header.Del("WWW-Authenticate") }
 	for _, path := range []string{resourceDocument, "resource/mcp", "protected-resource", issuerDocument, "authorization-server", "configuration"} {
 		r.bends[path] = missing
 	}
-	equal(t, r.Probe(t.Context(), r.server).Problem, "it no longer accepts the admin's key")
+	equal(t, r.problem(), KeyRefused)
 }

@@ -16,6 +16,7 @@ import (
 
 	"valet/internal/config"
 	"valet/internal/safehttp"
+	"valet/internal/sleep"
 )
 
 const (
@@ -31,39 +32,6 @@ type Step struct {
 	OK     bool   `json:"ok"`
 }
 
-// DiscoveryError says why no sign-in link can be made for a server. It holds no secret.
-type DiscoveryError struct {
-	Reason    string // For users, without addresses.
-	Advice    string // For the admin.
-	Temporary bool   // Something was down; trying again may help.
-	Steps     []Step
-}
-
-func (e *DiscoveryError) Error() string {
-	var text strings.Builder
-	text.WriteString(e.Reason)
-	for _, step := range e.Steps {
-		if !step.OK {
-			fmt.Fprintf(&text, "; %s: %s", withoutQuery(step.URL), step.Result)
-		}
-	}
-	return text.String()
-}
-
-// flaw is a reason why a server cannot be signed in to.
-type flaw struct {
-	finding  string // What a document says or lacks.
-	reason   string // For users, without addresses.
-	advice   string // For the admin.
-	waivable bool   // The advice is a setting.
-}
-
-// operatorsFlaw is one that only whoever publishes the document at address can mend.
-func operatorsFlaw(address, reason, finding string) flaw {
-	advice := "Ask its operator to correct " + quote(address) + ": " + finding + "."
-	return flaw{finding: finding, reason: reason, advice: advice}
-}
-
 // explorer makes the requests that precede a link, and keeps a record of them.
 type explorer struct {
 	server  *config.Server
@@ -72,8 +40,8 @@ type explorer struct {
 
 	steps   []Step
 	knocked answer
-	outage  string // The first answer that says "not now" rather than "not here".
-	flaw    *flaw  // Of a document that exists and cannot be used.
+	outage  *flaw // The first answer that says "not now" rather than "not here".
+	flaw    *flaw // Of a document that exists and cannot be used.
 }
 
 func (f *Flow) explore(server *config.Server) (*explorer, error) {
@@ -89,16 +57,7 @@ func (e *explorer) note(what, address, result string, ok bool) {
 }
 
 func (e *explorer) fail(f flaw) *DiscoveryError {
-	return &DiscoveryError{Reason: f.reason, Advice: f.advice, Steps: e.steps}
-}
-
-func (e *explorer) unreachable() *DiscoveryError {
-	failure := e.fail(flaw{
-		reason: "it is not answering (" + e.outage + ")",
-		advice: "Check the address and the network, then try again.",
-	})
-	failure.Temporary = true
-	return failure
+	return &DiscoveryError{Reason: f.reason, Status: f.status, Advice: f.advice, Steps: e.steps}
 }
 
 // unusable records a document that exists and will not do.
@@ -119,19 +78,19 @@ func (e *explorer) missed(what, address string, reply answer, err error) {
 	switch {
 	case errors.Is(err, safehttp.ErrForbidden):
 		e.unusable(what, address, flaw{
-			finding: cause(err).Error(),
-			reason:  "its login service is at an address that is not allowed",
+			finding: safehttp.WithoutAddress(err).Error(),
+			reason:  IssuerForbidden,
 			advice:  "Ask its operator to replace " + quote(withoutQuery(address)) + " with a public HTTPS address.",
 		})
 	case err != nil:
-		e.note(what, address, cause(err).Error(), false)
-		e.outage = cmp.Or(e.outage, "no connection")
+		e.note(what, address, safehttp.WithoutAddress(err).Error(), false)
+		e.outage = cmp.Or(e.outage, outage(0))
 	case reply.redirect != "":
 		e.note(what, address, reply.String()+": it redirects to "+quote(withoutQuery(reply.redirect)), false)
 	default:
 		e.note(what, address, reply.String(), false)
 		if reply.unavailable() {
-			e.outage = cmp.Or(e.outage, reply.String())
+			e.outage = cmp.Or(e.outage, outage(reply.status))
 		}
 	}
 }
@@ -208,7 +167,7 @@ func patiently(ctx context.Context, request func() (answer, error)) (answer, err
 		timedOut := errors.As(err, &network) && network.Timeout()
 		brief := err != nil && !timedOut && !errors.Is(err, safehttp.ErrForbidden) ||
 			reply.status == http.StatusBadGateway || reply.status == http.StatusServiceUnavailable
-		if !brief || !sleep(ctx, pause) {
+		if !brief || !sleep.For(ctx, pause) {
 			break
 		}
 		reply, err = request()
@@ -216,29 +175,11 @@ func patiently(ctx context.Context, request func() (answer, error)) (answer, err
 	return reply, err
 }
 
-// sleep reports whether the whole pause passed.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-time.After(pause):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
 // withoutRedirects is for requests that carry credentials.
 func withoutRedirects(client *http.Client) *http.Client {
 	strict := *client
 	strict.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &strict
-}
-
-// cause drops the method and address that net/http puts before an error.
-func cause(err error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return wrapped.Err
-	}
-	return err
 }
 
 // withoutQuery drops the part of an address that may hold a key.

@@ -1,11 +1,12 @@
 package oauthflow
 
 import (
-	"cmp"
 	"context"
 	"net/url"
 	"slices"
 	"strings"
+
+	"valet/internal/safehttp"
 )
 
 // maxIssuers bounds the requests that one resource's metadata can cause.
@@ -22,7 +23,7 @@ func (e *explorer) findIssuer(ctx context.Context, d *discovery) error {
 	issuers := d.resource.Issuers[:min(len(d.resource.Issuers), maxIssuers)]
 	legacy := len(issuers) == 0
 	if legacy {
-		issuers = []string{origin(e.address)}
+		issuers = []string{safehttp.Origin(e.address)}
 	}
 	found := e.publishedIssuer(ctx, issuers)
 	if pinned := e.server.SignIn.IssuerMetadata; found == nil && pinned != "" {
@@ -34,13 +35,10 @@ func (e *explorer) findIssuer(ctx context.Context, d *discovery) error {
 		return nil
 	case e.flaw != nil:
 		return e.fail(*e.flaw)
-	case e.outage != "":
-		return e.unreachable()
+	case e.outage != nil:
+		return e.fail(*e.outage)
 	case !legacy:
-		return e.fail(flaw{
-			reason: "its login service does not publish how to sign in",
-			advice: e.whereToPin(ctx, issuers),
-		})
+		return e.fail(flaw{reason: NoIssuerMetadata, advice: e.whereToPin(ctx, issuers)})
 	}
 	root := issuers[0]
 	d.issuer = issuerMetadata{
@@ -75,13 +73,12 @@ func (e *explorer) pinnedIssuer(ctx context.Context, address string, issuers []s
 	if doc == nil {
 		return nil
 	}
-	if !sameOrigin(doc.Issuer, doc.Authorization) || !sameOrigin(doc.Issuer, doc.Token) {
-		e.unusable(issuerStep, address, operatorsFlaw(address,
-			"its sign-in details lead away from its login service",
+	if !safehttp.SameOrigin(doc.Issuer, doc.Authorization) || !safehttp.SameOrigin(doc.Issuer, doc.Token) {
+		e.unusable(issuerStep, address, operatorsFlaw(address, ForeignEndpoints,
 			"its authorization or token endpoint is not on the issuer's origin"))
 		return nil
 	}
-	if !sameOrigin(doc.Issuer, doc.Revocation) {
+	if !safehttp.SameOrigin(doc.Issuer, doc.Revocation) {
 		doc.Revocation = "" // It would be sent refresh tokens.
 	}
 	if !e.accept(doc, address, issuers) {
@@ -92,10 +89,10 @@ func (e *explorer) pinnedIssuer(ctx context.Context, address string, issuers []s
 
 // whereToPin advises sign_in.issuer_metadata only if the server hosts a document that would then serve.
 func (e *explorer) whereToPin(ctx context.Context, issuers []string) string {
-	for _, address := range union(issuerAddresses(origin(e.address)), issuerAddresses(e.server.URL)) {
+	for _, address := range union(issuerAddresses(safehttp.Origin(e.address)), issuerAddresses(e.server.URL)) {
 		trial := explorer{server: e.server, address: e.address, client: e.client}
 		if trial.pinnedIssuer(ctx, address, issuers) != nil {
-			path := strings.TrimPrefix(address, origin(e.address))
+			path := strings.TrimPrefix(address, safehttp.Origin(e.address))
 			return "The server hosts its issuer's metadata itself. Set sign_in.issuer_metadata to " + path + "."
 		}
 	}
@@ -107,7 +104,7 @@ func (e *explorer) whereToPin(ctx context.Context, issuers []string) string {
 func (e *explorer) issuerDocument(ctx context.Context, address string, issuers []string) *issuerMetadata {
 	doc, redirect := document[issuerMetadata](ctx, e, issuerStep, address)
 	if redirect != "" {
-		leadsTo := func(issuer string) bool { return sameOrigin(issuer, redirect) }
+		leadsTo := func(issuer string) bool { return safehttp.SameOrigin(issuer, redirect) }
 		if !leadsTo(e.server.SignIn.Issuer) && !slices.ContainsFunc(issuers, leadsTo) {
 			if named, ok := issuerPublishingAt(redirect); ok {
 				e.keep(otherIssuer(named))
@@ -137,7 +134,7 @@ func issuerAddresses(issuer string) []string {
 	if err != nil || parsed.Host == "" {
 		return nil
 	}
-	root, path := origin(parsed), strings.TrimSuffix(parsed.EscapedPath(), "/")
+	root, path := safehttp.Origin(parsed), strings.TrimSuffix(parsed.EscapedPath(), "/")
 	return union([]string{
 		root + oauthMetadataPath + path,
 		root + openIDMetadataPath + path,
@@ -160,11 +157,5 @@ func issuerFits(published, given string) bool {
 		return want == got || got != "" && strings.HasPrefix(want, "{") && strings.HasSuffix(want, "}")
 	}
 	fits := slices.EqualFunc(strings.Split(published, "/"), strings.Split(given, "/"), segmentFits)
-	return published == given || fits && sameOrigin(published, given)
-}
-
-func sameOrigin(a, b string) bool {
-	first, errFirst := url.Parse(a)
-	second, errSecond := url.Parse(b)
-	return cmp.Or(errFirst, errSecond) == nil && first.Host != "" && origin(first) == origin(second)
+	return published == given || fits && safehttp.SameOrigin(published, given)
 }

@@ -31,9 +31,8 @@ type issuerMetadata struct {
 // defect finds what no setting can mend, and would otherwise show only after the user has approved.
 // An endpoint may have serverScheme instead of HTTPS.
 func (m *issuerMetadata) defect(address, serverScheme string) *flaw {
-	const incomplete = "its login service publishes incomplete sign-in details"
 	if m.Issuer == "" {
-		return new(operatorsFlaw(address, incomplete,
+		return new(operatorsFlaw(address, IssuerIncomplete,
 			"it names no issuer, as when a server has not been told its public address"))
 	}
 	for _, endpoint := range []struct{ field, value string }{
@@ -41,17 +40,17 @@ func (m *issuerMetadata) defect(address, serverScheme string) *flaw {
 	} {
 		parsed, err := url.Parse(endpoint.value)
 		if err == nil && !parsed.IsAbs() {
-			return new(operatorsFlaw(address, incomplete, "its "+endpoint.field+" is missing, or not a whole address"))
+			return new(operatorsFlaw(address, IssuerIncomplete, "its "+endpoint.field+" is missing, or not a whole address"))
 		}
 		plain := !strings.ContainsFunc(endpoint.value, func(r rune) bool { return r <= ' ' || r > '~' })
 		if err != nil || !plain || parsed.Host == "" || parsed.User != nil || parsed.Fragment != "" ||
 			parsed.Scheme != "https" && parsed.Scheme != serverScheme {
-			return new(operatorsFlaw(address, "its login service is not at a secure address",
+			return new(operatorsFlaw(address, IssuerInsecure,
 				"its "+endpoint.field+" "+quote(endpoint.value)+" is not an HTTPS address"))
 		}
 	}
 	if len(m.ChallengeMethods) > 0 && !slices.Contains(m.ChallengeMethods, "S256") {
-		return new(operatorsFlaw(address, "its login service does not offer PKCE, which protects a sign-in",
+		return new(operatorsFlaw(address, NoPKCE,
 			"its code_challenge_methods_supported lacks S256"))
 	}
 	return nil
@@ -76,7 +75,7 @@ func (e *explorer) accept(doc *issuerMetadata, address string, issuers []string)
 	if len(doc.ChallengeMethods) == 0 && !settings.AssumePKCE {
 		found = append(found, flaw{
 			finding:  "it has no code_challenge_methods_supported",
-			reason:   "its login service does not say that it offers PKCE, which protects a sign-in",
+			reason:   PKCEUnstated,
 			advice:   "If its documentation says that it does PKCE with S256, set sign_in.assume_pkce to true.",
 			waivable: true,
 		})
@@ -97,7 +96,7 @@ func (e *explorer) accept(doc *issuerMetadata, address string, issuers []string)
 
 func otherIssuer(named string) flaw {
 	return flaw{
-		reason:   "its sign-in details name another login service than the one it uses",
+		reason:   OtherIssuer,
 		advice:   "If you trust that issuer for this server, set sign_in.issuer to " + quote(named) + ".",
 		waivable: true,
 	}

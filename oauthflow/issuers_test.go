@@ -68,7 +68,7 @@ func TestAdviceNamesOnlyTheSettingsThatHelp(t *testing.T) {
 		equal(t, settingsIn(r.refusal().Advice), c.want)
 
 		r.server.SignIn.AssumePKCE, r.server.SignIn.Issuer = true, r.issuer.Origin
-		equal(t, r.Probe(t.Context(), r.server).Problem == "", c.want != nil)
+		equal(t, r.problem() == "", c.want != nil)
 	}
 }
 
@@ -114,7 +114,7 @@ func TestAnIssuerThatChangesItsNameKeepsItsClient(t *testing.T) {
 			Issuer: "https://login.test", Authorization: moved, Token: moved, ChallengeMethods: []string{"S256"},
 		})))
 	}
-	contains(t, r.refusal().Reason, "moved")
+	equal(t, r.refusal().Reason, IssuerMoved)
 }
 
 func TestIssuerFits(t *testing.T) {
@@ -151,11 +151,11 @@ func TestUnusableMetadataGivesNoGuessedLink(t *testing.T) {
 func TestARedirectIsNotAnOpenServer(t *testing.T) {
 	r := newRig(t)
 	const elsewhere = "https://elsewhere.test/mcp"
-	problem := func(status int) string {
+	problem := func(status int) Reason {
 		r.bends["/mcp/"] = redirectTo(status, elsewhere+"?key=hush")
-		return r.Probe(t.Context(), r.server).Problem
+		return r.problem()
 	}
-	contains(t, problem(http.StatusTemporaryRedirect), "redirects")
+	equal(t, problem(http.StatusTemporaryRedirect), ServerRedirects)
 	contains(t, r.refusal().Advice, `"`+elsewhere+`"`)
 	equal(t, problem(http.StatusFound), "") // To a login page, since the server has a sign-in.
 
@@ -164,12 +164,12 @@ func TestARedirectIsNotAnOpenServer(t *testing.T) {
 		x.header.Del("WWW-Authenticate")
 		redirectTo(http.StatusFound, elsewhere)(x)
 	}
-	contains(t, r.refusal().Reason, "redirects")
+	equal(t, r.refusal().Reason, ServerRedirects)
 
 	r.server.Headers = map[string]secret.String{"Authorization": secret.New("Bearer key")}
-	contains(t, problem(http.StatusPermanentRedirect), "redirects")
+	equal(t, problem(http.StatusPermanentRedirect), ServerRedirects)
 	delete(r.bends, "/mcp/")
-	contains(t, r.Probe(t.Context(), r.server).Problem, "the admin's key")
+	equal(t, r.problem(), KeyRefused)
 }
 
 func TestWithBasicTheCredentialsAreInTheHeaderAlone(t *testing.T) {
@@ -230,7 +230,7 @@ func TestTokenFields(t *testing.T) {
 		`{"access_token":"a","error_code":0}`:                                      {"a", "", ""},
 	} {
 		fields := tokenFields([]byte(body))
-		if got := [3]string{fields["access_token"], fields["access_expires_in"], fields["error"]}; got != want {
+		if got := [3]string{fields["access_token"], fields["expires_in"], fields["error"]}; got != want {
 			t.Errorf("%s: got %q, want %q", body, got, want)
 		}
 	}
@@ -265,7 +265,7 @@ func TestProbeRepeatsWhatOnlyARequestShows(t *testing.T) {
 	r := newRig(t)
 	r.server.SignIn.Route = "address_bar"
 	r.answer(demotest.Registration, http.StatusBadRequest, `{"error":"invalid_redirect_uri"}`)
-	contains(t, r.refusal().Reason, "register")
+	equal(t, r.refusal().Reason, NoClient)
 	equal(t, r.advised(), []string{"client_id", "client_secret"})
 
 	g := r.signIn(r.alice)
@@ -301,7 +301,7 @@ func TestATokenEndpointThatRedirectsGetsNoFreshLink(t *testing.T) {
 	r := newRig(t)
 	r.bends["/token"] = redirectTo(http.StatusTemporaryRedirect, r.issuer.Origin+"/elsewhere")
 	c := r.paste(r.alice, r.approve(r.alice))
-	equal(t, c, Completion{Verdict: Refused, Server: "crm", Resume: []byte("call"), Detail: detailMisaddressed})
+	equal(t, c, Completion{Verdict: Refused, Server: "crm", Resume: []byte("call"), Cause: TokenAddress})
 	contains(t, r.Probe(t.Context(), r.server).Advice[0], adviseTokenEndpoint)
 	equal(t, len(r.requests("/elsewhere")), 0)
 }
@@ -334,5 +334,5 @@ func TestARefreshAnsweredWithoutATokenIsARefusal(t *testing.T) {
 
 func TestTokenFieldsInCamelCase(t *testing.T) {
 	fields := tokenFields([]byte(`{"data":{"accessToken":"a","RefreshToken":"r","expiresIn":60}}`))
-	equal(t, []string{fields["access_token"], fields["refresh_token"], fields["access_expires_in"]}, []string{"a", "r", "60"})
+	equal(t, []string{fields["access_token"], fields["refresh_token"], fields["expires_in"]}, []string{"a", "r", "60"})
 }

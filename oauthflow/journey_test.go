@@ -178,7 +178,7 @@ func TestWrongCodesEndTheSignInThatTheyResemble(t *testing.T) {
 			equal(t, r.paste(r.alice, typo), Completion{Verdict: WrongCode})
 		}
 		c := r.paste(r.alice, typo)
-		equal(t, c.Server+" "+c.Detail, "crm too many wrong codes")
+		equal(t, c.Server+" "+string(c.Cause), "crm too_many_codes")
 		equal(t, r.paste(r.alice, must(r.Arrive(t.Context(), query(other))).ShortCode).Verdict, SignedIn)
 
 		r.approve(r.alice)
@@ -249,7 +249,8 @@ func TestTheAdminsReturnPage(t *testing.T) {
 		"https://pages.test.evil/valet/return.html": WrongRedirect,
 	} {
 		invitation := r.invite(r.alice, Request{})
-		equal(t, []string{string(invitation.Route), invitation.Button}, []string{string(ReturnPage), CopyLabel})
+		equal(t, invitation.Route, ReturnPage)
+		equal(t, invitation.AdminPage, true)
 		given := query(must(demotest.Approve(invitation.Link, "alice")))
 		copied := fmt.Sprintf(`{"code":%q,"state":%q,"iss":%q,"redirect_uri":%q}`,
 			given.Get("code"), given.Get("state"), given.Get("iss"), endsAt)

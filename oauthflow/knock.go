@@ -29,10 +29,10 @@ func (e *explorer) knock(ctx context.Context) error {
 	// These two may lead only strangers to a login page, and let a token through.
 	mayBeLogin := reply.status == http.StatusFound || reply.status == http.StatusSeeOther
 	switch {
-	case err != nil && e.outage != "":
-		return e.unreachable()
+	case err != nil && e.outage != nil:
+		return e.fail(*e.outage)
 	case err != nil:
-		return e.fail(flaw{reason: "its address is not allowed", advice: "Use an HTTPS address."})
+		return e.fail(flaw{reason: ServerForbidden, advice: "Use an HTTPS address."})
 	case reply.redirect != "" && !mayBeLogin:
 		return e.redirected()
 	}
@@ -41,7 +41,7 @@ func (e *explorer) knock(ctx context.Context) error {
 
 func (e *explorer) redirected() *DiscoveryError {
 	return e.fail(flaw{
-		reason: "its address redirects to another one",
+		reason: ServerRedirects,
 		advice: "If " + quote(withoutQuery(e.knocked.redirect)) + " is the MCP server and you trust it, set url to it.",
 	})
 }
@@ -64,7 +64,7 @@ func (e *explorer) refusesKey(d *discovery) bool {
 
 func (e *explorer) keyRefusal() *DiscoveryError {
 	return e.fail(flaw{
-		reason: "it no longer accepts the admin's key",
+		reason: KeyRefused,
 		advice: "It answers HTTP 401 with the configured headers. Put a valid key in headers.",
 	})
 }

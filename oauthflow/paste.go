@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"valet/internal/safehttp"
 )
 
 // A state carries a prefix, so that even a fragment of a response is recognised.
@@ -159,7 +161,7 @@ func SamePage(shown, address string) bool {
 			return address
 		}
 		path := strings.TrimSuffix(strings.ToLower(u.Path), ".html")
-		return origin(u) + strings.TrimSuffix(strings.TrimSuffix(path, "/index"), "/")
+		return safehttp.Origin(u) + strings.TrimSuffix(strings.TrimSuffix(path, "/index"), "/")
 	}
 	return tidy(shown) == tidy(address)
 }

@@ -15,18 +15,18 @@ const worryingStreak = 3
 
 // Diagnosis says how users would sign in to a server, or why they cannot.
 type Diagnosis struct {
-	Steps   []Step    `json:"steps"`
-	Date    time.Time `json:"date,omitzero"` // The server's clock.
-	Problem string    `json:"problem,omitempty"`
-	Advice  []string  `json:"advice,omitempty"`
+	Steps   []Step
+	Date    time.Time // The server's clock.
+	Problem error     // A *DiscoveryError, unless the fault is the bot's own.
+	Advice  []string
 
-	NoSignIn     bool         `json:"no_sign_in"` // The server is open, or takes the admin's header.
-	Issuer       string       `json:"issuer,omitempty"`
-	Registration ClientSource `json:"registration,omitempty"`
-	Route        Route        `json:"route,omitempty"`
-	RedirectURI  string       `json:"redirect_uri,omitempty"`
-	Scopes       []string     `json:"scopes,omitempty"`
-	Revocation   bool         `json:"revocation"`
+	NoSignIn     bool // The server is open, or takes the admin's header.
+	Issuer       string
+	Registration ClientSource
+	Route        Route
+	RedirectURI  string
+	Scopes       []string
+	Revocation   bool
 }
 
 // Probe runs discovery. It registers nothing and opens no link, so a route that the issuer
@@ -38,13 +38,11 @@ func (f *Flow) Probe(ctx context.Context, server *config.Server) (report Diagnos
 		report.Steps = e.steps
 		report.Date, _ = http.ParseTime(e.knocked.header.Get("Date"))
 	}
-	switch failure, explained := errors.AsType[*DiscoveryError](err); {
-	case errors.Is(err, ErrNoSignIn):
-		report.NoSignIn = true
-	case explained:
-		report.Problem, report.Advice = failure.Reason, append(report.Advice, failure.Advice)
-	case err != nil:
-		report.Problem = err.Error()
+	if failure, explained := errors.AsType[*DiscoveryError](err); explained {
+		report.Advice = append(report.Advice, failure.Advice)
+	}
+	if report.NoSignIn = errors.Is(err, ErrNoSignIn); !report.NoSignIn {
+		report.Problem = err
 	}
 	return report
 }
@@ -85,17 +83,14 @@ func (e *explorer) checkOpen(ctx context.Context) error {
 		}
 	}
 	switch {
-	case e.outage != "":
-		return e.unreachable()
+	case e.outage != nil:
+		return e.fail(*e.outage)
 	case e.knocked.redirect != "":
 		return e.redirected()
 	case e.knocked.status == http.StatusUnauthorized:
 		return e.keyRefusal()
 	case e.knocked.status == http.StatusNotFound:
-		return e.fail(flaw{
-			reason: "there is no MCP server at its address (HTTP 404)",
-			advice: "Check the path of url; many end in /mcp.",
-		})
+		return e.fail(flaw{reason: NoServer, advice: "Check the path of url; many end in /mcp."})
 	}
 	return ErrNoSignIn
 }

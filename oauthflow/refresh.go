@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"time"
 
 	"valet/internal/config"
 	"valet/internal/contain"
+	"valet/internal/sleep"
 	"valet/storage"
 )
 
@@ -70,23 +70,16 @@ func (f *Flow) refresh(ctx context.Context, c *connection, server *config.Server
 // requestRefresh asks again at once if an answer was lost, now or before a crash. The issuer may have
 // rotated the token: many then repeat their answer for some seconds, and none does later.
 func (f *Flow) requestRefresh(ctx context.Context, c *connection, server *config.Server) (issued, error) {
-	request := func() (issued, error) {
-		return f.requestTokens(ctx, c.Authority.withSettings(server), refreshTimeout, url.Values{
-			"grant_type":    {"refresh_token"},
-			"refresh_token": {c.Refresh.Reveal()},
-			"resource":      {c.Authority.refreshResource(server.SignIn)},
-		})
-	}
-	tokens, err := request()
+	tokens, err := f.sendRefresh(ctx, c, server)
 	if !c.row.Refreshing && !answerLost(err) {
 		return tokens, err
 	}
 	lostAt := time.Now()
 	for _, pause := range f.repeatPauses {
-		if err == nil || considered(err) || time.Since(lostAt) > repeatWindow || !sleep(ctx, pause) {
+		if err == nil || considered(err) || time.Since(lostAt) > repeatWindow || !sleep.For(ctx, pause) {
 			break
 		}
-		tokens, err = request()
+		tokens, err = f.sendRefresh(ctx, c, server)
 	}
 	return tokens, err
 }
@@ -106,7 +99,7 @@ func (f *Flow) saveRotation(c *connection, tokens issued, server *config.Server)
 				"server", c.row.Server, "user", c.row.User, "error", err)
 			warned = true
 		}
-		if !sleep(f.working, savePause) {
+		if !sleep.For(f.working, savePause) {
 			return err
 		}
 	}

@@ -151,10 +151,10 @@ func (e *explorer) register(
 			if e.missed(what, issuer.Registration, reply, err); e.flaw != nil {
 				return registration{}, e.fail(*e.flaw)
 			}
-			return registration{}, e.unreachable()
+			return registration{}, e.fail(*e.outage)
 		}
 
-		given := looseFields(reply.body)
+		given := bodyFields(reply.body)
 		if reply.succeeded() && given["client_id"] != "" {
 			granted := strings.Fields(given["redirect_uris"])
 			if len(granted) == 0 || slices.Contains(granted, redirect) {
@@ -183,7 +183,7 @@ func (e *explorer) readRegistration(
 		made.Client.Secret = keep(given["client_secret"])
 	default:
 		return registration{}, e.fail(flaw{
-			reason: "its login service asks for a kind of client that this assistant is not",
+			reason: ClientUnsupported,
 			advice: "It assigned " + quote(made.Client.Method) +
 				". Create a client with a secret, and put it in sign_in.client_id and sign_in.client_secret.",
 		})

@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"net/http"
 	"net/url"
+
+	"valet/internal/safehttp"
 )
 
 // Revocation says what a disconnect achieved at the issuer. The local tokens are deleted in every case.
@@ -67,12 +69,12 @@ func (f *Flow) revokeOne(ctx context.Context, c *connection, r revocable) Revoca
 	reply, err := patiently(ctx, func() (answer, error) {
 		return send(ctx, withoutRedirects(f.o.HTTP(a.ServerURL)), http.MethodPost, a.Revocation, header, form.Encode())
 	})
-	if code := errorCode(looseFields(reply.body)["error"]); err == nil && (code != "" || !reply.succeeded()) {
+	if code := errorCode(bodyFields(reply.body)["error"]); err == nil && (code != "" || !reply.succeeded()) {
 		err = &refusal{status: reply.status, code: code}
 	}
 	// Some call a token invalid once it is revoked, as by the request before this one.
 	if err != nil && !refused(err, "invalid_token", "token_revoked") {
-		f.o.Log.Warn("revocation failed", "server", c.row.Server, "error", cause(err))
+		f.o.Log.Warn("revocation failed", "server", c.row.Server, "error", safehttp.WithoutAddress(err))
 		return RevocationFailed
 	}
 	return Revoked

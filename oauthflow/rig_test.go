@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -283,4 +284,14 @@ func contains(t testing.TB, text, part string) {
 	if !strings.Contains(text, part) {
 		t.Fatalf("%q lacks %q", text, part)
 	}
+}
+
+// problem is the reason that Probe finds against the server, or "".
+func (r *rig) problem() Reason {
+	err := r.Probe(r.t.Context(), r.server).Problem
+	if failure, is := errors.AsType[*DiscoveryError](err); is {
+		return failure.Reason
+	}
+	ok(err)
+	return ""
 }

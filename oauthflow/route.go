@@ -22,9 +22,6 @@ const (
 	ClientDocumentPath = "/client-metadata.json"
 )
 
-// CopyLabel is on the button of the page that `bot return-page` prints.
-const CopyLabel = "Copy sign-in response"
-
 // loopbackRedirect names a port on which nothing is likely to listen.
 const loopbackRedirect = "http://localhost:47615/callback"
 

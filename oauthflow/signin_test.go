@@ -57,7 +57,7 @@ func TestMismatchesRetireTheAttemptUnexchanged(t *testing.T) {
 	}{{"state", "x", WrongState}, {"iss", "/", WrongIssuer}, {"iss", "", WrongIssuer}, {"redirect_uri", "x", WrongRedirect}} {
 		response := r.approve(r.alice)
 		got := r.paste(r.alice, alter(response, c.field, c.suffix))
-		got.Detail = ""
+		got.Cause = ""
 		equal(t, got, Completion{Verdict: c.want, Server: "crm", Resume: []byte("call"), NeedsNewLink: true})
 		equal(t, r.paste(r.alice, response).Verdict, Failed)
 	}
@@ -78,7 +78,7 @@ func TestPartOfAResponseLosesNothing(t *testing.T) {
 	equal(t, r.paste(r.alice, link), Completion{Verdict: LinkItself, Server: "crm"})
 	equal(t, r.paste(r.alice, response+someJSON), Completion{Verdict: Several, Server: "crm"})
 	for _, part := range parts {
-		if c := r.paste(r.alice, part); c.Verdict != Incomplete || c.NeedsNewLink || c.Detail == "" {
+		if c := r.paste(r.alice, part); c.Verdict != Incomplete || c.NeedsNewLink || c.Cause == "" {
 			t.Fatalf("%s: %+v", part, c)
 		}
 	}

@@ -42,7 +42,7 @@ func judgeStray(tx *storage.Tx, pending []*attempt, p *paste) (Completion, error
 		c.Server, c.Newer = "", NewerLink
 		return c, nil
 	}
-	return a.stands(Incomplete, "the state is missing"), nil
+	return a.stands(Incomplete, NoState), nil
 }
 
 // mayAnswer reports whether nothing but its state sets the paste apart from a response to a.
@@ -55,7 +55,7 @@ func (p *paste) mayAnswer(a *attempt) bool {
 // the one whose code it resembles most. Until then the answer does not tell which that is.
 func judgeWrongCode(tx *storage.Tx, pending []*attempt, digits string) (Completion, error) {
 	if len(digits) < shortDigits {
-		return Completion{Verdict: Incomplete, Detail: "a digit is missing"}, nil
+		return Completion{Verdict: Incomplete, Cause: DigitMissing}, nil
 	}
 	shown := slices.DeleteFunc(pending, func(a *attempt) bool { return len(a.Arrivals) == 0 })
 	if len(shown) == 0 {
@@ -69,7 +69,7 @@ func judgeWrongCode(tx *storage.Tx, pending []*attempt, digits string) (Completi
 	}
 	meant := slices.MaxFunc(shown, func(a, b *attempt) int { return a.likeness(digits) - b.likeness(digits) })
 	if meant.WrongCodes >= maxWrongCodes {
-		return meant.reject(tx, WrongCode, "too many wrong codes")
+		return meant.reject(tx, WrongCode, TooManyCodes)
 	}
 	return Completion{Verdict: WrongCode}, nil
 }

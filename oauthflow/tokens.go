@@ -1,21 +1,19 @@
 package oauthflow
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
-	"io"
+	"errors"
 	"maps"
 	"math"
-	"net/http"
 	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
-	"golang.org/x/oauth2"
+	"valet/internal/loose"
 )
 
 const (
@@ -49,13 +47,20 @@ func (l lifetime) end(start time.Time) time.Time {
 	return start.Add(l.length)
 }
 
-func (f *Flow) readTokens(token *oauth2.Token, at time.Time) issued {
-	field := func(name string) string {
-		value, _ := token.Extra(name).(string) // tidyTokens made every field a string.
-		return value
+// readTokens reads the answer of a token endpoint, which was asked at a time.
+func (f *Flow) readTokens(reply answer, at time.Time) (issued, error) {
+	fields := tokenFields(reply.body)
+	switch {
+	case !reply.succeeded() || fields["error"] != "":
+		return issued{}, &refusal{reply.status, errorCode(fields["error"]), fields["error_description"]}
+	case fields["access_token"] != "":
+	case json.Valid(reply.body):
+		return issued{}, &refusal{reply.status, "no_access_token", fields["error_description"]}
+	default: // It may be a gateway's page, or cut short, so it is no refusal.
+		return issued{}, errors.New("the answer is not a token response")
 	}
 	seconds := func(name string) lifetime {
-		text := field(name)
+		text := fields[name]
 		if text == "" {
 			return lifetime{}
 		}
@@ -67,11 +72,11 @@ func (f *Flow) readTokens(token *oauth2.Token, at time.Time) issued {
 		return lifetime{true, time.Duration(min(count, longestLife.Seconds()) * float64(time.Second))}
 	}
 	return issued{
-		at: at, access: keep(token.AccessToken), refresh: keep(token.RefreshToken),
-		life: seconds("access_expires_in"), refreshLife: seconds("refresh_expires_in"),
-		scopes:  strings.Fields(strings.ReplaceAll(field("scope"), ",", " ")),
-		subject: subjectOf(field("id_token")),
-	}
+		at: at, access: keep(fields["access_token"]), refresh: keep(fields["refresh_token"]),
+		life: seconds("expires_in"), refreshLife: seconds("refresh_expires_in"),
+		scopes:  strings.Fields(strings.ReplaceAll(fields["scope"], ",", " ")),
+		subject: subjectOf(fields["id_token"]),
+	}, nil
 }
 
 // subjectOf reads whom an ID token names. It came straight from the token endpoint,
@@ -89,52 +94,16 @@ func subjectOf(idToken string) string {
 	return claims.Iss + " " + claims.Sub
 }
 
-// tidyTokens restates a token response in the one form that x/oauth2 cannot reject. Over a
-// lifetime of 300.0 it would drop the whole response, and with it a rotated refresh token.
-type tidyTokens struct{ next http.RoundTripper }
-
-func (t tidyTokens) RoundTrip(request *http.Request) (*http.Response, error) {
-	if t.next == nil {
-		t.next = http.DefaultTransport
-	}
-	request = request.Clone(request.Context())
-	request.Header.Set("Accept", "application/json")
-	response, err := t.next.RoundTrip(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxDocument))
-	if err != nil {
-		return nil, err
-	}
-	fields := tokenFields(body)
-	// JSON is the issuer's own answer. Anything else may be a gateway's page, or cut short.
-	if response.StatusCode/100 == 2 && fields["access_token"] == "" && json.Valid(body) {
-		fields["error"] = cmp.Or(fields["error"], "no_access_token")
-	}
-	if body, err = json.Marshal(fields); err != nil {
-		return nil, err
-	}
-	tidy := *response
-	tidy.Header = http.Header{"Content-Type": {"application/json"}}
-	tidy.Body, tidy.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	return &tidy, nil
-}
-
 func tokenFields(body []byte) map[string]string {
-	fields := looseFields(body)
+	fields := bodyFields(body)
 	if nested := nestedTokens(fields, maxNesting); fields["access_token"] == "" && len(nested) == 1 {
 		maps.Copy(fields, nested[0])
 	}
 	if fields["access_token"] == "" {
 		nameError(fields)
 	}
-	fields["access_expires_in"] = fields["expires_in"]
-	delete(fields, "expires_in")
-	if fields["refresh_expires_in"] == "" {
-		fields["refresh_expires_in"] = fields["refresh_token_expires_in"] // GitHub's and Microsoft's name.
-	}
+	// The second is GitHub's and Microsoft's name.
+	fields["refresh_expires_in"] = cmp.Or(fields["refresh_expires_in"], fields["refresh_token_expires_in"])
 	return fields
 }
 
@@ -144,7 +113,7 @@ func nestedTokens(fields map[string]string, depth int) (found []map[string]strin
 		if depth == 0 || !strings.HasPrefix(value, "{") {
 			continue
 		}
-		if inner := looseFields([]byte(value)); inner["access_token"] != "" {
+		if inner := bodyFields([]byte(value)); inner["access_token"] != "" {
 			found = append(found, inner)
 		} else {
 			found = append(found, nestedTokens(inner, depth-1)...)
@@ -156,7 +125,7 @@ func nestedTokens(fields map[string]string, depth int) (found []map[string]strin
 // nameError moves an issuer's own names for an error, and an error that is an object, to those of RFC 6749.
 func nameError(fields map[string]string) {
 	if strings.HasPrefix(fields["error"], "{") {
-		inner := looseFields([]byte(fields["error"]))
+		inner := bodyFields([]byte(fields["error"]))
 		maps.Copy(fields, inner)
 		fields["error"] = cmp.Or(inner["error"], inner["type"], inner["code"])
 	}
@@ -164,24 +133,22 @@ func nameError(fields map[string]string) {
 	fields["error_description"] = cmp.Or(fields["error_description"], fields["msg"], fields["message"])
 }
 
-// looseFields reads a JSON or form body as strings under snake_case names. Lists are joined by spaces.
-func looseFields(body []byte) map[string]string {
-	fields := map[string]string{}
-	var members map[string]json.RawMessage
-	if json.Unmarshal(body, &members) != nil {
+// bodyFields reads a JSON or form body as strings under snake_case names. Lists are joined by spaces,
+// an object stays JSON, and false is empty.
+func bodyFields(body []byte) map[string]string {
+	fields, members := map[string]string{}, loose.AsObject(body)
+	if members == nil {
 		form, _ := url.ParseQuery(string(body)) // An error page gives no field that counts.
 		for name := range form {
 			fields[snakeCase(name)] = form.Get(name)
 		}
 	}
 	for name, raw := range members {
-		var text string
+		text := loose.String(raw)
 		var list []string
-		switch {
-		case json.Unmarshal(raw, &text) == nil:
-		case json.Unmarshal(raw, &list) == nil:
+		if json.Unmarshal(raw, &list) == nil {
 			text = strings.Join(list, " ")
-		case string(raw) != "false":
+		} else if raw[0] != '"' && string(raw) != "false" {
 			text = string(raw)
 		}
 		fields[snakeCase(name)] = text

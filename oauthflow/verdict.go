@@ -52,23 +52,38 @@ const (
 	NewerSignIn Newer = "sign_in" // It is complete.
 )
 
+// Cause narrows a verdict down.
+type Cause string
+
+// The causes of Incomplete; and then one each of WrongCode, WrongIssuer and Refused.
+const (
+	CodeAlone    Cause = "code_alone"
+	CutOff       Cause = "cut_off"
+	NoCode       Cause = "no_code"
+	NoState      Cause = "no_state"
+	NoRedirect   Cause = "no_redirect"
+	DigitMissing Cause = "digit_missing"
+	TooManyCodes Cause = "too_many_codes"
+	NoIssuer     Cause = "no_issuer"
+	TokenAddress Cause = "token_address"
+)
+
 // Completion is the outcome of a response. It holds no secret.
 type Completion struct {
 	Verdict      Verdict `json:"verdict"`
 	Server       string  `json:"server,omitempty"`
 	Resume       []byte  `json:"resume,omitempty"` // Set with SignedIn, Denied and NeedsNewLink.
-	Detail       string  `json:"detail,omitempty"` // A lower-case phrase that is safe to show.
+	Cause        Cause   `json:"cause,omitempty"`
+	Detail       string  `json:"detail,omitempty"` // The issuer's HTTP status or error code, which is safe to show.
 	Said         string  `json:"said,omitempty"`   // The issuer's error_description: foreign text.
 	Newer        Newer   `json:"newer,omitempty"`
 	NeedsNewLink bool    `json:"needs_new_link,omitempty"` // The attempt is over, and one fresh link is due.
 	NeedsAdmin   bool    `json:"needs_admin,omitempty"`    // No link will work until the admin changes a setting.
 }
 
-const detailNoIssuer = "it does not name the login service that it came from"
-
 // reject retires an attempt in favour of a fresh link.
-func (a *attempt) reject(tx *storage.Tx, verdict Verdict, detail string) (Completion, error) {
-	c := Completion{Verdict: verdict, Server: a.row.Server, Resume: a.Resume, Detail: detail, NeedsNewLink: true}
+func (a *attempt) reject(tx *storage.Tx, verdict Verdict, cause Cause) (Completion, error) {
+	c := Completion{Verdict: verdict, Server: a.row.Server, Resume: a.Resume, Cause: cause, NeedsNewLink: true}
 	if verdict == Expired {
 		return c, a.retire(tx, Expired)
 	}
@@ -76,8 +91,8 @@ func (a *attempt) reject(tx *storage.Tx, verdict Verdict, detail string) (Comple
 }
 
 // stands reports on an attempt without changing it.
-func (a *attempt) stands(verdict Verdict, detail string) Completion {
-	return Completion{Verdict: verdict, Server: a.row.Server, Detail: detail}
+func (a *attempt) stands(verdict Verdict, cause Cause) Completion {
+	return Completion{Verdict: verdict, Server: a.row.Server, Cause: cause}
 }
 
 // judge weighs a paste against its sender's attempts, newest first, and records the consequences.
@@ -108,7 +123,7 @@ func judge(
 	case gap != "":
 		c = a.stands(Incomplete, gap)
 	case issuer == "" && a.RequireIssuer && failure == "":
-		c, err = a.reject(tx, WrongIssuer, detailNoIssuer)
+		c, err = a.reject(tx, WrongIssuer, NoIssuer)
 	case a.rulesOut(issuer):
 		c, err = a.reject(tx, WrongIssuer, "")
 	case failure != "":
@@ -149,21 +164,21 @@ func (p *paste) match(attempts []*attempt) *attempt {
 	return nil
 }
 
-// gap says what the user must paste again, or "" if the paste can be judged.
-func (p *paste) gap(a *attempt) string {
+// gap says what the paste lacks, or "" if the paste can be judged.
+func (p *paste) gap(a *attempt) Cause {
 	state := p.fields["state"]
 	switch {
 	case p.lone:
-		return "the code alone"
+		return CodeAlone
 	case p.fields["error"] != "":
 		return ""
 	case p.cut, p.endsWithinIssuer(a), len(state) < stateLength && strings.HasPrefix(state, statePrefix),
 		p.last == "state" && strings.HasPrefix(statePrefix, state):
-		return "it is cut off"
+		return CutOff
 	case p.fields["code"] == "":
-		return "the code is missing"
+		return NoCode
 	case p.fields["redirect_uri"] == "" && p.address == "":
-		return "the return address is missing"
+		return NoRedirect
 	}
 	return ""
 }
@@ -218,18 +233,17 @@ func (a *attempt) judgeFailure(tx *storage.Tx, p *paste) (Completion, error) {
 	if err := a.learnFrom(tx, failure); err != nil {
 		return Completion{}, err
 	}
-	c, err := a.reject(tx, failure.Verdict, failure.Detail)
-	c.Said, c.NeedsNewLink = failure.Said, failure.Verdict != Denied
+	c, err := a.reject(tx, failure.Verdict, "")
+	c.Detail, c.Said, c.NeedsNewLink = failure.Detail, failure.Said, failure.Verdict != Denied
 	return c, err
 }
 
 // failure reads an error that the issuer sent through the browser.
 func (a *attempt) failure(code, description string) Completion {
-	c := a.stands(Refused, errorCode(code))
+	c := Completion{Verdict: Refused, Server: a.row.Server, Detail: errorCode(code), Said: a.scrub(description, "")}
 	if c.Detail == "access_denied" {
-		c = a.stands(Denied, "")
+		c.Verdict, c.Detail = Denied, ""
 	}
-	c.Said = a.scrub(description, "")
 	return c
 }
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"valet/conversation/phrase"
-	"valet/conversation/render"
 	"valet/conversation/turn"
 	"valet/internal/config"
 	"valet/internal/health"
@@ -75,8 +74,10 @@ func explanation(bot string, consent config.Consent, invitation oauthflow.Invita
 		steps[1], steps[2] = phrase.PageShowsCode, phrase.SendCodeHere
 	case invitation.Route == oauthflow.AddressBar:
 		steps[1] = phrase.CopyAddress
-	case invitation.Button != "":
-		steps[1] = phrase.TapButton(invitation.Button)
+	case invitation.AdminPage:
+		steps[1] = phrase.TapButton(phrase.PageCopyResponse.String())
+	case consent.Button != "":
+		steps[1] = phrase.TapButton(consent.Button)
 	}
 	for i, step := range steps {
 		steps[i] = phrase.Numbered(i+1, step)
@@ -110,10 +111,10 @@ func noLink(ctx context.Context, t *turn.Turn, server *config.Server, err error)
 		text = phrase.ScopeRefused(server.Title)
 	case !discovering || turn.Cancelled(ctx):
 		return fmt.Errorf("begin a sign-in: %w", err)
-	case failure.Temporary:
-		text = phrase.NoLinkNow(server.Title, render.Line(failure.Reason, 200)).Then(phrase.TryLater)
+	case failure.Reason == oauthflow.NotAnswering:
+		text = phrase.NoLinkNow(server.Title, phrase.WhyNoLink(failure).String()).Then(phrase.TryLater)
 	default:
-		text = phrase.NoLink(server.Title, render.Line(failure.Reason, 200)).Then(phrase.RunDoctor(server.Name))
+		text = phrase.NoLink(server.Title, phrase.WhyNoLink(failure).String()).Then(phrase.RunDoctor(server.Name))
 	}
 	t.Log().Info("could not begin a sign-in", "server", server.Name, "error", err)
 	t.Reply.Foreign = true

@@ -31,7 +31,9 @@ func (s Service) reject(ctx context.Context, t *turn.Turn, c oauthflow.Completio
 
 func cause(c oauthflow.Completion) phrase.Text {
 	var detail phrase.Text
-	if c.Detail != "" {
+	if c.Cause != "" {
+		detail = phrase.Detail(phrase.ResponseCauses[c.Cause].String())
+	} else if c.Detail != "" {
 		detail = phrase.Detail(render.Line(c.Detail, 160))
 	}
 	text, known := map[oauthflow.Verdict]phrase.Text{

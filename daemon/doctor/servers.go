@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"valet/conversation/action"
+	"valet/conversation/phrase"
 	"valet/internal/config"
 	"valet/oauthflow"
 )
@@ -33,8 +34,11 @@ func (p Patient) server(ctx context.Context, server *config.Server, clocks *cloc
 
 	check := Check{Name: "server " + server.Name, Verdict: OK, Steps: d.Steps, Advice: d.Advice}
 	switch {
-	case d.Problem != "":
-		check.Verdict, check.Detail, check.Setup = Problem, d.Problem, SetupOf(p.Config, server)
+	case d.Problem != nil:
+		check.Verdict, check.Detail, check.Setup = Problem, d.Problem.Error(), SetupOf(p.Config, server)
+		if failure, explained := errors.AsType[*oauthflow.DiscoveryError](d.Problem); explained {
+			check.Detail = phrase.WhyNoLink(failure).String()
+		}
 		if check.Setup != nil && check.Setup.App != nil && d.Scopes != nil {
 			check.Setup.App.Scopes = d.Scopes // The server's challenge outranks the preset.
 		}

@@ -8,7 +8,6 @@ document.getElementById('copy').addEventListener('click', async () => {
     copied = document.execCommand('copy'); // The browsers inside chat apps often deny the clipboard API.
   }
   if (copied) getSelection().removeAllRanges();
-  document.getElementById('status').textContent = copied
-    ? 'Copied. Now go back to the chat and paste it.'
-    : 'Your browser blocked copying. Copy the selected text, and paste it into the chat.';
+  const status = document.getElementById('status');
+  status.textContent = copied ? status.dataset.copied : status.dataset.blocked;
 });

@@ -8,6 +8,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"valet/conversation/phrase"
 	"valet/internal/webpage"
 )
 
@@ -18,30 +19,28 @@ var (
 	copyScript string
 )
 
-// hurry is on every page that shows a code: RFC 6749 sets codes no minimum life, and many issuers give them 60 s.
-const hurry = "Do it straight away: it may expire within a minute."
-
 // page is what the browser shows on its return.
 type page struct {
-	Bot, Heading, Text string
-	Said               string // The issuer's own words.
-	Code, ChatLink     string
+	Bot            string
+	Heading, Text  phrase.Text
+	Said           string // The issuer's own words.
+	Code, ChatLink string
 
 	status int
 }
 
 func (p page) write(w http.ResponseWriter) {
 	w.Header().Set("Content-Security-Policy", policy(copyScript))
-	webpage.Write(w, p.status, p.Heading+" · "+p.Bot, style, h.Main(
+	webpage.Write(w, p.status, p.Heading.String()+" · "+p.Bot, style, h.Main(
 		h.P(h.Class("bot"), g.Text(p.Bot)),
-		h.H1(g.Text(p.Heading)),
-		h.P(g.Text(p.Text)),
+		h.H1(text(p.Heading)),
+		h.P(text(p.Text)),
 		g.If(p.Said != "", issuerWords(p.Said)),
 		g.If(p.Code != "", g.Group{
-			h.P(h.Strong(g.Text(hurry))),
+			h.P(h.Strong(text(phrase.PageHurry))),
 			h.Code(h.ID("code"), g.Attr("translate", "no"), g.Text(p.Code)),
 			wayToChat(p.ChatLink),
-			forwardingWarning("this code or this page’s address"),
+			forwardingWarning(phrase.PageKeepCode),
 			h.Script(g.Raw(copyScript)),
 		})))
 }
@@ -54,30 +53,31 @@ func policy(script string) string {
 // wayToChat offers only an https link: escaping does not make a javascript: one harmless.
 func wayToChat(link string) g.Node {
 	if !strings.HasPrefix(link, "https://") {
-		return copyButton("button", "Copy the code", "Then paste it into the chat that gave you the link.")
+		return copyButton("button", phrase.PageCopyCode, phrase.PageThenPaste)
 	}
 	return g.Group{
-		h.A(h.ID("chat"), h.Class("button"), h.Href(link), h.Rel("noreferrer"), g.Text("Open the chat")),
-		copyButton("button quiet", "Copy the code", "“Open the chat” types the code in for you: just tap send."),
+		h.A(h.ID("chat"), h.Class("button"), h.Href(link), h.Rel("noreferrer"), text(phrase.PageOpenChat)),
+		copyButton("button quiet", phrase.PageCopyCode, phrase.PageJustSend),
 	}
 }
 
 // copyButton copies the element #code, through copy.js, which reports in place of the hint.
-func copyButton(class, label, hint string) g.Node {
+func copyButton(class string, label, hint phrase.Text) g.Node {
 	return g.Group{
-		h.Button(h.ID("copy"), h.Class(class), h.Type("button"), g.Text(label)),
-		h.P(h.ID("status"), h.Class("hint"), h.Role("status"), g.Text(hint)),
+		h.Button(h.ID("copy"), h.Class(class), h.Type("button"), text(label)),
+		h.P(h.ID("status"), h.Class("hint"), h.Role("status"), text(hint),
+			h.Data("copied", phrase.PageCopied.String()), h.Data("blocked", phrase.PageCopyBlocked.String())),
 	}
 }
 
 func issuerWords(said string) g.Node {
 	return h.Figure(h.ID("issuer"),
-		h.FigCaption(g.Text("The sign-in service says:")),
+		h.FigCaption(text(phrase.IssuerSays)),
 		h.BlockQuote(h.ID("said"), g.Text(said)))
 }
 
-func forwardingWarning(what string) g.Node {
-	return h.P(h.ID("warning"), h.Class("warning"),
-		h.Strong(g.Text("Did someone else send you the sign-in link?")),
-		g.Text(" Close this page. If you give them "+what+", they get into your account."))
+func forwardingWarning(advice phrase.Text) g.Node {
+	return h.P(h.ID("warning"), h.Class("warning"), h.Strong(text(phrase.PageForwarded)), g.Text(" "), text(advice))
 }
+
+func text(sentence phrase.Text) g.Node { return g.Text(sentence.String()) }

@@ -7,8 +7,8 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"valet/conversation/phrase"
 	"valet/internal/webpage"
-	"valet/oauthflow"
 )
 
 //go:embed return.js
@@ -25,23 +25,16 @@ func WriteReturnPage(w io.Writer) error {
 		h.Meta(h.Name("robots"), h.Content("noindex")),
 		h.Link(h.Rel("icon"), h.Href("data:,")), // Or the browser asks for /favicon.ico.
 	}
-	return webpage.Document("Finish signing in", style, head, h.Main(
-		h.NoScript(h.P(g.Text("Copy this page’s whole address, and paste it into the chat. "+hurry))),
-		section("empty",
-			h.H1(g.Text("Nothing to copy")),
-			h.P(g.Text("A sign-in ends on this page, but none led here. Open the newest sign-in link in your chat."))),
-		section("failed",
-			h.H1(g.Text("Nothing was connected")),
-			h.P(g.Text("The sign-in was declined or failed. Copy the response into the chat to hear what to do.")),
-			issuerWords("")),
+	return webpage.Document(phrase.PageFinish.String(), style, head, h.Main(
+		h.NoScript(h.P(text(phrase.PageCopyAddress.Then(phrase.PageHurry)))),
+		section("empty", h.H1(text(phrase.PageNothingToCopy)), h.P(text(phrase.PageNoSignIn))),
+		section("failed", h.H1(text(phrase.PageNotConnected)), h.P(text(phrase.PageCopyFailure)), issuerWords("")),
 		section("approved",
-			h.H1(g.Text("One more step")),
-			h.P(g.Text("Copy the response, and paste it into the private chat that gave you the link.")),
-			h.P(h.Strong(g.Text(hurry)))),
+			h.H1(text(phrase.PageOneMoreStep)), h.P(text(phrase.PageCopyAndPaste)), h.P(h.Strong(text(phrase.PageHurry)))),
 		section("response",
-			copyButton("button", oauthflow.CopyLabel, "This page sends nothing anywhere."),
+			copyButton("button", phrase.PageCopyResponse, phrase.PageSendsNothing),
 			h.Code(h.ID("code"), h.Class("long"), g.Attr("translate", "no")),
-			forwardingWarning("this response")),
+			forwardingWarning(phrase.PageKeepResponse)),
 		h.Script(g.Raw(script)),
 	)).Render(w)
 }

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strings"
 
+	"valet/conversation/phrase"
 	"valet/internal/config"
 	"valet/oauthflow"
 	"valet/storage"
@@ -22,7 +23,9 @@ type site struct {
 
 // Handler serves oauthflow.CallbackPath and oauthflow.ClientDocumentPath, with or without the path of
 // public_url before them. chatLink gives a link that opens a user's chat with text typed in, or "".
-func Handler(flow *oauthflow.Flow, config func() *config.Config, chatLink func(context.Context, storage.UserID, string) string) http.Handler {
+func Handler(
+	flow *oauthflow.Flow, config func() *config.Config, chatLink func(context.Context, storage.UserID, string) string,
+) http.Handler {
 	return &site{flow, config, chatLink}
 }
 
@@ -59,10 +62,7 @@ func (s *site) callback(r *http.Request, c *config.Config) page {
 	query.Set("error_description", r.URL.Query().Get("error_description"))
 	arrival, err := s.flow.Arrive(r.Context(), query)
 	if err != nil {
-		return page{
-			Bot: c.Name, status: http.StatusServiceUnavailable,
-			Heading: "Something went wrong here", Text: "Your sign-in is not lost. Reload this page in a moment.",
-		}
+		return page{Bot: c.Name, status: http.StatusServiceUnavailable, Heading: phrase.PageFault, Text: phrase.PageReload}
 	}
 	title := arrival.Server
 	if server := c.Servers[arrival.Server]; server != nil {
@@ -72,8 +72,7 @@ func (s *site) callback(r *http.Request, c *config.Config) page {
 		return withoutCode(c.Name, title, arrival.Completion)
 	}
 	return page{
-		Bot: c.Name, status: http.StatusOK,
-		Heading: "One more step", Text: "Send this code to " + c.Name + " to finish connecting " + title + ".",
+		Bot: c.Name, status: http.StatusOK, Heading: phrase.PageOneMoreStep, Text: phrase.PageSendCode(c.Name, title),
 		Code: arrival.ShortCode, ChatLink: s.chatLink(r.Context(), arrival.User, arrival.ShortCode),
 	}
 }
@@ -81,46 +80,40 @@ func (s *site) callback(r *http.Request, c *config.Config) page {
 // withoutCode says why there is no code to send, and what to do. It never says that a server is connected:
 // only the chat knows whether the sign-in passed verification.
 func withoutCode(bot, title string, c oauthflow.Completion) page {
-	next := "Send /connect " + c.Server + " in the chat for a new link."
+	next := phrase.PageGetNewLink(c.Server)
 	switch {
 	case c.Newer == oauthflow.NewerLink:
-		next = "Close this tab, and open the newest link in the chat."
+		next = phrase.PageOpenNewest
 	case c.Newer == oauthflow.NewerSignIn:
-		next = "A newer link has been used since. /status in the chat shows where you stand."
+		next = phrase.PageNewerUsed
 	case c.Verdict == oauthflow.Failed, c.Verdict == oauthflow.Refused:
-		// A new link may be on its way, or be of no use.
-		next = "The chat says more, and what to do next."
+		next = phrase.PageChatSaysMore // A new link may be on its way, or be of no use.
 	}
-
-	p := page{Bot: bot, Said: c.Said, status: http.StatusOK}
-	gone := func(heading, text string) { p.status, p.Heading, p.Text = http.StatusGone, heading, text }
+	show := func(status int, heading, text phrase.Text) page {
+		return page{Bot: bot, Said: c.Said, status: status, Heading: heading, Text: text}
+	}
 	switch c.Verdict {
 	case oauthflow.Exchanging:
-		p.Heading, p.Text = "Your code has arrived", bot+" is checking it with "+title+", and will answer in the chat."
+		return show(http.StatusOK, phrase.PageCodeArrived, phrase.PageChecking(bot, title))
 	case oauthflow.AlreadyUsed:
-		p.Heading, p.Text = "This code has been used", "The chat says whether "+title+" is connected."
+		return show(http.StatusOK, phrase.PageCodeUsed, phrase.PageChatSaysWhether(title))
 	case oauthflow.Denied:
-		p.Heading, p.Text = "Nothing was connected", "Access was declined. "+next
+		return show(http.StatusOK, phrase.PageNotConnected, phrase.PageDeclined.Then(next))
 	case oauthflow.Refused:
-		p.Heading, p.Text = "Nothing was connected", "The sign-in service refused ("+c.Detail+"). "+next
+		return show(http.StatusOK, phrase.PageNotConnected, phrase.PageRefused(c.Detail).Then(next))
 	case oauthflow.Incomplete:
-		p.status = http.StatusBadRequest
-		p.Heading = "The sign-in did not finish"
-		p.Text = "The sign-in service sent no code. Open the link in the chat again."
+		return show(http.StatusBadRequest, phrase.PageIncomplete, phrase.PageNoCode)
 	case oauthflow.LinkUsed:
-		gone("This link was used already", "It works once, so what you just did changed nothing. "+
-			"To connect your own account, ask "+bot+" for a link of your own with /connect.")
+		return show(http.StatusGone, phrase.PageLinkUsed, phrase.PageWorksOnce(bot))
 	case oauthflow.Superseded:
-		gone("A newer link replaced this one", next)
+		return show(http.StatusGone, phrase.PageSuperseded, next)
 	case oauthflow.Cancelled:
-		gone("This sign-in was cancelled", next)
+		return show(http.StatusGone, phrase.PageCancelled, next)
 	case oauthflow.Expired:
-		gone("This link has expired", next)
+		return show(http.StatusGone, phrase.PageExpired, next)
 	case oauthflow.Failed:
-		gone("This sign-in did not finish", next)
+		return show(http.StatusGone, phrase.PageFailed, next)
 	default:
-		gone("This link is not known", "It is old, or incomplete. Open the newest link in the chat. "+
-			"If none is waiting, send /connect.")
+		return show(http.StatusGone, phrase.PageUnknownLink, phrase.PageOldLink)
 	}
-	return p
 }

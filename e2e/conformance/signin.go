@@ -56,7 +56,7 @@ func (u *user) signIn(ctx context.Context, challenge []string) error {
 		return err
 	}
 	if outcome.Verdict != oauthflow.SignedIn {
-		return fmt.Errorf("the sign-in ended as %s %s", outcome.Verdict, outcome.Detail)
+		return fmt.Errorf("the sign-in ended as %s %s%s", outcome.Verdict, outcome.Cause, outcome.Detail)
 	}
 	if u.grant, err = u.flow.Newest(ctx, u.id, u.server); err != nil {
 		return err
