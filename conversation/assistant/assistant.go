@@ -54,7 +54,8 @@ type modelAPI interface {
 }
 
 func (a *Assistant) client(section string, endpoint *config.Endpoint) llm.Client {
-	return llm.Client{Endpoint: endpoint, Section: section, HTTP: a.options.HTTP(endpoint.BaseURL), Health: a.options.Health}
+	o := a.options
+	return llm.Client{Endpoint: endpoint, Section: section, HTTP: o.HTTP(endpoint.BaseURL), Health: o.Health}
 }
 
 // ErrSignIn pauses the loop until the user has signed in, when a Host returns or wraps it.

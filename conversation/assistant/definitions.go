@@ -95,15 +95,6 @@ func (a *Assistant) prepare(server Server, readOnly bool) *toolSet {
 	return s
 }
 
-func (s *toolSet) find(alias string) *tool {
-	byAlias := func(t tool, alias string) int { return cmp.Compare(t.definition.Name, alias) }
-	i, found := slices.BinarySearchFunc(s.tools, alias, byAlias)
-	if !found {
-		return nil
-	}
-	return &s.tools[i]
-}
-
 // alias is a tool's name for the model: "crm__add_note". It depends on nothing but the two names.
 // Where they have to be changed or shortened, a digest in front keeps tools apart.
 func alias(server, name string) string {

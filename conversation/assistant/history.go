@@ -34,7 +34,7 @@ type turn struct {
 
 type message struct {
 	llm.Message
-	From string `json:",omitzero"` // The server that wrote a result.
+	From string // The server that wrote a result.
 }
 
 // progress is the state of the current turn.
@@ -79,7 +79,7 @@ type WriteReport struct {
 func (h *History) Ask(r Request) {
 	h.abandon()
 	h.trim()
-	h.turns = append(h.turns, turn{At: r.At.UTC(), Typed: strings.TrimSpace(scrub(r.Text) + "\n" + r.File)})
+	h.turns = append(h.turns, turn{At: r.At, Typed: strings.TrimSpace(scrub(r.Text) + "\n" + r.File)})
 	h.add(llm.Message{Role: llm.User, Text: r.words()})
 	h.unattributed = h.unattributed || r.Quoted != ""
 	h.progress, h.photo = progress{Unanswered: true}, r.Image
@@ -96,7 +96,8 @@ func (r Request) words() string {
 		b.WriteString("[A photo came with this message. If you cannot see it, say so.]\n")
 	}
 	if r.File != "" {
-		fmt.Fprintf(&b, "[A file is attached. Where a tool takes its content, as text or base64, pass exactly: %s]\n", r.File)
+		b.WriteString("[A file is attached. Where a tool takes its content, as text or base64, pass exactly: ")
+		b.WriteString(r.File + "]\n")
 	}
 	b.WriteString(scrub(r.Text))
 	return b.String()
@@ -166,7 +167,8 @@ func (h *History) abandon() {
 func (h *History) closeCalls() {
 	t := h.current()
 	for _, call := range h.progress.Open {
-		t.Messages = append(t.Messages, message{llm.Message{Role: llm.Result, CallID: call.ID, Text: call.Result}, call.From})
+		result := llm.Message{Role: llm.Result, CallID: call.ID, Text: call.Result}
+		t.Messages = append(t.Messages, message{result, call.From})
 		if call.From != "" {
 			h.addSource(call.From)
 		}

@@ -25,7 +25,6 @@ type run struct {
 	api     modelAPI
 	box     toolbox
 	request llm.Request // Its system prompt and tools hold for the whole run.
-	images  bool        // The model takes them.
 
 	passages func() []passage // As of the last reply; listed on first use.
 	refused  []Call
@@ -42,11 +41,14 @@ func (a *Assistant) Run(ctx context.Context, host Host, h *History) (Stop, error
 		return Stop{}, nil
 	}
 	h.expire(a.options.Now(), settings.Retention.History)
-	r := run{Assistant: a, host: host, h: h, box: a.toolbox(host.Servers(ctx), h.ReadOnly), images: settings.Model.Images}
+	r := run{Assistant: a, host: host, h: h, box: a.toolbox(host.Servers(ctx), h.ReadOnly)}
 	r.api = completions.API{Client: a.client("model", &settings.Model.Endpoint)}
 	r.request = llm.Request{System: r.box.systemPrompt(settings.Name), Tools: r.box.definitions()}
 	r.passages = sync.OnceValue(r.listPassages)
 	r.addBriefings()
+	if !settings.Model.Images {
+		h.photo = nil
+	}
 	request, wrote := h.current().Typed, h.progress.Wrote
 	stop, said, err := r.loop(ctx)
 	given := func(link string) bool { return gaveLink(r.passages(), link) }
@@ -109,7 +111,7 @@ func (r *run) send(ctx context.Context, turns []turn) (llm.Reply, error) {
 			messages = append(messages, &t.Messages[i].Message)
 		}
 	}
-	if current := r.h.current().Messages; r.images && r.h.photo != nil {
+	if current := r.h.current().Messages; r.h.photo != nil {
 		messages[len(messages)-len(current)] = &llm.Message{Role: llm.User, Text: current[0].Text, Image: r.h.photo}
 	}
 	r.request.Messages = messages

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"net/url"
 	"strings"
+
+	"valet/mcpclient"
 )
 
 // The rules tell the model how things work. None of the bot's safety rests on its obeying them.
@@ -49,14 +51,17 @@ func (b toolbox) systemPrompt(name string) string {
 		default:
 			section("Instructions", abridge(s.Catalog.Instructions, ""))
 			section("Skill", abridge(resolveLinks(s.Skill, s.SkillURI), s.SkillURI))
-			section("Resources, for "+readReference, s.resourceIndex())
-			section("Tools, for "+searchTools, s.toolIndex())
+			section("Resources, for "+readReference, index(s.Catalog.Resources, resourceURI))
+			if s.searched {
+				section("Tools, for "+searchTools, index(s.tools, func(t tool) string { return t.name }))
+			}
 			section("Tools that the user can only run with /call", s.withheld)
 		}
 	}
 	for _, s := range b.servers {
 		if s.Context != "" {
-			parts = append(parts, "\n# The user's current context on ", s.Name, "\n", fence(clip(scrub(s.Context), pageBytes)), "\n")
+			context := fence(clip(scrub(s.Context), pageBytes))
+			parts = append(parts, "\n# The user's current context on ", s.Name, "\n", context, "\n")
 		}
 	}
 	return strings.Join(parts, "")
@@ -69,30 +74,21 @@ func abridge(guidance, uri string) string {
 	return clip(guidance, maxGuidanceBytes) + "\n[The rest is cut.] " + uri
 }
 
-func (s serverTools) resourceIndex() string {
-	return index(len(s.Catalog.Resources), func(i int) string { return s.Catalog.Resources[i].URI })
-}
-
-func (s serverTools) toolIndex() string {
-	if !s.searched {
-		return ""
-	}
-	return index(len(s.tools), func(i int) string { return s.tools[i].name })
-}
+func resourceURI(r mcpclient.Resource) string { return r.URI }
 
 // index lists names. Of too many it lists an even sample, which shows their range better than the first few.
-func index(count int, name func(int) string) string {
+func index[T any](items []T, name func(T) string) string {
 	size := 0
-	for i := range count {
-		size += len(name(i)) + 1
+	for _, item := range items {
+		size += len(name(item)) + 1
 	}
 	var list strings.Builder
 	stride := size/maxIndexBytes + 1
 	if stride > 1 {
 		list.WriteString("Among many others: ")
 	}
-	for i := 0; i < count; i += stride {
-		list.WriteString(name(i))
+	for i := 0; i < len(items); i += stride {
+		list.WriteString(name(items[i]))
 		list.WriteByte(' ')
 	}
 	return clip(list.String(), 2*maxIndexBytes)

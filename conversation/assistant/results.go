@@ -55,8 +55,8 @@ func resultText(result *interpret.Result) string {
 
 // excerpt is as much of some data as is ever kept.
 type excerpt struct {
-	Text string
-	Full int // The size of the whole.
+	Text string `json:"-"` // Stored apart.
+	Full int    // The size of the whole.
 }
 
 func excerptOf(data string) excerpt {
@@ -109,7 +109,8 @@ func (r longResult) page(number int) string {
 		return fmt.Sprintf("%s\nPage %d of %d. For more, call %s with result=%d and page=%d.",
 			shown, number, pages, readMore, r.ID, number+1)
 	case r.Full > len(r.Text):
-		return fmt.Sprintf("%s\nThe last page. Another %d bytes were cut: ask the tool for less.", shown, r.Full-len(r.Text))
+		return fmt.Sprintf("%s\nThe last page. Another %d bytes were cut: ask the tool for less.",
+			shown, r.Full-len(r.Text))
 	default:
 		return shown + "\nThe last page."
 	}

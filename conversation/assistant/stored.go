@@ -1,25 +1,20 @@
 package assistant
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 	"time"
-
-	jsonv2 "github.com/go-json-experiment/json"
-
-	"valet/conversation/assistant/completions"
-	"valet/conversation/assistant/llm"
 )
 
-// A stored History is this byte, and then a storedHistory as JSON.
+// A stored History is this byte, and then what codec.history lists. Any change to that list needs a new version.
 const storedVersion = 2
 
-type storedHistory struct {
-	ReadOnly     bool `json:",omitzero"`
-	Turns        []turn
+// storedState is the small part of a History, which is stored as JSON.
+type storedState struct {
+	ReadOnly     bool         `json:",omitzero"`
 	Progress     progress     `json:",omitzero"`
 	Long         []longResult `json:",omitzero"`
 	Serial       int          `json:",omitzero"`
@@ -31,70 +26,110 @@ var errStored = errors.New("the stored history is damaged or from a later versio
 
 // MarshalBinary implements encoding.BinaryMarshaler.
 func (h *History) MarshalBinary() ([]byte, error) {
-	s := storedHistory{h.ReadOnly, h.turns, h.progress, h.long, h.serial, h.sources, h.unattributed}
-	data, err := jsonv2.Marshal(&s, llm.Lenient)
-	return append([]byte{storedVersion}, data...), err
+	c := codec{out: append(make([]byte, 0, h.size()+1<<10), storedVersion)}
+	c.history(&storedState{h.ReadOnly, h.progress, h.long, h.serial, h.sources, h.unattributed}, &h.turns)
+	return c.out, nil
 }
 
 // UnmarshalBinary implements encoding.BinaryUnmarshaler. No data gives an empty History.
 func (h *History) UnmarshalBinary(data []byte) error {
-	var s storedHistory
-	intact := len(data) == 0 ||
-		data[0] == storedVersion && jsonv2.Unmarshal(data[1:], &s, llm.Lenient) == nil ||
-		data[0] == 1 && s.readV1(data[1:])
+	if len(data) == 0 {
+		*h = History{}
+		return nil
+	}
+	var s storedState
+	var turns []turn
+	c := codec{in: string(data[1:])}
+	switch data[0] {
+	case storedVersion:
+		c.history(&s, &turns)
+	case 1:
+		s, turns = c.historyV1()
+	default:
+		return errStored
+	}
 	hasNoRequest := func(t turn) bool { return len(t.Messages) == 0 }
-	if !intact || slices.ContainsFunc(s.Turns, hasNoRequest) || len(s.Turns) == 0 && s.Progress.Unanswered {
+	if c.damaged || c.in != "" || slices.ContainsFunc(turns, hasNoRequest) || len(turns) == 0 && s.Progress.Unanswered {
 		return errStored
 	}
 	*h = History{
-		ReadOnly: s.ReadOnly, turns: s.Turns, progress: s.Progress, long: s.Long, serial: s.Serial,
+		ReadOnly: s.ReadOnly, turns: turns, progress: s.Progress, long: s.Long, serial: s.Serial,
 		sources: s.Sources, unattributed: s.Unattributed,
 	}
 	return nil
 }
 
-// readV1 reads version 1: the length of an index, the index as JSON, each turn's messages as Chat Completions
-// has them, each after a comma, and the text of each long result.
-func (s *storedHistory) readV1(rest []byte) (intact bool) {
-	intact = true
-	take := func(n int) (part []byte) {
-		if intact = intact && 0 <= n && n <= len(rest); intact {
-			part, rest = rest[:n], rest[n:]
+// codec writes values to out or, if that is nil, reads them from in. A number is a varint, and a text or a list
+// follows its length. With the messages in JSON, a turn of a long conversation took a third more CPU.
+type codec struct {
+	out     []byte
+	in      string
+	damaged bool
+}
+
+func (c *codec) history(s *storedState, turns *[]turn) {
+	state := string(encode(s))
+	c.texts(&state)
+	if c.out == nil && json.Unmarshal([]byte(state), s) != nil {
+		c.damaged = true
+	}
+	for i := range s.Long {
+		c.texts(&s.Long[i].Text)
+	}
+	for i := range list(c, turns) {
+		t := &(*turns)[i]
+		t.At = time.Unix(c.number(t.At.Unix()), 0)
+		c.texts(&t.Typed)
+		for j := range list(c, &t.Messages) {
+			c.message(&t.Messages[j])
 		}
-		return part
 	}
-	index := struct {
-		*storedHistory
-		Turns [][2]int64 // Its time and its size.
-		Long  []struct {
-			longResult
-			Size int
+}
+
+func (c *codec) message(m *message) {
+	c.texts((*string)(&m.Role), &m.Text, &m.CallID, &m.From, &m.Opaque.API, &m.Opaque.Data)
+	for i := range list(c, &m.Calls) {
+		call := &m.Calls[i]
+		c.texts(&call.ID, &call.Name, (*string)(&call.Arguments), &call.Opaque.API, &call.Opaque.Data)
+	}
+}
+
+// list writes or reads the length of a list, and returns it.
+func list[T any](c *codec, items *[]T) int {
+	if n := c.number(int64(len(*items))); c.out == nil && c.holds(n) {
+		*items = make([]T, n)
+	}
+	return len(*items)
+}
+
+func (c *codec) texts(fields ...*string) {
+	for _, text := range fields {
+		if n := c.number(int64(len(*text))); c.out == nil {
+			*text = c.take(n)
+		} else {
+			c.out = append(c.out, *text...)
 		}
-	}{storedHistory: s}
-	if length := take(4); !intact || json.Unmarshal(take(int(binary.BigEndian.Uint32(length))), &index) != nil {
-		return false
 	}
-	wrote := slices.ContainsFunc(s.Progress.Open, func(c openCall) bool { return c.Proposed != "" && c.Result != "" })
-	for i, old := range index.Turns {
-		list := "[" + strings.TrimPrefix(string(take(int(old[1]))), ",") + "]"
-		messages, err := completions.ParseMessages([]byte(list))
-		if err != nil {
-			return false
-		}
-		t := turn{At: time.Unix(old[0], 0).UTC()}
-		for _, m := range messages {
-			t.Messages = append(t.Messages, message{Message: m})
-			wrote = wrote || i == len(index.Turns)-1 && m.Role == llm.Result && strings.HasPrefix(m.Text, outcomeLabel)
-		}
-		s.Turns = append(s.Turns, t)
+}
+
+func (c *codec) number(n int64) int64 {
+	if c.out != nil {
+		c.out = binary.AppendVarint(c.out, n)
+		return n
 	}
-	for _, old := range index.Long {
-		old.Text = string(take(old.Size))
-		s.Long = append(s.Long, old.longResult)
+	n, size := binary.Varint([]byte(c.in[:min(len(c.in), binary.MaxVarintLen64)]))
+	c.take(int64(cmp.Or(size, -1))) // A size of zero means that the input has ended.
+	return n
+}
+
+func (c *codec) take(n int64) (part string) {
+	if c.holds(n) {
+		part, c.in = c.in[:n], c.in[n:]
 	}
-	s.Unattributed = len(s.Turns) > 0 // It does not say which server wrote what.
-	if wrote {                        // Nor how many writes ran on a standing yes, or whether one failed.
-		s.Progress.Unasked = maxUnasked
-	}
-	return intact && len(rest) == 0
+	return part
+}
+
+func (c *codec) holds(n int64) bool {
+	c.damaged = c.damaged || n < 0 || n > int64(len(c.in))
+	return !c.damaged
 }

@@ -1,9 +1,12 @@
 package assistant
 
 import (
+	"math/rand"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
+	"testing/quick"
 
 	"valet/conversation/assistant/llm"
 	"valet/conversation/assistant/modeltest"
@@ -56,11 +59,24 @@ func TestVersion1HasNoWritesLeftOnceItsTurnHasWritten(t *testing.T) {
 func TestAnotherAPIsDataIsKeptButNotSent(t *testing.T) {
 	r := newRig(t)
 	r.chat("Hello")
-	r.history.current().Messages[1].Opaque = &llm.Opaque{API: "other", Data: []byte(`{"reasoning_content":"Hm."}`)}
+	r.history.current().Messages[1].Opaque = llm.Opaque{API: "other", Data: `{"reasoning_content":"Hm."}`}
 	r.chat("Again")
 	stored, _ := r.history.MarshalBinary()
 	r.wantIn(string(stored), "Hm.")
 	r.wantNotIn(r.sent().Body, "Hm.")
+}
+
+func TestEveryFieldOfAMessageIsStored(t *testing.T) {
+	messages, _ := quick.Value(reflect.TypeFor[[8]message](), rand.New(rand.NewSource(1)))
+	want := messages.Interface().([8]message)
+	for i := range want {
+		want[i].Image = nil
+	}
+	var got History
+	stored, _ := (&History{turns: []turn{{Messages: want[:]}}}).MarshalBinary()
+	if err := got.UnmarshalBinary(stored); err != nil || !reflect.DeepEqual(got.turns[0].Messages, want[:]) {
+		t.Errorf("the messages changed, or could not be read: %v", err)
+	}
 }
 
 func TestADamagedHistoryIsRefused(t *testing.T) {

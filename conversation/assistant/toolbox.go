@@ -122,21 +122,20 @@ func (b toolbox) server(name string) *serverTools {
 
 // find returns the tool with this alias or else, if there is just one, with this name of its own.
 func (b toolbox) find(name string) *tool {
+	var namesakes []*tool
 	for _, s := range b.servers {
-		if t := s.find(name); t != nil {
-			return t
-		}
-	}
-	var only *tool
-	for _, s := range b.servers {
-		if t := s.find(alias(s.Name, name)); t != nil {
-			if only != nil {
-				return nil
+		for i := range s.tools {
+			if t := &s.tools[i]; t.definition.Name == name {
+				return t
+			} else if t.name == name {
+				namesakes = append(namesakes, t)
 			}
-			only = t
 		}
 	}
-	return only
+	if len(namesakes) != 1 {
+		return nil
+	}
+	return namesakes[0]
 }
 
 // search returns the definitions that fit the query best, and of equals those with the shortest names.

@@ -10,7 +10,6 @@ import (
 	"valet/conversation/action"
 	"valet/conversation/phrase"
 	"valet/conversation/turn"
-	"valet/mcpclient"
 )
 
 // briefings remembers each active connection's context and skill, so that a turn need not fetch them.
@@ -31,7 +30,7 @@ const (
 	skillLife   = 15 * time.Minute
 )
 
-func (all *briefings) get(ctx context.Context, c *action.Connection, catalog *mcpclient.Catalog, now time.Time) (briefing, error) {
+func (all *briefings) get(ctx context.Context, c *action.Connection, version string, now time.Time) (briefing, error) {
 	all.mu.Lock()
 	b := all.byKey[c.Key()]
 	all.mu.Unlock()
@@ -43,10 +42,10 @@ func (all *briefings) get(ctx context.Context, c *action.Connection, catalog *mc
 		}
 		b.context, b.contextAt = account.Context, now
 	}
-	if uri := c.Server.Skill; uri != "" && (b.version != catalog.Version || now.Sub(b.skillAt) > skillLife) {
+	if uri := c.Server.Skill; uri != "" && (b.version != version || now.Sub(b.skillAt) > skillLife) {
 		text, err := resourceText(ctx, c, uri)
 		if _, refused := errors.AsType[phrase.Refusal](err); err == nil || refused {
-			b.skill, b.skillAt, b.version = text, now, catalog.Version
+			b.skill, b.skillAt, b.version = text, now, version
 		}
 	}
 

@@ -76,7 +76,8 @@ func (c *Chat) Ask(ctx context.Context, quoted string) (turn.Step, error) {
 	}
 	for _, in := range t.Inbox.PiledUp() {
 		m := in.Message
-		if _, _, isCommand := phrase.SplitCommand(m.Text); isCommand || m.Kind != channel.Typed || m.Attachment != nil || m.Quoted != "" {
+		_, _, isCommand := phrase.SplitCommand(m.Text)
+		if isCommand || m.Kind != channel.Typed || m.Attachment != nil || m.Quoted != "" {
 			break
 		}
 		request.Text += "\n" + m.Text
@@ -170,7 +171,8 @@ func (c *Chat) propose(calls []assistant.Call) turn.Step {
 	step := turn.Propose{MustAsk: !c.history.MayWriteUnasked(len(calls))}
 	var disclosing []assistant.Call
 	for _, call := range calls {
-		step.Writes = append(step.Writes, turn.Write{Proposal: action.Proposal{Call: callOf(call), Origin: action.Model}, ModelID: call.ID})
+		proposal := action.Proposal{Call: callOf(call), Origin: action.Model}
+		step.Writes = append(step.Writes, turn.Write{Proposal: proposal, ModelID: call.ID})
 		if call.Flows != nil {
 			disclosing = append(disclosing, call)
 		}

@@ -19,7 +19,8 @@ func askDisclosure(t *turn.Turn, held []assistant.Call) (turn.Step, error) {
 			return nil, phrase.DisclosureTooLarge(turn.Describe(err)).Err()
 		}
 		heading := phrase.DisclosureHeading(t.Servers.EvenIfGone(call.Server).Title)
-		paragraphs = append(paragraphs, phrase.Lines(heading, phrase.Verbatim(render.Title(call.Tool)), arguments), risk(t, call))
+		shown := phrase.Lines(heading, phrase.Verbatim(render.Title(call.Tool)), arguments)
+		paragraphs = append(paragraphs, shown, risk(t, call))
 	}
 	t.Reply.Flush()
 	for _, paragraph := range append(paragraphs, phrase.TrustOffered) {
@@ -70,7 +71,8 @@ func addTrust(ctx context.Context, t *turn.Turn, calls []assistant.Call) error {
 	var added []string
 	for _, call := range calls {
 		for _, flow := range call.Flows {
-			if given := (turn.Trust{Flow: flow, URL: t.Servers.EvenIfGone(flow.To).URL}); !slices.Contains(p.Trusted, given) {
+			given := turn.Trust{Flow: flow, URL: t.Servers.EvenIfGone(flow.To).URL}
+			if !slices.Contains(p.Trusted, given) {
 				p.Trusted, added = append(p.Trusted, given), append(added, t.DataFlow(flow).String())
 			}
 		}

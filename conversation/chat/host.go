@@ -47,8 +47,8 @@ func (s *Service) newHost(ctx context.Context, t *turn.Turn, origin action.Origi
 		return nil, err
 	}
 	h := &host{
-		service: s, t: t, origin: origin, trusted: p.Trusted,
-		connections: map[string]*action.Connection{}, catalogs: map[string]*mcpclient.Catalog{}, refusals: map[string]error{},
+		service: s, t: t, origin: origin, trusted: p.Trusted, refusals: map[string]error{},
+		connections: map[string]*action.Connection{}, catalogs: map[string]*mcpclient.Catalog{},
 	}
 	for _, server := range t.Servers.All() {
 		c, err := t.Servers.Open(ctx, server.Name)
@@ -122,7 +122,7 @@ func (h *host) brief(ctx context.Context, c *action.Connection, s *assistant.Ser
 	var b briefing
 	catalog, err := c.Catalog(ctx)
 	if err == nil {
-		b, err = h.service.briefings.get(ctx, c, catalog, h.t.Now())
+		b, err = h.service.briefings.get(ctx, c, catalog.Version, h.t.Now())
 	}
 	if errors.Is(h.forModel(s.Name, err), assistant.ErrSignIn) {
 		return

@@ -13,7 +13,9 @@ import (
 
 // Unattended answers a request with nobody there to ask, and with no history. It needs a sign-in at each of
 // needed, and at some server. It returns the servers that the model read from.
-func (s *Service) Unattended(ctx context.Context, t *turn.Turn, request assistant.Request, needed []string) ([]string, error) {
+func (s *Service) Unattended(
+	ctx context.Context, t *turn.Turn, request assistant.Request, needed []string,
+) ([]string, error) {
 	h, err := s.newHost(ctx, t, action.Scheduled)
 	if err != nil {
 		return nil, err
@@ -37,7 +39,8 @@ func (s *Service) Unattended(ctx context.Context, t *turn.Turn, request assistan
 
 	said := map[string]bool{}
 	for _, call := range stop.Refused {
-		refusal := phrase.NotSentUnattended(render.Title(call.Tool), t.Servers.EvenIfGone(call.Server).Title).Then(risk(t, call))
+		server := t.Servers.EvenIfGone(call.Server)
+		refusal := phrase.NotSentUnattended(render.Title(call.Tool), server.Title).Then(risk(t, call))
 		if !said[refusal.String()] {
 			said[refusal.String()] = true
 			t.Say(refusal)

@@ -49,9 +49,10 @@ func Search[T any](items []T, query string, text func(T) (name, description stri
 
 // keywords returns the first words of a query that tell something, without the ending of a plural.
 func keywords(query string) []string {
-	words := strings.FieldsFunc(strings.ToLower(query), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.Nd) })
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	words := strings.FieldsFunc(strings.ToLower(query), separates)
 	if len(words) > 2 {
-		words = slices.DeleteFunc(words, func(word string) bool { return len(word) < 3 || slices.Contains(fillers, word) })
+		words = slices.DeleteFunc(words, func(w string) bool { return len(w) < 3 || slices.Contains(fillers, w) })
 	}
 	words = words[:min(len(words), 12)]
 	for i, word := range words {

@@ -43,10 +43,11 @@ type response struct {
 
 // Complete asks for the model's next message, which is empty if the provider sent none.
 func (a API) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
-	out := request{Model: a.Client.Name, Tools: make([]tool, len(r.Tools)), Messages: make([]message, 1+len(r.Messages))}
+	out := request{Model: a.Client.Name, Tools: make([]tool, len(r.Tools))}
 	for i := range r.Tools {
 		out.Tools[i] = tool{Type: "function", Function: &r.Tools[i]}
 	}
+	out.Messages = make([]message, 1+len(r.Messages))
 	out.Messages[0] = message{Role: "system", Content: content{text: r.System}}
 	imageBytes := 0
 	for i, m := range r.Messages {

@@ -58,17 +58,17 @@ type reasoning struct {
 	ReasoningContent *json.RawMessage `json:"reasoning_content,omitzero"` // llama.cpp and others.
 }
 
-func (r reasoning) opaque() *llm.Opaque {
+func (r reasoning) opaque() llm.Opaque {
 	if r == (reasoning{}) {
-		return nil
+		return llm.Opaque{}
 	}
 	data, _ := jsonv2.Marshal(r, llm.Lenient) // It came as JSON.
-	return &llm.Opaque{API: apiName, Data: data}
+	return llm.Opaque{API: apiName, Data: string(data)}
 }
 
-func (r *reasoning) restore(o *llm.Opaque) {
-	if o != nil && o.API == apiName {
-		_ = jsonv2.Unmarshal(o.Data, r, llm.Lenient) // The method opaque wrote it.
+func (r *reasoning) restore(o llm.Opaque) {
+	if o.API == apiName {
+		_ = jsonv2.Unmarshal([]byte(o.Data), r, llm.Lenient) // The method opaque wrote it.
 	}
 }
 

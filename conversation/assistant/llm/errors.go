@@ -70,8 +70,9 @@ func (e *Error) problem(section string) (health.Problem, bool) {
 		}, true
 	case e.Status == http.StatusNotFound:
 		return health.Problem{
-			Code: section + "_not_found", Summary: "The " + section + " provider does not know the address or the model.",
-			Advice: "Check " + section + ".base_url and " + section + ".name.",
+			Code:    section + "_not_found",
+			Summary: "The " + section + " provider does not know the address or the model.",
+			Advice:  "Check " + section + ".base_url and " + section + ".name.",
 		}, true
 	}
 	return health.Problem{}, false

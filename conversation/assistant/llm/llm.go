@@ -27,21 +27,21 @@ type Tool struct {
 // Role says who wrote a Message.
 type Role string
 
-// The roles. Like the fields of a Message, they are stored.
+// The roles. Their names are stored.
 const (
 	User      Role = "user"
 	Assistant Role = "assistant"
 	Result    Role = "tool"
 )
 
-// Message is one entry of a conversation.
+// Message is one entry of a conversation. The assistant stores every field but Image.
 type Message struct {
 	Role   Role
-	Text   string  `json:",omitzero"`
-	Image  *Image  `json:"-"`
-	Calls  []Call  `json:",omitzero"`
-	CallID string  `json:",omitzero"` // The call that a Result answers.
-	Opaque *Opaque `json:",omitzero"`
+	Text   string
+	Image  *Image
+	Calls  []Call
+	CallID string // The call that a Result answers.
+	Opaque Opaque
 }
 
 // Image is a photo for the model to look at.
@@ -54,7 +54,7 @@ type Image struct {
 type Call struct {
 	ID, Name  string
 	Arguments Arguments
-	Opaque    *Opaque `json:",omitzero"`
+	Opaque    Opaque
 }
 
 // Arguments is JSON inside a string, which may also arrive without the string.
@@ -81,8 +81,7 @@ func (a Arguments) Object() (_ Arguments, valid bool) {
 // Opaque is what a provider demands back unchanged, such as a model's reasoning or its signature.
 // Only the package of the API that it names reads it. Any other leaves it out.
 type Opaque struct {
-	API  string
-	Data json.RawMessage
+	API, Data string
 }
 
 // Reply is a model's next message.
@@ -96,18 +95,11 @@ type Reply struct {
 // Size is about how many bytes m adds to a request, without its image.
 func (m *Message) Size() int {
 	const messageSyntax, callSyntax = 32, 80
-	size := messageSyntax + len(m.Text) + len(m.CallID) + m.Opaque.size()
+	size := messageSyntax + len(m.Text) + len(m.CallID) + len(m.Opaque.Data)
 	for _, call := range m.Calls {
-		size += callSyntax + len(call.ID) + len(call.Name) + len(call.Arguments) + call.Opaque.size()
+		size += callSyntax + len(call.ID) + len(call.Name) + len(call.Arguments) + len(call.Opaque.Data)
 	}
 	return size
-}
-
-func (o *Opaque) size() int {
-	if o == nil {
-		return 0
-	}
-	return len(o.Data)
 }
 
 // Lenient lets JSON hold what models and servers write: a name twice, or bytes that are not UTF-8.
