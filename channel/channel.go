@@ -4,6 +4,8 @@ package channel
 import (
 	"context"
 	"errors"
+	"net/url"
+	"strings"
 )
 
 // Channel connects the bot to one chat network.
@@ -30,6 +32,11 @@ type Channel interface {
 
 	// ChatLink returns a link that opens the bot's chat with text typed in, or "" if there is none.
 	ChatLink(text string) string
+}
+
+// TypedQuery is the query of a ChatLink. Apps show a "+" as it is.
+func TypedQuery(text string) string {
+	return "?text=" + strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
 }
 
 // Inbox is where a channel hands over what arrives.

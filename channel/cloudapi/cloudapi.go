@@ -15,6 +15,7 @@ import (
 
 	"valet/channel"
 	"valet/channel/internal/hosted"
+	"valet/channel/internal/recent"
 	"valet/internal/config"
 	"valet/internal/health"
 )
@@ -46,8 +47,8 @@ type Channel struct {
 	log     *slog.Logger
 
 	number    atomic.Pointer[string]
-	sent      recent // Words by recipient and message id: a quote comes with only the id.
-	latest    recent // Message id by sender: the typing indicator answers a message.
+	sent      recent.Map[string] // Words by recipient and message id: a quote comes with only the id.
+	latest    recent.Map[string] // Message id by sender: the typing indicator answers a message.
 	forgeries rate.Sometimes
 
 	receiving sync.RWMutex // Each webhook holds it to read, so Run can wait them out.
@@ -70,6 +71,8 @@ func New(options Options) *Channel {
 		windows:   windows{options.Memory},
 		health:    options.Health,
 		log:       log,
+		sent:      recent.Map[string]{Size: 256},
+		latest:    recent.Map[string]{Size: 256},
 		forgeries: rate.Sometimes{Interval: time.Minute},
 	}
 }
@@ -125,7 +128,7 @@ func (c *Channel) ChatLink(text string) string {
 		c.log.Warn("could not make a link to the chat", "error", err)
 		return ""
 	}
-	return "https://wa.me/" + strings.TrimPrefix(number, "+") + hosted.Typed(text)
+	return "https://wa.me/" + strings.TrimPrefix(number, "+") + channel.TypedQuery(text)
 }
 
 // phoneNumber returns "+" and the digits of a number, or "" for anything else.

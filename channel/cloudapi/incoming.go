@@ -103,7 +103,7 @@ func (c *Channel) read(ctx context.Context, e events) ([]channel.Message, error)
 				return nil, err
 			}
 		} else if message.Kind == channel.Typed {
-			message.Quoted = c.sent.get(message.From + " " + in.Context.ID)
+			message.Quoted = c.sent.Get(message.From + " " + in.Context.ID)
 		}
 		messages = append(messages, message)
 	}
@@ -119,7 +119,9 @@ func (in incoming) said(sender contact) (channel.Message, bool) {
 	}
 	if file := cmp.Or(in.Image, in.Audio, in.Video, in.Document); file != nil {
 		said.Text = file.Caption
-		said.Attachment = &channel.Attachment{MIME: hosted.MediaType(file.MIME), Name: file.Filename, Voice: file.Voice, Ref: []byte(file.ID)}
+		said.Attachment = &channel.Attachment{
+			MIME: hosted.MediaType(file.MIME), Name: file.Filename, Voice: file.Voice, Ref: []byte(file.ID),
+		}
 	}
 	switch pressed := cmp.Or(in.Interactive.Button.ID, in.Interactive.Row.ID); {
 	case in.Type == "system", in.Type == "revoke", in.Type == "request_welcome":

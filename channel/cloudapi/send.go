@@ -135,13 +135,13 @@ func (c *Channel) post(ctx context.Context, r request) (string, error) {
 		return "", err
 	}
 	c.health.Clear(component)
-	c.sent.put(cmp.Or(r.Number, r.UserID)+" "+accepted.Messages[0].ID, r.words)
+	c.sent.Put(cmp.Or(r.Number, r.UserID)+" "+accepted.Messages[0].ID, r.words)
 	return accepted.Messages[0].ID, nil
 }
 
 // Typing also marks the user's message as read: Meta offers the two only together.
 func (c *Channel) Typing(ctx context.Context, to channel.Recipient) {
-	id := c.latest.get(to.Address)
+	id := c.latest.Get(to.Address)
 	if id == "" {
 		return
 	}

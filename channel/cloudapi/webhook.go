@@ -58,7 +58,8 @@ func (c *Channel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // verify answers the challenge that Meta sends when an admin saves the webhook's address.
 func (c *Channel) verify(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
-	if query.Get("hub.mode") != "subscribe" || !hmac.Equal([]byte(query.Get("hub.verify_token")), []byte(c.config.VerifyToken.Reveal())) {
+	token := []byte(query.Get("hub.verify_token"))
+	if query.Get("hub.mode") != "subscribe" || !hmac.Equal(token, []byte(c.config.VerifyToken.Reveal())) {
 		http.Error(w, "wrong verify token", http.StatusForbidden)
 		return
 	}
@@ -103,7 +104,7 @@ func (c *Channel) accept(ctx context.Context, message channel.Message) error {
 		if err := c.windows.open(ctx, message.From, message.SentAt); err != nil {
 			return err
 		}
-		c.latest.put(message.From, message.ID)
+		c.latest.Put(message.From, message.ID)
 	}
 	return c.run.inbox.Accept(ctx, message)
 }

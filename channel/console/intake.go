@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"valet/channel"
+	"valet/internal/sleep"
 )
 
 const (
@@ -54,7 +55,8 @@ type intake struct {
 }
 
 func newIntake(next func() (arrival, error)) *intake {
-	return &intake{next: next, room: semaphore.NewWeighted(maxWaiting), ended: make(chan struct{}), queues: map[string][]arrival{}}
+	room := semaphore.NewWeighted(maxWaiting)
+	return &intake{next: next, room: room, ended: make(chan struct{}), queues: map[string][]arrival{}}
 }
 
 // Name implements channel.Channel.
@@ -167,10 +169,7 @@ func accept(ctx context.Context, inbox channel.Inbox, message channel.Message) b
 			return err == nil
 		}
 		slog.Warn("console: a message could not be stored; trying again", "wait", wait, "error", err)
-		select {
-		case <-ctx.Done():
-		case <-time.After(wait):
-		}
+		sleep.For(ctx, wait)
 	}
 	return false
 }

@@ -16,8 +16,8 @@ type api struct {
 	base string
 }
 
-// refusal is an error in the Bot API's own words. A proxy's error page is never one.
-type refusal struct {
+// apiError is an error in the Bot API's own words. A proxy's error page is never one.
+type apiError struct {
 	Code        int    `json:"error_code"`
 	Description string `json:"description"`
 	Parameters  struct {
@@ -25,15 +25,15 @@ type refusal struct {
 	} `json:"parameters"`
 }
 
-func (r refusal) Error() string { return fmt.Sprintf("%s (%d)", r.Description, r.Code) }
+func (r apiError) Error() string { return fmt.Sprintf("%s (%d)", r.Description, r.Code) }
 
-func (r refusal) retryAfter() time.Duration {
+func (r apiError) retryAfter() time.Duration {
 	return time.Duration(r.Parameters.RetryAfter) * time.Second
 }
 
-// refusalIn returns the zero refusal for an error that holds none.
-func refusalIn(err error) refusal {
-	found, _ := errors.AsType[refusal](err)
+// apiErrorIn returns the zero refusal for an error that holds none.
+func apiErrorIn(err error) apiError {
+	found, _ := errors.AsType[apiError](err)
 	return found
 }
 
@@ -41,7 +41,7 @@ func call[Result any](ctx context.Context, a api, method string, body hosted.Bod
 	var answer struct {
 		OK     bool   `json:"ok"`
 		Result Result `json:"result"`
-		refusal
+		apiError
 	}
 	status, data, err := a.Do(ctx, a.base+"/bot"+a.Token.Reveal()+"/"+method, body)
 	if err == nil {
@@ -50,7 +50,7 @@ func call[Result any](ctx context.Context, a api, method string, body hosted.Bod
 			return answer.Result, nil
 		case answer.Code != 0:
 			answer.Description = a.Redact(answer.Description)
-			err = answer.refusal
+			err = answer.apiError
 		default:
 			err = fmt.Errorf("HTTP %d, and not an answer of the Bot API", status)
 		}

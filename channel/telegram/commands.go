@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"valet/channel"
 	"valet/channel/internal/hosted"
 )
 
@@ -30,7 +31,7 @@ func (c *Channel) setMenu(ctx context.Context) {
 			menu = append(menu, Command{command.Name, hosted.Clip(command.Description, maxDescription)})
 		}
 	}
-	c.tell(ctx, "setMyCommands", hosted.JSON(map[string][]Command{"commands": menu}))
+	c.callOptional(ctx, "setMyCommands", hosted.JSON(map[string][]Command{"commands": menu}))
 }
 
 // ChatLink prefers a start link, the only kind that works before a person has started the bot.
@@ -45,7 +46,7 @@ func (c *Channel) ChatLink(text string) string {
 	if payload := base64.RawURLEncoding.EncodeToString(append(c.tag(text), text...)); len(payload) <= maxPayload {
 		return "https://t.me/" + username + "?start=" + payload
 	}
-	return "https://t.me/" + username + hosted.Typed(text)
+	return "https://t.me/" + username + channel.TypedQuery(text)
 }
 
 // tag marks a start link as ours. The app sends such a link's words without showing them,

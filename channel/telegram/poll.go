@@ -13,6 +13,7 @@ import (
 	"valet/channel/internal/hosted"
 	"valet/internal/contain"
 	"valet/internal/health"
+	"valet/internal/sleep"
 )
 
 const (
@@ -44,7 +45,7 @@ var (
 func (c *Channel) Run(ctx context.Context, inbox channel.Inbox) error {
 	p := poller{Channel: c, inbox: inbox}
 	defer c.health.Clear(Name)
-	defer p.errands.Wait()
+	defer p.background.Wait()
 	for failures := 0; ; {
 		err := p.poll(ctx)
 		if ctx.Err() != nil {
@@ -57,16 +58,16 @@ func (c *Channel) Run(ctx context.Context, inbox channel.Inbox) error {
 		}
 		failures++
 		c.report(err, failures)
-		delay := max(refusalIn(err).retryAfter(), min(firstBackoff<<min(failures-1, 8), lastBackoff))
+		delay := max(apiErrorIn(err).retryAfter(), min(firstBackoff<<min(failures-1, 8), lastBackoff))
 		c.log.Warn("could not receive messages", "error", err, "retry_in", delay)
-		if err := hosted.Wait(ctx, delay); err != nil {
-			return err
+		if !sleep.For(ctx, delay) {
+			return ctx.Err()
 		}
 	}
 }
 
 func (c *Channel) report(err error, failures int) {
-	switch code := refusalIn(err).Code; {
+	switch code := apiErrorIn(err).Code; {
 	case code == http.StatusUnauthorized || code == http.StatusNotFound:
 		c.health.Set(Name, tokenRefused, err.Error())
 	case failures <= failuresTolerated:
@@ -80,14 +81,14 @@ func (c *Channel) report(err error, failures int) {
 // poller is the state of one Run.
 type poller struct {
 	*Channel
-	inbox   channel.Inbox
-	offset  int64 // Sending it confirms every earlier update.
-	menuSet bool
-	errands sync.WaitGroup // Requests that no message should wait for.
+	inbox      channel.Inbox
+	offset     int64 // Sending it confirms every earlier update.
+	menuSet    bool
+	background sync.WaitGroup // Requests that no message should wait for.
 }
 
-func (p *poller) errand(request func()) {
-	p.errands.Go(func() { contain.Logged(p.log, "finish a request to Telegram", request) })
+func (p *poller) inBackground(request func()) {
+	p.background.Go(func() { contain.Logged(p.log, "finish a request to Telegram", request) })
 }
 
 // poll fetches one batch of updates, and moves the offset only once all of it is stored.
@@ -98,7 +99,7 @@ func (p *poller) poll(ctx context.Context) error {
 	}
 	if !p.menuSet {
 		p.menuSet = true
-		p.errand(func() { p.setMenu(ctx) })
+		p.inBackground(func() { p.setMenu(ctx) })
 	}
 	began := time.Now()
 	updates, err := p.fetch(ctx)
@@ -108,7 +109,8 @@ func (p *poller) poll(ctx context.Context) error {
 	if len(updates) == 0 {
 		// After a quiet week Telegram numbers updates afresh, perhaps below the old offset.
 		p.offset = 0
-		return hosted.Wait(ctx, idlePause-time.Since(began))
+		sleep.For(ctx, idlePause-time.Since(began))
+		return nil
 	}
 	if err := p.store(ctx, updates, username); err != nil {
 		return fmt.Errorf("storing a message: %w", err)
@@ -116,9 +118,9 @@ func (p *poller) poll(ctx context.Context) error {
 	p.offset = updates[len(updates)-1].ID + 1
 	for _, u := range updates {
 		if u.Press != nil {
-			p.errand(func() {
+			p.inBackground(func() {
 				// Until this is said, the button shows a spinner.
-				p.tell(ctx, "answerCallbackQuery", hosted.JSON(map[string]string{"callback_query_id": u.Press.ID}))
+				p.callOptional(ctx, "answerCallbackQuery", hosted.JSON(map[string]string{"callback_query_id": u.Press.ID}))
 			})
 		}
 	}

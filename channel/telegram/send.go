@@ -10,6 +10,7 @@ import (
 
 	"valet/channel"
 	"valet/channel/internal/hosted"
+	"valet/internal/sleep"
 )
 
 const (
@@ -61,10 +62,7 @@ func (c *Channel) Send(ctx context.Context, to channel.Recipient, reply channel.
 func (c *Channel) sendFile(ctx context.Context, chat string, file channel.File, caption channel.Text) (string, error) {
 	fields := map[string]string{"chat_id": chat, "caption": caption.String()}
 	if styles := entities(caption); styles != nil {
-		encoded, err := json.Marshal(styles)
-		if err != nil {
-			return "", err
-		}
+		encoded, _ := json.Marshal(styles) // Strings and numbers always encode.
 		fields["caption_entities"] = string(encoded)
 	}
 	if method, field := playable(file); method != "" {
@@ -97,12 +95,12 @@ func playable(file channel.File) (method, field string) {
 func (c *Channel) post(ctx context.Context, method string, body hosted.Body) (string, error) {
 	for waited := time.Duration(0); ; {
 		sent, err := call[message](ctx, c.api, method, body)
-		switch refused := refusalIn(err); refused.Code {
+		switch refused := apiErrorIn(err); refused.Code {
 		case http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge:
 			return "", fmt.Errorf("%w: %w", channel.ErrUndeliverable, err)
 		case http.StatusTooManyRequests:
 			delay := max(refused.retryAfter(), time.Second)
-			if waited += delay; waited <= maxWait && hosted.Wait(ctx, delay) == nil {
+			if waited += delay; waited <= maxWait && sleep.For(ctx, delay) {
 				continue
 			}
 		}
@@ -112,11 +110,11 @@ func (c *Channel) post(ctx context.Context, method string, body hosted.Body) (st
 
 // Typing implements channel.Channel.
 func (c *Channel) Typing(ctx context.Context, to channel.Recipient) {
-	c.tell(ctx, "sendChatAction", hosted.JSON(map[string]string{"chat_id": to.Address, "action": "typing"}))
+	c.callOptional(ctx, "sendChatAction", hosted.JSON(map[string]string{"chat_id": to.Address, "action": "typing"}))
 }
 
-// tell makes a request that the conversation can do without.
-func (c *Channel) tell(ctx context.Context, method string, body hosted.Body) {
+// callOptional makes a request that the conversation can do without.
+func (c *Channel) callOptional(ctx context.Context, method string, body hosted.Body) {
 	if _, err := call[json.RawMessage](ctx, c.api, method, body); err != nil && ctx.Err() == nil {
 		c.log.Info("an optional request failed", "error", err)
 	}

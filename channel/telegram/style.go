@@ -1,6 +1,8 @@
 package telegram
 
 import (
+	"slices"
+
 	"valet/channel"
 	"valet/channel/internal/hosted"
 )
@@ -52,12 +54,9 @@ func keyboardFor(reply channel.Reply) *keyboard {
 		buttons = append(buttons, button{choice.Label, hosted.ButtonData(reply, choice)})
 		widest = max(widest, hosted.Units(choice.Label))
 	}
+	perRow := 1
 	if len(buttons) <= mostInRow && widest*len(buttons) <= rowWidth {
-		return &keyboard{[][]button{buttons}}
+		perRow = len(buttons)
 	}
-	var rows [][]button
-	for _, b := range buttons {
-		rows = append(rows, []button{b})
-	}
-	return &keyboard{rows}
+	return &keyboard{slices.Collect(slices.Chunk(buttons, perRow))}
 }

@@ -90,7 +90,7 @@ func (c *Channel) Download(ctx context.Context, attachment channel.Attachment) (
 		return nil, channel.ErrTooLarge
 	}
 	found, err := call[file](ctx, c.api, "getFile", hosted.JSON(map[string]string{"file_id": string(attachment.Ref)}))
-	if found.Size > channel.MaxAttachment || strings.Contains(refusalIn(err).Description, "file is too big") {
+	if found.Size > channel.MaxAttachment || strings.Contains(apiErrorIn(err).Description, "file is too big") {
 		return nil, channel.ErrTooLarge
 	}
 	if err != nil {

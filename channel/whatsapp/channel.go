@@ -6,9 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -49,16 +47,14 @@ type Channel struct {
 	relinks      chan relink
 	restrictions restrictions
 	selfReplies  *rate.Limiter
-
-	mu      sync.Mutex
-	stopped chan struct{} // Closed when Run returns; nil before the first.
+	stopped      atomic.Pointer[chan struct{}] // Closed when Run returns; nil before the first.
 }
 
 type timing struct {
 	firstQR, laterQR time.Duration // How long WhatsApp honours a QR code.
 	retry, maxRetry  time.Duration // The pause before a new connection.
 	login, send      time.Duration
-	giveWay          time.Duration // How long a query about one person may hold up others.
+	maxStall         time.Duration // How long a query about one person may hold up others.
 	resend           time.Duration // How long a reply may go without a receipt.
 }
 
@@ -72,7 +68,7 @@ func New(options Options) *Channel {
 		timing: timing{
 			firstQR: time.Minute, laterQR: 20 * time.Second,
 			retry: time.Second, maxRetry: time.Minute,
-			login: time.Minute, send: 20 * time.Second, giveWay: 3 * time.Second, resend: time.Minute,
+			login: time.Minute, send: 20 * time.Second, maxStall: 3 * time.Second, resend: time.Minute,
 		},
 		relinks:      make(chan relink),
 		restrictions: restrictions{health: options.Health, chats: map[types.JID]heldChat{}},
@@ -111,5 +107,5 @@ func (c *Channel) ChatLink(text string) string {
 		}
 		number = phoneNumber(*stored.Device.ID)
 	}
-	return "https://wa.me/" + strings.TrimPrefix(number, "+") + "?text=" + strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
+	return "https://wa.me/" + strings.TrimPrefix(number, "+") + channel.TypedQuery(text)
 }

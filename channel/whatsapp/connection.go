@@ -13,6 +13,7 @@ import (
 	"go.mau.fi/whatsmeow/types"
 	"google.golang.org/protobuf/proto"
 
+	"valet/channel/internal/recent"
 	"valet/channel/whatsapp/internal/devicestore"
 	"valet/internal/contain"
 )
@@ -28,13 +29,13 @@ type connection struct {
 
 	ctx    context.Context // Its cause is the connection's ending.
 	cancel context.CancelCauseFunc
-	// hangUp closes the socket, after which whatsmeow acknowledges nothing more.
+	// closeSocket closes the socket, after which whatsmeow acknowledges nothing more.
 	// Client.Disconnect is not used: it races with a socket that is closing by itself.
-	hangUp context.CancelFunc
-	socket context.Context
+	closeSocket context.CancelFunc
+	socket      context.Context
 
 	keys       *keystore
-	accounts   accounts
+	companions recent.Map[deviceKey] // The identity that each linked device of a person belongs to.
 	ownReplies *ownReplies
 	pushName   atomic.Pointer[string]
 
@@ -58,7 +59,8 @@ func (r *runner) newConnection(ctx context.Context) (*connection, error) {
 	device, waiting := stored.Device, make(chan struct{})
 	c := &connection{
 		runner: r, number: device.GetJID(), lid: device.GetLID(), sending: newLock(waiting), waiting: waiting,
-		codes: make(chan []string, 1), secrets: make(chan []byte, 1),
+		companions: recent.Map[deviceKey]{Size: 2048},
+		codes:      make(chan []string, 1), secrets: make(chan []byte, 1),
 		loggedIn: make(chan struct{}, 1), renamed: make(chan struct{}, 1), historyWaits: make(chan struct{}, 1),
 	}
 	c.pushName.Store(new(device.PushName))
@@ -84,7 +86,7 @@ func (c *connection) newClient(device *store.Device) *whatsmeow.Client {
 	client.SetPreLoginHTTPClient(c.options.HTTP)
 	client.SetWebsocketHTTPClient(c.options.HTTP)
 	client.SetMediaHTTPClient(c.options.HTTP)
-	c.socket, c.hangUp = context.WithCancel(context.WithoutCancel(c.ctx))
+	c.socket, c.closeSocket = context.WithCancel(context.WithoutCancel(c.ctx))
 	// whatsmeow's background requests end only once the socket has: one that is cancelled
 	// just as its answer arrives closes a channel that the reader is sending on.
 	var endBackground context.CancelFunc
@@ -100,8 +102,8 @@ func (c *connection) newClient(device *store.Device) *whatsmeow.Client {
 	return client
 }
 
-// introduce says who the client is, without touching whatsmeow's package variables.
-func (c *connection) introduce(version store.WAVersionContainer) *waWa6.ClientPayload {
+// clientPayload says who the client is, without touching whatsmeow's package variables.
+func (c *connection) clientPayload(version store.WAVersionContainer) *waWa6.ClientPayload {
 	payload := c.client.Store.GetClientPayload()
 	payload.UserAgent.AppVersion = version.ProtoAppVersion()
 	if registration := payload.DevicePairingData; registration != nil {
@@ -115,12 +117,12 @@ func (c *connection) introduce(version store.WAVersionContainer) *waWa6.ClientPa
 
 // serve connects, and returns once the connection has ended and no message is being handed over.
 func (c *connection) serve(version store.WAVersionContainer) *ending {
-	c.client.GetClientPayload = func() *waWa6.ClientPayload { return c.introduce(version) }
+	c.client.GetClientPayload = func() *waWa6.ClientPayload { return c.clientPayload(version) }
 	deadline := time.AfterFunc(c.timing.login, func() { c.lost(errors.New("WhatsApp did not answer")) })
 	defer deadline.Stop()
-	shaken := make(chan struct{})
-	go func() { // The handshake is deaf to its context.
-		defer close(shaken)
+	connected := make(chan struct{})
+	go func() { // The handshake ignores its context.
+		defer close(connected)
 		if err := contain.Panic(func() error { return c.client.ConnectContext(c.socket) }); err != nil {
 			c.lost(err)
 		}
@@ -137,17 +139,17 @@ func (c *connection) serve(version store.WAVersionContainer) *ending {
 			deadline.Stop()
 			c.goOnline()
 			background.Go(c.followAccount)
-			background.Go(c.keepUp)
+			background.Go(c.runTimers)
 		case received := <-c.relinks:
 			request = &received
 			c.logOut()
 		}
 	}
 	select {
-	case <-shaken:
+	case <-connected:
 	case <-time.After(handshakeGrace):
 	}
-	c.hangUp()
+	c.closeSocket()
 	background.Wait()
 	c.handling.Lock()
 	defer c.handling.Unlock()
@@ -190,8 +192,8 @@ func (c *connection) followAccount() {
 	}
 }
 
-// keepUp does the timed work, until the connection ends.
-func (c *connection) keepUp() {
+// runTimers does the timed work, until the connection ends.
+func (c *connection) runTimers() {
 	ticker := time.NewTicker(c.timing.resend)
 	defer ticker.Stop()
 	for {
@@ -218,7 +220,7 @@ func (c *connection) lost(cause error) { c.cancel(&ending{problem: problemUnreac
 func (c *connection) cannotStore(err error) error {
 	if err != nil {
 		c.cancel(&ending{problem: problemStorage, cause: err})
-		c.hangUp()
+		c.closeSocket()
 	}
 	return err
 }

@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// lastWords is how long a closed connection is given to say why it was closed.
-	lastWords   = 100 * time.Millisecond
-	refusedWait = time.Hour
-	missedPings = 2
+	// closeReasonWait is how long a closed connection is given to say why it was closed.
+	closeReasonWait = 100 * time.Millisecond
+	refusedWait     = time.Hour
+	missedPings     = 2
 )
 
 // handle takes every event from whatsmeow, which acknowledges a message only if it returns true.
@@ -30,15 +30,15 @@ func (c *connection) handle(event any) bool {
 		return c.noteTimeLock(event) == nil
 	case *events.PushNameSetting:
 		c.pushName.Store(new(event.Action.GetName()))
-		offer(c.renamed, struct{}{})
+		trySend(c.renamed, struct{}{})
 	case *events.QR:
-		offer(c.codes, event.Codes)
+		trySend(c.codes, event.Codes)
 	case *events.Connected:
-		offer(c.loggedIn, struct{}{})
+		trySend(c.loggedIn, struct{}{})
 	case *events.ManualLoginReconnect, *events.PairSuccess:
 		c.prepareToLogIn()
 	case *events.Disconnected:
-		time.AfterFunc(lastWords, c.disconnected)
+		time.AfterFunc(closeReasonWait, c.disconnected)
 	case *events.StreamError:
 		c.lost(fmt.Errorf("stream error %q", event.Code))
 	case *events.KeepAliveTimeout:
@@ -46,7 +46,7 @@ func (c *connection) handle(event any) bool {
 			c.lost(errors.New("WhatsApp stopped answering"))
 		}
 	default:
-		if end := refusal(event); end != nil {
+		if end := lastingFailure(event); end != nil {
 			c.cancel(end)
 		}
 	}
@@ -70,8 +70,8 @@ func (c *connection) disconnected() {
 	c.lost(errors.New("the connection was closed"))
 }
 
-// refusal reads the events after which connecting again at once would not help.
-func refusal(event any) *ending {
+// lastingFailure reads the events after which connecting again at once would not help.
+func lastingFailure(event any) *ending {
 	switch event := event.(type) {
 	case *events.LoggedOut:
 		end := &ending{problem: problemLoggedOut, cause: errors.New(event.Reason.String()), next: afterRelink, unlink: true}
@@ -90,7 +90,8 @@ func refusal(event any) *ending {
 	case *events.ClientOutdated:
 		return &ending{problem: problemOutdated, next: afterPause, pause: refusedWait}
 	case *events.ConnectFailure:
-		return &ending{problem: problemRefused, cause: fmt.Errorf("reason %d", int(event.Reason)), next: afterPause, pause: refusedWait}
+		cause := fmt.Errorf("reason %d", int(event.Reason))
+		return &ending{problem: problemRefused, cause: cause, next: afterPause, pause: refusedWait}
 	case *events.PairPasskeyRequest, *events.PairPasskeyError:
 		return &ending{problem: problemPasskey, next: afterRelink}
 	case *events.PairError:
@@ -100,7 +101,7 @@ func refusal(event any) *ending {
 	}
 }
 
-func offer[T any](to chan<- T, value T) (taken bool) {
+func trySend[T any](to chan<- T, value T) (taken bool) {
 	select {
 	case to <- value:
 		return true

@@ -39,7 +39,7 @@ func (c *connection) noteHistory(event *events.Message) error {
 	if err != nil {
 		return err
 	}
-	defer offer(c.historyWaits, struct{}{})
+	defer trySend(c.historyWaits, struct{}{})
 	return c.keys.Put(c.ctx, kv.Record{
 		Key:   kv.Key{Kind: historyKind, Name: event.Info.ID},
 		Value: devicestore.JSON(pendingHistory{event.Info.ID, encoded}), Expires: time.Now().Add(historyLife),

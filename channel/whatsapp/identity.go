@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
 	"go.mau.fi/whatsmeow"
 	"go.mau.fi/whatsmeow/types"
@@ -18,34 +17,10 @@ import (
 // A person's identity is the key of their phone, which is device 0. It changes when the number
 // is registered again. Laptops have keys of their own, so for them the server is asked.
 
-const maxCompanions = 4096
-
 var (
 	errNoKeys       = errors.New("WhatsApp gave no keys for the account")
 	errStaleSession = errors.New("a session with the number's last holder had to be dropped")
 )
-
-// accounts remembers the identity that each companion device belongs to.
-type accounts struct {
-	mu         sync.Mutex
-	companions map[deviceKey]string
-}
-
-func (a *accounts) find(device deviceKey) (identity string, known bool) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	identity, known = a.companions[device]
-	return identity, known
-}
-
-func (a *accounts) add(device deviceKey, identity string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.companions == nil || len(a.companions) >= maxCompanions {
-		a.companions = map[deviceKey]string{}
-	}
-	a.companions[device] = identity
-}
 
 func (d deviceKey) belongsTo(person types.JID) bool {
 	return strings.HasPrefix(d.address, person.User+"_") || strings.HasPrefix(d.address, person.User+":")
@@ -59,12 +34,12 @@ func (c *connection) identityOf(ctx context.Context, person types.JID, device de
 	if strings.HasSuffix(device.address, ":0") {
 		return secret.Fingerprint(device.key[:]), nil
 	}
-	if identity, known := c.accounts.find(device); known {
+	if identity := c.companions.Get(device); identity != "" {
 		return identity, nil
 	}
 	identity, err := c.currentIdentity(ctx, person)
 	if err == nil {
-		c.accounts.add(device, identity)
+		c.companions.Put(device, identity)
 	}
 	return identity, err
 }
@@ -81,8 +56,8 @@ func (c *connection) currentIdentity(ctx context.Context, person types.JID) (str
 	return secret.Fingerprint(key[:]), nil
 }
 
-// vet stops a send before it leaves if one of the recipient's devices belongs to another identity.
-func (c *connection) vet(ctx context.Context, t *transmission, device deviceKey) error {
+// checkRecipient stops a send before it leaves if one of the recipient's devices belongs to another identity.
+func (c *connection) checkRecipient(ctx context.Context, t *transmission, device deviceKey) error {
 	if !device.belongsTo(t.to) {
 		return nil
 	}

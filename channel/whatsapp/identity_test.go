@@ -70,7 +70,7 @@ func TestAReplayedMessageKeepsItsSendersIdentity(t *testing.T) {
 func TestAnAccountWithoutKeysHoldsUpNobodyElse(t *testing.T) {
 	for _, fault := range []whatsapptest.Fault{whatsapptest.NoKeys, whatsapptest.SlowKeys} {
 		r := newRig(t)
-		r.timing.send, r.timing.giveWay, r.timing.retry = 2*time.Second, 50*time.Millisecond, 100*time.Millisecond
+		r.timing.send, r.timing.maxStall, r.timing.retry = 2*time.Second, 50*time.Millisecond, 100*time.Millisecond
 		r.start(nil)
 		r.scan()
 		r.alice.LinkLaptop()

@@ -14,7 +14,7 @@ import (
 )
 
 // keystore stands between whatsmeow and the device's store. It notes whose key opened each message,
-// vets the keys that replies are encrypted to, and keeps sending and receiving out of each other's way.
+// checks the keys that replies are encrypted to, and keeps sending and receiving out of each other's way.
 type keystore struct {
 	*devicestore.Store
 	conn *connection
@@ -107,7 +107,7 @@ func (k *keystore) PutManySessions(ctx context.Context, sessions map[string][]by
 	defer t.release()
 	return k.Together(ctx, func(ctx context.Context) error {
 		if !t.again {
-			if err := k.conn.enter(ctx, t.outgoing); err != nil {
+			if err := k.conn.recordSent(ctx, t.outgoing); err != nil {
 				return err
 			}
 		}
@@ -118,7 +118,7 @@ func (k *keystore) PutManySessions(ctx context.Context, sessions map[string][]by
 // IsTrustedIdentity is asked about each device that a message is encrypted to.
 func (k *keystore) IsTrustedIdentity(ctx context.Context, address string, key [32]byte) (bool, error) {
 	if t := transmissionOf(ctx); t != nil {
-		if err := k.conn.vet(ctx, t, deviceKey{address, key}); err != nil {
+		if err := k.conn.checkRecipient(ctx, t, deviceKey{address, key}); err != nil {
 			return false, err
 		}
 	}

@@ -52,7 +52,7 @@ func ledgerRecord[T sent | unconfirmed](kind string, chat types.JID, id string, 
 	return kv.Record{Key: ledgerKey(kind, chat, id), Value: devicestore.JSON(value), Expires: time.Now().Add(ledgerLife)}
 }
 
-func (c *connection) enter(ctx context.Context, part outgoing) error {
+func (c *connection) recordSent(ctx context.Context, part outgoing) error {
 	message, err := proto.Marshal(part.message)
 	if err != nil {
 		return err
@@ -62,8 +62,8 @@ func (c *connection) enter(ctx context.Context, part outgoing) error {
 		ledgerRecord(sentKind, part.to, part.id, sent{part.identity, part.reply}))
 }
 
-// settle stops the resending of messages.
-func (c *connection) settle(chat types.JID, ids ...string) error {
+// stopResending stops the resending of messages.
+func (c *connection) stopResending(chat types.JID, ids ...string) error {
 	var deletions []kv.Record
 	for _, id := range ids {
 		key := ledgerKey(unconfirmedKind, chat, id)
@@ -76,9 +76,9 @@ func (c *connection) settle(chat types.JID, ids ...string) error {
 	return c.keys.Put(c.ctx, deletions...)
 }
 
-// due reports whether to send a message again: once after patience, and once more after ten times that.
-func (u unconfirmed) due(patience time.Duration) bool {
-	return u.Resends < maxResends && time.Since(u.SentAt) >= patience*time.Duration(1+9*u.Resends)
+// due reports whether to send a message again: once after timeout, and once more after ten times that.
+func (u unconfirmed) due(timeout time.Duration) bool {
+	return u.Resends < maxResends && time.Since(u.SentAt) >= timeout*time.Duration(1+9*u.Resends)
 }
 
 func (u unconfirmed) message() *waE2E.Message {
@@ -115,11 +115,11 @@ func (c *connection) resend(overdue []unconfirmed) {
 		u.Resends++
 		record := ledgerRecord(unconfirmedKind, u.To, u.ID, u)
 		if stored, _ := c.keys.Get(c.ctx, record.Key); stored == nil || c.keys.Put(c.ctx, record) != nil {
-			continue // It has been settled meanwhile, or the connection is ending.
+			continue // Its receipt has come meanwhile, or the connection is ending.
 		}
 		err := c.transmit(c.ctx, outgoing{id: u.ID, to: u.To, identity: u.Identity, message: u.message(), again: true})
 		if errors.Is(err, channel.ErrIdentityChanged) || errors.Is(err, channel.ErrUndeliverable) {
-			_ = c.settle(u.To, u.ID) // A failure ends the connection.
+			_ = c.stopResending(u.To, u.ID) // A failure ends the connection.
 		}
 	}
 }
@@ -139,7 +139,7 @@ func (c *connection) noteReceipt(receipt *events.Receipt) error {
 	if receipt.Type == types.ReceiptTypeRetry || receipt.IsFromMe && !c.isOwn(receipt.Chat) {
 		return nil
 	}
-	return c.settle(c.chatOf(receipt.Chat), receipt.MessageIDs...)
+	return c.stopResending(c.chatOf(receipt.Chat), receipt.MessageIDs...)
 }
 
 func (c *connection) findSent(chat types.JID, id string) (sent, bool, error) {
@@ -167,7 +167,7 @@ func (c *connection) mayRetry(receipt *events.Receipt, id types.MessageID, _ int
 	if err == nil && identity != meant.Identity && c.keys.ratchet.acquire(c.ctx) == nil {
 		defer c.keys.ratchet.release()
 		// Without the stale session, the next Send fetches the new keys and refuses by itself.
-		_ = errors.Join(c.settle(chat, id), c.keys.DeleteSession(c.ctx, chat.SignalAddress().String()))
+		_ = errors.Join(c.stopResending(chat, id), c.keys.DeleteSession(c.ctx, chat.SignalAddress().String()))
 	}
 	return identity == meant.Identity
 }

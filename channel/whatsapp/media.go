@@ -21,6 +21,7 @@ import (
 	"go.mau.fi/whatsmeow/store"
 
 	"valet/channel"
+	"valet/channel/whatsapp/internal/devicestore"
 )
 
 const (
@@ -48,14 +49,17 @@ type media interface {
 }
 
 func attachmentOf(content *waE2E.Message) *channel.Attachment {
-	for _, file := range []media{content.GetImageMessage(), content.GetAudioMessage(), content.GetDocumentMessage(), content.GetVideoMessage()} {
+	audio, document := content.GetAudioMessage(), content.GetDocumentMessage()
+	for _, file := range []media{content.GetImageMessage(), audio, document, content.GetVideoMessage()} {
 		if file.GetDirectPath() == "" {
 			continue
 		}
-		// Strings and bytes always marshal.
-		ref, _ := json.Marshal(mediaRef{whatsmeow.GetMediaType(file), file.GetDirectPath(), file.GetMediaKey(), file.GetFileSHA256(), file.GetFileEncSHA256()})
+		ref := devicestore.JSON(mediaRef{
+			whatsmeow.GetMediaType(file), file.GetDirectPath(), file.GetMediaKey(),
+			file.GetFileSHA256(), file.GetFileEncSHA256(),
+		})
 		return &channel.Attachment{
-			MIME: file.GetMimetype(), Name: content.GetDocumentMessage().GetFileName(), Voice: content.GetAudioMessage().GetPTT(),
+			MIME: file.GetMimetype(), Name: document.GetFileName(), Voice: audio.GetPTT(),
 			Size: int64(min(file.GetFileLength(), math.MaxInt64)), Ref: ref,
 		}
 	}
@@ -78,7 +82,8 @@ func (c *Channel) Download(ctx context.Context, attachment channel.Attachment) (
 	client := whatsmeow.NewClient(&store.Device{}, nil)
 	client.SetMediaHTTPClient(&bounded)
 
-	data, err := internals(client).DownloadAndDecrypt(ctx, mediaOrigin+ref.Path+"&mms3=true", ref.Key, ref.Type, ref.SealedHash, ref.Hash)
+	address := mediaOrigin + ref.Path + "&mms3=true"
+	data, err := internals(client).DownloadAndDecrypt(ctx, address, ref.Key, ref.Type, ref.SealedHash, ref.Hash)
 	if _, cut := errors.AsType[*http.MaxBytesError](err); cut || len(data) > channel.MaxAttachment {
 		return nil, channel.ErrTooLarge
 	}

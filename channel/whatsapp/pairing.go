@@ -65,9 +65,7 @@ type relink struct {
 // Relink logs out the linked account, if any, and starts pairing: by code if phone is given, else by QR.
 // It returns once the old link is gone. Pairing and OnPairing tell the rest.
 func (c *Channel) Relink(ctx context.Context, phone string) error {
-	c.mu.Lock()
-	stopped := c.stopped
-	c.mu.Unlock()
+	stopped := c.stopped.Load()
 	if stopped == nil {
 		return ErrNotRunning
 	}
@@ -75,7 +73,7 @@ func (c *Channel) Relink(ctx context.Context, phone string) error {
 	select {
 	case c.relinks <- request:
 		return <-request.done
-	case <-stopped:
+	case <-*stopped:
 		return ErrNotRunning
 	case <-ctx.Done():
 		return ctx.Err()
@@ -97,12 +95,14 @@ func (c *connection) logOut() {
 	}
 	ctx, cancel := context.WithTimeout(c.ctx, c.timing.send)
 	defer cancel()
+	device := binary.Attrs{"jid": c.number, "reason": "user_initiated"}
 	_, err := internals(c.client).SendIQ(ctx, whatsmeow.DangerousInfoQuery{
 		Namespace: "md", Type: "set", To: types.ServerJID,
-		Content: []binary.Node{{Tag: "remove-companion-device", Attrs: binary.Attrs{"jid": c.number, "reason": "user_initiated"}}},
+		Content: []binary.Node{{Tag: "remove-companion-device", Attrs: device}},
 	})
 	if err != nil {
-		c.options.Log.Warn("could not log out of WhatsApp; remove the old link under Linked devices on the phone", "error", withoutNumbers(err))
+		c.options.Log.Warn("could not log out of WhatsApp; remove the old link under Linked devices on the phone",
+			"error", withoutNumbers(err))
 	}
 }
 

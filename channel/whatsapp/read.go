@@ -20,12 +20,14 @@ func read(event *events.Message) (message channel.Message, ok bool) {
 		return channel.Message{Kind: channel.Edit}, true
 	case content.GetReactionMessage() != nil:
 		reaction := content.GetReactionMessage()
-		return channel.Message{Kind: channel.Reaction, Text: reaction.GetText(), Question: reaction.GetKey().GetID()}, reaction.GetText() != ""
-	case !isSpoken(content):
+		message = channel.Message{Kind: channel.Reaction, Text: reaction.GetText(), Question: reaction.GetKey().GetID()}
+		return message, message.Text != ""
+	case !isVisible(content):
 		return message, false
 	}
-	surroundings := contextOf(content)
-	message = channel.Message{Text: textOf(content), Quoted: textOf(surroundings.GetQuotedMessage()), Attachment: attachmentOf(content)}
+	contextInfo := contextOf(content)
+	message.Text, message.Attachment = textOf(content), attachmentOf(content)
+	message.Quoted = textOf(contextInfo.GetQuotedMessage())
 	switch {
 	case event.IsEdit:
 		message.Kind = channel.Edit
@@ -35,7 +37,7 @@ func read(event *events.Message) (message channel.Message, ok bool) {
 		message.Kind = channel.Contact
 	case content.GetLocationMessage() != nil || content.GetLiveLocationMessage() != nil:
 		message.Kind = channel.Location
-	case surroundings.GetIsForwarded():
+	case contextInfo.GetIsForwarded():
 		message.Kind = channel.Forward
 	case message.Text == "" && message.Attachment == nil:
 		message.Kind = channel.Unsupported
@@ -43,28 +45,31 @@ func read(event *events.Message) (message channel.Message, ok bool) {
 	return message, true
 }
 
-// isSpoken reports whether content has any part that a chat shows as a message.
-func isSpoken(content *waE2E.Message) (spoken bool) {
+// isVisible reports whether content has any part that a chat shows as a message.
+func isVisible(content *waE2E.Message) (visible bool) {
 	content.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, _ protoreflect.Value) bool {
 		switch field.Name() {
-		case "messageContextInfo", "protocolMessage", "senderKeyDistributionMessage", "fastRatchetKeySenderKeyDistributionMessage",
+		case "messageContextInfo", "protocolMessage",
+			"senderKeyDistributionMessage", "fastRatchetKeySenderKeyDistributionMessage",
 			"pollUpdateMessage", "encReactionMessage", "encEventResponseMessage", "keepInChatMessage", "pinInChatMessage",
 			"albumMessage", "stickerSyncRmrMessage", "placeholderMessage", "callLogMesssage",
 			"associatedChildMessage": // The HD copy of a photo, or a motion photo's clip.
 		default:
-			spoken = true
+			visible = true
 		}
-		return !spoken
+		return !visible
 	})
-	return spoken
+	return visible
 }
 
 func textOf(content *waE2E.Message) string {
 	return cmp.Or(content.GetConversation(), content.GetExtendedTextMessage().GetText(),
-		content.GetImageMessage().GetCaption(), content.GetVideoMessage().GetCaption(), content.GetDocumentMessage().GetCaption())
+		content.GetImageMessage().GetCaption(), content.GetVideoMessage().GetCaption(),
+		content.GetDocumentMessage().GetCaption())
 }
 
 func contextOf(content *waE2E.Message) *waE2E.ContextInfo {
 	return cmp.Or(content.GetExtendedTextMessage().GetContextInfo(), content.GetImageMessage().GetContextInfo(),
-		content.GetVideoMessage().GetContextInfo(), content.GetDocumentMessage().GetContextInfo(), content.GetAudioMessage().GetContextInfo())
+		content.GetVideoMessage().GetContextInfo(), content.GetDocumentMessage().GetContextInfo(),
+		content.GetAudioMessage().GetContextInfo())
 }

@@ -34,14 +34,15 @@ func (c *connection) receive(a arrival) (handled bool) {
 		// whatsmeow would recover too, and then acknowledge the message. The connection stays,
 		// or a message that always panics would stand in front of everyone's.
 		if fault := recover(); fault != nil {
-			c.options.Log.Error("panic: left a WhatsApp message for the next connection", "type", fmt.Sprintf("%T", fault), "stack", string(debug.Stack()))
+			c.options.Log.Error("panic: left a WhatsApp message for the next connection",
+				"type", fmt.Sprintf("%T", fault), "stack", string(debug.Stack()))
 		}
 	}()
 	if c.ctx.Err() != nil {
 		return false
 	}
 	c.online.Store(c) // The backlog can overtake the news of the login, and its replies need not wait for that.
-	err := c.handOver(a)
+	err := c.accept(a)
 	if errors.Is(err, errNoKeys) {
 		c.postpone(a)
 		return false
@@ -66,7 +67,7 @@ func (c *connection) receiveViewOnce(info types.MessageInfo) bool {
 	return c.receive(arrival{event: &events.Message{Info: info, Message: content}})
 }
 
-func (c *connection) handOver(a arrival) error {
+func (c *connection) accept(a arrival) error {
 	info := &a.event.Info
 	if !c.isInput(info) {
 		return nil
@@ -95,7 +96,8 @@ func (c *connection) handOver(a arrival) error {
 
 // isInput goes by the envelope, which the server writes. DeviceSentMeta is the sender's to forge.
 func (c *connection) isInput(info *types.MessageInfo) bool {
-	isPerson := info.Sender.Server == types.HiddenUserServer || info.Sender.Server == types.DefaultUserServer && !info.Sender.IsBot()
+	isPerson := info.Sender.Server == types.HiddenUserServer ||
+		info.Sender.Server == types.DefaultUserServer && !info.Sender.IsBot()
 	switch {
 	case !isPerson:
 		return false
@@ -126,11 +128,11 @@ func (c *connection) identify(message *channel.Message, a arrival) error {
 	if message.Group {
 		return nil
 	}
-	patience := c.timing.send
+	timeout := c.timing.send
 	if a.lookups == 0 { // Every later message is waiting.
-		patience = c.timing.giveWay
+		timeout = c.timing.maxStall
 	}
-	ctx, cancel := context.WithTimeout(c.ctx, patience)
+	ctx, cancel := context.WithTimeout(c.ctx, timeout)
 	defer cancel()
 	message.Identity, err = c.identityOf(ctx, person, a.sender)
 	return err

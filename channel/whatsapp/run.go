@@ -37,9 +37,7 @@ func (c *Channel) Run(ctx context.Context, inbox channel.Inbox) error {
 		}
 	}
 	stopped := make(chan struct{})
-	c.mu.Lock()
-	c.stopped = stopped
-	c.mu.Unlock()
+	c.stopped.Store(&stopped)
 	defer func() {
 		c.pairing.Store(&Pairing{})
 		c.options.Health.Clear(Name)

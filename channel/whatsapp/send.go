@@ -124,6 +124,6 @@ func (c *connection) sendPart(ctx context.Context, part outgoing, token []byte) 
 	if errors.Is(err, errRestricted) {
 		c.restrictions.refused(part.to, token)
 	}
-	_ = c.settle(part.to, part.id) // The caller tries again, in order.
+	_ = c.stopResending(part.to, part.id) // The caller tries again, in order.
 	return err
 }

@@ -72,7 +72,7 @@ func TestAStalledChatHoldsUpNobodyElse(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			r.timing.send, r.timing.giveWay = time.Hour, 200*time.Millisecond
+			r.timing.send, r.timing.maxStall = time.Hour, 200*time.Millisecond
 			r.start(nil)
 			r.scan()
 			bob := r.server.AddPerson("Bob", "+15550100002")

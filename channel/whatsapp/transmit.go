@@ -29,7 +29,7 @@ type lock struct {
 func newLock(waiting chan<- struct{}) lock { return lock{make(chan struct{}, 1), waiting} }
 
 func (l lock) acquire(ctx context.Context) error {
-	for !offer(l.held, struct{}{}) {
+	for !trySend(l.held, struct{}{}) {
 		select {
 		case l.held <- struct{}{}:
 			return nil
@@ -110,7 +110,7 @@ func (c *connection) write(ctx context.Context, t *transmission) error {
 	defer func() { t.release() }()
 	written := make(chan struct{})
 	defer close(written)
-	defer time.AfterFunc(c.timing.giveWay, func() {
+	defer time.AfterFunc(c.timing.maxStall, func() {
 		select {
 		case <-c.waiting:
 			t.abort(errStalled)
@@ -155,7 +155,7 @@ func (t *transmission) outcome(ack *binary.Node) error {
 
 // foundNewDevices asks again for a person's devices, and reports whether they have changed.
 func (c *connection) foundNewDevices(ctx context.Context, person types.JID) bool {
-	ctx, cancel := context.WithTimeout(ctx, c.timing.giveWay)
+	ctx, cancel := context.WithTimeout(ctx, c.timing.maxStall)
 	defer cancel()
 	before, _ := c.client.GetUserDevices(ctx, []types.JID{person})
 	// This notification is the only way to make whatsmeow drop its cached list.

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"valet/channel"
+	"valet/internal/safehttp"
 	"valet/internal/secret"
 )
 
@@ -113,18 +114,5 @@ func (c Client) Redact(words string) string {
 
 // withoutAddress keeps only the words of err, because the errors that it wraps can hold the address.
 func (c Client) withoutAddress(err error) error {
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		err = failure.Err
-	}
-	return errors.New(c.Redact(err.Error()))
-}
-
-// Wait returns after delay, or with an error once ctx ends.
-func Wait(ctx context.Context, delay time.Duration) error {
-	select {
-	case <-time.After(delay):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return errors.New(c.Redact(safehttp.WithoutAddress(err).Error()))
 }

@@ -3,9 +3,7 @@ package hosted
 import (
 	"cmp"
 	"mime"
-	"net/url"
 	"slices"
-	"strings"
 	"unicode/utf16"
 
 	"github.com/rivo/uniseg"
@@ -38,11 +36,6 @@ func Split(text channel.Text) []channel.Text {
 		}
 	}
 	return channel.Split(text, MaxText, Units)
-}
-
-// Typed is the query of a link that opens a chat with text typed in. Apps show a "+" as it is.
-func Typed(text string) string {
-	return "?text=" + strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
 }
 
 // MediaType is a MIME type without its parameters, and safe to put in a header.
