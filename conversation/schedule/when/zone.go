@@ -21,7 +21,7 @@ func Zone(typed string) (*time.Location, error) {
 	if len(name) > 64 {
 		return nil, phrase.NoSuchZone.Err()
 	}
-	for _, lead := range strings.Split("im,i am,we are,were,i,we,its,live,based,in,near,on,at", ",") {
+	for lead := range strings.SplitSeq("im,i am,we are,were,i,we,its,live,based,in,near,on,at", ",") {
 		name = strings.TrimPrefix(name, lead+" ")
 	}
 	if zone, isOffset, err := fixedZone(name); isOffset {
