@@ -61,17 +61,17 @@ func TestLargeResultsWaitOnlyForEachOther(t *testing.T) {
 func TestCrowdedJSONCostsLittleMoreThanItsSize(t *testing.T) {
 	const entries = 5 * loose.MaxEntries
 	crowd := func(entry string) string { return "[" + strings.Repeat(entry+",", entries) + entry + "]" }
-	judged := func(result string) func() {
+	parsed := func(result string) func() {
 		return func() {
 			if a, fault := parseAnswer([]byte(result)); fault == nil {
-				_, _ = a.result(judge{write: true})
+				_, _ = a.result()
 			}
 		}
 	}
 	for name, walk := range map[string]func(){
 		"a batch of messages": func() { _, _ = decodeMessages([]byte(crowd("{}"))) },
-		"a batch of records":  judged(`{"structuredContent":{"results":` + crowd("{}") + `}}`),
-		"a repeat as text":    judged(`{"structuredContent":{"b":` + crowd("{}") + `,"a":1},"content":[{"type":"text","text":"{\"a\":1,\"b\":` + crowd("{}") + `}"}]}`),
+		"a batch of records":  parsed(`{"structuredContent":{"results":` + crowd("{}") + `}}`),
+		"a repeat as text":    parsed(`{"structuredContent":{"b":` + crowd("{}") + `,"a":1},"content":[{"type":"text","text":"{\"a\":1,\"b\":` + crowd("{}") + `}"}]}`),
 		"a schema":            func() { _, _ = findParamHeaders([]byte(`{"x-mcp-header":"A","anyOf":` + crowd("{}") + `}`)) },
 		"a prompt":            func() { parsePrompt([]byte(`{"name":"p","arguments":` + crowd("{}") + `}`)) },
 	} {
@@ -90,7 +90,7 @@ func FuzzAnswer(f *testing.F) {
 				idOf(m.ID)
 				_, _ = findParamHeaders(m.Result)
 				if a, fault := parseAnswer(m.Result); fault == nil {
-					_, _ = a.result(judge{write: true})
+					_, _ = a.result()
 				}
 			}
 		})

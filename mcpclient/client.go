@@ -82,12 +82,12 @@ func (c *Client) fetch(ctx context.Context, step string, call Call, method strin
 			o.reopened, o.justOpened, o.renewed = true, s.justOpened, s.renewed
 			defer func() { s.renewed = o.renewed }()
 		}
-		j := judge{meanings: c.server.Status, write: !call.ReadOnly}
 		answer, fault := o.requestWithInput(ctx, call, method, p)
 		if fault == nil {
-			result, fault = answer.result(j)
+			result, fault = answer.result()
 		} else if fault.rpc != nil && !fault.outdated && fault.Step == "" { // An earlier step would have named itself.
-			result = j.ofError(fault.rpc)
+			result = &Result{IsError: true, RPCError: fault.rpc}
+			result.Content = []Content{{Type: "text", Text: fault.rpc.Message}}
 		}
 		if result == nil {
 			return fault

@@ -102,7 +102,7 @@ func (x *exchange) ask(ctx context.Context, request []byte) (result json.RawMess
 
 func (x *exchange) resultOf(answer *message) (json.RawMessage, *Error) {
 	switch rpc := answer.rpcError(); {
-	case rpc != nil && isSet(answer.Result):
+	case rpc != nil && loose.IsSet(answer.Result):
 		return nil, malformed(ResultAndError)
 	case rpc != nil:
 		return nil, x.rpcFailure(rpc)

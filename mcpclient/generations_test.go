@@ -91,7 +91,7 @@ func TestResourcesAndPromptsInBothGenerations(t *testing.T) {
 		if err != nil || string(logo.Content[0].Data) != "png" || logo.Content[0].MIME != "image/png" {
 			t.Errorf("got %+v, %v", logo, err)
 		}
-		if missing, err := r.Read(t.Context(), "crm://nothing"); err != nil || missing.Outcome != Failed {
+		if missing, err := r.Read(t.Context(), "crm://nothing"); err != nil || !missing.IsError {
 			t.Errorf("got %+v, %v", missing, err)
 		}
 		brief, err := r.Prompt(t.Context(), "brief", map[string]string{"who": "Zoë"})

@@ -163,7 +163,7 @@ func TestServerWithoutAStreamIsAskedOnce(t *testing.T) {
 }
 
 func TestCallThatNeedsAVisitIsSentAgainOnlyAfterOne(t *testing.T) {
-	for action, want := range map[Action]Outcome{Accept: Applied, Decline: Failed} {
+	for action, want := range map[Action]string{Accept: `{"status":"applied"}`, Decline: ""} {
 		withScripted(t, func(t *testing.T, s *scripted, r *rig) {
 			s.next("save", status(200, `{"jsonrpc":"2.0","id":$ID,"error":{"code":-32042,"message":"Link your calendar",
 				"data":{"elicitations":[{"mode":"url","url":"https://crm.test/link","message":"Link it"}]}}}`))
@@ -171,7 +171,8 @@ func TestCallThatNeedsAVisitIsSentAgainOnlyAfterOne(t *testing.T) {
 				equal(t, "URL", asked.URL, "https://crm.test/link")
 				return Answer{Action: action}, nil
 			}})
-			equal(t, "outcome", got.Outcome, want)
+			equal(t, "result", string(got.Structured), want)
+			equal(t, "isError", got.IsError, action == Decline)
 		})
 	}
 }

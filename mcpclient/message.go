@@ -74,7 +74,7 @@ func (m message) hasID(id jsonrpc.ID) bool {
 
 // rpcError is nil if the message reports none. An error that is only a text has the code zero.
 func (m message) rpcError() *jsonrpc.Error {
-	if !isSet(m.Error) {
+	if !loose.IsSet(m.Error) {
 		return nil
 	}
 	if len(m.Error) > maxNonResultBytes {

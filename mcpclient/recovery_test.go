@@ -79,7 +79,7 @@ func TestWriteIsSentAgainOnlyAfterARefusal(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			withScripted(t, func(t *testing.T, s *scripted, r *rig) {
 				s.next("save", c.refusal)
-				equal(t, "outcome", r.mustCall(t, write).Outcome, Applied)
+				equal(t, "result", string(r.mustCall(t, write).Structured), `{"status":"applied"}`)
 				equal(t, "sessions", s.count("initialize"), c.sessions)
 				equal(t, "listings", s.count("tools/list"), c.sessions)
 				again := s.arrivals("save")[1].header
@@ -137,7 +137,8 @@ func TestJSONRPCErrorIsAFailedResult(t *testing.T) {
 		withScripted(t, func(t *testing.T, s *scripted, r *rig) {
 			s.next("save", rpcError(httpStatus, -32602, "The training session needs a date"))
 			got := r.mustCall(t, write)
-			equal(t, "outcome", got.Outcome, Failed)
+			equal(t, "isError", got.IsError, true)
+			equal(t, "code", got.RPCError.Code, -32602)
 			equal(t, "text", got.Content[0].Text, "The training session needs a date")
 			equal(t, "sends", s.count("save"), 1)
 		})

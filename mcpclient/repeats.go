@@ -13,22 +13,19 @@ import (
 
 // dropRepeats removes the text that servers add for clients which cannot read structured content.
 func (r *Result) dropRepeats() {
-	r.Content = slices.DeleteFunc(r.Content, func(c Content) bool { return isText(c) && repeats(c.Text, r.Structured) })
-	if !slices.ContainsFunc(r.Content, isText) {
+	repeatsAll := func(c Content) bool { return c.IsText() && repeats(c.Text, r.Structured) }
+	r.Content = slices.DeleteFunc(r.Content, repeatsAll)
+	if !slices.ContainsFunc(r.Content, Content.IsText) {
 		return
 	}
 
-	// Python servers wrap a value that is not an object in {"result": …}, and leave its text unwrapped.
-	wrapper := loose.AsObject(r.Structured)
-	value, wrapped := wrapper["result"]
-	if !wrapped || len(wrapper) != 1 {
-		return
-	}
-	switch {
+	repeatsItem := func(c Content, item json.RawMessage) bool { return repeats(c.Text, item) }
+	switch value := loose.Unwrap(r.Structured); { // The servers that wrap a value leave its text unwrapped.
+	case value == nil:
 	case len(r.Content) == 1 && value[0] == '"' && repeats(r.Content[0].Text, value):
 		r.Structured = nil // It is prose, and reads better as such.
 	case len(r.Content) == 1 && repeats(r.Content[0].Text, value),
-		slices.EqualFunc(r.Content, loose.AsList(value), func(c Content, item json.RawMessage) bool { return repeats(c.Text, item) }):
+		slices.EqualFunc(r.Content, loose.AsList(value), repeatsItem):
 		r.Content = nil
 	}
 }

@@ -1,6 +1,7 @@
 package mcpclient
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
@@ -10,18 +11,18 @@ import (
 	"valet/internal/loose"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
-	"valet/internal/nearest"
 )
 
 // Result is what a tool, resource or prompt returned. All of it is untrusted.
 type Result struct {
-	Outcome Outcome
-	Status  string // The status as the server spelled it.
 	// Structured is the structured content, or else the one text block that is a JSON object or array.
 	Structured json.RawMessage
 	// Content leaves out text blocks that only repeat Structured.
 	Content []Content
+	// IsError says that the result is marked so, or stands for RPCError.
+	IsError bool
+	// RPCError is the JSON-RPC error that came in place of a result, if one did. Content has its message.
+	RPCError *jsonrpc.Error
 }
 
 // Text returns the words of the content blocks.
@@ -76,8 +77,8 @@ func parseAnswer(raw json.RawMessage) (*answer, *Error) {
 
 func (a *answer) needsInput() bool { return a.ResultType == "input_required" }
 
-func (a *answer) result(j judge) (*Result, *Error) {
-	r := &Result{}
+func (a *answer) result() (*Result, *Error) {
+	r := &Result{IsError: a.IsError}
 	for _, b := range a.Content {
 		r.Content = append(r.Content, b.content())
 	}
@@ -99,22 +100,14 @@ func (a *answer) result(j judge) (*Result, *Error) {
 		r.promoteJSONText()
 	}
 	r.unquote()
-	found := j.value(r.Structured, 0)
-	if i := slices.IndexFunc(r.Content, isText); i >= 0 && found == (finding{}) {
-		found = j.prose(r.Content[i].Text)
-	}
-	r.Outcome, r.Status = found.outcome, found.status
-	if a.IsError {
-		r.Outcome = Failed
-	}
-	if j.write && r.Outcome == Failed && r.soundsCutShort() {
-		r.Outcome = Unknown
-	}
 	return r, nil
 }
 
 func (b block) content() Content {
-	c := Content{Type: loose.String(b.Type), Text: loose.String(b.Text), MIME: loose.String(b.MIMEType), URI: loose.String(b.URI), Name: loose.String(b.Name)}
+	c := Content{
+		Type: loose.String(b.Type), Text: loose.String(b.Text), MIME: loose.String(b.MIMEType),
+		URI: loose.String(b.URI), Name: loose.String(b.Name),
+	}
 	switch c.Type {
 	case "image", "audio":
 		c.Data = bytesOf(b.Data)
@@ -144,14 +137,15 @@ func bytesOf(raw json.RawMessage) []byte {
 	return data
 }
 
-func isText(c Content) bool { return c.Type == "text" }
+// IsText reports whether a block is plain text.
+func (c Content) IsText() bool { return c.Type == "text" }
 
 // promoteJSONText serves the many servers that return their data only as text.
 func (r *Result) promoteJSONText() {
 	var only json.RawMessage
 	var at int
 	for i, c := range r.Content {
-		if !isText(c) {
+		if !c.IsText() {
 			continue
 		}
 		if document, ok := loose.Document(c.Text); ok && only != nil {
@@ -167,14 +161,11 @@ func (r *Result) promoteJSONText() {
 
 // unquote opens {"result": "<JSON>"}, which a Python tool gives when it encodes its own answer.
 func (r *Result) unquote() {
-	const opening = `{"result":"`
-	if !loose.IsObject(r.Structured) || !strings.HasPrefix(nearest.Fold(string(r.Structured[:min(len(r.Structured), 3*len(opening))])), opening) {
+	if !bytes.HasSuffix(bytes.TrimRight(r.Structured, "} \t\r\n"), []byte(`"`)) { // Spares a pass over a long list.
 		return
 	}
-	if wrapper := loose.AsObject(r.Structured); len(wrapper) == 1 {
-		if document, ok := loose.Document(loose.String(wrapper["result"])); ok {
-			r.Structured = document
-		}
+	if document, ok := loose.Document(loose.String(loose.Unwrap(r.Structured))); ok {
+		r.Structured = document
 	}
 }
 
@@ -185,7 +176,7 @@ func doubtsCatalog(fault *Error) bool {
 
 // missesTool recognises the servers that report an unknown tool as that tool's failure.
 func (r *Result) missesTool() bool {
-	if r.Outcome != Failed || len(r.Content) == 0 {
+	if !r.IsError || len(r.Content) == 0 {
 		return false
 	}
 	text := r.Content[0].Text

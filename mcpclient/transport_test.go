@@ -125,7 +125,7 @@ func TestBrokenStreamIsResumedAndNeverRepeated(t *testing.T) {
 			equal(t, "position", a.header.Get("Last-Event-ID"), "7")
 			emit(w, s.arrivals("save")[0], answerWith(`{"structuredContent":{"status":"applied"}}`))
 		})
-		equal(t, "outcome", r.mustCall(t, write).Outcome, Applied)
+		equal(t, "result", string(r.mustCall(t, write).Structured), `{"status":"applied"}`)
 
 		for i, refusal := range []reply{status(404, ""), status(401, ""), rpcError(400, -32000, "No")} {
 			s.next(http.MethodGet, refusal)

@@ -248,7 +248,9 @@ func (s session) send(
 		return nil, err
 	}
 
-	entry := storage.AuditEntry{Server: s.Server.Name, Tool: tool.Name, Origin: string(origin), Approval: string(approval)}
+	entry := storage.AuditEntry{
+		Server: s.Server.Name, Tool: tool.Name, Origin: string(origin), Approval: string(approval),
+	}
 	switch {
 	case err == nil:
 		result = interpret.Judge(answer, s.Server.Status, !tool.ReadOnly)

@@ -2,8 +2,5 @@ package action
 
 import "valet/conversation/interpret"
 
-// These stay until their users name interpret's.
-type (
-	Account   = interpret.Account
-	Workspace = interpret.Workspace
-)
+// Account stays until doctor names interpret's.
+type Account = interpret.Account

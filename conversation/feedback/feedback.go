@@ -43,7 +43,9 @@ func Start(ctx context.Context, t *turn.Turn, f turn.Feedback) (turn.Step, error
 	} else if t.Servers.Named(name) == nil {
 		name, observed = "", f.Text
 	}
-	return t.ChooseServer(name, takers, func(server string) turn.Intent { return turn.Feedback{Server: server, Text: observed} })
+	return t.ChooseServer(name, takers, func(server string) turn.Intent {
+		return turn.Feedback{Server: server, Text: observed}
+	})
 }
 
 func isReport(t *turn.Turn, call action.Call) bool {
@@ -117,7 +119,9 @@ func OnWrite(ctx context.Context, t *turn.Turn, event *turn.WriteEvent) error {
 		}
 		return nil
 	}
-	p.Unsettled = slices.DeleteFunc(p.Unsettled, func(u turn.Unsettled) bool { return u.Server == call.Server && u.Tool == call.Tool })
+	p.Unsettled = slices.DeleteFunc(p.Unsettled, func(u turn.Unsettled) bool {
+		return u.Server == call.Server && u.Tool == call.Tool
+	})
 	if r == nil || !r.Outcome().Accepted() || interpret.ReceiptID(r.Result).Likely == "" {
 		return nil
 	}
@@ -151,8 +155,9 @@ func listReceipts(t *turn.Turn, p *turn.Profile) (turn.Step, error) {
 	var entries []turn.Entry
 	for _, r := range p.Receipts {
 		if server, err := t.Servers.Get(r.Server); err == nil {
-			read := turn.Find{Kind: turn.Tools, Server: r.Server, Text: server.Feedback.Get + " " + string(turn.Encode(r.ID))}
-			entries = append(entries, turn.Entry{Title: r.ID, Note: phrase.ReceiptTime(r.At.In(p.Location())), Then: read})
+			typed, at := server.Feedback.Get+" "+string(turn.Encode(r.ID)), r.At.In(p.Location())
+			read := turn.Find{Kind: turn.Tools, Server: r.Server, Text: typed}
+			entries = append(entries, turn.Entry{Title: r.ID, Note: phrase.ReceiptTime(at), Then: read})
 		}
 	}
 	if entries == nil {

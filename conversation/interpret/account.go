@@ -27,7 +27,7 @@ type Account struct {
 	Fingerprint string   `json:"fingerprint,omitempty"`
 	Snapshot    snapshot `json:"facts,omitempty"` // What went into it.
 
-	PersonKey string            `json:"-"` // From the person's id or email, never a name; empty if the server gives neither.
+	PersonKey string            `json:"-"` // From the person's id or email, never a name. It may be empty.
 	Matched   map[string]string `json:"-"` // The name under which each watched field was found.
 	Context   string            `json:"-"` // All that the server returned, less its timestamps and request ids.
 }
@@ -69,7 +69,8 @@ func LacksMembership(rules config.Context, result *Result) Guess[bool] {
 	line, _, _ := strings.Cut(cmp.Or(loose.Text(root.Get("message")), result.Text()), "\n")
 	opening := nearest.WordsOf(line)
 	refused := strings.HasPrefix(string(opening), " error ") || opening.Has("no membership", "not a member")
-	return guess(denied || failed || refused || hasNullAccount(root, rules.Account) || string(result.Structured) == "[]")
+	empty := string(result.Structured) == "[]" || hasNullAccount(root, rules.Account)
+	return guess(denied || failed || refused || empty)
 }
 
 // hasNullAccount takes only the first name below the top level, where a lesser one such as "team" may mean anything.

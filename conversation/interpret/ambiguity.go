@@ -70,7 +70,8 @@ func readCandidates(listed []json.RawMessage) (candidates []Candidate) {
 		record := loose.AsObject(value)
 		c := Candidate{Label: nameOf(value), Name: cmp.Or(loose.Text(value), recordName(record))}
 		c.ID = loose.Text(record.Get("id", "uuid", "value"))
-		if ids := slices.DeleteFunc(record.Keys(), func(key string) bool { return !isID(key) }); c.ID == "" && len(ids) == 1 {
+		ids := slices.DeleteFunc(record.Keys(), func(key string) bool { return !isID(key) })
+		if c.ID == "" && len(ids) == 1 {
 			c.ID = loose.Text(record[ids[0]])
 		}
 		if c.Name != "" || c.ID != "" {

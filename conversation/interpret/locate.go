@@ -310,7 +310,8 @@ func SameArguments(one, other json.RawMessage) Guess[bool] {
 		words := map[string]nearest.Words{}
 		for key, value := range loose.AsObject(arguments) {
 			if isContent(key, value) {
-				words[key] = nearest.WordsOf(strings.Join(slices.Sorted(slices.Values(loose.Leaves(value, maxDepth))), " "))
+				leaves := slices.Sorted(slices.Values(loose.Leaves(value, maxDepth)))
+				words[key] = nearest.WordsOf(strings.Join(leaves, " "))
 			}
 		}
 		return words

@@ -57,8 +57,8 @@ func ConfirmsSwitch(answer *Result, to Workspace) Guess[bool] {
 		}
 	}
 	isWording := func(leaf string) bool { return leaf != "true" && leaf != to.ID && leaf != to.Name }
-	worded := len(answer.Content) > 0 || slices.ContainsFunc(loose.Leaves(answer.Structured, loose.SearchDepth), isWording)
-	return guess(flagged && !worded)
+	worded := slices.ContainsFunc(loose.Leaves(answer.Structured, loose.SearchDepth), isWording)
+	return guess(flagged && !worded && len(answer.Content) == 0)
 }
 
 // Digest identifies an answer, whatever its timestamps and request ids.

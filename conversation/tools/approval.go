@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"valet/conversation/action"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/turn"
@@ -115,7 +116,7 @@ func undecided(a turn.Approval) bool {
 	return slices.ContainsFunc(a.Writes, func(w turn.Write) bool { return w.Account.Undecided() && w.Picked == nil })
 }
 
-func details(account action.Account) phrase.Text {
+func details(account interpret.Account) phrase.Text {
 	var rows []phrase.Text
 	for _, d := range account.Details {
 		if d.Value != "" {
@@ -154,7 +155,7 @@ func (s Writes) Answer(ctx context.Context, a turn.Approval, doubt phrase.Text) 
 	return s.send(ctx, a.Writes, action.ByUser)
 }
 
-func (s Writes) switchWorkspace(ctx context.Context, a turn.Approval, to action.Workspace) (turn.Step, error) {
+func (s Writes) switchWorkspace(ctx context.Context, a turn.Approval, to interpret.Workspace) (turn.Step, error) {
 	server := a.Switchable().Server
 	c, err := s.Turn.Servers.Open(ctx, server)
 	if err != nil {
@@ -165,7 +166,7 @@ func (s Writes) switchWorkspace(ctx context.Context, a turn.Approval, to action.
 		return nil, err
 	}
 	// Where the server does not say which is active, the switch is made with the write.
-	isActive := slices.Contains(current.Workspaces, action.Workspace{ID: to.ID, Name: to.Name, Active: true})
+	isActive := slices.Contains(current.Workspaces, interpret.Workspace{ID: to.ID, Name: to.Name, Active: true})
 	if !current.Undecided() && !isActive {
 		if err := s.Writer.Switch(ctx, c, to); err != nil {
 			return nil, err

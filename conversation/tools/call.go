@@ -11,6 +11,7 @@ import (
 	"valet/channel"
 	"valet/conversation/action"
 	"valet/conversation/form"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/turn"
@@ -46,7 +47,7 @@ func Call(ctx context.Context, t *turn.Turn, call turn.Call) (turn.Step, error) 
 		return turn.Propose{Writes: []turn.Write{write}}, nil
 	case err != nil:
 		return nil, err
-	case result.Outcome == mcpclient.NeedsResolution:
+	case result.Outcome == interpret.NeedsResolution:
 		return askAmbiguity(ctx, t, c, call.Call, result, phrase.NeedsToKnowMore(c.Server.Title))
 	}
 	t.Reply.ShowRead(c.Server, call.Tool, result)

@@ -138,7 +138,8 @@ func (s Writes) tell(ctx context.Context, event *turn.WriteEvent) error {
 func (s Writes) Recover(ctx context.Context, left turn.Calling) (turn.Step, error) {
 	w := left.Writes[0]
 	s.Attendant.Audit(storage.AuditEntry{
-		Server: w.Server, Tool: w.Tool, Origin: string(w.Origin), Approval: string(left.Approval), Outcome: action.OutcomeUnknown,
+		Server: w.Server, Tool: w.Tool, Origin: string(w.Origin), Approval: string(left.Approval),
+		Outcome: action.OutcomeUnknown,
 	})
 	defer s.saySkipped(left.Writes[1:])
 	event := &turn.WriteEvent{Write: w, Approval: left.Approval, Report: &action.Report{}}

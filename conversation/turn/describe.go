@@ -10,6 +10,7 @@ import (
 	"valet/conversation/action"
 	"valet/conversation/assistant"
 	"valet/conversation/assistant/llm"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/internal/config"
@@ -172,7 +173,7 @@ func Unusable(kind channel.Kind) error {
 }
 
 // ActingAs words an account as " as Alice, for Heron Labs", or as much of that as is known.
-func ActingAs(a action.Account) phrase.Text {
+func ActingAs(a interpret.Account) phrase.Text {
 	switch hasWorkspaces := a.Workspaces != nil; {
 	case a.Person != "" && a.Name != "" && hasWorkspaces:
 		return phrase.AsPersonInWorkspace(a.Person, a.Name)
@@ -189,7 +190,7 @@ func ActingAs(a action.Account) phrase.Text {
 }
 
 // Workspaces lists an account's workspaces, where a token reaches more than one.
-func Workspaces(a action.Account, row func(number int, name phrase.Text) phrase.Text) phrase.Text {
+func Workspaces(a interpret.Account, row func(number int, name phrase.Text) phrase.Text) phrase.Text {
 	if len(a.Workspaces) < 2 {
 		return phrase.Text{}
 	}

@@ -48,7 +48,7 @@ func (u *user) useEverything(ctx context.Context, calls []toolCall) error {
 		if err := u.do(ctx, func(c *mcpclient.Client) error {
 			result, err := request(c)
 			if err == nil {
-				log.Printf("%s %s %v", result.Outcome, result.Structured, result.Content)
+				log.Printf("isError=%t %s %v", result.IsError, result.Structured, result.Content)
 			}
 			return err
 		}); err != nil {

@@ -14,6 +14,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	// The MCP SDK's own parser. It is several times faster than encoding/json on a large result, but recursive.
 	fastjson "github.com/segmentio/encoding/json"
+
+	"valet/internal/nearest"
 )
 
 // Object is one level of a JSON object.
@@ -67,6 +69,13 @@ func IsObject(raw json.RawMessage) bool { return len(raw) > 0 && raw[0] == '{' }
 // Present reports whether there is a value, and it is not null.
 func Present(raw json.RawMessage) bool { return len(raw) > 0 && string(raw) != "null" }
 
+// IsSet reports whether a value is more than null, false, zero or empty.
+func IsSet(raw json.RawMessage) bool {
+	const roomForSpaces = 32
+	unset := []string{"", "null", "false", "0", `""`, "[]", "{}"}
+	return len(raw) > roomForSpaces || !slices.Contains(unset, nearest.Fold(string(raw)))
+}
+
 // String is empty for anything but a string.
 func String(raw json.RawMessage) string {
 	if len(raw) == 0 || raw[0] != '"' {
@@ -74,7 +83,7 @@ func String(raw json.RawMessage) string {
 	}
 	// Much faster on a long text than fastjson. Its only error here is invalid Unicode, which it has replaced.
 	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(raw)), raw)
-	return unsafe.String(unsafe.SliceData(text), len(text)) //nolint:gosec // Nothing else has text; it may be megabytes.
+	return unsafe.String(unsafe.SliceData(text), len(text)) //nolint:gosec // Unshared, and it may be megabytes.
 }
 
 // Scalar spells out a string, number or boolean.
