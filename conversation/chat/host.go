@@ -3,7 +3,6 @@ package chat
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -65,8 +64,9 @@ func (s *Service) newHost(ctx context.Context, t *turn.Turn, origin action.Origi
 func (h *host) run(ctx context.Context, history *assistant.History) (assistant.Stop, error) {
 	// Under the address and the day in UTC, so that neither /forget nor another time zone buys a second budget.
 	midnight := h.t.Now().Truncate(24 * time.Hour).Add(24 * time.Hour)
-	name := fmt.Sprintf("tokens/%x", sha256.Sum256(fmt.Append(nil, h.t.User.Address, midnight.Unix())))
-	stored, err := h.t.Store.Read(ctx).Setting(name)
+	read := h.t.Store.Read(ctx)
+	name := "tokens/" + read.KeyedHash(fmt.Sprint(h.t.User.Address, midnight.Unix()))
+	stored, err := read.Setting(name)
 	if err == nil {
 		h.tokens, err = turn.Decode[int](stored)
 	}
