@@ -125,7 +125,7 @@ func (b *Bot) scheduleNeeds(r storage.Reader, id storage.UserID, server string) 
 // handler implements dispatch.Handler.
 type handler struct{ *Bot }
 
-func (h handler) Overhear(ctx context.Context, m channel.Message) error {
+func (h handler) OnIgnored(ctx context.Context, m channel.Message) error {
 	if m.Group {
 		return h.env.Flow.Void(ctx, m.Text, oauthflow.Exposed)
 	}

@@ -107,13 +107,13 @@ func (d *Daemon) run(ctx context.Context, settings *config.Config) (err error) {
 	if err := d.listenToObservers(settings); err != nil {
 		return err
 	}
-	d.watchHangups()
-	if err := d.announce(ctx); err != nil {
+	if err := d.logStart(ctx); err != nil {
 		return err
 	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	go tendMemory(running)
+	go d.reloadOnHangup(running)
+	go tuneGC(running)
 	d.flow.Store(d.bot.Flow())
 	return d.bot.Run(ctx)
 }
@@ -156,8 +156,8 @@ func (d *Daemon) assemble(ctx context.Context, open func(context.Context, storag
 	return nil
 }
 
-// announce says what is running, and where its data is.
-func (d *Daemon) announce(ctx context.Context) error {
+// logStart says what is running, and where its data is.
+func (d *Daemon) logStart(ctx context.Context) error {
 	status, err := d.admin.Status(ctx)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -92,20 +93,13 @@ func changedServers(running, next map[string]*config.Server) (changed []string) 
 	return changed
 }
 
-func (d *Daemon) watchHangups() {
-	stop := make(chan struct{})
-	d.closers = append(d.closers, func() error {
-		close(stop)
-		return nil
-	})
-	go func() {
-		for {
-			select {
-			case <-stop:
-				return
-			case <-d.Hangups:
-				_, _ = d.reconfigure(true) // It logs the outcome.
-			}
+func (d *Daemon) reloadOnHangup(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-d.Hangups:
+			_, _ = d.reconfigure(true) // It logs the outcome.
 		}
-	}()
+	}
 }

@@ -11,8 +11,8 @@ import (
 	"valet/internal/contain"
 )
 
-// linger is how long an unhurried write waits for a commit to share.
-const linger = 50 * time.Millisecond
+// batchDelay is how long an unhurried write waits for a commit to share.
+const batchDelay = 50 * time.Millisecond
 
 // committer lets writes that arrive together share one transaction, and so one fsync.
 // It has no goroutine: a writer that finds it free commits everything queued, its own change included.
@@ -29,7 +29,7 @@ type committer struct {
 
 type queuedWrite struct {
 	change    func(session) error
-	unhurried bool // It is still waiting for company.
+	unhurried bool // It starts no commit until batchDelay has passed.
 	unsynced  bool // Losing it to a power cut would do no harm.
 	err       error
 	wake      chan bool // True asks the writer to commit the next batch; false says that err is set.
@@ -38,9 +38,9 @@ type queuedWrite struct {
 // do queues a change and returns once it has been committed or undone. With a hurry channel it is housekeeping.
 func (c *committer) do(change func(session) error, hurry <-chan struct{}) error {
 	w := &queuedWrite{change: change, unhurried: hurry != nil, unsynced: hurry != nil, wake: make(chan bool, 1)}
-	var lingered <-chan time.Time
+	var delayOver <-chan time.Time
 	if w.unhurried {
-		lingered = time.After(linger)
+		delayOver = time.After(batchDelay)
 	}
 	c.mu.Lock()
 	c.queue = append(c.queue, w)
@@ -55,7 +55,7 @@ func (c *committer) do(change func(session) error, hurry <-chan struct{}) error 
 			c.commitQueued()
 		case <-hurry:
 			c.hurry(w)
-		case <-lingered:
+		case <-delayOver:
 			c.hurry(w)
 		}
 	}

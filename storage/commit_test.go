@@ -105,7 +105,7 @@ func TestAnUnhurriedWriteWaitsBrieflyForCompany(t *testing.T) {
 		if err := errors.Join(db.Write(t.Context(), enter("b", nil)), <-done); err != nil || time.Since(began) != 0 {
 			t.Errorf("with company: %v after %v", err, time.Since(began))
 		}
-		if err := db.WriteUnhurried(t.Context(), make(chan struct{}), enter("c", nil)); err != nil || time.Since(began) != linger {
+		if err := db.WriteUnhurried(t.Context(), make(chan struct{}), enter("c", nil)); err != nil || time.Since(began) != batchDelay {
 			t.Errorf("alone: %v after %v", err, time.Since(began))
 		}
 		if got := entered(t, db); got != "a b c" {

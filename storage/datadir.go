@@ -98,30 +98,32 @@ func checkPostgresMayBeNew(ctx context.Context, dir string) error {
 // fileHasRecords reports whether a SQLite file holds more than a first start leaves in it.
 func fileHasRecords(ctx context.Context, path string) (used bool, err error) {
 	err = readFile(ctx, path, func(r Reader) error {
-		tables, err := collect(r, column[string], (*sqlite)(nil).listTables())
-		if err != nil {
-			return err
-		}
-		filledAtStart := func(table string) bool { return table == versionTable || table == "settings" }
-		table, err := r.firstWithRows(slices.DeleteFunc(tables, filledAtStart))
+		table, err := r.firstWithRows((*sqlite)(nil).listTables(), "settings")
 		used = table != ""
 		return err
 	})
 	return used, err
 }
 
-// firstWithRows returns the first of the tables that is not empty, or "".
-func (r Reader) firstWithRows(tables []string) (string, error) {
-	for _, table := range tables {
+// firstWithRows returns the first table of a listing that holds data and is not ignored, or "".
+func (r Reader) firstWithRows(listing string, ignored ...string) (string, error) {
+	names, err := collect(r, column[string], listing)
+	for _, table := range names {
+		if table == versionTable || slices.Contains(ignored, table) {
+			continue
+		}
 		if used, err := column[bool](r.row(`SELECT EXISTS (SELECT 1 FROM ` + quote(table) + `)`)); used || err != nil {
 			return table, err
 		}
 	}
-	return "", nil
+	return "", err
 }
 
 // readFile lends read what a SQLite file holds in the clear, with no key, lock or migration.
 func readFile(ctx context.Context, path string, read func(Reader) error) error {
+	if err := requireFile(path); err != nil {
+		return err
+	}
 	pool, err := sql.Open("sqlite3", sqliteURL(path, "mode=rw&_busy_timeout=10000"))
 	if err != nil {
 		return err

@@ -44,7 +44,6 @@ type engine interface {
 	reader(ctx context.Context) session
 	// write runs change in a transaction. Given a hurry channel, it may wait on that to share a commit.
 	write(ctx context.Context, hurry <-chan struct{}, change func(session) error) error
-	companion(name string) (*sql.DB, error)
 	close() error
 }
 
@@ -182,17 +181,13 @@ func (db *DB) Read(ctx context.Context) Reader {
 // Write runs change in a transaction and returns once that is on disk. An error undoes the change.
 // Other writes wait meanwhile, so change must not touch the network or call Write.
 func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
-	return db.write(ctx, nil, change)
+	return db.WriteUnhurried(ctx, nil, change)
 }
 
-// WriteUnhurried is Write for housekeeping: it waits briefly for another write whose commit it can share,
+// WriteUnhurried is Write for housekeeping: it is batched with the next fsync, for at most batchDelay,
 // unless hurry has something to receive. Alone, it outlives a crash but perhaps not a power cut.
 // With a nil hurry it is Write.
 func (db *DB) WriteUnhurried(ctx context.Context, hurry <-chan struct{}, change func(*Tx) error) error {
-	return db.write(ctx, hurry, change)
-}
-
-func (db *DB) write(ctx context.Context, hurry <-chan struct{}, change func(*Tx) error) error {
 	var tx Tx
 	err := db.engine.write(ctx, hurry, func(s session) error {
 		tx.Reader = Reader{db, s}

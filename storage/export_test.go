@@ -16,8 +16,22 @@ func (db *DB) Tables(ctx context.Context) ([]string, error) {
 
 // SealedTables lists the tables that a rotation reseals.
 func SealedTables() (names []string) {
-	for _, table := range sealedTables {
-		names = append(names, table.name)
+	return tablesWhere(func(t table) bool { return t.place != "" })
+}
+
+// ListedTables lists those that Move and the other jobs know of, and goose's.
+func ListedTables() []string {
+	return append(tablesWhere(func(table) bool { return true }), versionTable)
+}
+
+// SerialTables lists those whose ids Move continues.
+func SerialTables() []string { return tablesWhere(func(t table) bool { return t.serial }) }
+
+func tablesWhere(picked func(table) bool) (names []string) {
+	for _, t := range tables {
+		if picked(t) {
+			names = append(names, t.name)
+		}
 	}
 	return names
 }

@@ -24,6 +24,17 @@ func TestSpecimenHasEveryRecordAndOutlivesARestart(t *testing.T) {
 	r.start().wantSpecimen()
 }
 
+func TestTheListOfTablesIsTheSchemas(t *testing.T) {
+	r := sqliteRig(t)
+	equal(t, slices.Sorted(slices.Values(storage.ListedTables())), must(r.Tables(t.Context())))
+	for _, table := range must(r.Tables(t.Context())) {
+		serial := r.count(`pragma_table_info('`+table+`') WHERE name = 'id' AND type = 'INTEGER' AND pk`) == 1
+		if table != "format_versions" && serial != slices.Contains(storage.SerialTables(), table) {
+			t.Errorf("%s: serial should be %v", table, serial)
+		}
+	}
+}
+
 func TestFormatOneOpens(t *testing.T) {
 	const kept = "testdata/format1"
 	if *update {

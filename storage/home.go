@@ -44,17 +44,17 @@ func takeHome(dataDir string) (home, error) {
 
 // evictPredecessor frees the leases of the replica that last had this home.
 func (r *replica) evictPredecessor(ctx context.Context) error {
-	_, err := r.pulse.ExecContext(ctx,
+	_, err := r.heartbeats.ExecContext(ctx,
 		`DELETE FROM replicas WHERE id IN (SELECT fence FROM leases WHERE name = $1)`, r.home.lease)
 	return err
 }
 
-// moveIn records that the home is a tenure's.
-func (r *replica) moveIn(ctx context.Context, t *tenure) error {
+// claimHome records that the home is a tenure's.
+func (r *replica) claimHome(ctx context.Context, t *tenure) error {
 	if r.home.lock == nil {
 		return nil
 	}
-	_, err := r.pulse.ExecContext(ctx, `INSERT INTO leases (name, fence) VALUES ($1, $2)
+	_, err := r.heartbeats.ExecContext(ctx, `INSERT INTO leases (name, fence) VALUES ($1, $2)
 		ON CONFLICT (name) DO UPDATE SET fence = excluded.fence`, r.home.lease, t.fence)
 	return err
 }

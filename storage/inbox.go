@@ -127,15 +127,15 @@ func (tx *Tx) ConsumeItem(item Item) error {
 	return tx.mustAffect(`DELETE FROM inbox WHERE id = $1 AND ref = $2`, item.ID, item.Ref)
 }
 
-// Stamp returns the question that an item may answer now, and whether that is still being sent.
-func (r Reader) Stamp(item Item) (question string, sending bool, err error) {
+// ItemQuestion returns the question that an item may answer now, and whether that is still being sent.
+func (r Reader) ItemQuestion(item Item) (question string, sending bool, err error) {
 	err = r.row(`SELECT question, EXISTS (SELECT 1 FROM outbox WHERE outbox.user_id = inbox.user_id AND outbox.ref = inbox.question)
 		FROM inbox WHERE id = $1`, item.ID).Scan(&question, &sending)
 	return question, sending, err
 }
 
-// Unstamp records that the messages received so far cannot be answers to a question.
-func (tx *Tx) Unstamp(user UserID, question string) error {
+// ClearItemQuestions records that the messages received so far cannot be answers to a question.
+func (tx *Tx) ClearItemQuestions(user UserID, question string) error {
 	return tx.exec(`UPDATE inbox SET question = '' WHERE user_id = $1 AND question = $2`, int64(user), question)
 }
 
@@ -144,9 +144,9 @@ func (tx *Tx) CountTry(item Item) error {
 	return tx.exec(`UPDATE inbox SET tries = tries + 1 WHERE id = $1 AND ref = $2`, item.ID, item.Ref)
 }
 
-// Unattended lists the users with items that arrived before the given time and on whom
+// UnleasedInboxes lists the users with items that arrived before the given time and on whom
 // no replica holds the lease named by prefix and their id.
-func (r Reader) Unattended(leasePrefix string, before time.Time) ([]UserID, error) {
+func (r Reader) UnleasedInboxes(leasePrefix string, before time.Time) ([]UserID, error) {
 	return collect(r, column[UserID], `SELECT DISTINCT user_id FROM inbox WHERE received_at <= $2
 		AND NOT EXISTS (SELECT 1 FROM leases WHERE name = $1 || CAST(user_id AS TEXT))`, leasePrefix, before.UnixMilli())
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// Member is an admin's word on one address. It overrides the configuration's allow list.
+// Member is an admin's rule for one address. It overrides the configuration's allow list.
 type Member struct {
 	Address string   // Set by Members only.
 	Removed bool     // They are not served at all.
@@ -44,7 +44,7 @@ func memberOf(servers sql.NullString) *Member {
 	return &Member{Servers: strings.Split(servers.String, ",")}
 }
 
-// Member returns the word on a person with this address and alias, or nil. A removal outweighs the rest.
+// Member returns the rule for a person with this address and alias, or nil. A removal outweighs the rest.
 func (r Reader) Member(address, alias string) (*Member, error) {
 	servers, err := column[sql.NullString](r.row(`SELECT min(servers) FROM members WHERE address IN ($1, $2)`, address, alias))
 	return memberOf(servers), err
@@ -64,7 +64,7 @@ func (r Reader) Members(after string, limit int) ([]Member, error) {
 	}, `SELECT address, servers FROM members WHERE address > $1 ORDER BY address LIMIT $2`, after, limit)
 }
 
-// SetMember replaces the word on the person at address, under whichever of their addresses it stood.
+// SetMember replaces the rule for the person at address, under whichever of their addresses it stood.
 func (tx *Tx) SetMember(address string, m Member) error {
 	if user, err := tx.FindUser(address); err == nil {
 		if err := tx.exec(`DELETE FROM members WHERE address IN ($1, $2)`, user.Address, user.Alias); err != nil {

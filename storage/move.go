@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -67,24 +66,11 @@ func copyRecords(ctx context.Context, from Options, to secret.String, prepare Pr
 	if err := migrate(ctx, target); err != nil {
 		return nil, err
 	}
-
 	return copyTables(ctx, db.Read(ctx), target)
 }
 
-// dataTables lists the tables that hold data.
-func dataTables(r Reader) ([]string, error) {
-	tables, err := collect(r, column[string], r.db.engine.listTables())
-	return slices.DeleteFunc(tables, func(table string) bool { return table == versionTable }), err
-}
-
 func requireEmpty(ctx context.Context, target *postgres) error {
-	db := newDB(Options{})
-	db.engine = target
-	tables, err := dataTables(db.Read(ctx))
-	if err != nil {
-		return err
-	}
-	used, err := db.Read(ctx).firstWithRows(tables)
+	used, err := Reader{newDB(Options{}), target.reader(ctx)}.firstWithRows(target.listTables())
 	if err == nil && used != "" {
 		return fmt.Errorf("%w (%s has rows): create a new one, and start no bot on it before the move", ErrNotEmpty, used)
 	}
@@ -99,18 +85,17 @@ func copyTables(ctx context.Context, source Reader, target *postgres) (counts []
 	defer conn.Close()
 	err = conn.Raw(func(driver any) error {
 		return pgx.BeginFunc(ctx, driver.(*stdlib.Conn).Conn(), func(tx pgx.Tx) error {
-			tables, err := dataTables(source)
-			if err != nil {
-				return err
-			}
-			for _, table := range tables {
-				rows, err := copyTable(ctx, source, tx, table)
-				if err != nil {
-					return fmt.Errorf("copy %s: %w; nothing was moved", table, err)
+			for _, t := range tables {
+				rows, err := copyTable(ctx, source, tx, t.name)
+				if err == nil && t.serial {
+					err = continueIDs(ctx, source, tx, t.name)
 				}
-				counts = append(counts, TableCount{table, rows})
+				if err != nil {
+					return fmt.Errorf("copy %s: %w; nothing was moved", t.name, err)
+				}
+				counts = append(counts, TableCount{t.name, rows})
 			}
-			return continueIDs(ctx, source, tx)
+			return nil
 		})
 	})
 	return counts, err
@@ -148,27 +133,14 @@ func copyTable(ctx context.Context, source Reader, target pgx.Tx, table string) 
 	return has, err
 }
 
-// continueIDs starts each sequence after every id that SQLite gave out, even to a user who has been deleted.
-func continueIDs(ctx context.Context, source Reader, target pgx.Tx) error {
-	rows, err := target.Query(ctx, `SELECT table_name FROM information_schema.columns
-		WHERE table_schema = current_schema() AND is_identity = 'YES' AND column_name = 'id' AND table_name <> $1`, versionTable)
-	if err != nil {
-		return err
+// continueIDs starts a sequence after every id that SQLite gave out, even to a user who has been deleted.
+func continueIDs(ctx context.Context, source Reader, target pgx.Tx, table string) error {
+	last, err := column[int64](source.row(
+		`SELECT COALESCE((SELECT seq FROM sqlite_sequence WHERE name = $1), max(id), 0) FROM `+quote(table), table))
+	if err == nil {
+		_, err = target.Exec(ctx, `SELECT setval(pg_get_serial_sequence($1, 'id'), $2, FALSE)`, table, last+1)
 	}
-	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	if err != nil {
-		return err
-	}
-	for _, table := range tables {
-		last, err := column[int64](source.row(`SELECT COALESCE((SELECT seq FROM sqlite_sequence WHERE name = $1), max(id), 0) FROM `+quote(table), table))
-		if err != nil {
-			return err
-		}
-		if _, err := target.Exec(ctx, `SELECT setval(pg_get_serial_sequence($1, 'id'), $2, FALSE)`, table, last+1); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
 func quote(table string) string { return pgx.Identifier{table}.Sanitize() }

@@ -14,17 +14,12 @@ import (
 
 func TestFilesAreOwnerOnlyAndHoldNoPlaintext(t *testing.T) {
 	r := openRig(t, storage.Options{DataDir: filepath.Join(t.TempDir(), "odd ?#% name")}).addSpecimen()
-	companion, _, err := r.Companion("library")
-	check(t, err)
-	defer companion.Close()
-	must(companion.Exec(`CREATE TABLE own (x)`))
-
 	var names []string
 	for _, entry := range must(os.ReadDir(r.options.DataDir)) {
 		names = append(names, entry.Name())
 		equal(t, must(entry.Info()).Mode(), 0o600)
 	}
-	equal(t, strings.Join(names, " "), "key library.db library.db-shm library.db-wal lock valet.db valet.db-shm valet.db-wal")
+	equal(t, strings.Join(names, " "), "key lock valet.db valet.db-shm valet.db-wal")
 	equal(t, must(os.Stat(r.options.DataDir)).Mode().Perm(), 0o700)
 }
 

@@ -3,7 +3,6 @@
 package storage_test
 
 import (
-	"database/sql"
 	"testing"
 
 	"valet/internal/secret"
@@ -20,7 +19,7 @@ func TestPgBouncer(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, storage.Options){
 		"replicas start together":          testStartingTogether,
 		"signals reach the others":         testSignals,
-		"every pool has the timeout":       testTransactionTimeout,
+		"connections have the timeout":     testTransactionTimeout,
 		"maintenance waits for replicas":   testPresenceEnds,
 		"a restart of the database":        func(t *testing.T, o storage.Options) { testRestart(t, o, server) },
 		"a moved WhatsApp pairing logs in": testMovedPairing,
@@ -32,15 +31,9 @@ func TestPgBouncer(t *testing.T) {
 }
 
 func testTransactionTimeout(t *testing.T, options storage.Options) {
-	r := openRig(t, options)
-	companion, _, err := r.Companion("whatsapp")
-	check(t, err)
-	defer companion.Close()
-	for _, pool := range []*sql.DB{r.SQL(), companion} {
-		var timeout string
-		check(t, pool.QueryRow(`SHOW idle_in_transaction_session_timeout`).Scan(&timeout))
-		equal(t, timeout, "10s")
-	}
+	var timeout string
+	check(t, openRig(t, options).SQL().QueryRow(`SHOW idle_in_transaction_session_timeout`).Scan(&timeout))
+	equal(t, timeout, "10s")
 }
 
 // testPresenceEnds matters with a pooler, whose connections to the server outlive the replica.

@@ -58,7 +58,7 @@ func openPostgres(ctx context.Context, address secret.String, alone bool) (*post
 }
 
 func (p *postgres) open(connections int) *sql.DB {
-	pool := stdlib.OpenDB(*p.config, stdlib.OptionAfterConnect(p.admit))
+	pool := stdlib.OpenDB(*p.config, stdlib.OptionAfterConnect(p.setUpConnection))
 	pool.SetMaxOpenConns(connections)
 	pool.SetMaxIdleConns(connections)
 	pool.SetConnMaxIdleTime(time.Minute)
@@ -92,7 +92,5 @@ func (p *postgres) write(ctx context.Context, _ <-chan struct{}, change func(ses
 	}
 	return tx.Commit()
 }
-
-func (p *postgres) companion(string) (*sql.DB, error) { return p.open(4), nil }
 
 func (p *postgres) close() error { return p.db.Close() }

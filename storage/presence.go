@@ -19,10 +19,10 @@ const (
 	presencePause = 25 * time.Millisecond
 )
 
-// admit vets and sets up a new connection. A replica that was cut off while the key was rotated
+// setUpConnection vets and sets up a new connection. A replica that was cut off while the key was rotated
 // gets none, and so seals nothing under the old key.
-func (p *postgres) admit(ctx context.Context, conn *pgx.Conn) error {
-	err := p.announce(ctx, conn)
+func (p *postgres) setUpConnection(ctx context.Context, conn *pgx.Conn) error {
+	err := p.takePresenceLock(ctx, conn)
 	if err == nil && !p.alone {
 		// A replica that freezes inside a transaction must not hold its rows past its leases.
 		// PgBouncer would refuse this as a start-up parameter.
@@ -37,7 +37,7 @@ func (p *postgres) admit(ctx context.Context, conn *pgx.Conn) error {
 	return nil
 }
 
-func (p *postgres) announce(ctx context.Context, conn *pgx.Conn) error {
+func (p *postgres) takePresenceLock(ctx context.Context, conn *pgx.Conn) error {
 	take, advice := `SELECT pg_try_advisory_lock_shared($1)`, "wait for its key rotation, restore or migration to end"
 	if p.alone {
 		take, advice = `SELECT pg_try_advisory_lock($1)`, "stop every replica first"

@@ -22,27 +22,23 @@ type Retention struct{ MessageIDs, Audit time.Duration }
 
 // Prune deletes what has outlived its use.
 func (db *DB) Prune(ctx context.Context, now time.Time, keep Retention) error {
-	for _, old := range []struct {
-		table, key, condition string
-		age                   time.Duration
-	}{
-		{"seen", "user_id, message_id", "received_at < $1", keep.MessageIDs},
-		{"audit", "id", "called_at < $1", keep.Audit},
-		{"documents", "user_id, name", "expires_at < $1", 0},
-		{"settings", "name", "expires_at < $1", 0},
-		{"channel_records", "channel, kind, person, name", "expires_at < $1", 0},
-		{"invitations", "code_hash", "expires_at < $1", 0},
-		{"outbox", "id", "queued_at < $1", undeliveredLife},
-		{"users", "id", "successor_id IS NOT NULL AND changed_at < $1", lockedLife},
-	} {
-		query := fmt.Sprintf(`DELETE FROM %[1]s WHERE (%[2]s) IN (SELECT %[2]s FROM %[1]s WHERE %[3]s LIMIT $2)`, old.table, old.key, old.condition)
+	for _, t := range tables {
+		if t.expired == "" {
+			continue
+		}
+		before := now
+		if t.life != nil {
+			before = now.Add(-t.life(keep))
+		}
+		query := fmt.Sprintf(`DELETE FROM %[1]s WHERE (%[2]s) IN (SELECT %[2]s FROM %[1]s WHERE %[3]s LIMIT $2)`,
+			t.name, t.key, t.expired)
 		for deleted := int64(pruneBatch); deleted == pruneBatch; {
 			err := db.Write(ctx, func(tx *Tx) (err error) {
-				deleted, err = tx.affected(query, now.Add(-old.age).UnixMilli(), pruneBatch)
+				deleted, err = tx.affected(query, before.UnixMilli(), pruneBatch)
 				return err
 			})
 			if err != nil {
-				return fmt.Errorf("prune %s: %w", old.table, err)
+				return fmt.Errorf("prune %s: %w", t.name, err)
 			}
 		}
 	}

@@ -17,8 +17,8 @@ func TestAnItemKeepsItsPlaceAndIsDealtWithOnce(t *testing.T) {
 		return errors.Join(tx.AddItem(storage.Item{User: alice, Kind: "second", ReceivedAt: now}), tx.CountTry(first))
 	})
 	equal(t, must(read.Inbox(alice))[0].Tries, 1)
-	equal(t, must(read.Unattended("turn/", now)), []storage.UserID{alice})
-	equal(t, must(read.Unattended("turn/", now.Add(-time.Second))), nil)
+	equal(t, must(read.UnleasedInboxes("turn/", now)), []storage.UserID{alice})
+	equal(t, must(read.UnleasedInboxes("turn/", now.Add(-time.Second))), nil)
 
 	r.write(func(tx *storage.Tx) error { return tx.ReplaceItem(first, "event", []byte("outcome")) })
 	items := must(read.Inbox(alice))

@@ -47,11 +47,7 @@ type Restriction struct {
 // Restrictions reads them from a stopped bot's SQLite file.
 // It needs no key. It fails with ErrNoDatabase if there is no file.
 func Restrictions(ctx context.Context, dataDir string) (all []Restriction, err error) {
-	path := filepath.Join(dataDir, RecordsFile)
-	if err := requireFile(path); err != nil {
-		return nil, err
-	}
-	err = readFile(ctx, path, func(r Reader) error {
+	err = readFile(ctx, filepath.Join(dataDir, RecordsFile), func(r Reader) error {
 		members, err := r.Members("", math.MaxInt32)
 		for _, member := range members {
 			if member.Removed || len(member.Servers) > 0 {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"sync/atomic"
 	"time"
+
+	"valet/internal/sleep"
 )
 
 const (
@@ -20,13 +22,13 @@ const (
 // replica is this process among the others on a PostgreSQL database.
 // One heartbeat keeps all of its leases alive, however many it holds.
 type replica struct {
-	db     *DB
-	shared *postgres
-	pulse  *sql.DB // Its own connection, so that a busy pool cannot starve the heartbeat.
-	home   home
-	tenure atomic.Pointer[tenure]
-	stop   context.CancelFunc
-	done   chan struct{}
+	db         *DB
+	shared     *postgres
+	heartbeats *sql.DB // Its own connection, so that a busy pool cannot starve the heartbeat.
+	home       home
+	tenure     atomic.Pointer[tenure]
+	stop       context.CancelFunc
+	done       chan struct{}
 }
 
 // tenure is one unbroken stretch of being alive. Each has a higher fence than all before it.
@@ -38,7 +40,7 @@ type tenure struct {
 }
 
 func joinReplicas(ctx context.Context, db *DB, shared *postgres, dataDir string) (_ *replica, err error) {
-	r := &replica{db: db, shared: shared, pulse: shared.open(1), done: make(chan struct{})}
+	r := &replica{db: db, shared: shared, heartbeats: shared.open(1), done: make(chan struct{})}
 	if r.home, err = takeHome(dataDir); err != nil {
 		db.log.Warn("after a crash, this replica's work will wait for its leases to run out", "error", err)
 	}
@@ -47,7 +49,7 @@ func joinReplicas(ctx context.Context, db *DB, shared *postgres, dataDir string)
 	}
 	if err != nil {
 		r.home.leave()
-		return nil, errors.Join(err, r.pulse.Close())
+		return nil, errors.Join(err, r.heartbeats.Close())
 	}
 	ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
 	go r.beat(ctx)
@@ -56,10 +58,10 @@ func joinReplicas(ctx context.Context, db *DB, shared *postgres, dataDir string)
 
 func (r *replica) join(ctx context.Context) error {
 	t, asked := &tenure{}, time.Now()
-	err := r.pulse.QueryRowContext(ctx, `INSERT INTO replicas (expires_at) VALUES (`+databaseNow+` + $1) RETURNING id`,
+	err := r.heartbeats.QueryRowContext(ctx, `INSERT INTO replicas (expires_at) VALUES (`+databaseNow+` + $1) RETURNING id`,
 		tenureLife.Milliseconds()).Scan(&t.fence)
 	if err == nil {
-		err = r.moveIn(ctx, t)
+		err = r.claimHome(ctx, t)
 	}
 	if err != nil {
 		return err
@@ -72,12 +74,7 @@ func (r *replica) join(ctx context.Context) error {
 
 func (r *replica) beat(ctx context.Context) {
 	defer close(r.done)
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(heartbeat):
-		}
+	for sleep.For(ctx, heartbeat) {
 		if err := r.renew(ctx); err != nil && ctx.Err() == nil {
 			r.db.log.Warn("replica heartbeat failed", "error", err)
 		}
@@ -91,7 +88,7 @@ func (r *replica) renew(ctx context.Context) error {
 	t, asked := r.tenure.Load(), time.Now()
 	err := sql.ErrNoRows
 	if t.ctx.Err() == nil {
-		err = r.pulse.QueryRowContext(ctx, `UPDATE replicas SET expires_at = `+databaseNow+` + $1 WHERE id = $2 RETURNING id`,
+		err = r.heartbeats.QueryRowContext(ctx, `UPDATE replicas SET expires_at = `+databaseNow+` + $1 WHERE id = $2 RETURNING id`,
 			tenureLife.Milliseconds(), t.fence).Scan(new(int64))
 	}
 	if err == nil {
@@ -104,7 +101,7 @@ func (r *replica) renew(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = r.pulse.ExecContext(ctx, `DELETE FROM replicas WHERE id IN
+	_, err = r.heartbeats.ExecContext(ctx, `DELETE FROM replicas WHERE id IN
 		(SELECT id FROM replicas WHERE expires_at < `+databaseNow+skipLocked+`)`)
 	return err
 }
@@ -117,8 +114,8 @@ func (r *replica) leave() {
 	t.end()
 	ctx, cancel := context.WithTimeout(context.Background(), heartbeat)
 	defer cancel()
-	_, _ = r.pulse.ExecContext(ctx, `DELETE FROM replicas WHERE id = $1`, t.fence) // Otherwise it expires.
-	_ = r.pulse.Close()
+	_, _ = r.heartbeats.ExecContext(ctx, `DELETE FROM replicas WHERE id = $1`, t.fence) // Otherwise it expires.
+	_ = r.heartbeats.Close()
 	r.home.leave()
 }
 
@@ -145,9 +142,6 @@ func (r *replica) release(l *Lease) {
 		if _, err := r.shared.db.ExecContext(ctx, `DELETE FROM leases WHERE name = $1 AND fence = $2`, l.name, l.tenure.fence); err == nil {
 			return
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(heartbeat / 4):
-		}
+		sleep.For(ctx, heartbeat/4)
 	}
 }

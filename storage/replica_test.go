@@ -81,12 +81,12 @@ func testExclusiveLeases(t *testing.T, options storage.Options) {
 	a, b, ctx := openRig(t, options).addSpecimen(), openRig(t, options), t.Context()
 	lease := must(a.TryLease(ctx, "turn/1"))
 	equal(t, must(b.TryLease(ctx, "turn/1")), nil)
-	equal(t, must(b.read().Unattended("turn/", now)), nil)
+	equal(t, must(b.read().UnleasedInboxes("turn/", now)), nil)
 	lease.Release()
 	must(b.Lock(ctx, "turn/1"))
 	equal(t, must(a.TryLease(ctx, "turn/1")), nil)
 	b.stop()
-	equal(t, must(a.read().Unattended("turn/", now)), []storage.UserID{alice})
+	equal(t, must(a.read().UnleasedInboxes("turn/", now)), []storage.UserID{alice})
 	equal(t, a.count(liveReplicas), 1)
 }
 

@@ -10,27 +10,6 @@ import (
 // resealBatch bounds what one transaction of a rotation writes.
 const resealBatch = 200
 
-// sealedTable is a table with a "sealed" column.
-type sealedTable struct {
-	name  string
-	key   string // The columns of its primary key.
-	place string // SQL for what place is given after the table's name.
-}
-
-const userPrefix = `CAST(user_id AS TEXT) || '/' || `
-
-var sealedTables = []sealedTable{
-	{"settings", "name", "name"},
-	{"registrations", "id", "id"},
-	{"attempts", "id", "id"},
-	{"connections", "id", "id"},
-	{"documents", "user_id, name", userPrefix + "name"},
-	{"inbox", "id", userPrefix + "ref"},
-	{"outbox", "id", userPrefix + "ref"},
-	{"schedules", "ref", userPrefix + "ref"},
-	{"channel_records", "channel, kind, person, name", `channel || '/' || kind || '/' || person || '/' || name`},
-}
-
 // resealAll leaves the database's files with nothing that is sealed under any key but the first.
 func (db *DB) resealAll(ctx context.Context, done *Rotation) error {
 	// First, so that a replica with only the old key is refused from now on.
@@ -38,7 +17,10 @@ func (db *DB) resealAll(ctx context.Context, done *Rotation) error {
 		return err
 	}
 	var names []string
-	for _, table := range sealedTables {
+	for _, table := range tables {
+		if table.place == "" {
+			continue
+		}
 		names = append(names, table.name)
 		var last []any
 		for more := true; more; more = last != nil {
@@ -58,7 +40,7 @@ func (db *DB) resealAll(ctx context.Context, done *Rotation) error {
 }
 
 // resealAfter reseals a batch of rows, and returns the key of the last, or nil if there were none.
-func (tx *Tx) resealAfter(table sealedTable, after []any, done *Rotation) (last []any, err error) {
+func (tx *Tx) resealAfter(table table, after []any, done *Rotation) (last []any, err error) {
 	parameters := make([]string, strings.Count(table.key, ",")+1)
 	for i := range parameters {
 		parameters[i] = "$" + strconv.Itoa(i+1)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"valet/storage"
+	"valet/storage/storagetest"
 )
 
 // specimenSealed counts the specimen's sealed rows and the key checks.
@@ -86,8 +87,8 @@ func TestRotationLeavesNoOldCiphertextInTheFiles(t *testing.T) {
 	}
 	r.write(func(tx *storage.Tx) error { return tx.PutSetting("deleted", nil, time.Time{}) })
 	// An open connection keeps SQLite from deleting the WAL when the others close.
-	onlooker, _, err := r.Companion("valet")
-	check(t, errors.Join(err, onlooker.Ping()))
+	onlooker, _ := storagetest.SQL(t, r.options, storage.RecordsFile)
+	check(t, onlooker.Ping())
 	defer onlooker.Close()
 	r.stop()
 

@@ -3,7 +3,8 @@ package storage
 import (
 	"context"
 	"fmt"
-	"time"
+
+	"valet/internal/sleep"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -33,10 +34,7 @@ func (db *DB) Listen(ctx context.Context, heard func(Signal)) {
 		if err := db.replica.listen(ctx, heard); ctx.Err() == nil {
 			db.log.Warn("not hearing other replicas", "error", err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(heartbeat / 2):
-		}
+		sleep.For(ctx, heartbeat/2)
 	}
 }
 

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,21 +11,15 @@ import (
 // Snapshot copies one moment of a SQLite file to a new, owner-only one.
 // It takes no lock that a daemon would wait for.
 func Snapshot(ctx context.Context, from, to string) error {
-	if err := requireFile(from); err != nil {
-		return err
-	}
-	if err := os.WriteFile(to, nil, 0o600); err != nil {
-		return err
-	}
-	source, err := sql.Open("sqlite3", sqliteURL(from, "mode=rw&_busy_timeout=10000"))
-	if err != nil {
-		return err
-	}
-	_, err = source.ExecContext(ctx, `VACUUM INTO ?`, sqliteURL(to, ""))
-	if err := errors.Join(err, source.Close()); err != nil {
-		return fmt.Errorf("copy %s: %w", from, err)
-	}
-	return nil
+	return readFile(ctx, from, func(r Reader) error {
+		if err := os.WriteFile(to, nil, 0o600); err != nil {
+			return err
+		}
+		if _, err := r.execute(`VACUUM INTO ?`, sqliteURL(to, "")); err != nil {
+			return fmt.Errorf("copy %s: %w", from, err)
+		}
+		return nil
+	})
 }
 
 func requireFile(path string) error {

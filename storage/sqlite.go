@@ -20,8 +20,9 @@ import (
 const (
 	mainDatabase = "valet"
 
+	// SQLiteSettings is the query of a file's address, which the benchmarks' floors use too.
 	// Each connection is used by one goroutine at a time, so SQLite's own mutex is spare.
-	sqliteSettings = "_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_txlock=immediate" +
+	SQLiteSettings = "_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_txlock=immediate" +
 		"&_secure_delete=fast&_busy_timeout=10000&_mutex=no&_stmt_cache_size=64&_cache_size=-1024"
 )
 
@@ -101,7 +102,7 @@ func (s *sqlite) open(name string, connections int, settings string) (*sql.DB, e
 	if err != nil {
 		return nil, err
 	}
-	pool, err := sql.Open("sqlite3", sqliteURL(path, sqliteSettings+settings))
+	pool, err := sql.Open("sqlite3", sqliteURL(path, SQLiteSettings+settings))
 	if err != nil {
 		return nil, err
 	}
@@ -112,14 +113,8 @@ func (s *sqlite) open(name string, connections int, settings string) (*sql.DB, e
 
 func (*sqlite) name() string { return "sqlite3" }
 
-// listTables puts each table after those that it refers to.
 func (*sqlite) listTables() string {
-	return `WITH RECURSIVE tables (name, depth) AS (
-			SELECT name, 0 FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'
-			UNION
-			SELECT child.name, depth + 1 FROM tables, sqlite_schema child, pragma_foreign_key_list(child.name) link
-			WHERE link."table" = tables.name AND child.name <> tables.name)
-		SELECT name FROM tables GROUP BY name ORDER BY max(depth), name`
+	return `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name`
 }
 
 func (s *sqlite) scrub(ctx context.Context, _ []string) error {
@@ -171,8 +166,6 @@ func (s *sqlite) write(ctx context.Context, hurry <-chan struct{}, change func(s
 	}
 	return s.commits.do(change, hurry)
 }
-
-func (s *sqlite) companion(name string) (*sql.DB, error) { return s.open(name, 4, "") }
 
 func (s *sqlite) close() error {
 	err := errors.Join(s.reading.close(), s.commits.close())

@@ -48,8 +48,11 @@ func (tx *Tx) Inherit(from, to UserID, now time.Time) error {
 		int64(from), int64(to)); err != nil {
 		return err
 	}
-	for _, owned := range [][2]string{{"documents", "name"}, {"schedules", "ref"}} {
-		if err := tx.reassign(owned[0], owned[1], from, to); err != nil {
+	for _, t := range tables {
+		if t.inherited == "" {
+			continue
+		}
+		if err := tx.reassign(t.name, t.inherited, from, to); err != nil {
 			return err
 		}
 	}

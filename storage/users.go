@@ -104,8 +104,8 @@ func (tx *Tx) DescribeUser(u User) error {
 		int64(u.ID), u.Address, nullable(u.Alias), storable(u.Name), u.Identity, u.Owner)
 }
 
-// carryLimit copies a limit to some servers from a user's last number to their new one, unless the admin has a word
-// on that. Otherwise an allow list that admits the new number would give them every server.
+// carryLimit copies a limit to some servers from a user's last number to their new one, unless that has a rule
+// of its own. Otherwise an allow list that admits the new number would give them every server.
 func (tx *Tx) carryLimit(u User) error {
 	if u.Alias == "" {
 		return nil
@@ -155,8 +155,11 @@ func (tx *Tx) ForgetUser(user UserID) error {
 	if err := errors.Join(tx.noteLastHolder(leaving), tx.keepOnlyWrites(user)); err != nil {
 		return err
 	}
-	for _, table := range []string{"documents", "schedules", "attempts", "connections"} {
-		if err := tx.exec(`DELETE FROM `+table+` WHERE user_id = $1`, int64(user)); err != nil {
+	for _, t := range tables {
+		if !t.forgotten {
+			continue
+		}
+		if err := tx.exec(`DELETE FROM `+t.name+` WHERE user_id = $1`, int64(user)); err != nil {
 			return err
 		}
 	}

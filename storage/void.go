@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -18,19 +19,13 @@ func (db *DB) VoidPending(ctx context.Context, now time.Time) (told int, err err
 		if err != nil {
 			return err
 		}
-		for _, statement := range []string{
-			`DELETE FROM documents WHERE name = '` + StateDocument + `'`,
-			`DELETE FROM inbox`,
-			`DELETE FROM outbox`,
-			`DELETE FROM attempts WHERE ` + attemptIsOpen,
-			`DELETE FROM invitations`, // One may have been spent.
-			`DELETE FROM replicas`,    // And so their leases.
-			`DELETE FROM users WHERE forgotten`,
-			`UPDATE users SET question = '', asked_at = 0 WHERE question <> ''`,
-		} {
-			if err := tx.exec(statement); err != nil {
-				return err
+		for _, t := range tables {
+			if t.pending != "" {
+				err = cmp.Or(err, tx.exec(`DELETE FROM `+t.name+` WHERE `+t.pending))
 			}
+		}
+		if err := cmp.Or(err, tx.exec(`UPDATE users SET question = '', asked_at = 0 WHERE question <> ''`)); err != nil {
+			return err
 		}
 		for _, user := range affected {
 			if err := tx.AddItem(Item{User: user, Kind: RestoredItem, ReceivedAt: now}); err != nil {

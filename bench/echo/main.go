@@ -5,12 +5,13 @@ package main
 
 import (
 	"context"
+	"database/sql"
 	"flag"
 	"fmt"
 	"io"
 	"log"
-	"log/slog"
 	"os"
+	"path/filepath"
 
 	"go.mau.fi/whatsmeow"
 	"go.mau.fi/whatsmeow/proto/waE2E"
@@ -19,7 +20,6 @@ import (
 	"go.mau.fi/whatsmeow/types/events"
 
 	"valet/channel/whatsapp/whatsapptest"
-	"valet/internal/health"
 	"valet/storage"
 )
 
@@ -30,11 +30,10 @@ func main() {
 	flag.Parse()
 
 	ctx := context.Background()
-	db, err := storage.Open(ctx, storage.Options{DataDir: *dir, Health: new(health.Tracker), Log: slog.Default()})
+	check(os.MkdirAll(*dir, 0o700))
+	pool, err := sql.Open("sqlite3", filepath.Join(*dir, storage.PairingFile)+"?"+storage.SQLiteSettings)
 	check(err)
-	pool, dialect, err := db.Companion("whatsapp")
-	check(err)
-	devices := sqlstore.NewWithDB(pool, dialect, nil)
+	devices := sqlstore.NewWithDB(pool, "sqlite3", nil)
 	check(devices.Upgrade(ctx))
 
 	client, confined := whatsmeow.NewClient(devices.NewDevice(), nil), whatsapptest.Confine(*address)

@@ -11,18 +11,16 @@ package main
 
 import (
 	"bufio"
-	"context"
+	"database/sql"
 	"encoding/json"
 	"flag"
 	"log"
-	"log/slog"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 
 	"valet/bench/wire"
-	"valet/internal/health"
-	"valet/internal/secret"
 	"valet/storage"
 )
 
@@ -35,11 +33,12 @@ func main() {
 	token := flag.String("token", "", "its access token")
 	flag.Parse()
 
-	db, err := storage.Open(context.Background(), storage.Options{
-		DataDir: *dir, URL: secret.New(*database), Health: new(health.Tracker), Log: slog.Default(),
-	})
-	check(err)
-	pool, _, err := db.Companion("floor")
+	check(os.MkdirAll(*dir, 0o700))
+	driver, source := "sqlite3", filepath.Join(*dir, "floor.db")+"?"+storage.SQLiteSettings
+	if *database != "" {
+		driver, source = "pgx", *database
+	}
+	pool, err := sql.Open(driver, source)
 	check(err)
 	f := floor{journal: openJournal(pool), session: openSession(*url, *token), out: json.NewEncoder(os.Stdout)}
 	for in := bufio.NewScanner(os.Stdin); in.Scan(); {

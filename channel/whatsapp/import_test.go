@@ -16,6 +16,8 @@ import (
 
 	"valet/channel/channeltest"
 	"valet/internal/secret"
+	"valet/storage"
+	"valet/storage/storagetest"
 )
 
 // oldBuffer writes a waiting message as format 1 did.
@@ -34,8 +36,7 @@ func (b oldBuffer) PutBufferedEvent(ctx context.Context, hash [32]byte, message 
 func (r *rig) pairInOldTables() (waiting string, private [][]byte) {
 	ctx, key := r.Context(), secret.NewKey()
 	r.check(r.options.Memory.Remember(ctx, "event-buffer-key", key[:]))
-	pool, dialect, err := r.db.Companion(Name)
-	r.check(err)
+	pool, dialect := storagetest.SQL(r.TB, r.storage, storage.PairingFile)
 	defer pool.Close()
 	tables := sqlstore.NewWithDB(pool, dialect, nil)
 	r.check(tables.Upgrade(ctx))
@@ -66,7 +67,7 @@ func (r *rig) pairInOldTables() (waiting string, private [][]byte) {
 	r.sent(r.alice.SayInGroup("hello all"))
 	r.await(r.server.WaitAcknowledged)
 	alice, _ := types.ParseJID(r.alice.Address())
-	_, err = client.SendMessage(ctx, alice, text("hi"))
+	_, err := client.SendMessage(ctx, alice, text("hi"))
 	r.check(err)
 	r.reads(r.alice, "hi")
 	r.await(r.server.WaitAcknowledged)
@@ -121,8 +122,7 @@ func sealOldPairing(r *rig) {
 
 func TestUnusedOldTablesAreDropped(t *testing.T) {
 	r := newRig(t)
-	pool, dialect, err := r.db.Companion(Name)
-	r.check(err)
+	pool, dialect := storagetest.SQL(r.TB, r.storage, storage.PairingFile)
 	r.check(sqlstore.NewWithDB(pool, dialect, nil).Upgrade(t.Context()))
 	r.check(pool.Close())
 	if !r.absorb() || r.absorb() {

@@ -28,6 +28,7 @@ type rig struct {
 	alice    *whatsapptest.Person
 	inbox    *channeltest.Inbox
 	db       *storage.DB
+	storage  storage.Options
 	folder   string
 	log      logBuffer
 	pairings channeltest.Queue[Pairing]
@@ -38,7 +39,7 @@ type rig struct {
 func newRig(t testing.TB) *rig { return newRigOn(t, storage.Options{DataDir: t.TempDir()}) }
 
 func newRigOn(t testing.TB, options storage.Options) *rig {
-	r := &rig{TB: t, server: whatsapptest.NewServer(), folder: options.DataDir}
+	r := &rig{TB: t, server: whatsapptest.NewServer(), storage: options, folder: options.DataDir}
 	t.Cleanup(r.server.Close)
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -168,8 +169,7 @@ func (r *rig) healthy() bool { return len(r.options.Health.Reports()) == 0 }
 
 // sql is a handle on the database, to stage faults and to look behind the records.
 func (r *rig) sql() *sql.DB {
-	pool, _, err := r.db.Companion("valet")
-	r.check(err)
+	pool, _ := storagetest.SQL(r.TB, r.storage, storage.RecordsFile)
 	r.Cleanup(func() { pool.Close() })
 	return pool
 }

@@ -25,17 +25,17 @@ func (d *Dispatcher) Admits(user storage.User) bool {
 	return user.Owner || slices.ContainsFunc(d.Config().Access.Allow, listed) || slices.ContainsFunc(d.AlsoAllow, listed)
 }
 
-// correspondent is the sender of a message: as we have them stored, if at all, and as the message describes them.
-type correspondent struct{ stored, described storage.User }
+// sender is who wrote a message: as we have them stored, if at all, and as the message describes them.
+type sender struct{ stored, described storage.User }
 
-func (l *link) sender(tx *storage.Tx, m channel.Message) (correspondent, error) {
-	address, alias := l.qualify(m.From), l.qualify(m.Alias)
+func (r *channelRunner) findSender(tx *storage.Tx, m channel.Message) (sender, error) {
+	address, alias := r.qualify(m.From), r.qualify(m.Alias)
 	stored, err := tx.UserAt(address)
 	if errors.Is(err, storage.ErrNotFound) && alias != "" {
 		stored, err = tx.UserAt(alias) // Known by their number until now.
 	}
 	if err != nil && !errors.Is(err, storage.ErrNotFound) {
-		return correspondent{}, err
+		return sender{}, err
 	}
 
 	described := stored
@@ -45,31 +45,27 @@ func (l *link) sender(tx *storage.Tx, m channel.Message) (correspondent, error) 
 	described.Identity = cmp.Or(m.Identity, stored.Identity)
 	if described.Address != stored.Address || described.Alias != stored.Alias {
 		described.Member, err = tx.Member(described.Address, described.Alias)
-		return correspondent{stored, described}, err
+		return sender{stored, described}, err
 	}
-	return correspondent{stored, described}, nil
+	return sender{stored, described}, nil
 }
 
-// enrol stores what is new about a sender. If their keys have changed, the address may have
+// saveSender stores what is new about a sender. If their keys have changed, the address may have
 // changed hands: the stored user is locked, and whoever wrote starts with nothing.
-func (d *Dispatcher) enrol(tx *storage.Tx, c correspondent) (user storage.User, err error) {
-	if c.described == c.stored {
-		return c.stored, nil
+func (d *Dispatcher) saveSender(tx *storage.Tx, from sender) (user storage.User, err error) {
+	if from.described == from.stored {
+		return from.stored, nil
 	}
-	base := c.stored
-	switch {
-	case c.stored.ID == 0:
-		base, err = tx.AddUser(c.described.Address, d.Now())
-	case c.stored.Identity != "" && c.stored.Identity != c.described.Identity:
-		base, err = d.lock(tx, c.stored)
+	base := from.stored
+	if from.stored.Identity != "" && from.stored.Identity != from.described.Identity {
+		if base, err = d.lockUser(tx, from.stored); err != nil {
+			return user, err
+		}
 	}
-	if err != nil {
+	if err := errors.Join(markReusedNumber(tx, from), tx.CompareWithForgotten(from.described)); err != nil {
 		return user, err
 	}
-	if err := errors.Join(markReusedNumber(tx, c), tx.CompareWithForgotten(c.described)); err != nil {
-		return user, err
-	}
-	user = c.described
+	user = from.described
 	user.ID, user.Question, user.AskedAt = base.ID, base.Question, base.AskedAt
 	if err := tx.DescribeUser(user); err != nil || base.Identity == user.Identity {
 		return user, err
@@ -82,20 +78,20 @@ func (d *Dispatcher) enrol(tx *storage.Tx, c correspondent) (user storage.User, 
 }
 
 // markReusedNumber notices a number that was another user's until now, as when its new holder has a LID of their own.
-func markReusedNumber(tx *storage.Tx, c correspondent) error {
-	if number := c.described.Alias; number == "" || number == c.stored.Alias || number == c.stored.Address {
+func markReusedNumber(tx *storage.Tx, from sender) error {
+	if number := from.described.Alias; number == "" || number == from.stored.Alias || number == from.stored.Address {
 		return nil
 	}
-	former, err := tx.FindUser(c.described.Alias)
-	if errors.Is(err, storage.ErrNotFound) || err == nil && former.Address == c.described.Address {
+	former, err := tx.FindUser(from.described.Alias)
+	if errors.Is(err, storage.ErrNotFound) || err == nil && former.Address == from.described.Address {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	return tx.MarkNewHolder(c.described, former.ID)
+	return tx.MarkNewHolder(from.described, former.ID)
 }
 
-func (d *Dispatcher) lock(tx *storage.Tx, user storage.User) (successor storage.User, err error) {
+func (d *Dispatcher) lockUser(tx *storage.Tx, user storage.User) (successor storage.User, err error) {
 	d.Log.Warn("a user's identity changed; their records are locked until they sign in again", "user", user.ID)
 	return tx.Supersede(user, d.Now())
 }
@@ -112,7 +108,7 @@ func Invite(ctx context.Context, db *storage.DB, servers []string, expires time.
 }
 
 // redeemInvitation reports whether the message is a code that is answered with a welcome.
-func (d *Dispatcher) redeemInvitation(tx *storage.Tx, c *correspondent, m channel.Message) (bool, error) {
+func (d *Dispatcher) redeemInvitation(tx *storage.Tx, from *sender, m channel.Message) (bool, error) {
 	if len(m.Text) > 200 || strings.HasPrefix(m.Text, "/") {
 		return false, nil
 	}
@@ -121,16 +117,16 @@ func (d *Dispatcher) redeemInvitation(tx *storage.Tx, c *correspondent, m channe
 		return false, nil
 	}
 	// Codes get passed around, so none overrules what the admin has said of this person. It stays unspent.
-	if word := c.described.Member; word != nil {
-		if word.Removed {
+	if member := from.described.Member; member != nil {
+		if member.Removed {
 			d.Log.Info("an invitation does not undo a removal; `bot users allow` does")
 		}
-		return !word.Removed, nil
+		return !member.Removed, nil
 	}
 	member, err := tx.TakeInvitation(strings.ToUpper(code), d.Now())
 	if member == nil || err != nil {
 		return false, err
 	}
-	c.described.Member = member
-	return true, tx.SetMember(cmp.Or(c.described.Alias, c.described.Address), *member)
+	from.described.Member = member
+	return true, tx.SetMember(cmp.Or(from.described.Alias, from.described.Address), *member)
 }

@@ -26,9 +26,9 @@ type skew struct {
 	Asking   time.Duration `json:"asking"` // What Latest was when Question was sent.
 }
 
-// answered returns the question that a message can be an answer to: the one that its button or
+// questionAnswered returns the question that a message can be an answer to: the one that its button or
 // reaction belongs to, or else the last one that was sent before it was written.
-func answered(tx *storage.Tx, user storage.User, m channel.Message, now time.Time) (string, error) {
+func questionAnswered(tx *storage.Tx, user storage.User, m channel.Message, now time.Time) (string, error) {
 	if m.Kind == channel.Button || m.Kind == channel.Reaction {
 		return m.Question, nil
 	}

@@ -37,7 +37,7 @@ func TestWhetherAYesWasWrittenAfterItsQuestion(t *testing.T) {
 				user, err := tx.AddUser("console:"+name+fast.String(), network(0))
 				for _, m := range append([]message{{c.requestSent, 0}}, c.yeses...) {
 					if err == nil {
-						got, err = answered(tx, user, channel.Message{SentAt: network(m.sent)}, network(m.arrives).Add(fast))
+						got, err = questionAnswered(tx, user, channel.Message{SentAt: network(m.sent)}, network(m.arrives).Add(fast))
 					}
 					user.Question, user.AskedAt = "Q", network(10).Add(fast)
 				}

@@ -21,12 +21,15 @@ type Handler interface {
 	// The user has no id before their first message.
 	Sort(tx *storage.Tx, user storage.User, m *channel.Message) (lane storage.Lane, wanted bool, err error)
 
-	// Overhear sees each message from a group or a stranger, which is never stored.
-	Overhear(ctx context.Context, m channel.Message) error
+	// OnIgnored sees each message from a group or a stranger, which is never stored.
+	OnIgnored(ctx context.Context, m channel.Message) error
 
 	// Overtake works on a message of the Overtake lane while the user's turn may be running.
 	// It ends by calling become inside a transaction, which puts an event in the message's place.
-	Overtake(ctx context.Context, user storage.UserID, m channel.Message, become func(tx *storage.Tx, kind string, body []byte) error) error
+	Overtake(
+		ctx context.Context, user storage.UserID, m channel.Message,
+		become func(tx *storage.Tx, kind string, body []byte) error,
+	) error
 
 	// Turn answers one item. After an error nothing that it staged is kept, and it runs again later.
 	Turn(ctx context.Context, t *Turn) error
@@ -60,10 +63,10 @@ type Options struct {
 type Dispatcher struct {
 	Options
 	handler  Handler
-	channels map[string]*link
-	pace     pacer
+	channels map[string]*channelRunner
+	rates    rateLimiter
 
-	turns, overtakes, sends crew
+	turns, overtakes, sends workerPool
 	running                 sync.Map // storage.UserID to *Turn.
 
 	work    context.Context // Outlives Run's context by the grace period.
@@ -81,9 +84,9 @@ var errStopping = errors.New("the bot is stopping")
 
 // New returns a dispatcher that does nothing until Run.
 func New(o Options) *Dispatcher {
-	d := &Dispatcher{Options: o, channels: map[string]*link{}, closing: make(chan struct{})}
+	d := &Dispatcher{Options: o, channels: map[string]*channelRunner{}, closing: make(chan struct{})}
 	for _, c := range o.Channels {
-		d.channels[c.Name()] = &link{Channel: c, dispatcher: d}
+		d.channels[c.Name()] = &channelRunner{Channel: c, dispatcher: d}
 	}
 	d.turns.job, d.overtakes.job, d.sends.job = d.takeTurns, d.overtake, d.deliver
 	return d
@@ -96,25 +99,28 @@ func (d *Dispatcher) Run(ctx context.Context, handler Handler) error {
 	defer stopWork(errStopping)
 	d.handler, d.work = handler, work
 	defer context.AfterFunc(ctx, func() {
-		d.turns.dismiss()
+		d.turns.stop()
 		time.AfterFunc(grace, func() { stopWork(errStopping) })
 	})()
 
-	for _, c := range []*crew{&d.turns, &d.overtakes, &d.sends} {
-		c.open()
+	for _, pool := range []*workerPool{&d.turns, &d.overtakes, &d.sends} {
+		pool.start()
 	}
 	d.scan(d.Now())
 	var background sync.WaitGroup
 	ended := make(chan error, len(d.channels))
-	for _, l := range d.channels {
-		background.Go(func() { ended <- l.run(work) })
+	for _, r := range d.channels {
+		background.Go(func() { ended <- r.run(work) })
 	}
-	background.Go(func() { d.DB.Listen(work, d.heard) })
-	stopSweeping := d.startSweeping()
+	background.Go(func() { d.DB.Listen(work, d.onSignal) })
+	sweeping, stopSweeping := context.WithCancel(work)
+	var sweeper sync.WaitGroup
+	sweeper.Go(func() { d.keepSweeping(sweeping) })
 
 	err := d.watch(ctx, ended)
 	close(d.closing)
 	stopSweeping()
+	sweeper.Wait()
 	drain(&d.overtakes, &d.turns, &d.sends)
 	stopWork(errStopping)
 	background.Wait()
@@ -138,13 +144,13 @@ func (d *Dispatcher) watch(ctx context.Context, ended <-chan error) error {
 
 // scan wakes the work that has been waiting since before the given time.
 func (d *Dispatcher) scan(before time.Time) {
-	users, err := d.DB.Read(d.work).Unattended(turnLease, before)
+	users, err := d.DB.Read(d.work).UnleasedInboxes(turnLease, before)
 	d.warn("scan the inbox", err)
 	for _, user := range users {
-		d.turns.wake(user, found)
+		d.turns.wake(user, scanned)
 	}
-	for _, l := range d.channels {
-		l.resend(before)
+	for _, r := range d.channels {
+		r.resend(before)
 	}
 }
 
@@ -154,20 +160,20 @@ const (
 	outboxQueue = "outbox"
 )
 
-func (d *Dispatcher) heard(s storage.Signal) {
+func (d *Dispatcher) onSignal(s storage.Signal) {
 	switch s.Queue {
 	case inboxQueue:
-		d.turns.wake(s.User, told)
+		d.turns.wake(s.User, signalled)
 		d.checkInterrupts(s.User)
 	case outboxQueue:
-		d.sends.wake(s.User, told)
+		d.sends.wake(s.User, signalled)
 	}
 }
 
-// passOn tells the other replicas of work that arose here and that one of them must do.
-func (d *Dispatcher) passOn(queue string, s *shift) {
-	if s.why&arose != 0 {
-		d.signal(queue, s.user)
+// signalIfQueuedHere tells the other replicas of work that was queued here and that one of them must do.
+func (d *Dispatcher) signalIfQueuedHere(queue string, w *worker) {
+	if w.why&queuedHere != 0 {
+		d.signal(queue, w.user)
 	}
 }
 
@@ -177,9 +183,8 @@ func (d *Dispatcher) signal(queue string, user storage.UserID) {
 
 // Channel returns the channel of a user, or nil if they are locked or it is not configured.
 func (d *Dispatcher) Channel(user storage.User) channel.Channel {
-	name, _ := user.Channel()
-	if l := d.channels[name]; l != nil {
-		return l.Channel
+	if r := d.runnerOf(user); r != nil {
+		return r.Channel
 	}
 	return nil
 }

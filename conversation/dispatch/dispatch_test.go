@@ -28,7 +28,7 @@ func (echo) Sort(_ *storage.Tx, _ storage.User, m *channel.Message) (storage.Lan
 	}
 	return storage.InOrder, true, nil
 }
-func (echo) Overhear(context.Context, channel.Message) error { return nil }
+func (echo) OnIgnored(context.Context, channel.Message) error { return nil }
 func (echo) Overtake(context.Context, storage.UserID, channel.Message, func(*storage.Tx, string, []byte) error) error {
 	return errors.New("nothing overtakes")
 }

@@ -30,7 +30,7 @@ func (d *Dispatcher) refuse(tx *storage.Tx, user storage.UserID, m channel.Messa
 	say := func(limit Limit) (bool, error) {
 		return true, d.send(tx, user, channel.Reply{ID: storage.NewRef(), Text: d.handler.Refuse(limit)})
 	}
-	allowed, warned := d.pace.allow(user, limits.MessagesPerMinute, d.Now())
+	allowed, warned := d.rates.allow(user, limits.MessagesPerMinute, d.Now())
 	switch {
 	case warned: // Answering every message of a flood would be a flood of our own.
 		return true, nil
@@ -47,27 +47,27 @@ func (d *Dispatcher) refuse(tx *storage.Tx, user storage.UserID, m channel.Messa
 	return say(TooManyQueued)
 }
 
-// pacer counts the messages of users who have written in the last minute.
-type pacer struct {
+// rateLimiter counts the messages of users who have written in the last minute.
+type rateLimiter struct {
 	mu    sync.Mutex
-	users map[storage.UserID]*pace
+	users map[storage.UserID]*userRate
 }
 
-type pace struct {
+type userRate struct {
 	*rate.Limiter
 	refused bool
 }
 
 // allow reports whether a user may send one more message and, if not, whether they have been told.
-func (p *pacer) allow(user storage.UserID, perMinute int, now time.Time) (allowed, warned bool) {
+func (p *rateLimiter) allow(user storage.UserID, perMinute int, now time.Time) (allowed, warned bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	own := p.users[user]
 	if own == nil || own.Burst() != perMinute {
 		if p.users == nil {
-			p.users = map[storage.UserID]*pace{}
+			p.users = map[storage.UserID]*userRate{}
 		}
-		own = &pace{Limiter: rate.NewLimiter(rate.Limit(perMinute)/60, perMinute)}
+		own = &userRate{Limiter: rate.NewLimiter(rate.Limit(perMinute)/60, perMinute)}
 		p.users[user] = own
 	}
 	allowed = own.AllowN(now, 1)
@@ -75,10 +75,10 @@ func (p *pacer) allow(user storage.UserID, perMinute int, now time.Time) (allowe
 	return allowed, warned
 }
 
-func (p *pacer) forgetRested(now time.Time) {
+func (p *rateLimiter) dropIdle(now time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	maps.DeleteFunc(p.users, func(_ storage.UserID, own *pace) bool { return own.TokensAt(now) >= float64(own.Burst()) })
+	maps.DeleteFunc(p.users, func(_ storage.UserID, own *userRate) bool { return own.TokensAt(now) >= float64(own.Burst()) })
 	if len(p.users) == 0 {
 		p.users = nil // A map never shrinks.
 	}

@@ -17,8 +17,8 @@ const (
 	sendBatch   = 8
 	sendTimeout = 2 * time.Minute
 	maxBackoff  = time.Minute
-	// parked is how long a reply that awaits its user is left alone. Any new reply tries it sooner.
-	parked = 24 * time.Hour
+	// awaitingUserPause is how long a reply that awaits its user is left alone. Any new reply tries it sooner.
+	awaitingUserPause = 24 * time.Hour
 )
 
 func (d *Dispatcher) send(tx *storage.Tx, user storage.UserID, reply channel.Reply) error {
@@ -26,43 +26,42 @@ func (d *Dispatcher) send(tx *storage.Tx, user storage.UserID, reply channel.Rep
 	if err != nil {
 		return err
 	}
-	tx.AfterCommit(func() { d.sends.wake(user, arose) })
+	tx.AfterCommit(func() { d.sends.wake(user, queuedHere) })
 	return tx.AddOutgoing(user, reply.ID, body, d.Now())
 }
 
 // deliver sends a user's queued replies in order. It retries the send, never the work behind it.
-func (d *Dispatcher) deliver(s *shift) {
-	user, err := d.DB.Read(d.work).User(s.user)
+func (d *Dispatcher) deliver(w *worker) {
+	user, err := d.DB.Read(d.work).User(w.user)
 	if err != nil {
 		if !errors.Is(err, storage.ErrNotFound) {
 			d.warn("find a reply's recipient", err)
 		}
 		return
 	}
-	name, _ := user.Channel()
-	l := d.channels[name]
+	r := d.runnerOf(user)
 	var lease *storage.Lease
-	if l != nil && l.sendsHere() {
-		lease, err = d.DB.TryLease(d.work, sendLease+s.user.String())
+	if r != nil && r.sendsHere() {
+		lease, err = d.DB.TryLease(d.work, sendLease+w.user.String())
 	}
 	if lease == nil {
 		d.warn("claim a user's outbox", err)
-		d.passOn(outboxQueue, s)
+		d.signalIfQueuedHere(outboxQueue, w)
 		return
 	}
 	defer lease.Release()
 	ctx, unbind := lease.Bind(d.work)
 	defer unbind()
 	for more := true; more; {
-		if more, err = l.deliverBatch(ctx, s, lease, &user); err != nil {
+		if more, err = r.deliverBatch(ctx, w, lease, &user); err != nil {
 			d.warn("record a delivery", err)
 			return
 		}
 	}
 }
 
-func (l *link) deliverBatch(ctx context.Context, s *shift, lease *storage.Lease, user *storage.User) (more bool, err error) {
-	d := l.dispatcher
+func (r *channelRunner) deliverBatch(ctx context.Context, w *worker, lease *storage.Lease, user *storage.User) (more bool, err error) {
+	d := r.dispatcher
 	batch, err := d.DB.Read(ctx).NextReplies(user.ID, sendBatch)
 	if err != nil || len(batch) == 0 {
 		return false, err
@@ -70,7 +69,7 @@ func (l *link) deliverBatch(ctx context.Context, s *shift, lease *storage.Lease,
 	done := 0
 	var failure error
 	for _, outgoing := range batch {
-		failure = l.deliverOne(ctx, lease, user, outgoing)
+		failure = r.deliverOne(ctx, lease, user, outgoing)
 		if failure != nil {
 			break
 		}
@@ -78,8 +77,9 @@ func (l *link) deliverBatch(ctx context.Context, s *shift, lease *storage.Lease,
 	}
 
 	more = done == sendBatch
-	// If this is lost, a reply is sent again under the same id. So it can wait, unless something waits for it.
-	hurry := (<-chan struct{})(s.woken)
+	// If this commit is lost, a reply is sent again under the same id.
+	// So it is batched with the next fsync, unless something waits for it.
+	hurry := (<-chan struct{})(w.woken)
 	if answerWaits := batch[len(batch)-1].Ref == user.Question; more || answerWaits {
 		hurry = nil
 	}
@@ -94,7 +94,7 @@ func (l *link) deliverBatch(ctx context.Context, s *shift, lease *storage.Lease,
 			if err := tx.Fence(lease); err != nil { // A successor may have delivered what we could not.
 				return err
 			}
-			return d.holdBack(tx, *user, batch[done], failure)
+			return d.postpone(tx, *user, batch[done], failure)
 		case user.Forgotten:
 			return tx.DropForgotten(user.ID)
 		}
@@ -103,8 +103,8 @@ func (l *link) deliverBatch(ctx context.Context, s *shift, lease *storage.Lease,
 }
 
 // deliverOne returns nil if the reply is done with.
-func (l *link) deliverOne(ctx context.Context, lease *storage.Lease, user *storage.User, outgoing storage.Outgoing) error {
-	d := l.dispatcher
+func (r *channelRunner) deliverOne(ctx context.Context, lease *storage.Lease, user *storage.User, outgoing storage.Outgoing) error {
+	d := r.dispatcher
 	ctx, done := d.Budget.Share(ctx)
 	defer done()
 	if err := budget.HoldForTransfer(ctx, outgoing.Unread); err != nil {
@@ -128,7 +128,7 @@ func (l *link) deliverOne(ctx context.Context, lease *storage.Lease, user *stora
 			if err := tx.Fence(lease); err != nil { // A successor may have asked a newer one.
 				return err
 			}
-			return restamp(tx, user.ID, reply.ID, id, asked)
+			return resetQuestion(tx, user.ID, reply.ID, id, asked)
 		})
 	}
 	// Before the send, because the answer can be back before Send returns.
@@ -141,47 +141,45 @@ func (l *link) deliverOne(ctx context.Context, lease *storage.Lease, user *stora
 
 	sending, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	_, address := user.Channel()
 	began := d.Now()
-	err = contain.Panic(func() error {
-		return l.Send(sending, channel.Recipient{Address: address, Identity: user.Identity}, reply)
-	})
+	err = contain.Panic(func() error { return r.Send(sending, recipient(*user), reply) })
 	if d.OnSend != nil {
-		d.OnSend(l.Name(), err)
+		d.OnSend(r.Name(), err)
 	}
 	if errors.Is(err, channel.ErrUndeliverable) || errors.Is(err, contain.ErrPanic) {
-		d.Log.Error("dropped a reply that cannot be delivered", "user", user.ID, "channel", l.Name(), "error", err)
+		d.Log.Error("dropped a reply that cannot be delivered", "user", user.ID, "channel", r.Name(), "error", err)
 		if !reply.Question {
 			return nil
 		}
 		return setQuestion("", time.Time{})
 	}
-	if err == nil && reply.Question && d.Now().Sub(began) > clockSlack { // What came during so slow a send may be older than the question.
+	// What came during so slow a send may be older than the question.
+	if err == nil && reply.Question && d.Now().Sub(began) > clockSlack {
 		return setQuestion(reply.ID, d.Now())
 	}
 	return err
 }
 
-// restamp says which question new messages answer, and that none so far answers the one being sent.
-func restamp(tx *storage.Tx, user storage.UserID, sending, open string, asked time.Time) error {
-	if err := tx.Unstamp(user, sending); err != nil {
+// resetQuestion says which question new messages answer, and that none so far answers the one being sent.
+func resetQuestion(tx *storage.Tx, user storage.UserID, sending, open string, asked time.Time) error {
+	if err := tx.ClearItemQuestions(user, sending); err != nil {
 		return err
 	}
 	return tx.SetQuestion(user, open, asked)
 }
 
-// holdBack decides when a reply that was not sent, and those behind it, are tried again.
-func (d *Dispatcher) holdBack(tx *storage.Tx, user storage.User, unsent storage.Outgoing, failure error) error {
+// postpone decides when a reply that was not sent, and those behind it, are tried again.
+func (d *Dispatcher) postpone(tx *storage.Tx, user storage.User, unsent storage.Outgoing, failure error) error {
 	if errors.Is(failure, channel.ErrIdentityChanged) {
-		_, err := d.lock(tx, user)
+		_, err := d.lockUser(tx, user)
 		return err
 	}
 	if user.Question == unsent.Ref { // Nothing can answer a question that was not seen.
-		if err := restamp(tx, user.ID, unsent.Ref, "", time.Time{}); err != nil {
+		if err := resetQuestion(tx, user.ID, unsent.Ref, "", time.Time{}); err != nil {
 			return err
 		}
 	}
-	wait := parked
+	wait := awaitingUserPause
 	if !errors.Is(failure, channel.ErrAwaitingUser) {
 		wait = min(time.Second<<min(unsent.Tries, 8), maxBackoff)
 		d.Log.Warn("could not send a reply; it will be tried again", "user", user.ID, "in", wait, "error", failure)

@@ -12,18 +12,18 @@ import (
 const FailedItem = "failed"
 
 // overtake works on the user's items that must not wait for a running turn.
-func (d *Dispatcher) overtake(s *shift) {
+func (d *Dispatcher) overtake(w *worker) {
 	ctx := context.WithoutCancel(d.work) // A stop waits for these: they are short and cannot be repeated.
-	unlock, err := d.DB.Lock(d.work, overtakeLease+s.user.String())
+	unlock, err := d.DB.Lock(d.work, overtakeLease+w.user.String())
 	if err != nil {
 		d.warn("claim an overtaking message", err)
 		return
 	}
 	defer unlock()
-	items, err := d.DB.Read(ctx).Inbox(s.user)
+	items, err := d.DB.Read(ctx).Inbox(w.user)
 	for _, item := range items {
 		if item.Lane == storage.Overtake && err == nil {
-			err = d.overtakeWith(ctx, item, s.why == found)
+			err = d.overtakeWith(ctx, item, w.why == scanned)
 		}
 	}
 	d.warn("finish an overtaking message; it will run again", err)
@@ -31,7 +31,7 @@ func (d *Dispatcher) overtake(s *shift) {
 
 func (d *Dispatcher) overtakeWith(ctx context.Context, item storage.Item, unfinished bool) error {
 	become := func(tx *storage.Tx, kind string, body []byte) error {
-		tx.AfterCommit(func() { d.turns.wake(item.User, arose) })
+		tx.AfterCommit(func() { d.turns.wake(item.User, queuedHere) })
 		return tx.ReplaceItem(item, kind, body)
 	}
 	if unfinished {

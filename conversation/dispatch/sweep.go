@@ -2,52 +2,41 @@ package dispatch
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/robfig/cron/v3"
 
 	"valet/internal/contain"
+	"valet/internal/sleep"
 	"valet/storage"
 )
 
 // verifyInterval is how often the whole database is read, to find damage while a backup from before it is still kept.
 const verifyInterval = 24 * time.Hour
 
-// startSweeping runs the sweep now and then on the configured schedule, until stop returns.
-func (d *Dispatcher) startSweeping() (stop func()) {
-	ctx, cancel := context.WithCancel(d.work)
+// keepSweeping runs the sweep now and then on the configured schedule, until ctx ends.
+func (d *Dispatcher) keepSweeping(ctx context.Context) {
 	nextPrune := d.Now().Add(min(time.Minute, d.pruneInterval()))
 	nextVerify := d.Now().Add(time.Minute)
-	sweep := cron.NewChain(cron.SkipIfStillRunning(cron.DiscardLogger)).Then(cron.FuncJob(func() {
+	for again := true; again; again = sleep.For(ctx, d.untilSweep()) {
 		err := contain.Panic(func() error { return d.handler.Sweep(ctx) })
 		if ctx.Err() != nil {
 			return
 		}
 		d.warn("finish the sweep", err)
 		now := d.Now()
-		d.pace.forgetRested(now)
+		d.rates.dropIdle(now)
 		if now.After(nextPrune) {
 			nextPrune = now.Add(d.pruneInterval())
 			keep := d.Config().Retention
-			d.warn("prune old records", d.DB.Prune(ctx, now, storage.Retention{MessageIDs: keep.MessageIDs, Audit: keep.Audit}))
+			retention := storage.Retention{MessageIDs: keep.MessageIDs, Audit: keep.Audit}
+			d.warn("prune old records", d.DB.Prune(ctx, now, retention))
 		}
 		if now.After(nextVerify) {
 			nextVerify = now.Add(verifyInterval)
 			d.warn("verify the database", d.DB.Verify(ctx))
 		}
 		d.warn("give free space back", d.DB.Reclaim(ctx))
-	}))
-
-	var first sync.WaitGroup
-	first.Go(sweep.Run)
-	clock := cron.New(cron.WithLogger(cron.DiscardLogger))
-	clock.Schedule(liveSchedule{d}, sweep)
-	clock.Start()
-	return func() {
-		cancel()
-		<-clock.Stop().Done()
-		first.Wait()
 	}
 }
 
@@ -57,13 +46,11 @@ func (d *Dispatcher) pruneInterval() time.Duration {
 	return min(time.Hour, keep.MessageIDs/4, keep.Audit/4)
 }
 
-// liveSchedule follows the configuration through reloads.
-type liveSchedule struct{ *Dispatcher }
-
-func (s liveSchedule) Next(after time.Time) time.Time {
-	schedule, err := cron.ParseStandard(s.Config().Refresh.Schedule)
+// untilSweep reads the schedule each time, so that it follows reloads.
+func (d *Dispatcher) untilSweep() time.Duration {
+	schedule, err := cron.ParseStandard(d.Config().Refresh.Schedule)
 	if err != nil {
-		panic(err) // Loading the configuration has checked it.
+		panic(err) // Loading the configuration has checked it, and that it has a next time.
 	}
-	return schedule.Next(after)
+	return time.Until(schedule.Next(time.Now()))
 }

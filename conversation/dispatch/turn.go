@@ -10,6 +10,7 @@ import (
 
 	"valet/channel"
 	"valet/internal/budget"
+	"valet/internal/sleep"
 	"valet/storage"
 )
 
@@ -54,14 +55,14 @@ type Turn struct {
 	State []byte // Their storage.StateDocument when the turn began.
 
 	dispatcher *Dispatcher
-	shift      *shift
+	worker     *worker
 	lease      *storage.Lease
 	interrupt  context.CancelCauseFunc
 	later      []storage.Item
 
-	mu     sync.Mutex
-	staged []func(*storage.Tx) error
-	heir   *storage.Item
+	mu          sync.Mutex
+	staged      []func(*storage.Tx) error
+	replacement *storage.Item
 }
 
 // Log returns a logger that names the turn.
@@ -90,7 +91,7 @@ func (t *Turn) Take(in Incoming) {
 func (t *Turn) Become(kind string, body []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.heir = &storage.Item{Kind: kind, Body: body}
+	t.replacement = &storage.Item{Kind: kind, Body: body}
 }
 
 // Checkpoint commits what has been staged so far. If the turn then dies, its item is run again
@@ -122,8 +123,8 @@ func (t *Turn) commit() error {
 
 func (t *Turn) finish() error {
 	t.Stage(func(tx *storage.Tx) error {
-		if t.heir != nil {
-			return tx.ReplaceItem(t.Item, t.heir.Kind, t.heir.Body)
+		if t.replacement != nil {
+			return tx.ReplaceItem(t.Item, t.replacement.Kind, t.replacement.Body)
 		}
 		return tx.ConsumeItem(t.Item)
 	})
@@ -134,14 +135,12 @@ func (t *Turn) finish() error {
 // If that is still being sent, it waits to learn how the send ends.
 func (t *Turn) Answers(ctx context.Context, question string) (bool, error) {
 	for pause := 100 * time.Microsecond; t.Question == question; pause = min(2*pause, time.Second) {
-		stamp, sending, err := t.dispatcher.DB.Read(ctx).Stamp(t.Item)
+		open, sending, err := t.dispatcher.DB.Read(ctx).ItemQuestion(t.Item)
 		if err != nil || !sending {
-			return stamp == question, err
+			return open == question, err
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, pause) {
 			return false, context.Cause(ctx)
-		case <-time.After(pause):
 		}
 	}
 	return false, nil
@@ -182,7 +181,7 @@ func (t *Turn) Await(ctx context.Context, question string) (Incoming, error) {
 			return Incoming{}, errStopping
 		}
 		select {
-		case <-t.shift.woken:
+		case <-t.worker.woken:
 		case <-d.closing:
 			closing = true
 		case <-ctx.Done():

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"valet/channel"
 	"valet/internal/contain"
 	"valet/internal/secret"
+	"valet/internal/sleep"
 	"valet/storage"
 )
 
@@ -30,30 +30,39 @@ const (
 )
 
 // takeTurns works through a user's inbox.
-func (d *Dispatcher) takeTurns(s *shift) {
-	lease, err := d.DB.TryLease(d.work, turnLease+s.user.String())
+func (d *Dispatcher) takeTurns(w *worker) {
+	lease, err := d.DB.TryLease(d.work, turnLease+w.user.String())
 	if lease == nil {
 		d.warn("claim a user's turn", err)
-		d.passOn(inboxQueue, s)
+		d.signalIfQueuedHere(inboxQueue, w)
 		return
 	}
 	defer lease.Release()
-	for more, unfinished := true, s.why == found; more && !d.turns.dismissed(); unfinished = false {
-		if more, err = d.takeTurn(s, lease, unfinished); err != nil {
+	for more, unfinished := true, w.why == scanned; more && !d.turns.stopped(); unfinished = false {
+		if more, err = d.takeTurn(w, lease, unfinished); err != nil {
 			d.warn("finish a turn; it will run again", err)
 			return
 		}
 	}
 }
 
+// AwaitTurn returns once no turn of the user's is running, on any replica.
+func (d *Dispatcher) AwaitTurn(ctx context.Context, user storage.UserID) error {
+	unlock, err := d.DB.Lock(ctx, turnLease+user.String())
+	if err == nil {
+		unlock()
+	}
+	return err
+}
+
 // takeTurn runs the user's first item, and reports whether others may be waiting.
-func (d *Dispatcher) takeTurn(s *shift, lease *storage.Lease, unfinished bool) (more bool, err error) {
-	items, err := d.DB.Read(d.work).Inbox(s.user)
+func (d *Dispatcher) takeTurn(w *worker, lease *storage.Lease, unfinished bool) (more bool, err error) {
+	items, err := d.DB.Read(d.work).Inbox(w.user)
 	if err != nil || len(items) == 0 {
 		return false, err
 	}
 	if items[0].Lane == storage.Overtake { // What the user wrote next may depend on how it ends.
-		d.overtakes.wake(s.user, s.why)
+		d.overtakes.wake(w.user, w.why)
 		return false, nil
 	}
 	if unfinished {
@@ -67,13 +76,13 @@ func (d *Dispatcher) takeTurn(s *shift, lease *storage.Lease, unfinished bool) (
 	if err != nil {
 		return false, err
 	}
-	user, state, err := d.DB.Read(d.work).UserWithState(s.user, d.Now())
+	user, state, err := d.DB.Read(d.work).UserWithState(w.user, d.Now())
 	if err != nil && !errors.Is(err, secret.ErrUnsealable) {
 		return false, err
 	}
 	in, unreadable := read(item)
 	err = errors.Join(err, unreadable)
-	t := &Turn{Incoming: in, User: user, State: state, dispatcher: d, shift: s, lease: lease, later: items[1:]}
+	t := &Turn{Incoming: in, User: user, State: state, dispatcher: d, worker: w, lease: lease, later: items[1:]}
 
 	switch {
 	case user.Address != "" && !d.Admits(user):
@@ -87,7 +96,7 @@ func (d *Dispatcher) takeTurn(s *shift, lease *storage.Lease, unfinished bool) (
 			return false, err
 		}
 	}
-	return len(items) > 1 || t.heir != nil, t.finish()
+	return len(items) > 1 || t.replacement != nil, t.finish()
 }
 
 func (d *Dispatcher) run(work context.Context, t *Turn) (err error) {
@@ -99,7 +108,7 @@ func (d *Dispatcher) run(work context.Context, t *Turn) (err error) {
 
 	d.running.Store(t.User.ID, t)
 	defer d.running.Delete(t.User.ID)
-	if len(t.later) > 0 || len(t.shift.woken) > 0 {
+	if len(t.later) > 0 || len(t.worker.woken) > 0 {
 		d.checkInterrupts(t.User.ID)
 	}
 	if t.Kind == MessageItem {
@@ -128,11 +137,8 @@ func (d *Dispatcher) observe(t *Turn, took time.Duration, err error) {
 
 func (d *Dispatcher) setAside(t *Turn, cause error) {
 	t.Log().Error("set aside a message whose turn keeps failing", "tries", t.Tries, "error", cause)
-	t.staged, t.heir = nil, nil
-	d.warn("report a message that was set aside", contain.Panic(func() error {
-		d.handler.SetAside(d.work, t)
-		return nil
-	}))
+	t.staged, t.replacement = nil, nil
+	contain.Logged(d.Log, "report a message that was set aside", func() { d.handler.SetAside(d.work, t) })
 }
 
 // checkInterrupts cancels the user's running turn if an interrupting item stands behind it.
@@ -151,15 +157,8 @@ func (d *Dispatcher) checkInterrupts(user storage.UserID) {
 }
 
 func (d *Dispatcher) keepTyping(ctx context.Context, user storage.User) {
-	name, address := user.Channel()
-	for l := d.channels[name]; l != nil && l.sendsHere() && ctx.Err() == nil; {
-		d.warn("show typing", contain.Panic(func() error {
-			l.Typing(ctx, channel.Recipient{Address: address, Identity: user.Identity})
-			return nil
-		}))
-		select {
-		case <-ctx.Done():
-		case <-time.After(typingEvery):
-		}
+	for r := d.runnerOf(user); r != nil && r.sendsHere() && ctx.Err() == nil; {
+		contain.Logged(d.Log, "show typing", func() { r.Typing(ctx, recipient(user)) })
+		sleep.For(ctx, typingEvery)
 	}
 }

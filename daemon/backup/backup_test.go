@@ -19,7 +19,7 @@ import (
 	"valet/storage/storagetest"
 )
 
-// deployment is a running bot's storage: one user, a profile, an open question, and a companion with one row.
+// deployment is a running bot's storage: one user, a profile, an open question, and a pairing with one row.
 type deployment struct {
 	*testing.T
 	options storage.Options
@@ -35,10 +35,9 @@ func newDeployment(t *testing.T, profile string) deployment {
 		return errors.Join(tx.PutDocument(d.user, "profile", []byte(profile), time.Time{}),
 			tx.PutDocument(d.user, storage.StateDocument, []byte("question"), time.Time{}))
 	})
-	companion, _, err := d.db.Companion("whatsapp")
-	d.check(err)
-	defer companion.Close()
-	_, err = companion.Exec(`CREATE TABLE device (name); INSERT INTO device VALUES (?)`, profile)
+	pairing, _ := storagetest.SQL(t, d.options, storage.PairingFile)
+	defer pairing.Close()
+	_, err := pairing.Exec(`CREATE TABLE device (name); INSERT INTO device VALUES (?)`, profile)
 	d.check(err)
 	return d
 }
@@ -57,7 +56,7 @@ func (d deployment) save(withKey bool) string {
 	return path
 }
 
-// holds reads the records and the companion at options, and says what is in them.
+// holds reads the records and the pairing at options, and says what is in them.
 func (d deployment) holds(options storage.Options) string {
 	d.Helper()
 	db := storagetest.OpenWith(d.T, options)
@@ -69,11 +68,10 @@ func (d deployment) holds(options storage.Options) string {
 	d.check(err)
 	items, err := read.Inbox(d.user)
 	d.check(err)
-	companion, _, err := db.Companion("whatsapp")
-	d.check(err)
-	defer companion.Close()
+	pairing, _ := storagetest.SQL(d.T, options, storage.PairingFile)
+	defer pairing.Close()
 	var device string
-	d.check(companion.QueryRow(`SELECT name FROM device`).Scan(&device))
+	d.check(pairing.QueryRow(`SELECT name FROM device`).Scan(&device))
 	for _, item := range items {
 		state = append(state, item.Kind...)
 	}

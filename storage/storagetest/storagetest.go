@@ -84,14 +84,7 @@ func AddUser(t testing.TB, db *storage.DB, address string) storage.UserID {
 // Damage overwrites the sealed value of a table's rows that meet a condition. There must be one.
 func Damage(t testing.TB, options storage.Options, table, condition string) {
 	t.Helper()
-	driver, source := "sqlite3", filepath.Join(options.DataDir, storage.RecordsFile)
-	if !options.URL.IsZero() {
-		driver, source = "pgx", options.URL.Reveal()
-	}
-	pool, err := sql.Open(driver, source)
-	if err != nil {
-		t.Fatal(err)
-	}
+	pool, _ := SQL(t, options, storage.RecordsFile)
 	defer pool.Close()
 	result, err := pool.Exec(`UPDATE `+table+` SET sealed = $1 WHERE `+condition, []byte("longer than a nonce and its tag, but noise"))
 	if err != nil {
@@ -100,4 +93,19 @@ func Damage(t testing.TB, options storage.Options, table, condition string) {
 	if rows, _ := result.RowsAffected(); rows == 0 {
 		t.Fatalf("%s has no row where %s", table, condition)
 	}
+}
+
+// SQL opens the database of options past its records: the named file on SQLite. The caller closes it.
+func SQL(t testing.TB, options storage.Options, file string) (pool *sql.DB, dialect string) {
+	t.Helper()
+	path := url.URL{Path: filepath.Join(options.DataDir, file)}
+	driver, dialect, source := "sqlite3", "sqlite3", "file:"+path.EscapedPath()+"?"+storage.SQLiteSettings
+	if !options.URL.IsZero() {
+		driver, dialect, source = "pgx", "postgres", options.URL.Reveal()
+	}
+	pool, err := sql.Open(driver, source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return pool, dialect
 }

@@ -20,6 +20,7 @@ import (
 	"valet/daemon"
 	"valet/daemon/admin"
 	"valet/internal/config"
+	"valet/internal/sleep"
 	"valet/storage"
 )
 
@@ -74,12 +75,8 @@ func (b Bot) reach(ctx context.Context) (admin.Target, io.Closer, error) {
 }
 
 func pause(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(100 * time.Millisecond):
-		return nil
-	}
+	sleep.For(ctx, 100*time.Millisecond)
+	return context.Cause(ctx)
 }
 
 // running returns the replicas that run on this machine, with the one that holds WhatsApp first.

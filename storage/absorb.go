@@ -12,15 +12,8 @@ import (
 	"valet/internal/atomicfile"
 )
 
-// Companion opens a database for a library that keeps tables of its own: a second file on SQLite,
-// so that its writes never wait for ours, and the same database on PostgreSQL. The caller closes it.
-func (db *DB) Companion(name string) (pool *sql.DB, dialect string, err error) {
-	pool, err = db.engine.companion(name)
-	return pool, db.engine.name(), err
-}
-
-// Absorb lends read a Companion that is no longer wanted, if there is one, and then destroys it: its file
-// and log on SQLite, and its tables, which share a prefix, on PostgreSQL. After a crash, read may run again.
+// Absorb lends read the tables that a library kept in format 1, if they are still there, and then destroys them:
+// the named file and its log on SQLite, the tables with a prefix on PostgreSQL. After a crash, read may run again.
 func (db *DB) Absorb(ctx context.Context, name, tablePrefix string, read func(*sql.DB, string) error) error {
 	if s, ok := db.engine.(*sqlite); ok {
 		return s.absorb(name, read)
@@ -30,15 +23,15 @@ func (db *DB) Absorb(ctx context.Context, name, tablePrefix string, read func(*s
 		return err
 	}
 	defer unlock()
-	tables, err := collect(db.Read(ctx), column[string], db.engine.listTables())
-	tables = slices.DeleteFunc(tables, func(table string) bool { return !strings.HasPrefix(table, tablePrefix) })
-	if err != nil || len(tables) == 0 {
+	names, err := collect(db.Read(ctx), column[string], db.engine.listTables())
+	names = slices.DeleteFunc(names, func(table string) bool { return !strings.HasPrefix(table, tablePrefix) })
+	if err != nil || len(names) == 0 {
 		return err
 	}
 	if err := read(db.engine.pool(), db.engine.name()); err != nil {
 		return err
 	}
-	return db.Write(ctx, func(tx *Tx) error { return tx.exec(`DROP TABLE ` + strings.Join(tables, ", ")) })
+	return db.Write(ctx, func(tx *Tx) error { return tx.exec(`DROP TABLE ` + strings.Join(names, ", ")) })
 }
 
 func (s *sqlite) absorb(name string, read func(*sql.DB, string) error) error {
@@ -46,7 +39,7 @@ func (s *sqlite) absorb(name string, read func(*sql.DB, string) error) error {
 	if !exists(path) {
 		return nil
 	}
-	pool, err := s.companion(name)
+	pool, err := s.open(name, 4, "")
 	if err != nil {
 		return err
 	}
