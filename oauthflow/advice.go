@@ -89,7 +89,7 @@ func (f *Flow) review(tx *storage.Tx, c Completion) (Completion, error) {
 		c.NeedsNewLink = false
 		return c, f.advise(tx, server, adviseTokenEndpoint)
 	case c.Verdict == Refused:
-		failure := &refusal{code: c.Detail, description: c.Said}
+		failure := &issuerError{code: c.Detail, description: c.Said}
 		if advice := remedy(failure, server.SignIn); advice != "" {
 			c.NeedsAdmin, c.NeedsNewLink = true, false
 			return c, f.advise(tx, server, advice)
@@ -107,17 +107,6 @@ func unexplained(c Completion) string {
 		return "The issuer refused it, and gave no reason. The log has the HTTP status."
 	}
 	return "The issuer refused it with " + quote(strings.TrimSpace(c.Detail+" "+c.Said)) + "."
-}
-
-// reviewed puts review before whatever passes a Completion on.
-func (f *Flow) reviewed(next func(*storage.Tx, Completion) error) func(*storage.Tx, Completion) error {
-	return func(tx *storage.Tx, c Completion) error {
-		c, err := f.review(tx, c)
-		if err != nil {
-			return err
-		}
-		return next(tx, c)
-	}
 }
 
 // remedy names the setting that mends the refusal of a link or a code, or returns "".

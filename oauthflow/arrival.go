@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 
@@ -39,7 +40,7 @@ func (f *Flow) Arrive(ctx context.Context, query url.Values) (Arrival, error) {
 	if errors.Is(err, storage.ErrNotFound) || err == nil && Route(a.row.Route) != Callback {
 		return Arrival{Completion: Completion{Verdict: NoAttempt}}, nil
 	} else if err != nil {
-		return Arrival{}, err
+		return Arrival{}, fmt.Errorf("load the attempt: %w", err)
 	}
 
 	code, issuer, failure := query.Get("code"), query.Get("iss"), query.Get("error")
@@ -53,9 +54,9 @@ func (f *Flow) Arrive(ctx context.Context, query url.Values) (Arrival, error) {
 		shown.Completion = a.failure(failure, query.Get("error_description"))
 		err = f.reportFailure(ctx, a, shown.Completion)
 	case code == "" || len(code)+len(issuer) > maxArrivalBytes:
-		shown.Completion = a.stands(Incomplete, NoCode)
+		shown.Completion = a.report(Incomplete, NoCode)
 	default:
-		came := arrival{a.shortCodeFor(code, issuer), keep(code), issuer}
+		came := arrival{a.shortCodeFor(code, issuer), newStored(code), issuer}
 		shown.Server, shown.ShortCode = a.row.Server, shortPrefix+"-"+came.Short[:4]+"-"+came.Short[4:]
 		err = f.setAside(ctx, a, came)
 	}

@@ -3,6 +3,7 @@ package oauthflow
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
@@ -121,7 +122,7 @@ type PendingSignIn struct {
 func (f *Flow) Pending(ctx context.Context, user storage.UserID) ([]PendingSignIn, error) {
 	attempts, err := decodeAttempts(f.db.Read(ctx).Attempts(user))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("load attempts: %w", err)
 	}
 	var pending []PendingSignIn
 	for i, a := range attempts {

@@ -79,7 +79,7 @@ func (f *Flow) Begin(ctx context.Context, user storage.UserID, server *config.Se
 			ServerURL: server.URL, Resource: d.resource.Resource,
 			Issuer: d.issuer.Issuer, Token: d.issuer.Token, Revocation: d.issuer.Revocation, Client: chosen,
 		},
-		StartedAt: now, Redirect: w.redirect, Verifier: keep(oauth2.GenerateVerifier()),
+		StartedAt: now, Redirect: w.redirect, Verifier: newStored(oauth2.GenerateVerifier()),
 		AdminPage:     w.route == ReturnPage && server.SignIn.ReturnPage == "",
 		RequireIssuer: d.issuer.SendsIssuer && !server.SignIn.AllowMissingIssuer,
 		Scopes:        scopes, StepUp: d.challenge.stepUp, Challenge: r.Challenge, Resume: r.Resume,
@@ -105,7 +105,8 @@ func (f *Flow) admit(history []*attempt, server *config.Server, r Request) (Requ
 	if len(recent) >= f.o.Config().Limits.SignInsPerHour {
 		return r, ErrTooManyAttempts
 	}
-	recent = slices.DeleteFunc(recent, func(a *attempt) bool { return a.row.Server != server.Name || a.Authority.ServerURL != server.URL })
+	recent = slices.DeleteFunc(recent, func(a *attempt) bool { return a.Authority.ServerURL != server.URL })
+	recent = atServer(recent, server.Name)
 	if asked := parseChallenge(r.Challenge); asked.stepUp && slices.ContainsFunc(recent, func(a *attempt) bool {
 		return a.StepUp && a.is(storage.AttemptCompleted) && within(asked.scopes, a.Scopes)
 	}) {

@@ -76,10 +76,12 @@ func sourceFor(c *config.Config, server *config.Server, issuer *issuerMetadata, 
 var errRouteRefused = errors.New("the redirect URI was refused")
 
 // chooseClient finds the first route for which the issuer has or gives a client.
-func (f *Flow) chooseClient(ctx context.Context, e *explorer, d *discovery, scopes []string) (way, client, error) {
+func (f *Flow) chooseClient(
+	ctx context.Context, e *explorer, d *discovery, scopes []string,
+) (returnRoute, client, error) {
 	c := f.o.Config()
-	ways := e.ways(c)
-	for _, w := range ways {
+	routes := routesFor(c, e.server)
+	for _, w := range routes {
 		switch sourceFor(c, e.server, &d.issuer, w.route) {
 		case Configured:
 			chosen, err := f.configuredClient(ctx, e, &d.issuer)
@@ -92,15 +94,15 @@ func (f *Flow) chooseClient(ctx context.Context, e *explorer, d *discovery, scop
 			}
 		}
 	}
-	return way{}, client{}, e.noClient(d, ways)
+	return returnRoute{}, client{}, e.noClient(d, routes)
 }
 
 // noClient tells the admin what to create.
-func (e *explorer) noClient(d *discovery, ways []way) *DiscoveryError {
-	if len(ways) == 0 {
+func (e *explorer) noClient(d *discovery, routes []returnRoute) *DiscoveryError {
+	if len(routes) == 0 {
 		return e.fail(flaw{reason: NoRoute, advice: "Set what sign_in.route needs, or remove it."})
 	}
-	advice := "Create an OAuth client at " + quote(d.issuer.Issuer) + " with the redirect URI " + ways[0].redirect +
+	advice := "Create an OAuth client at " + quote(d.issuer.Issuer) + " with the redirect URI " + routes[0].redirect +
 		". Put its id in sign_in.client_id, and any secret in sign_in.client_secret."
 	switch {
 	case d.guessed:

@@ -32,7 +32,6 @@ type clockRecord struct {
 type clock struct {
 	mu      sync.Mutex
 	record  clockRecord
-	loaded  bool
 	savedAt time.Time // Zero if the record has changed.
 	setBack bool      // The connections have yet to be rewound.
 }
@@ -70,15 +69,13 @@ func (c *clock) skippedSince(moment time.Time) (skipped time.Duration) {
 // watchClock is observeClock for the start of a sweep. It keeps the stored record fresh enough
 // that a restart does not look like a jump.
 func (f *Flow) watchClock(ctx context.Context) (time.Time, error) {
-	if err := f.clock.load(f.db.Read(ctx)); err != nil {
-		return time.Time{}, err
-	}
 	now, c := f.observeClock(), &f.clock
 	c.mu.Lock()
 	stale, setBack := now.Sub(c.savedAt) > jumpSize/2, c.setBack
+	record, err := json.Marshal(c.record)
 	c.mu.Unlock()
-	if !stale {
-		return now, nil
+	if err != nil || !stale {
+		return now, err
 	}
 	return now, f.db.Write(ctx, func(tx *storage.Tx) error {
 		if setBack {
@@ -86,41 +83,19 @@ func (f *Flow) watchClock(ctx context.Context) (time.Time, error) {
 				return err
 			}
 		}
-		return c.save(tx, now, setBack)
+		tx.AfterCommit(func() {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.savedAt, c.setBack = now, c.setBack && !setBack
+		})
+		return tx.PutSetting(clockSetting, record, time.Time{})
 	})
 }
 
 func (c *clock) load(r storage.Reader) error {
-	c.mu.Lock()
-	loaded := c.loaded
-	c.mu.Unlock()
-	if loaded {
-		return nil
-	}
 	body, err := r.Setting(clockSetting)
-	if err != nil {
-		return err
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.loaded = true
-	if body == nil {
-		return nil
-	}
-	return json.Unmarshal(body, &c.record)
-}
-
-func (c *clock) save(tx *storage.Tx, now time.Time, rewound bool) error {
-	tx.AfterCommit(func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.savedAt, c.setBack = now, c.setBack && !rewound
-	})
-	c.mu.Lock()
-	body, err := json.Marshal(c.record)
-	c.mu.Unlock()
-	if err != nil {
-		return err
-	}
-	return tx.PutSetting(clockSetting, body, time.Time{})
+	_ = json.Unmarshal(body, &c.record) // Without a record, the clock is watched from now on.
+	return err
 }

@@ -12,12 +12,21 @@ import (
 	"valet/storage"
 )
 
+// Finish passes a Completion on, in the transaction that ends the matter.
+type Finish func(*storage.Tx, Completion) error
+
 // Complete reads a user's paste and, if it answers one of their pending attempts, exchanges its code.
-// It calls finish in the transaction that ends the matter. An error means that this did not
-// commit and that the call may be repeated; the code is never sent again.
-func (f *Flow) Complete(ctx context.Context, user storage.UserID, text string, finish func(*storage.Tx, Completion) error) error {
-	p, finish := readPaste(untype(text)), f.reviewed(finish)
-	return f.exclusively(ctx, "exchange/"+user.String(), func(ctx context.Context) error {
+// An error means that finish did not commit, and that the call may be repeated; the code is never sent again.
+func (f *Flow) Complete(ctx context.Context, user storage.UserID, text string, finish Finish) error {
+	p := readPaste(untype(text))
+	reviewAndFinish := func(tx *storage.Tx, c Completion) error {
+		c, err := f.review(tx, c)
+		if err != nil {
+			return err
+		}
+		return finish(tx, c)
+	}
+	return f.underLease(ctx, "exchange/"+user.String(), func(ctx context.Context) error {
 		var claimed *attempt
 		err := f.db.Write(ctx, func(tx *storage.Tx) error {
 			attempts, err := decodeAttempts(tx.LockAttempts(user))
@@ -32,20 +41,20 @@ func (f *Flow) Complete(ctx context.Context, user storage.UserID, text string, f
 			if c, claimed, err = judge(tx, attempts, &p, foreign, f.o.Now()); err != nil || claimed != nil {
 				return err
 			}
-			return finish(tx, c)
+			return reviewAndFinish(tx, c)
 		})
 		if err != nil || claimed == nil {
 			return err
 		}
-		return f.exchange(ctx, claimed, p.fields["code"], finish)
+		return f.exchange(ctx, claimed, p.fields["code"], reviewAndFinish)
 	})
 }
 
-func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, finish func(*storage.Tx, Completion) error) error {
+func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, finish Finish) error {
 	tokens, failure := f.exchangeCode(ctx, claimed, code)
 	var made *connection
 	var said string
-	if r, answered := errors.AsType[*refusal](failure); answered {
+	if r, answered := errors.AsType[*issuerError](failure); answered {
 		said = claimed.scrub(r.description, code)
 	}
 	if failure == nil {
@@ -63,7 +72,7 @@ func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, fini
 		}
 		withdrawn = errors.Is(err, storage.ErrNotFound) || err == nil && !a.is(storage.AttemptExchanging)
 		if withdrawn {
-			return finish(tx, claimed.stands(Cancelled, ""))
+			return finish(tx, claimed.report(Cancelled, ""))
 		}
 		if err != nil {
 			return err
@@ -91,11 +100,11 @@ func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, fini
 // settleFailure ends an attempt whose exchange gave no tokens.
 func (a *attempt) settleFailure(tx *storage.Tx, failure error) (Completion, error) {
 	verdict, detail := Unreachable, ""
-	switch r, answered := errors.AsType[*refusal](failure); {
+	switch r, answered := errors.AsType[*issuerError](failure); {
 	case misaddressed(failure):
 		return a.reject(tx, Refused, TokenAddress)
 	case !answered:
-	case !considered(r):
+	case !isRefusal(r):
 		detail = r.Error()
 	case codeExpired(r):
 		verdict, detail = CodeExpired, r.code
@@ -126,7 +135,7 @@ func (f *Flow) settle(tx *storage.Tx, a *attempt, made *connection, failure erro
 // codeExpired reports whether an issuer refused the code itself. Its state, redirect URI and verifier
 // are known to be right, and we send it only once, so its age is the likely cause.
 // Slack says invalid_code, and GitHub bad_verification_code.
-func codeExpired(r *refusal) bool {
+func codeExpired(r *issuerError) bool {
 	return refused(r, "invalid_grant", "invalid_code", "bad_verification_code")
 }
 

@@ -118,9 +118,11 @@ func (f *Flow) serverOf(c *connection) *config.Server {
 	return nil
 }
 
-// holding runs work on a user's connections to a server, as they are once nobody else can change them.
-func (f *Flow) holding(ctx context.Context, user storage.UserID, server string, work func(context.Context, []*connection) error) error {
-	return f.exclusively(ctx, "connection/"+user.String()+"/"+server, func(ctx context.Context) error {
+// lockConnections runs work on a user's connections to a server, as they are once nobody else can change them.
+func (f *Flow) lockConnections(
+	ctx context.Context, user storage.UserID, server string, work func(context.Context, []*connection) error,
+) error {
+	return f.underLease(ctx, "connection/"+user.String()+"/"+server, func(ctx context.Context) error {
 		all, err := decodeConnections(f.db.Read(ctx).ConnectionsAt(user, server))
 		if err != nil {
 			return err

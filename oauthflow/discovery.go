@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"valet/internal/config"
 	"valet/internal/safehttp"
 
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
@@ -40,7 +41,8 @@ func parseChallenge(headers []string) challenge {
 		all, _ := oauthex.ParseWWWAuthenticate([]string{header}) // A malformed one leaves the well-known addresses.
 		for _, c := range all {
 			if strings.EqualFold(c.Scheme, "bearer") {
-				return challenge{c.Params["resource_metadata"], strings.Fields(c.Params["scope"]), c.Params["error"] == "insufficient_scope"}
+				stepUp := c.Params["error"] == "insufficient_scope"
+				return challenge{c.Params["resource_metadata"], strings.Fields(c.Params["scope"]), stepUp}
 			}
 		}
 	}
@@ -50,18 +52,18 @@ func parseChallenge(headers []string) challenge {
 // discover follows the server's challenge to its issuer. headers are the challenge that
 // prompted the sign-in, if one did. Nothing is cached, so a server may change its issuer.
 func (e *explorer) discover(ctx context.Context, headers []string) (*discovery, error) {
-	if e.usesKey() {
+	if UsesKey(e.server) {
 		return nil, ErrNoSignIn
 	}
 	d := &discovery{challenge: parseChallenge(headers)}
 	demanded := len(headers) > 0
 	if d.challenge.metadata == "" {
-		if err := e.knock(ctx); err != nil {
+		if err := e.ping(ctx); err != nil {
 			return nil, err
 		}
-		given := parseChallenge(e.knocked.header.Values("WWW-Authenticate"))
+		given := parseChallenge(e.pinged.header.Values("WWW-Authenticate"))
 		if !demanded {
-			d.challenge, demanded = given, e.knocked.status == http.StatusUnauthorized
+			d.challenge, demanded = given, e.pinged.status == http.StatusUnauthorized
 		}
 		d.challenge.metadata = given.metadata
 	}
@@ -73,7 +75,7 @@ func (e *explorer) discover(ctx context.Context, headers []string) (*discovery, 
 		d.resource, e.outage, e.flaw = *resource, nil, nil
 	case e.outage != nil:
 		return nil, e.fail(*e.outage)
-	case e.knocked.redirect != "" && !expected:
+	case e.pinged.redirect != "" && !expected:
 		return nil, e.redirected()
 	case !expected:
 		return nil, ErrNoSignIn
@@ -131,11 +133,12 @@ func covers(resource string, address *url.URL) bool {
 }
 
 // onServer resolves a setting that is a whole address, or a path on the server's origin.
-func (e *explorer) onServer(setting string) string {
-	if !strings.HasPrefix(setting, "/") {
+func onServer(server *config.Server, setting string) string {
+	address, err := url.Parse(server.URL)
+	if err != nil || !strings.HasPrefix(setting, "/") {
 		return setting
 	}
-	return safehttp.Origin(e.address) + setting
+	return safehttp.Origin(address) + setting
 }
 
 // union joins lists in order, without repeats or empty strings.

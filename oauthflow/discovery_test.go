@@ -223,3 +223,16 @@ func TestProbeChangesNothing(t *testing.T) {
 	equal(t, []int{len(report.Steps), len(r.issuer.Ledger().Clients), r.issuer.Ledger().ConsentViews}, []int{3, 0, 0})
 	equal(t, report.Date.IsZero(), false)
 }
+
+func TestProbeNamesARefusedKey(t *testing.T) {
+	r := newRig(t)
+	r.server.Headers = map[string]secret.String{"X-Key": secret.New("withdrawn")}
+	equal(t, r.problem(), "") // It has a sign-in too.
+
+	missing := func(x *exchange) { x.status = http.StatusNotFound }
+	r.bends["/mcp/"] = func(x *exchange) { x.header.Del("WWW-Authenticate") }
+	for _, path := range []string{resourceDocument, "resource/mcp", "protected-resource", issuerDocument, "authorization-server", "configuration"} {
+		r.bends[path] = missing
+	}
+	equal(t, r.problem(), KeyRefused)
+}

@@ -81,7 +81,8 @@ func (f *Flow) exchangeCode(ctx context.Context, a *attempt, code string) (issue
 func (f *Flow) sendRefresh(ctx context.Context, c *connection, server *config.Server) (issued, error) {
 	a := c.Authority.withSettings(server)
 	source := clientcredentials.Config{
-		ClientID: a.Client.ID, ClientSecret: a.Client.Secret.Reveal(), TokenURL: a.Token, AuthStyle: a.Client.authStyle(),
+		ClientID: a.Client.ID, ClientSecret: a.Client.Secret.Reveal(),
+		TokenURL: a.Token, AuthStyle: a.Client.authStyle(),
 		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {c.Refresh.Reveal()}},
 	}
 	if resource := a.refreshResource(server.SignIn); resource != "" {
@@ -110,7 +111,7 @@ func (f *Flow) requestTokens(
 // recorder asks for JSON, and keeps the answer if all of it arrives.
 type recorder struct {
 	next  http.RoundTripper
-	reply *answer
+	reply *httpReply
 }
 
 func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -125,7 +126,7 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.reply, response.Body = &answer{status: response.StatusCode, body: body}, io.NopCloser(bytes.NewReader(body))
+	r.reply, response.Body = &httpReply{status: response.StatusCode, body: body}, io.NopCloser(bytes.NewReader(body))
 	return response, nil
 }
 
@@ -135,4 +136,4 @@ type stored struct{ secret.String }
 
 func (s stored) MarshalText() ([]byte, error) { return []byte(s.Reveal()), nil }
 
-func keep(value string) stored { return stored{secret.New(value)} }
+func newStored(value string) stored { return stored{secret.New(value)} }

@@ -38,10 +38,10 @@ type explorer struct {
 	address *url.URL
 	client  *http.Client
 
-	steps   []Step
-	knocked answer
-	outage  *flaw // The first answer that says "not now" rather than "not here".
-	flaw    *flaw // Of a document that exists and cannot be used.
+	steps  []Step
+	pinged httpReply
+	outage *flaw // The first answer that says "not now" rather than "not here".
+	flaw   *flaw // Of a document that exists and cannot be used.
 }
 
 func (f *Flow) explore(server *config.Server) (*explorer, error) {
@@ -63,18 +63,18 @@ func (e *explorer) fail(f flaw) *DiscoveryError {
 // unusable records a document that exists and will not do.
 func (e *explorer) unusable(what, address string, f flaw) {
 	e.note(what, address, f.finding, false)
-	e.keep(f)
+	e.noteFlaw(f)
 }
 
-// keep holds on to the flaw to report if no later address serves: the first that a setting can waive, else the first.
-func (e *explorer) keep(f flaw) {
+// noteFlaw keeps the flaw to report if no later address serves: the first that a setting can waive, else the first.
+func (e *explorer) noteFlaw(f flaw) {
 	if e.flaw == nil || f.waivable && !e.flaw.waivable {
 		e.flaw = &f
 	}
 }
 
 // missed records a request that did not give what was wanted.
-func (e *explorer) missed(what, address string, reply answer, err error) {
+func (e *explorer) missed(what, address string, reply httpReply, err error) {
 	switch {
 	case errors.Is(err, safehttp.ErrForbidden):
 		e.unusable(what, address, flaw{
@@ -99,7 +99,7 @@ const notTheDocument = "HTTP 200, but not the document"
 
 // document fetches JSON into a new T. Anything else is a miss, and gives nil and any redirect that was not followed.
 func document[T any](ctx context.Context, e *explorer, what, address string) (doc *T, redirect string) {
-	reply, err := patiently(ctx, func() (answer, error) {
+	reply, err := withRetries(ctx, func() (httpReply, error) {
 		return send(ctx, e.client, http.MethodGet, address, nil, "")
 	})
 	if err != nil || reply.status != http.StatusOK {
@@ -116,40 +116,42 @@ func document[T any](ctx context.Context, e *explorer, what, address string) (do
 	return doc, ""
 }
 
-// answer is an HTTP response that has been read.
-type answer struct {
+// httpReply is an HTTP response that has been read.
+type httpReply struct {
 	status   int
 	header   http.Header
 	body     []byte
 	redirect string // Where a redirect that was not followed leads.
 }
 
-func (a answer) String() string { return fmt.Sprintf("HTTP %d", a.status) }
+func (a httpReply) String() string { return fmt.Sprintf("HTTP %d", a.status) }
 
-func (a answer) succeeded() bool { return a.status/100 == 2 }
+func (a httpReply) succeeded() bool { return a.status/100 == 2 }
 
-func (a answer) unavailable() bool { return unavailable(a.status) }
+func (a httpReply) unavailable() bool { return unavailable(a.status) }
 
 func unavailable(status int) bool {
 	return status >= 500 && status != http.StatusNotImplemented ||
 		status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
 }
 
-func send(ctx context.Context, client *http.Client, method, address string, header http.Header, body string) (answer, error) {
+func send(
+	ctx context.Context, client *http.Client, method, address string, header http.Header, body string,
+) (httpReply, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(body))
 	if err != nil {
-		return answer{}, err
+		return httpReply{}, err
 	}
 	request.Header.Set("Accept", "application/json")
 	maps.Copy(request.Header, header)
 	response, err := client.Do(request)
 	if err != nil {
-		return answer{}, err
+		return httpReply{}, err
 	}
 	defer response.Body.Close()
-	reply := answer{status: response.StatusCode, header: response.Header}
+	reply := httpReply{status: response.StatusCode, header: response.Header}
 	if next, err := response.Location(); err == nil && reply.status/100 == 3 {
 		reply.redirect = next.String()
 	}
@@ -159,8 +161,8 @@ func send(ctx context.Context, client *http.Client, method, address string, head
 	return reply, err
 }
 
-// patiently repeats a harmless request through a brief outage, such as a restart.
-func patiently(ctx context.Context, request func() (answer, error)) (answer, error) {
+// withRetries repeats a harmless request through a brief outage, such as a restart.
+func withRetries(ctx context.Context, request func() (httpReply, error)) (httpReply, error) {
 	reply, err := request()
 	for _, pause := range [...]time.Duration{100 * time.Millisecond, 300 * time.Millisecond} {
 		var network net.Error

@@ -45,7 +45,8 @@ type Options struct {
 
 	// Notify is called by the sweep, once for each notice, in the transaction that records it.
 	Notify func(tx *storage.Tx, n Notice) error
-	// Report tells a user what became of their sign-in elsewhere than in their chat, in the transaction that records it.
+	// Report tells a user what became of their sign-in elsewhere than in their chat,
+	// in the transaction that records it.
 	Report func(tx *storage.Tx, user storage.UserID, c Completion) error
 	// Needed reports whether something other than its user relies on a sign-in, which is then not idle.
 	Needed func(r storage.Reader, user storage.UserID, server string) (bool, error)
@@ -78,16 +79,16 @@ type Flow struct {
 
 	repeatPauses []time.Duration
 
-	open     context.Context // Ends at Close.
-	shut     context.CancelFunc
-	working  context.Context // Ends drainLimit after Close.
-	giveUp   context.CancelFunc
-	clock    clock
-	resumed  atomic.Bool // The refreshes that the last stop cut off have been made due.
-	mu       sync.Mutex
-	inFlight sync.WaitGroup
-	lanes    map[string]*lane
-	pace     atomic.Pointer[pace]
+	open        context.Context // Ends at Close.
+	shut        context.CancelFunc
+	working     context.Context // Ends drainLimit after Close.
+	giveUp      context.CancelFunc
+	clock       clock
+	resumed     atomic.Bool // The first sweep has taken up what the last stop left.
+	mu          sync.Mutex
+	inFlight    sync.WaitGroup
+	lanes       map[string]*lane
+	sweepTiming atomic.Pointer[sweepTiming]
 }
 
 // New returns a Flow. It starts nothing. Without a database only Probe works.
@@ -113,9 +114,6 @@ func New(db *storage.DB, o Options) *Flow {
 	f := &Flow{db: db, o: o, repeatPauses: repeatPauses, lanes: map[string]*lane{}}
 	f.open, f.shut = context.WithCancel(context.Background())
 	f.working, f.giveUp = context.WithCancel(context.Background())
-	f.o.Report = func(tx *storage.Tx, user storage.UserID, c Completion) error {
-		return f.reviewed(func(tx *storage.Tx, c Completion) error { return o.Report(tx, user, c) })(tx, c)
-	}
 	return f
 }
 
@@ -140,9 +138,9 @@ func (f *Flow) enter() error {
 	return nil
 }
 
-// exclusively runs work under a lease. ctx can cancel the wait but not the work: a request
+// underLease runs work under a lease. ctx can cancel the wait but not the work: a request
 // that is abandoned may still spend a code or rotate a token. A panic in work becomes its error.
-func (f *Flow) exclusively(ctx context.Context, lease string, work func(context.Context) error) error {
+func (f *Flow) underLease(ctx context.Context, lease string, work func(context.Context) error) error {
 	if err := f.enter(); err != nil {
 		return err
 	}

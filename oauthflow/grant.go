@@ -3,6 +3,7 @@ package oauthflow
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -21,11 +22,9 @@ const useResolution = 10 * time.Minute
 type Grant struct {
 	ID, Server string
 	Verified   bool
-	Account    string // The label given to Adopt.
-	Person     string // The fingerprint given to Adopt.
-	Subject    string // The issuer and subject of its ID token, if it came with one.
-	Scopes     []string
-	SignedInAt time.Time
+	Account    string    // The label given to Adopt.
+	Person     string    // The fingerprint given to Adopt.
+	Subject    string    // The issuer and subject of its ID token, if it came with one.
 	EndsAt     time.Time // The hard limit, or zero.
 	Orphaned   bool      // Its server is gone or has moved, or it is damaged. It can only be disconnected.
 
@@ -37,8 +36,7 @@ type Grant struct {
 func (f *Flow) grantOf(c *connection, server *config.Server) *Grant {
 	g := &Grant{
 		ID: c.row.ID, Server: c.row.Server, Verified: c.row.Verified, Account: c.Account, Person: c.Person,
-		Subject: c.Subject, Scopes: c.Scopes, SignedInAt: c.SignedInAt, EndsAt: c.endsAt(server), Orphaned: server == nil,
-		flow: f, server: server,
+		Subject: c.Subject, EndsAt: c.endsAt(server), Orphaned: server == nil, flow: f, server: server,
 	}
 	g.current.Store(c)
 	return g
@@ -67,7 +65,7 @@ func (f *Flow) Newest(ctx context.Context, user storage.UserID, server *config.S
 func (f *Flow) connectionsFor(ctx context.Context, user storage.UserID, server *config.Server) ([]*connection, error) {
 	all, err := decodeConnections(f.db.Read(ctx).ConnectionsAt(user, server.Name))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("load connections: %w", err)
 	}
 	all = slices.DeleteFunc(all, func(c *connection) bool { return c.Authority.ServerURL != server.URL })
 	if len(all) == 0 {
@@ -80,7 +78,7 @@ func (f *Flow) connectionsFor(ctx context.Context, user storage.UserID, server *
 func (f *Flow) Grants(ctx context.Context, user storage.UserID) ([]*Grant, error) {
 	all, err := decodeConnections(f.db.Read(ctx).Connections(user))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("load connections: %w", err)
 	}
 	var grants []*Grant
 	for _, c := range all {
@@ -124,7 +122,8 @@ func (g *Grant) touch(ctx context.Context, c *connection, now time.Time) {
 		return
 	}
 	due := g.flow.plan(&used, g.server).due()
-	if err := g.flow.db.Write(ctx, func(tx *storage.Tx) error { return tx.TouchConnection(g.ID, now, due) }); err != nil {
+	err := g.flow.db.Write(ctx, func(tx *storage.Tx) error { return tx.TouchConnection(g.ID, now, due) })
+	if err != nil {
 		g.flow.o.Log.Warn("could not record a connection's use", "server", g.Server, "error", err)
 	}
 }
@@ -137,8 +136,9 @@ func (g *Grant) Renew(ctx context.Context, rejected secret.String) (secret.Strin
 		return secret.String{}, ErrSignInNeeded
 	}
 	done := make(chan error, 1)
+	user := g.current.Load().row.User
 	go func() {
-		err := g.flow.holding(ctx, g.current.Load().row.User, g.Server, func(ctx context.Context, all []*connection) error {
+		err := g.flow.lockConnections(ctx, user, g.Server, func(ctx context.Context, all []*connection) error {
 			c, _ := pick(all, g.ID)
 			if c == nil || c.damaged {
 				return ErrSignInNeeded

@@ -27,7 +27,7 @@ func (e *explorer) findIssuer(ctx context.Context, d *discovery) error {
 	}
 	found := e.publishedIssuer(ctx, issuers)
 	if pinned := e.server.SignIn.IssuerMetadata; found == nil && pinned != "" {
-		found = e.pinnedIssuer(ctx, e.onServer(pinned), d.resource.Issuers)
+		found = e.pinnedIssuer(ctx, onServer(e.server, pinned), d.resource.Issuers)
 	}
 	switch {
 	case found != nil:
@@ -107,7 +107,7 @@ func (e *explorer) issuerDocument(ctx context.Context, address string, issuers [
 		leadsTo := func(issuer string) bool { return safehttp.SameOrigin(issuer, redirect) }
 		if !leadsTo(e.server.SignIn.Issuer) && !slices.ContainsFunc(issuers, leadsTo) {
 			if named, ok := issuerPublishingAt(redirect); ok {
-				e.keep(otherIssuer(named))
+				e.noteFlaw(otherIssuer(named))
 			}
 			return nil
 		}

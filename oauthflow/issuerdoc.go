@@ -40,7 +40,8 @@ func (m *issuerMetadata) defect(address, serverScheme string) *flaw {
 	} {
 		parsed, err := url.Parse(endpoint.value)
 		if err == nil && !parsed.IsAbs() {
-			return new(operatorsFlaw(address, IssuerIncomplete, "its "+endpoint.field+" is missing, or not a whole address"))
+			return new(operatorsFlaw(address, IssuerIncomplete,
+				"its "+endpoint.field+" is missing, or not a whole address"))
 		}
 		plain := !strings.ContainsFunc(endpoint.value, func(r rune) bool { return r <= ' ' || r > '~' })
 		if err != nil || !plain || parsed.Host == "" || parsed.User != nil || parsed.Fragment != "" ||

@@ -63,7 +63,8 @@ func (c *connection) refreshDue(idleLimit, sweepInterval time.Duration) time.Tim
 		life := c.Expiry.Sub(c.IssuedAt)
 		active = c.IssuedAt.Add(max(life-min(life/5, maxMargin)-sweepInterval, life/4, time.Second))
 	}
-	if stated := c.RefreshEnds.Sub(c.IssuedAt); !c.RefreshEnds.IsZero() && !c.RefreshCaps && (idleLimit == 0 || stated < idleLimit) {
+	stated := c.RefreshEnds.Sub(c.IssuedAt)
+	if !c.RefreshEnds.IsZero() && !c.RefreshCaps && (idleLimit == 0 || stated < idleLimit) {
 		idleLimit = max(stated, time.Second)
 	}
 	if idleLimit > 0 {
@@ -99,15 +100,15 @@ func (c *connection) usable(now time.Time) bool {
 	return c.Expiry.IsZero() || now.Before(c.Expiry.Add(-min(c.Expiry.Sub(c.IssuedAt)/10, maxSkew)))
 }
 
-// pace is a sweep schedule and the longest wait between its runs.
-type pace struct {
+// sweepTiming is a sweep schedule and the longest wait between its runs.
+type sweepTiming struct {
 	schedule string
 	interval time.Duration
 }
 
 func (f *Flow) sweepInterval() time.Duration {
 	expression := f.o.Config().Refresh.Schedule
-	if known := f.pace.Load(); known != nil && known.schedule == expression {
+	if known := f.sweepTiming.Load(); known != nil && known.schedule == expression {
 		return known.interval
 	}
 	interval := time.Second
@@ -118,7 +119,7 @@ func (f *Flow) sweepInterval() time.Duration {
 			interval, run = max(interval, next.Sub(run)), next
 		}
 	}
-	f.pace.Store(&pace{expression, interval})
+	f.sweepTiming.Store(&sweepTiming{expression, interval})
 	return interval
 }
 

@@ -36,7 +36,7 @@ func (f *Flow) Probe(ctx context.Context, server *config.Server) (report Diagnos
 	if err == nil {
 		err = f.diagnose(ctx, e, &report)
 		report.Steps = e.steps
-		report.Date, _ = http.ParseTime(e.knocked.header.Get("Date"))
+		report.Date, _ = http.ParseTime(e.pinged.header.Get("Date"))
 	}
 	if failure, explained := errors.AsType[*DiscoveryError](err); explained {
 		report.Advice = append(report.Advice, failure.Advice)
@@ -57,9 +57,11 @@ func (f *Flow) diagnose(ctx context.Context, e *explorer, report *Diagnosis) err
 	if e.refusesKey(d) {
 		return e.keyRefusal()
 	}
-	report.Issuer, report.Scopes, report.Revocation = d.issuer.Issuer, d.scopes(e.server, nil), d.issuer.Revocation != ""
+	report.Issuer, report.Revocation = d.issuer.Issuer, d.issuer.Revocation != ""
+	report.Scopes = d.scopes(e.server, nil)
 	if d.guessed {
-		report.Advice = append(report.Advice, "It publishes no OAuth metadata, so its endpoints are a guess. If it takes an API key, put that in headers.")
+		report.Advice = append(report.Advice, "It publishes no OAuth metadata, so its endpoints are a guess. "+
+			"If it takes an API key, put that in headers.")
 	}
 	if err := f.diagnoseRoute(ctx, e, d, report); err != nil || f.db == nil {
 		return err
@@ -77,19 +79,19 @@ func (f *Flow) diagnose(ctx context.Context, e *explorer, report *Diagnosis) err
 
 // checkOpen returns ErrNoSignIn for a server that has no sign-in, unless it cannot be called either.
 func (e *explorer) checkOpen(ctx context.Context) error {
-	if e.usesKey() { // Discovery had no reason to ask.
-		if err := e.knock(ctx); err != nil {
+	if UsesKey(e.server) { // Discovery had no reason to ask.
+		if err := e.ping(ctx); err != nil {
 			return err
 		}
 	}
 	switch {
 	case e.outage != nil:
 		return e.fail(*e.outage)
-	case e.knocked.redirect != "":
+	case e.pinged.redirect != "":
 		return e.redirected()
-	case e.knocked.status == http.StatusUnauthorized:
+	case e.pinged.status == http.StatusUnauthorized:
 		return e.keyRefusal()
-	case e.knocked.status == http.StatusNotFound:
+	case e.pinged.status == http.StatusNotFound:
 		return e.fail(flaw{reason: NoServer, advice: "Check the path of url; many end in /mcp."})
 	}
 	return ErrNoSignIn
@@ -115,8 +117,8 @@ func (d *Diagnosis) unfinishedAdvice(server *config.Server, unfinished int) stri
 
 func (f *Flow) diagnoseRoute(ctx context.Context, e *explorer, d *discovery, report *Diagnosis) error {
 	c := f.o.Config()
-	ways := e.ways(c)
-	for _, w := range ways {
+	routes := routesFor(c, e.server)
+	for _, w := range routes {
 		source := sourceFor(c, e.server, &d.issuer, w.route)
 		if source == Registered && f.db != nil {
 			known, err := loadRegistration(f.db.Read(ctx), e.registrationID(&d.issuer, w))
@@ -133,5 +135,5 @@ func (f *Flow) diagnoseRoute(ctx context.Context, e *explorer, d *discovery, rep
 			return nil
 		}
 	}
-	return e.noClient(d, ways)
+	return e.noClient(d, routes)
 }

@@ -27,17 +27,14 @@ var repeatPauses = []time.Duration{
 
 // RefreshError means that a refresh failed and the tokens are kept. It holds no secret.
 // If the issuer said no, rather than nothing or "not now", it is also ErrSignInNeeded.
-type RefreshError struct {
-	Status int // The issuer's HTTP status, or zero if it did not answer.
-	cause  error
-}
+type RefreshError struct{ cause error }
 
 func (e *RefreshError) Error() string { return "refresh the sign-in: " + e.cause.Error() }
 
 func (e *RefreshError) Unwrap() error { return e.cause }
 
 // Is makes a refusal ErrSignInNeeded.
-func (e *RefreshError) Is(target error) bool { return target == ErrSignInNeeded && considered(e.cause) }
+func (e *RefreshError) Is(target error) bool { return target == ErrSignInNeeded && isRefusal(e.cause) }
 
 // refresh renews c's tokens and commits them, or fails with a *RefreshError or a storage error.
 // The caller holds c's lease, and after a *RefreshError postpones or ends c.
@@ -57,14 +54,10 @@ func (f *Flow) refresh(ctx context.Context, c *connection, server *config.Server
 		return f.saveRotation(c, tokens, server)
 	}
 	f.o.Log.Warn("refresh failed", "server", c.row.Server, "user", c.row.User, "error", err)
-	failure := &RefreshError{cause: err}
-	if r, ok := errors.AsType[*refusal](err); ok {
-		failure.Status = r.status
-	}
 	if advice := c.Authority.refreshRemedy(err, server.SignIn); advice != "" {
 		f.adviseNow(ctx, server, advice)
 	}
-	return failure
+	return &RefreshError{cause: err}
 }
 
 // requestRefresh asks again at once if an answer was lost, now or before a crash. The issuer may have
@@ -76,7 +69,7 @@ func (f *Flow) requestRefresh(ctx context.Context, c *connection, server *config
 	}
 	lostAt := time.Now()
 	for _, pause := range f.repeatPauses {
-		if err == nil || considered(err) || time.Since(lostAt) > repeatWindow || !sleep.For(ctx, pause) {
+		if err == nil || isRefusal(err) || time.Since(lostAt) > repeatWindow || !sleep.For(ctx, pause) {
 			break
 		}
 		tokens, err = f.sendRefresh(ctx, c, server)
@@ -141,7 +134,7 @@ func (f *Flow) refreshForCaller(ctx context.Context, c *connection, server *conf
 	if !c.Refresh.IsZero() {
 		failure = f.refresh(ctx, c, server)
 		if _, failed := errors.AsType[*RefreshError](failure); !failed {
-			return overtaken(failure)
+			return explainConflict(failure)
 		}
 		if !c.dead(failure) {
 			c.postpone(failure, server, f.o.Now())
@@ -149,13 +142,13 @@ func (f *Flow) refreshForCaller(ctx context.Context, c *connection, server *conf
 		}
 	}
 	if err := f.db.Write(ctx, func(tx *storage.Tx) error { return c.end(tx, failure) }); err != nil {
-		return overtaken(err)
+		return explainConflict(err)
 	}
 	return ErrSignInNeeded
 }
 
-// overtaken explains a failed compare-and-swap. Calling again finds what is stored now.
-func overtaken(err error) error {
+// explainConflict explains a failed compare-and-swap. Calling again finds what is stored now.
+func explainConflict(err error) error {
 	if errors.Is(err, storage.ErrNotFound) {
 		return &RefreshError{cause: fmt.Errorf("the connection changed meanwhile: %w", err)}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"valet/demo/demotest"
 	"valet/internal/config"
+	"valet/internal/contain"
 	"valet/internal/secret"
 	"valet/storage"
 )
@@ -34,7 +35,7 @@ func TestAnActiveConnectionIsNeverLateAndAnIdleOneIsCheap(t *testing.T) {
 
 func TestUseIsRecordedCoarsely(t *testing.T) {
 	r := newRig(t, demotest.TokenLifetime(2*time.Hour))
-	start := r.signIn(r.alice).SignedInAt
+	start := r.signIn(r.alice).current.Load().SignedInAt
 	used := func(after time.Duration) time.Duration {
 		r.wait(after)
 		must(r.grant().Token(t.Context()))
@@ -92,8 +93,9 @@ func TestOnlyADefiniteRefusalCostsTheTokens(t *testing.T) {
 	} {
 		r.keepAnswering(c.status, c.body)
 		_, err := g.Renew(t.Context(), g.Peek())
-		failure, kept := errors.AsType[*RefreshError](err)
-		if !kept || failure.Status != c.status || errors.Is(err, ErrSignInNeeded) != c.needsLink {
+		_, kept := errors.AsType[*RefreshError](err)
+		answer, answered := errors.AsType[*issuerError](err)
+		if !kept || !answered || answer.status != c.status || errors.Is(err, ErrSignInNeeded) != c.needsLink {
 			t.Errorf("HTTP %d %s: got %v", c.status, c.body, err)
 		}
 	}
@@ -175,7 +177,7 @@ func TestTokenResponsesInUnusualForms(t *testing.T) {
 		equal(t, must(g.Renew(t.Context(), g.Peek())).Reveal(), "a")
 		equal(t, g.current.Load().Expiry, lifetime{length: life}.end(r.now()))
 	}
-	equal(t, r.grant().Scopes, []string{"x", "y"})
+	equal(t, r.grant().current.Load().Scopes, []string{"x", "y"})
 	equal(t, query("?"+r.requests("/token")[1]).Has("resource"), false)
 
 	r.server.SignIn.OmitResourceOnRefresh = false
@@ -203,7 +205,7 @@ func TestHardLimits(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			c.arrange(r)
-			end := r.signIn(r.alice).SignedInAt.Add(c.end)
+			end := r.signIn(r.alice).current.Load().SignedInAt.Add(c.end)
 			r.run(c.end-25*time.Hour, time.Hour)
 			equal(t, len(r.notices), 0)
 			r.run(24*time.Hour, time.Hour)
@@ -282,4 +284,18 @@ func TestALateRefreshNeverUndoesADeletion(t *testing.T) {
 	}()
 	equal(t, errors.Is(second(g.Renew(t.Context(), g.Peek())), storage.ErrNotFound), true)
 	equal(t, second(r.Grant(t.Context(), r.alice, r.server)), ErrNotConnected)
+}
+
+func TestAPanicFailsOneRefresh(t *testing.T) {
+	r := newRig(t)
+	g, working := r.signIn(r.alice), r.o.HTTP
+	r.o.HTTP = func(string) *http.Client { panic("a bug") }
+	_, err := g.Renew(t.Context(), g.Peek())
+	equal(t, errors.Is(err, contain.ErrPanic), true)
+	r.run(5*time.Minute, 5*time.Minute)
+	contains(t, r.log.String(), "could not renew a token")
+	contains(t, r.log.String(), "could not tend a connection")
+
+	r.o.HTTP = working
+	equal(t, r.works(), true)
 }

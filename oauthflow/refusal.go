@@ -12,14 +12,14 @@ import (
 	"valet/internal/safehttp"
 )
 
-// refusal is an issuer's answer that gave no tokens. It drops the body, which may echo secrets.
-type refusal struct {
+// issuerError is an issuer's answer that gave no tokens. It drops the body, which may echo secrets.
+type issuerError struct {
 	status      int
 	code        string
 	description string // The issuer's own words. They too may echo secrets, so Error leaves them out.
 }
 
-func (r *refusal) Error() string {
+func (r *issuerError) Error() string {
 	if r.code == "" {
 		return fmt.Sprintf("HTTP %d", r.status)
 	}
@@ -31,9 +31,9 @@ var outageCodes = []string{
 	"server_error", "temporarily_unavailable", "slow_down", "internal_error", "service_unavailable", "ratelimited",
 }
 
-// considered reports whether err is an issuer's no, in whatever words, rather than an outage.
-func considered(err error) bool {
-	r, ok := errors.AsType[*refusal](err)
+// isRefusal reports whether err is an issuer's no, in whatever words, rather than an outage.
+func isRefusal(err error) bool {
+	r, ok := errors.AsType[*issuerError](err)
 	if !ok || unavailable(r.status) || slices.Contains(outageCodes, r.code) {
 		return false
 	}
@@ -42,8 +42,8 @@ func considered(err error) bool {
 
 // refused reports whether err is an issuer's considered answer with one of codes.
 func refused(err error, codes ...string) bool {
-	r, _ := errors.AsType[*refusal](err)
-	return considered(err) && slices.Contains(codes, r.code)
+	r, _ := errors.AsType[*issuerError](err)
+	return isRefusal(err) && slices.Contains(codes, r.code)
 }
 
 func tokenRefused(err error) bool {
@@ -68,21 +68,21 @@ func resourceRefused(err error) bool {
 // blames reports whether err is an invalid_request whose description names a parameter, as Entra's and Google's do.
 // That is a guess, so it chooses only advice.
 func blames(err error, parameter string) bool {
-	r, _ := errors.AsType[*refusal](err)
+	r, _ := errors.AsType[*issuerError](err)
 	between := func(c rune) bool { return c != '_' && !unicode.IsLetter(c) }
 	return refused(err, "invalid_request") && slices.Contains(strings.FieldsFunc(r.description, between), parameter)
 }
 
 // misaddressed reports whether the token endpoint is one that we may not send to, or redirects.
 func misaddressed(err error) bool {
-	r, _ := errors.AsType[*refusal](err)
+	r, _ := errors.AsType[*issuerError](err)
 	return r != nil && r.status/100 == 3 || errors.Is(err, safehttp.ErrForbidden)
 }
 
 // answerLost reports whether the issuer may have acted on a request, although no tokens came back.
 // A 5xx can come from a gateway that gave up on it, or from the issuer after its commit.
 func answerLost(err error) bool {
-	if r, answered := errors.AsType[*refusal](err); answered {
+	if r, answered := errors.AsType[*issuerError](err); answered {
 		return r.status >= http.StatusInternalServerError
 	}
 	network, _ := errors.AsType[*net.OpError](err)
@@ -93,7 +93,7 @@ func answerLost(err error) bool {
 // errorCode keeps an OAuth error code only if it has the shape of one, so it is safe to show.
 func errorCode(code string) string {
 	code = strings.ToLower(code)
-	if len(code) > 40 || strings.ContainsFunc(code, func(r rune) bool { return r != '_' && (r > 'z' || !unicode.IsLetter(r)) }) {
+	if len(code) > 40 || strings.Trim(code, "abcdefghijklmnopqrstuvwxyz_") != "" {
 		return "unknown_error"
 	}
 	return code

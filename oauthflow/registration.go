@@ -35,7 +35,7 @@ func (r *registration) serves(name string, scopes []string, now time.Time) bool 
 }
 
 // registrationID changes with sign_in.auth_method, so that a new value makes a new client.
-func (e *explorer) registrationID(issuer *issuerMetadata, w way) string {
+func (e *explorer) registrationID(issuer *issuerMetadata, w returnRoute) string {
 	return digest(union([]string{issuer.vouchedBy, w.redirect, e.server.SignIn.AuthMethod})...)
 }
 
@@ -49,7 +49,9 @@ func loadRegistration(r storage.Reader, id string) (known registration, err erro
 }
 
 // registeredClient returns the one client for an issuer and redirect URI, registering it if need be.
-func (f *Flow) registeredClient(ctx context.Context, e *explorer, issuer *issuerMetadata, w way, scopes []string) (client, error) {
+func (f *Flow) registeredClient(
+	ctx context.Context, e *explorer, issuer *issuerMetadata, w returnRoute, scopes []string,
+) (client, error) {
 	id := e.registrationID(issuer, w)
 	unlock, err := f.db.Lock(ctx, "registration/"+id)
 	if err != nil {
@@ -71,7 +73,7 @@ func (f *Flow) registeredClient(ctx context.Context, e *explorer, issuer *issuer
 			known.Until = now.Add(refusalMemory)
 		}
 		// The last route is always asked again: its refusal leaves users with no link at all.
-		if ways := e.ways(f.o.Config()); !known.Refused || slices.Index(ways, w) < len(ways)-1 {
+		if routes := routesFor(f.o.Config(), e.server); !known.Refused || slices.Index(routes, w) < len(routes)-1 {
 			err = f.db.Write(context.WithoutCancel(ctx), func(tx *storage.Tx) error {
 				return known.save(tx, storage.Registration{ID: id, Issuer: issuer.vouchedBy, ServerURL: e.server.URL})
 			})
@@ -106,7 +108,7 @@ func forgetClient(tx *storage.Tx, c client) error {
 	return tx.DeleteRegistration(c.Registration)
 }
 
-func describeClient(issuer *issuerMetadata, w way, name string, scopes []string) ClientMetadata {
+func describeClient(issuer *issuerMetadata, w returnRoute, name string, scopes []string) ClientMetadata {
 	asked := ClientMetadata{
 		Name: name, RedirectURIs: []string{w.redirect}, Scope: strings.Join(scopes, " "),
 		GrantTypes: []string{"authorization_code"}, ResponseTypes: []string{"code"}, ApplicationType: "web",
@@ -180,7 +182,7 @@ func (e *explorer) readRegistration(
 	case authNone:
 		made.SpareSecret = given["client_secret"] != ""
 	case authBasic, authPost:
-		made.Client.Secret = keep(given["client_secret"])
+		made.Client.Secret = newStored(given["client_secret"])
 	default:
 		return registration{}, e.fail(flaw{
 			reason: ClientUnsupported,

@@ -3,6 +3,7 @@ package oauthflow
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"valet/internal/contain"
@@ -16,7 +17,7 @@ func (f *Flow) add(tx *storage.Tx, made *connection) error {
 		return err
 	}
 	c := *made // The transaction may be undone.
-	c.succeed(slices.DeleteFunc(all, func(old *connection) bool { return old.row.Verified }))
+	c.inheritRevocations(slices.DeleteFunc(all, func(old *connection) bool { return old.row.Verified }))
 	row, err := f.encode(&c, f.serverOf(&c))
 	if err != nil {
 		return err
@@ -28,14 +29,15 @@ func (f *Flow) add(tx *storage.Tx, made *connection) error {
 // older grant. It may be called again to change those. It fails with ErrSignInNeeded if g is gone.
 // It sets g's fields, so nothing else may be reading them.
 func (f *Flow) Adopt(ctx context.Context, g *Grant, account, person string) error {
-	return f.holding(ctx, g.current.Load().row.User, g.Server, func(ctx context.Context, all []*connection) error {
+	user := g.current.Load().row.User
+	return f.lockConnections(ctx, user, g.Server, func(ctx context.Context, all []*connection) error {
 		c, others := pick(all, g.ID)
 		if c == nil || c.damaged {
 			return ErrSignInNeeded
 		}
 		older := slices.DeleteFunc(others, func(other *connection) bool { return !other.row.Verified })
 		c.row.Verified, c.Account, c.Person = true, account, person
-		c.succeed(older)
+		c.inheritRevocations(older)
 		err := f.db.Write(ctx, func(tx *storage.Tx) error {
 			if err := deleteAll(tx, older); err != nil {
 				return err
@@ -63,8 +65,8 @@ func (f *Flow) Adopt(ctx context.Context, g *Grant, account, person string) erro
 // maxReplaced bounds the grants that a connection carries for revocation.
 const maxReplaced = 8
 
-// succeed takes on the revocation of the grants that c replaces.
-func (c *connection) succeed(older []*connection) {
+// inheritRevocations takes on the revocation of the grants that c replaces.
+func (c *connection) inheritRevocations(older []*connection) {
 	for _, old := range older {
 		c.Replaced = slices.Concat(c.Replaced, []revocable{old.revocable()}, old.Replaced)
 		c.Leftover = max(c.Leftover, old.Leftover)
@@ -83,7 +85,7 @@ func (f *Flow) revokeReplaced(successor *connection, old revocable) {
 		return
 	}
 	row := successor.row
-	err := f.holding(f.open, row.User, row.Server, func(ctx context.Context, all []*connection) error {
+	err := f.lockConnections(f.open, row.User, row.Server, func(ctx context.Context, all []*connection) error {
 		c, _ := pick(all, row.ID)
 		if c == nil {
 			return nil
@@ -114,13 +116,14 @@ func (f *Flow) Disconnect(ctx context.Context, user storage.UserID, server strin
 		if err != nil {
 			return err
 		}
-		return withdraw(tx, atServer(attempts, server), Cancelled, storage.AttemptAwaitingUser, storage.AttemptExchanging)
+		attempts = atServer(attempts, server)
+		return withdraw(tx, attempts, Cancelled, storage.AttemptAwaitingUser, storage.AttemptExchanging)
 	})
 	if err != nil {
-		return NotConnected, err
+		return NotConnected, fmt.Errorf("withdraw sign-in links: %w", err)
 	}
 	outcome := NotConnected
-	err = f.holding(ctx, user, server, func(ctx context.Context, all []*connection) error {
+	err = f.lockConnections(ctx, user, server, func(ctx context.Context, all []*connection) error {
 		for _, c := range all {
 			outcome = max(outcome, f.revoke(ctx, c))
 		}

@@ -66,11 +66,11 @@ func (f *Flow) revokeOne(ctx context.Context, c *connection, r revocable) Revoca
 		form.Set("client_id", a.Client.ID)
 		form.Set("client_secret", a.Client.Secret.Reveal()) // FastMCP requires the field even if it is empty.
 	}
-	reply, err := patiently(ctx, func() (answer, error) {
+	reply, err := withRetries(ctx, func() (httpReply, error) {
 		return send(ctx, withoutRedirects(f.o.HTTP(a.ServerURL)), http.MethodPost, a.Revocation, header, form.Encode())
 	})
 	if code := errorCode(bodyFields(reply.body)["error"]); err == nil && (code != "" || !reply.succeeded()) {
-		err = &refusal{status: reply.status, code: code}
+		err = &issuerError{status: reply.status, code: code}
 	}
 	// Some call a token invalid once it is revoked, as by the request before this one.
 	if err != nil && !refused(err, "invalid_token", "token_revoked") {

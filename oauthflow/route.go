@@ -25,23 +25,28 @@ const (
 // loopbackRedirect names a port on which nothing is likely to listen.
 const loopbackRedirect = "http://localhost:47615/callback"
 
-// way is a route and its redirect URI.
-type way struct {
+// returnRoute is a route and its redirect URI.
+type returnRoute struct {
 	route    Route
 	redirect string
 }
 
-// ways lists the routes to try for the explorer's server.
-func (e *explorer) ways(c *config.Config) (ways []way) {
+// RedirectURI is the one that a client of the admin's own has to list. Loading has checked that there is one.
+func RedirectURI(c *config.Config, server *config.Server) string {
+	return routesFor(c, server)[0].redirect
+}
+
+// routesFor lists the routes to try for a server.
+func routesFor(c *config.Config, server *config.Server) (routes []returnRoute) {
 	if c.PublicURL != "" {
-		ways = append(ways, way{Callback, c.PublicURL + CallbackPath})
+		routes = append(routes, returnRoute{Callback, c.PublicURL + CallbackPath})
 	}
-	if page := e.server.SignIn.ReturnPage; page != "" {
-		ways = append(ways, way{ReturnPage, e.onServer(page)})
+	if page := server.SignIn.ReturnPage; page != "" {
+		routes = append(routes, returnRoute{ReturnPage, onServer(server, page)})
 	} else if c.ReturnPage != "" {
-		ways = append(ways, way{ReturnPage, c.ReturnPage})
+		routes = append(routes, returnRoute{ReturnPage, c.ReturnPage})
 	}
-	ways = append(ways, way{AddressBar, loopbackRedirect})
-	named := Route(e.server.SignIn.Route)
-	return slices.DeleteFunc(ways, func(w way) bool { return named != "" && w.route != named })
+	routes = append(routes, returnRoute{AddressBar, loopbackRedirect})
+	named := Route(server.SignIn.Route)
+	return slices.DeleteFunc(routes, func(w returnRoute) bool { return named != "" && w.route != named })
 }

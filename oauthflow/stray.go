@@ -26,11 +26,11 @@ func judgeStray(tx *storage.Tx, pending []*attempt, p *paste) (Completion, error
 	}
 	switch gap := p.gap(a); {
 	case p.isLink():
-		return a.stands(LinkItself, ""), nil
+		return a.report(LinkItself, ""), nil
 	case p.ambiguous:
-		return a.stands(Several, ""), nil
+		return a.report(Several, ""), nil
 	case gap != "":
-		return a.stands(Incomplete, gap), nil
+		return a.report(Incomplete, gap), nil
 	case state != "" && len(meant) == 1:
 		return a.reject(tx, WrongState, "")
 	case state != "":
@@ -42,7 +42,7 @@ func judgeStray(tx *storage.Tx, pending []*attempt, p *paste) (Completion, error
 		c.Server, c.Newer = "", NewerLink
 		return c, nil
 	}
-	return a.stands(Incomplete, NoState), nil
+	return a.report(Incomplete, NoState), nil
 }
 
 // mayAnswer reports whether nothing but its state sets the paste apart from a response to a.

@@ -3,6 +3,7 @@ package oauthflow
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -27,8 +28,8 @@ const (
 // lane is the sweep's share of one server. A server that hangs fills its own lane only,
 // and callers use none.
 type lane struct {
-	slots   chan struct{}
-	feeding sync.Mutex
+	slots    chan struct{}
+	claiming sync.Mutex
 }
 
 // Sweep refreshes the grants that are due, warns of and ends those at their limits, and clears
@@ -39,20 +40,20 @@ func (f *Flow) Sweep(ctx context.Context) error {
 		return err
 	}
 	defer f.inFlight.Done()
+	if err := f.resume(ctx); err != nil {
+		return fmt.Errorf("resume the sweep: %w", err)
+	}
 	now, err := f.watchClock(ctx)
 	if err != nil {
-		return err
-	}
-	if err := f.resumeRefreshes(ctx); err != nil {
-		return err
+		return fmt.Errorf("record the clock: %w", err)
 	}
 	servers, err := f.db.Read(ctx).ServersDue(now)
 	if err != nil {
-		return err
+		return fmt.Errorf("find due connections: %w", err)
 	}
 	done := make(chan error, len(servers))
 	for _, server := range servers {
-		f.inFlight.Go(func() { done <- contain.Panic(func() error { return f.feed(server) }) })
+		f.inFlight.Go(func() { done <- contain.Panic(func() error { return f.sweepServer(server) }) })
 	}
 	err = f.sweepAttempts(ctx, now)
 	patience := time.After(f.sweepInterval() / 2)
@@ -69,12 +70,13 @@ func (f *Flow) Sweep(ctx context.Context) error {
 	return err
 }
 
-// resumeRefreshes puts first, once, the refreshes that a crash cut off: an issuer repeats its answer only briefly.
-func (f *Flow) resumeRefreshes(ctx context.Context) error {
+// resume takes up, once, what the last stop left: the record of the clock, and the refreshes that a crash
+// cut off. Those go first, since an issuer repeats its answer only briefly.
+func (f *Flow) resume(ctx context.Context) error {
 	if f.resumed.Load() {
 		return nil
 	}
-	err := f.db.Write(ctx, (*storage.Tx).ResumeRefreshes)
+	err := errors.Join(f.clock.load(f.db.Read(ctx)), f.db.Write(ctx, (*storage.Tx).ResumeRefreshes))
 	f.resumed.Store(err == nil)
 	return err
 }
@@ -88,17 +90,17 @@ func (f *Flow) laneOf(server string) *lane {
 	return f.lanes[server]
 }
 
-// feed claims a server's due connections as fast as its lane has room, until none is left.
-func (f *Flow) feed(server string) error {
+// sweepServer claims a server's due connections as fast as its lane has room, until none is left.
+func (f *Flow) sweepServer(server string) error {
 	l := f.laneOf(server)
-	if !l.feeding.TryLock() {
+	if !l.claiming.TryLock() {
 		return nil // An earlier sweep is still at it, and takes whatever has come due since.
 	}
 	var working sync.WaitGroup
 	defer working.Wait()
-	defer l.feeding.Unlock()
+	defer l.claiming.Unlock()
 	for {
-		l.slots <- struct{}{} // Only the feeder fills slots, so the room can only grow.
+		l.slots <- struct{}{} // Only this loop fills slots, so the room can only grow.
 		<-l.slots
 		room := laneWidth - len(l.slots)
 		var claimed []storage.Connection
@@ -114,9 +116,11 @@ func (f *Flow) feed(server string) error {
 			l.slots <- struct{}{}
 			working.Go(func() {
 				defer func() { <-l.slots }()
-				err := f.holding(f.open, head.User, server, func(ctx context.Context, all []*connection) error { return f.tend(ctx, all, head.ID) })
+				err := f.lockConnections(f.open, head.User, server, func(ctx context.Context, all []*connection) error {
+					return f.sweepConnection(ctx, all, head.ID)
+				})
 				if unlessClosing(err) != nil && !errors.Is(err, storage.ErrNotFound) {
-					f.o.Log.Error("the sweep could not tend a connection", "server", server, "user", head.User, "error", err)
+					f.o.Log.Error("could not sweep a connection", "server", server, "user", head.User, "error", err)
 				}
 			})
 		}
@@ -133,8 +137,8 @@ func unlessClosing(err error) error {
 	return err
 }
 
-// tend does what is due for one connection, which may be nothing by now.
-func (f *Flow) tend(ctx context.Context, all []*connection, id string) error {
+// sweepConnection does what is due for one connection, which may be nothing by now.
+func (f *Flow) sweepConnection(ctx context.Context, all []*connection, id string) error {
 	c, others := pick(all, id)
 	if c == nil {
 		return nil

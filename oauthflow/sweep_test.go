@@ -70,7 +70,7 @@ func TestReplicasShareSignInsAndRefreshes(t *testing.T) {
 	for _, flow := range []*Flow{one, r.Flow} {
 		g := must(flow.Grant(t.Context(), r.alice, r.server))
 		work.Go(func() { must(g.Token(t.Context())) })
-		work.Go(func() { ok(flow.feed("crm")) })
+		work.Go(func() { ok(flow.sweepServer("crm")) })
 	}
 	work.Wait()
 	equal(t, []int{r.refreshes(), len(r.issuer.Ledger().RotatedTokensReused)}, []int{users, 0})

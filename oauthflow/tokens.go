@@ -48,14 +48,14 @@ func (l lifetime) end(start time.Time) time.Time {
 }
 
 // readTokens reads the answer of a token endpoint, which was asked at a time.
-func (f *Flow) readTokens(reply answer, at time.Time) (issued, error) {
+func (f *Flow) readTokens(reply httpReply, at time.Time) (issued, error) {
 	fields := tokenFields(reply.body)
 	switch {
 	case !reply.succeeded() || fields["error"] != "":
-		return issued{}, &refusal{reply.status, errorCode(fields["error"]), fields["error_description"]}
+		return issued{}, &issuerError{reply.status, errorCode(fields["error"]), fields["error_description"]}
 	case fields["access_token"] != "":
 	case json.Valid(reply.body):
-		return issued{}, &refusal{reply.status, "no_access_token", fields["error_description"]}
+		return issued{}, &issuerError{reply.status, "no_access_token", fields["error_description"]}
 	default: // It may be a gateway's page, or cut short, so it is no refusal.
 		return issued{}, errors.New("the answer is not a token response")
 	}
@@ -72,7 +72,7 @@ func (f *Flow) readTokens(reply answer, at time.Time) (issued, error) {
 		return lifetime{true, time.Duration(min(count, longestLife.Seconds()) * float64(time.Second))}
 	}
 	return issued{
-		at: at, access: keep(fields["access_token"]), refresh: keep(fields["refresh_token"]),
+		at: at, access: newStored(fields["access_token"]), refresh: newStored(fields["refresh_token"]),
 		life: seconds("expires_in"), refreshLife: seconds("refresh_expires_in"),
 		scopes:  strings.Fields(strings.ReplaceAll(fields["scope"], ",", " ")),
 		subject: subjectOf(fields["id_token"]),

@@ -90,8 +90,8 @@ func (a *attempt) reject(tx *storage.Tx, verdict Verdict, cause Cause) (Completi
 	return c, a.retire(tx, Failed)
 }
 
-// stands reports on an attempt without changing it.
-func (a *attempt) stands(verdict Verdict, cause Cause) Completion {
+// report describes an attempt without changing it.
+func (a *attempt) report(verdict Verdict, cause Cause) Completion {
 	return Completion{Verdict: verdict, Server: a.row.Server, Cause: cause}
 }
 
@@ -117,11 +117,11 @@ func judge(
 
 	switch gap := p.gap(a); {
 	case p.isLink():
-		c = a.stands(LinkItself, "")
+		c = a.report(LinkItself, "")
 	case p.ambiguous:
-		c = a.stands(Several, "")
+		c = a.report(Several, "")
 	case gap != "":
-		c = a.stands(Incomplete, gap)
+		c = a.report(Incomplete, gap)
 	case issuer == "" && a.RequireIssuer && failure == "":
 		c, err = a.reject(tx, WrongIssuer, NoIssuer)
 	case a.rulesOut(issuer):
@@ -157,7 +157,8 @@ func (p *paste) match(attempts []*attempt) *attempt {
 	}
 	for _, a := range attempts {
 		if came := p.short.shownBy(a); came != nil {
-			*p = paste{fields: map[string]string{"code": came.Code.Reveal(), "iss": came.Issuer, "redirect_uri": a.Redirect}}
+			fields := map[string]string{"code": came.Code.Reveal(), "iss": came.Issuer, "redirect_uri": a.Redirect}
+			*p = paste{fields: fields}
 			return a
 		}
 	}
@@ -185,7 +186,7 @@ func (p *paste) gap(a *attempt) Cause {
 
 // over says why an attempt is no longer pending to someone who holds code, and what has come after it.
 func (a *attempt) over(attempts []*attempt, code string, now time.Time) Completion {
-	c := a.stands(Expired, "")
+	c := a.report(Expired, "")
 	switch {
 	case a.is(storage.AttemptRetired):
 		c.Verdict = cmp.Or(a.Ended, Failed)
@@ -250,10 +251,10 @@ func (a *attempt) failure(code, description string) Completion {
 // learnFrom keeps the next link from meeting the same failure. The caller saves the attempt.
 func (a *attempt) learnFrom(tx *storage.Tx, failure Completion) error {
 	a.Challenge = nil
-	return a.forgetRefusedClient(tx, &refusal{code: failure.Detail})
+	return a.forgetRefusedClient(tx, &issuerError{code: failure.Detail})
 }
 
-func (a *attempt) forgetRefusedClient(tx *storage.Tx, r *refusal) error {
+func (a *attempt) forgetRefusedClient(tx *storage.Tx, r *issuerError) error {
 	if !clientRefused(r) {
 		return nil
 	}

@@ -1,10 +1,6 @@
 package doctor
 
 import (
-	"maps"
-	"slices"
-	"strings"
-
 	"valet/internal/config"
 	"valet/oauthflow"
 )
@@ -27,10 +23,7 @@ type App struct {
 func SetupOf(c *config.Config, server *config.Server) *Setup {
 	preset := config.PresetNamed(server.Preset)
 	setup := &Setup{Server: server.Name, Note: preset.Note}
-	hasKey := slices.ContainsFunc(slices.Collect(maps.Keys(server.Headers)), func(header string) bool {
-		return strings.EqualFold(header, "Authorization")
-	})
-	if preset.App != "" && server.SignIn.ClientID == "" && !hasKey {
+	if preset.App != "" && server.SignIn.ClientID == "" && !oauthflow.UsesKey(server) {
 		setup.App = &App{What: preset.App, RedirectURI: oauthflow.RedirectURI(c, server), Scopes: server.SignIn.Scopes}
 	}
 	if setup.App == nil && setup.Note == "" {

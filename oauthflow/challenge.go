@@ -4,20 +4,22 @@ import (
 	"context"
 	"net/http"
 	"strings"
+
+	"valet/internal/config"
 )
 
-// knock asks the server for its challenge with a request that opens no session.
+// ping asks the server for its challenge with a request that opens no session.
 // It fails if the server's address is one that no call could use.
-func (e *explorer) knock(ctx context.Context) error {
+func (e *explorer) ping(ctx context.Context) error {
 	const what = "challenge"
 	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
 	for name, value := range e.server.Headers {
 		header.Set(name, value.Reveal())
 	}
-	reply, err := patiently(ctx, func() (answer, error) {
+	reply, err := withRetries(ctx, func() (httpReply, error) {
 		return send(ctx, e.client, http.MethodPost, e.server.URL, header, `{"jsonrpc":"2.0","id":1,"method":"ping"}`)
 	})
-	e.knocked = reply
+	e.pinged = reply
 	switch {
 	case err != nil || reply.unavailable() || reply.redirect != "":
 		e.missed(what, e.server.URL, reply, err)
@@ -42,13 +44,13 @@ func (e *explorer) knock(ctx context.Context) error {
 func (e *explorer) redirected() *DiscoveryError {
 	return e.fail(flaw{
 		reason: ServerRedirects,
-		advice: "If " + quote(withoutQuery(e.knocked.redirect)) + " is the MCP server and you trust it, set url to it.",
+		advice: "If " + quote(withoutQuery(e.pinged.redirect)) + " is the MCP server and you trust it, set url to it.",
 	})
 }
 
-// usesKey reports whether the admin's header takes the place of users' tokens.
-func (e *explorer) usesKey() bool {
-	for name := range e.server.Headers {
+// UsesKey reports whether the admin's header takes the place of users' tokens.
+func UsesKey(server *config.Server) bool {
+	for name := range server.Headers {
 		if strings.EqualFold(name, "Authorization") {
 			return true
 		}
@@ -59,7 +61,7 @@ func (e *explorer) usesKey() bool {
 // refusesKey reports whether the server answers 401 to the admin's headers, and shows no sign of having a sign-in.
 func (e *explorer) refusesKey(d *discovery) bool {
 	noSignIn := d.guessed && e.server.SignIn.ClientID == ""
-	return noSignIn && len(e.server.Headers) > 0 && e.knocked.status == http.StatusUnauthorized
+	return noSignIn && len(e.server.Headers) > 0 && e.pinged.status == http.StatusUnauthorized
 }
 
 func (e *explorer) keyRefusal() *DiscoveryError {
