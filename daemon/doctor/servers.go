@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"valet/conversation/action"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/internal/config"
 	"valet/oauthflow"
@@ -128,7 +128,7 @@ func (p Patient) inspect(ctx context.Context, server *config.Server, scope Scope
 	return []Check{tools, contextCheck(server, found.Account, found.AccountErr)}
 }
 
-func contextCheck(server *config.Server, account action.Account, err error) Check {
+func contextCheck(server *config.Server, account interpret.Account, err error) Check {
 	name, rules, section := server.Name+" context", server.Context, "servers."+server.Name+".context"
 	switch {
 	case rules.Call == "":
