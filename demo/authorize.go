@@ -32,10 +32,10 @@ func (i *issuer) readLink(w http.ResponseWriter, r *http.Request) (authorization
 	digest, err := base64.RawURLEncoding.DecodeString(a.challenge)
 	unknownScope := func(scope string) bool { return !slices.Contains(i.layout.Scopes, scope) }
 
-	var refused *refusal
+	var refused *oauthError
 	switch {
 	case a.client == nil:
-		refused = &refusal{"invalid_client", "no such client"}
+		refused = &oauthError{"invalid_client", "no such client"}
 	case !slices.Contains(a.client.RedirectURIs, a.redirectURI):
 		refused = i.mistake("invalid_request", "redirect_uri is not exactly a registered one")
 	case query.Get("response_type") != "code":

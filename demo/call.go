@@ -43,7 +43,7 @@ func (s *Server) callTool(ctx context.Context, w http.ResponseWriter, m message,
 	if !s.permit(w, g, tool.Scope) {
 		return
 	}
-	reply := s.accept(w, m)
+	reply := replyTo(w, m)
 	if revision, listed := s.catalog.revision.Load(), session.listed.Load(); listed != 0 && listed != revision {
 		session.listed.Store(revision)
 		reply.send(object{"method": "notifications/tools/list_changed"})

@@ -111,7 +111,8 @@ func (s *Server) Tool(name string) (Tool, bool) {
 	return tool, known
 }
 
-func (c *catalog) page(cursor string, size int) (json.RawMessage, *Error) {
+func (c *catalog) page(cursor string) (json.RawMessage, *Error) {
+	const size = 100
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	start, err := strconv.Atoi(cmp.Or(cursor, "0"))

@@ -68,7 +68,7 @@ func (i *issuer) client(id string) *client {
 }
 
 // authenticate parses a request's form and finds its client, which must use exactly its registered method.
-func (i *issuer) authenticate(r *http.Request) (*client, *refusal) {
+func (i *issuer) authenticate(r *http.Request) (*client, *oauthError) {
 	if err := r.ParseForm(); err != nil || len(r.PostForm) == 0 {
 		return nil, i.mistake("invalid_request", "the body must be form-encoded")
 	}
@@ -84,7 +84,7 @@ func (i *issuer) authenticate(r *http.Request) (*client, *refusal) {
 	}
 	switch c := i.client(id); {
 	case c == nil:
-		return nil, &refusal{"invalid_client", "no such client"}
+		return nil, &oauthError{"invalid_client", "no such client"}
 	case c.AuthMethod != method:
 		return nil, i.mistake("invalid_client", "the client registered "+c.AuthMethod+" and used "+method)
 	case subtle.ConstantTimeCompare([]byte(c.Secret), []byte(secret)) != 1:

@@ -16,7 +16,8 @@ const latestVersion = "2025-11-25"
 func (s *Server) serveMessage(w http.ResponseWriter, r *http.Request) {
 	var m message
 	err := json.NewDecoder(r.Body).Decode(&m)
-	open := s.layout.OpenCatalog && slices.Contains([]string{"initialize", "notifications/initialized", "tools/list"}, m.Method)
+	open := s.layout.OpenCatalog &&
+		slices.Contains([]string{"initialize", "notifications/initialized", "tools/list"}, m.Method)
 	g, ok := s.admit(w, r, !open)
 	if !ok {
 		return
@@ -41,12 +42,6 @@ func (s *Server) reject(w http.ResponseWriter, status int, reason string) {
 	refuse(w, status, reason)
 }
 
-// accept counts a request and starts its reply.
-func (s *Server) accept(w http.ResponseWriter, m message) *reply {
-	s.ledger.record(func(l *Ledger) { l.Requests[m.Method]++ })
-	return &reply{w: w, id: m.ID, stream: s.options.EventStream}
-}
-
 func (s *Server) initialize(w http.ResponseWriter, m message, person string) {
 	version := m.Params.ProtocolVersion
 	if version != "2025-03-26" && version != "2025-06-18" {
@@ -59,7 +54,7 @@ func (s *Server) initialize(w http.ResponseWriter, m message, person string) {
 	w.Header().Set(sessionHeader, s.sessions.add(&session{
 		version: version, person: person, canElicit: m.Params.Capabilities.Elicitation != nil,
 	}))
-	s.accept(w, m).finish(encode(object{
+	replyTo(w, m).finish(encode(object{
 		"protocolVersion": version,
 		"capabilities":    capabilities,
 		"serverInfo":      object{"name": "sample", "title": s.layout.Title, "version": "1.0.0"},
@@ -83,7 +78,7 @@ func (s *Server) serveInSession(w http.ResponseWriter, r *http.Request, m messag
 	case m.Method == "tools/call":
 		s.callTool(r.Context(), w, m, session, g)
 	default:
-		s.accept(w, m).finish(s.answer(m, session))
+		replyTo(w, m).finish(s.answer(m, session))
 	}
 }
 
@@ -109,7 +104,7 @@ func (s *Server) answer(m message, session *session) (json.RawMessage, *Error) {
 		return encode(object{}), nil
 	case m.Method == "tools/list":
 		session.listed.Store(s.catalog.revision.Load())
-		return s.catalog.page(m.Params.Cursor, s.options.PageSize)
+		return s.catalog.page(m.Params.Cursor)
 	case s.hasLibrary():
 		return s.answerFromLibrary(m)
 	default:

@@ -1,8 +1,6 @@
 package demo
 
-import (
-	"time"
-)
+import "time"
 
 // grant is one person's consent to one client, from its code to its revocation.
 // The authorization and the person never change; issuer.mu guards the rest.

@@ -49,19 +49,19 @@ func (i *issuer) serveMetadata(w http.ResponseWriter, _ *http.Request) {
 	writeJSON(w, http.StatusOK, metadata)
 }
 
-// refusal is an OAuth error response.
-type refusal struct {
+// oauthError is an OAuth error response.
+type oauthError struct {
 	Code        string `json:"error"`
 	Description string `json:"error_description"`
 }
 
-// mistake is a refusal that no correct client earns, so it enters the ledger.
-func (i *issuer) mistake(code, description string) *refusal {
+// mistake is an error that no correct client earns, so it enters the ledger.
+func (i *issuer) mistake(code, description string) *oauthError {
 	i.ledger.complain(description)
-	return &refusal{code, description}
+	return &oauthError{code, description}
 }
 
-func (r *refusal) write(w http.ResponseWriter) {
+func (r *oauthError) write(w http.ResponseWriter) {
 	status := http.StatusBadRequest
 	if r.Code == "invalid_client" {
 		status = http.StatusUnauthorized

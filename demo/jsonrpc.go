@@ -16,11 +16,10 @@ const (
 	resourceNotFound = -32002
 )
 
-// Error is a JSON-RPC error. A tool may return one to choose its code and data.
+// Error is a JSON-RPC error.
 type Error struct {
-	Code    int             `json:"code"`
-	Message string          `json:"message"`
-	Data    json.RawMessage `json:"data,omitempty"`
+	Code    int    `json:"code"`
+	Message string `json:"message"`
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -64,6 +63,8 @@ type reply struct {
 	mu     sync.Mutex
 	stream bool
 }
+
+func replyTo(w http.ResponseWriter, m message) *reply { return &reply{w: w, id: m.ID} }
 
 // send puts a notification or a request of the server's before the result.
 func (r *reply) send(body object) {

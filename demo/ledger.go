@@ -3,7 +3,6 @@ package demo
 import (
 	"crypto/rand"
 	"encoding/json"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -11,8 +10,7 @@ import (
 
 // Ledger is what a server has seen, oldest first. People are named in lower case.
 type Ledger struct {
-	Requests map[string]int // MCP requests that were let through, by method.
-	Calls    []CallRecord   // Every run of a tool.
+	Calls []CallRecord // Every run of a tool.
 
 	Clients      []string // The client_name of each registration.
 	ConsentViews int      // How often an authorization link was opened.
@@ -53,22 +51,16 @@ func (l Ledger) Count(tool, person string) int {
 
 // Ledger returns a snapshot, in constant time. Its lists are shared: copy one before changing it.
 func (s *Server) Ledger() Ledger {
-	var snapshot Ledger
-	s.ledger.record(func(l *Ledger) {
-		snapshot = *l
-		snapshot.Requests = maps.Clone(l.Requests)
-		snapshot.Secrets = slices.Clip(l.Secrets) // Callers append secrets of their own.
-	})
+	s.ledger.mu.Lock()
+	defer s.ledger.mu.Unlock()
+	snapshot := s.ledger.ledger
+	snapshot.Secrets = slices.Clip(snapshot.Secrets) // Callers append secrets of their own.
 	return snapshot
 }
 
 type recorder struct {
 	mu     sync.Mutex
 	ledger Ledger
-}
-
-func newRecorder() *recorder {
-	return &recorder{ledger: Ledger{Requests: map[string]int{}}}
 }
 
 func (r *recorder) record(change func(*Ledger)) {

@@ -15,7 +15,7 @@ import (
 )
 
 func TestTools(t *testing.T) {
-	s := demotest.Start(t, demotest.EventStream())
+	s := demotest.Start(t)
 	alice := connect(t, s, "alice", nil)
 	s.SetCompany("Bob", "Egret Works")
 	for _, step := range [][3]string{
@@ -46,7 +46,7 @@ func TestTools(t *testing.T) {
 }
 
 func TestSettingsAndLibrary(t *testing.T) {
-	s := demotest.Start(t, demotest.PageSize(2))
+	s := demotest.Start(t)
 	settings := must(config.Parse([]byte("servers:\n  sample: " + s.Settings()))).Servers["sample"]
 	preset := must(config.Parse([]byte("servers: {ray: {preset: ray}}"))).Servers["ray"]
 	want(t, "skill", settings.Skill, preset.Skill)
@@ -64,12 +64,15 @@ func TestSettingsAndLibrary(t *testing.T) {
 	wantText(t, prompt.Messages[0].Content.(*mcp.TextContent).Text, "Marlin")
 
 	s.RemoveTool("attach_file")
+	for n := range 100 {
+		s.SetTool(demo.Tool{Name: fmt.Sprint("tool", n)})
+	}
 	tools := 0
 	for tool, err := range session.Tools(t.Context(), nil) {
 		want(t, "the removed tool is listed", must(tool, err).Name == "attach_file", false)
 		tools++
 	}
-	want(t, "tools and pages", fmt.Sprint(tools, s.Ledger().Requests["tools/list"]), "8 4")
+	want(t, "tools, and those on the first page", fmt.Sprint(tools, len(must(session.ListTools(t.Context(), nil)).Tools)), "108 100")
 }
 
 func TestServerSpeaksDuringACall(t *testing.T) {

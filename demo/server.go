@@ -21,8 +21,6 @@ type Options struct {
 	Grace         time.Duration    // For so long after a rotation, the spent refresh token gets the same answer again.
 	Now           func() time.Time // The clock: time.Now unless set.
 	AuthMethod    string           // If set, every client is assigned this method, whatever it asks for.
-	EventStream   bool             // Answer with an event stream even where JSON would do.
-	PageSize      int              // Of tools/list: 100 unless set.
 	SkillURI      string           // Where the skill is published: an address that ends in SKILL.md.
 }
 
@@ -90,11 +88,10 @@ func New(options Options) *Server {
 // NewEmpty returns a server of any layout, with no tools yet.
 func NewEmpty(options Options, layout Layout) *Server {
 	options.TokenLifetime = cmp.Or(options.TokenLifetime, 5*time.Minute)
-	options.PageSize = cmp.Or(options.PageSize, 100)
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	s := &Server{options: options, layout: layout, routes: map[string]route{}, ledger: newRecorder()}
+	s := &Server{options: options, layout: layout, routes: map[string]route{}, ledger: &recorder{}}
 	s.issuer = newIssuer(options, layout, s.ledger)
 
 	const get, post = http.MethodGet, http.MethodPost

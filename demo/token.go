@@ -25,12 +25,12 @@ func (i *issuer) serveToken(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusOK, tokens)
 }
 
-func (i *issuer) redeem(c *client, form url.Values) (tokenResponse, *refusal) {
+func (i *issuer) redeem(c *client, form url.Values) (tokenResponse, *oauthError) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 
 	var g *grant
-	var refused *refusal
+	var refused *oauthError
 	switch grantType := form.Get("grant_type"); {
 	case form.Get("resource") != i.layout.Resource:
 		refused = i.mistake("invalid_target", "resource must be exactly "+i.layout.Resource)
@@ -66,18 +66,19 @@ func (i *issuer) redeem(c *client, form url.Values) (tokenResponse, *refusal) {
 // inGrace reports whether token was rotated so recently that its answer is repeated.
 func (i *issuer) inGrace(c *client, token string) bool {
 	g := i.refreshTokens[token]
-	return g != nil && !g.revoked && g.client == c && token == g.replaced && i.options.Now().Sub(g.renewed) < i.options.Grace
+	return g != nil && !g.revoked && g.client == c && token == g.replaced &&
+		i.options.Now().Sub(g.renewed) < i.options.Grace
 }
 
-func (i *issuer) exchange(c *client, form url.Values) (*grant, *refusal) {
+func (i *issuer) exchange(c *client, form url.Values) (*grant, *oauthError) {
 	verifier := form.Get("code_verifier")
 	switch g := i.codes[form.Get("code")]; {
 	case g == nil:
-		return nil, &refusal{"invalid_grant", "no such code"}
+		return nil, &oauthError{"invalid_grant", "no such code"}
 	case g.exchanged:
 		g.revoked = true
 		i.ledger.record(func(l *Ledger) { l.CodesExchangedTwice = append(l.CodesExchangedTwice, g.person) })
-		return nil, &refusal{"invalid_grant", "the code was used before, so its grant is revoked"}
+		return nil, &oauthError{"invalid_grant", "the code was used before, so its grant is revoked"}
 	case g.client != c:
 		return nil, i.mistake("invalid_grant", "the code belongs to another client")
 	case g.redirectURI != form.Get("redirect_uri"):
@@ -87,7 +88,7 @@ func (i *issuer) exchange(c *client, form url.Values) (*grant, *refusal) {
 	case challengeFor(verifier) != g.challenge:
 		return nil, i.mistake("invalid_grant", "code_verifier does not match the challenge")
 	case g.revoked || i.options.Now().Sub(g.approved) > codeLifetime:
-		return nil, &refusal{"invalid_grant", "the code has expired"}
+		return nil, &oauthError{"invalid_grant", "the code has expired"}
 	default:
 		g.exchanged = true
 		i.ledger.noteSecret(verifier)
@@ -106,10 +107,10 @@ func challengeFor(verifier string) string {
 	return base64.RawURLEncoding.EncodeToString(digest[:])
 }
 
-func (i *issuer) refresh(c *client, token string) (*grant, *refusal) {
+func (i *issuer) refresh(c *client, token string) (*grant, *oauthError) {
 	g := i.refreshTokens[token]
 	if g == nil || g.revoked {
-		return nil, &refusal{"invalid_grant", "the refresh token is unknown or revoked"}
+		return nil, &oauthError{"invalid_grant", "the refresh token is unknown or revoked"}
 	}
 	now := i.options.Now()
 	switch end, limited := i.grantEnds(g); {
@@ -118,9 +119,9 @@ func (i *issuer) refresh(c *client, token string) (*grant, *refusal) {
 	case token != g.refreshToken:
 		g.revoked = true
 		i.ledger.record(func(l *Ledger) { l.RotatedTokensReused = append(l.RotatedTokensReused, g.person) })
-		return nil, &refusal{"invalid_grant", "the refresh token was used before, so its grant is revoked"}
+		return nil, &oauthError{"invalid_grant", "the refresh token was used before, so its grant is revoked"}
 	case limited && !now.Before(end):
-		return nil, &refusal{"invalid_grant", "the sign-in has expired"}
+		return nil, &oauthError{"invalid_grant", "the sign-in has expired"}
 	}
 	timeLeft := g.renewed.Add(i.options.TokenLifetime).Sub(now)
 	i.ledger.record(func(l *Ledger) { l.Refreshes = append(l.Refreshes, Refresh{g.person, timeLeft}) })

@@ -84,17 +84,6 @@ func (a *app) initCommand() *cobra.Command {
 	return cmd
 }
 
-// flagsBesides counts the flags that were given, but for the named ones.
-func flagsBesides(cmd *cobra.Command, names ...string) int {
-	given := cmd.Flags().NFlag()
-	for _, name := range names {
-		if cmd.Flags().Changed(name) {
-			given--
-		}
-	}
-	return given
-}
-
 func (p printer) written(file, kept string, answers config.Answers) {
 	p.line("Wrote %s.", file)
 	if kept != "" {
@@ -110,20 +99,11 @@ func (p printer) written(file, kept string, answers config.Answers) {
 func (a *app) pairCommand() *cobra.Command {
 	var phone string
 	var relink bool
-	cmd := withJSON(&cobra.Command{
-		Use:   "pair",
-		Short: "Link a WhatsApp account to the running bot",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			welcome, err := a.bot(cmd).Pair(cmd.Context(), phone, relink, func(now admin.Pairing) error {
-				return show(cmd, now, func(p printer, now admin.Pairing) { p.text(now.String()) })
-			})
-			if err != nil {
-				return err
-			}
-			return show(cmd, welcome, func(p printer, w admin.Welcome) { p.text(w.String()) })
-		},
-	})
+	cmd := reporting("pair", "Link a WhatsApp account to the running bot", printString,
+		func(cmd *cobra.Command, _ []string) (admin.Welcome, error) {
+			showCode := func(now admin.Pairing) error { return show(cmd, now, printString) }
+			return a.bot(cmd).Pair(cmd.Context(), phone, relink, showCode)
+		})
 	cmd.Flags().StringVar(&phone, "phone", "", "the bot's own `number`, to type a code instead of scanning one")
 	cmd.Flags().BoolVar(&relink, "relink", false, "first log out the account that is linked")
 	return cmd

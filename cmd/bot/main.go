@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/signal"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"valet/daemon"
-	"valet/daemon/admin"
 	"valet/daemon/admin/control"
 	"valet/internal/config"
 )
@@ -25,7 +23,8 @@ func main() {
 		if ctx.Err() != nil { // A stop ends even if nobody reads standard error.
 			time.AfterFunc(time.Second, func() { os.Exit(1) })
 		}
-		printer{os.Stderr}.lines("bot: ", "", strings.TrimSpace(strings.ReplaceAll(err.Error(), "\t", "  "))) // cobra indents its suggestions.
+		message := strings.ReplaceAll(err.Error(), "\t", "  ") // cobra indents its suggestions.
+		printer{os.Stderr}.lines("bot: ", "", strings.TrimSpace(message))
 		os.Exit(1)
 	}
 }
@@ -42,37 +41,6 @@ func (a *app) bot(cmd *cobra.Command) control.Bot {
 	options := a.options
 	options.Version, options.Out, options.Log = version(), cmd.OutOrStdout(), cmd.ErrOrStderr()
 	return control.Bot{Path: a.configPath, Options: options}
-}
-
-// perform runs an operation on the bot, running or stopped, and shows the result.
-func perform[Result any](a *app, cmd *cobra.Command, operation admin.Operation[Result], request admin.Request, inWords func(printer, Result)) error {
-	result, err := control.Run(cmd.Context(), a.bot(cmd), operation, request)
-	if err != nil {
-		return err
-	}
-	return show(cmd, result, inWords)
-}
-
-// group makes a command that only holds others.
-func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   name,
-		Short: short,
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() }, // Or cobra lets a mistyped command succeed.
-	}
-	cmd.AddCommand(commands...)
-	return cmd
-}
-
-// needs asks for one argument, or for up to most words that make one.
-func needs(most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) == 0 || len(args) > most {
-			return fmt.Errorf("usage: %s", cmd.UseLine())
-		}
-		return nil
-	}
 }
 
 func (a *app) root() *cobra.Command {

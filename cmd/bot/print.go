@@ -15,8 +15,8 @@ import (
 	"valet/daemon/admin"
 )
 
-// harmless spells out, as JSON would, each character that a terminal acts on or hides.
-func harmless(text string) string {
+// escaped spells out, as JSON would, each character that a terminal acts on or hides.
+func escaped(text string) string {
 	var safe strings.Builder
 	for _, r := range text {
 		if unicode.IsGraphic(r) || r == '\u200c' || r == '\u200d' { // Emoji and Persian need the joiners.
@@ -34,7 +34,7 @@ func harmless(text string) string {
 type printer struct{ out io.Writer }
 
 func (p printer) line(format string, args ...any) {
-	fmt.Fprintln(p.out, harmless(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(p.out, escaped(fmt.Sprintf(format, args...)))
 }
 
 // lines prints text whose line breaks are meant: after first, and then after rest.
@@ -45,14 +45,15 @@ func (p printer) lines(first, rest, text string) {
 	}
 }
 
-func (p printer) text(text string) { p.lines("", "", text) }
+// printString prints a result that words itself.
+func printString[Result fmt.Stringer](p printer, result Result) { p.lines("", "", result.String()) }
 
 // table prints aligned columns, with a dash in each empty cell.
 func (p printer) table(rows [][]string) {
 	aligned := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
-			if row[i] = harmless(cell); cell == "" {
+			if row[i] = escaped(cell); cell == "" {
 				row[i] = "-"
 			}
 		}

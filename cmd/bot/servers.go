@@ -8,56 +8,34 @@ import (
 )
 
 func (a *app) serversCommand() *cobra.Command {
-	list := withJSON(&cobra.Command{
-		Use:   "list",
-		Short: "List the servers and how many connections each has",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			servers, err := a.bot(cmd).Servers(cmd.Context())
-			if err != nil {
-				return err
-			}
-			return show(cmd, servers, printer.servers)
-		},
-	})
-	reset := withJSON(&cobra.Command{
-		Use:   "reset NAME",
-		Short: "Forget the bot's registration at a server, so that the next sign-in registers afresh",
-		Args:  needs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return perform(a, cmd, admin.ResetServer, admin.Request{Server: args[0]}, func(p printer, _ admin.Done) {
-				p.line("The next sign-in at %s registers afresh. Existing connections keep working.", args[0])
-			})
-		},
-	})
-	var shared []string
-	importing := editing("import FILE", "Add the remote servers from the MCP settings of Claude, Cursor or VS Code",
-		func(cmd *cobra.Command, file string) (control.Edit, error) {
-			return a.bot(cmd).ImportServers(cmd.Context(), file, shared)
+	list := reporting("list", "List the servers and how many connections each has", printer.servers,
+		func(cmd *cobra.Command, _ []string) ([]admin.Server, error) { return a.bot(cmd).Servers(cmd.Context()) })
+
+	var request admin.Request
+	reset := performing(a, "reset NAME",
+		"Forget the bot's registration at a server, so that the next sign-in registers afresh",
+		admin.ResetServer, &request, func(p printer, _ admin.Done) {
+			p.line("The next sign-in at %s registers afresh. Existing connections keep working.", request.Server)
 		})
-	importing.Flags().StringSliceVar(&shared, "share", nil, "the `names` of the servers whose credentials are meant for every user")
+	reset.PreRun = func(_ *cobra.Command, args []string) { request.Server = args[0] }
+
+	var shared []string
+	importing := reporting("import FILE", "Add the remote servers from the MCP settings of Claude, Cursor or VS Code",
+		printer.edit, func(cmd *cobra.Command, args []string) (control.Edit, error) {
+			return a.bot(cmd).ImportServers(cmd.Context(), args[0], shared)
+		})
+	importing.Flags().StringSliceVar(&shared, "share", nil,
+		"the `names` of the servers whose credentials are meant for every user")
+
 	var sure bool
-	remove := editing("remove NAME", "Remove a server, and revoke and delete its connections",
-		func(cmd *cobra.Command, name string) (control.Edit, error) {
-			return a.bot(cmd).RemoveServer(cmd.Context(), name, sure)
+	remove := reporting("remove NAME", "Remove a server, and revoke and delete its connections",
+		printer.edit, func(cmd *cobra.Command, args []string) (control.Edit, error) {
+			return a.bot(cmd).RemoveServer(cmd.Context(), args[0], sure)
 		})
 	remove.Flags().BoolVar(&sure, "yes", false, "go ahead though people are connected")
-	return group("servers", "Say which MCP servers people may connect to", a.addServerCommand(), list, remove, reset, importing)
-}
 
-func editing(use, short string, change func(cmd *cobra.Command, argument string) (control.Edit, error)) *cobra.Command {
-	return withJSON(&cobra.Command{
-		Use:   use,
-		Short: short,
-		Args:  needs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			edit, err := change(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			return show(cmd, edit, printer.edit)
-		},
-	})
+	return group("servers", "Say which MCP servers people may connect to",
+		a.addServerCommand(), list, remove, reset, importing)
 }
 
 func (p printer) edit(edit control.Edit) {

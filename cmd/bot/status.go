@@ -13,14 +13,8 @@ import (
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	return withJSON(&cobra.Command{
-		Use:   "status",
-		Short: "Show whether the bot runs, what is wrong, and how busy it is",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return perform(a, cmd, admin.GetStatus, admin.Request{}, printer.status)
-		},
-	})
+	return performing(a, "status", "Show whether the bot runs, what is wrong, and how busy it is",
+		admin.GetStatus, &admin.Request{}, printer.status)
 }
 
 func (p printer) status(s admin.Status) {
@@ -50,18 +44,8 @@ func (p printer) status(s admin.Status) {
 }
 
 func (a *app) reloadCommand() *cobra.Command {
-	return withJSON(&cobra.Command{
-		Use:   "reload",
-		Short: "Put the configuration file into force in the running bot",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			changes, err := a.bot(cmd).Reload(cmd.Context())
-			if err != nil {
-				return err
-			}
-			return show(cmd, changes, printer.reloaded)
-		},
-	})
+	return reporting("reload", "Put the configuration file into force in the running bot", printer.reloaded,
+		func(cmd *cobra.Command, _ []string) (admin.Reloaded, error) { return a.bot(cmd).Reload(cmd.Context()) })
 }
 
 func (p printer) reloaded(changes admin.Reloaded) {
@@ -73,14 +57,8 @@ func (p printer) reloaded(changes admin.Reloaded) {
 
 func (a *app) auditCommand() *cobra.Command {
 	var request admin.Request
-	cmd := withJSON(&cobra.Command{
-		Use:   "audit",
-		Short: "List tool calls, newest first, without their arguments or results",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return perform(a, cmd, admin.GetAudit, request, printer.audit)
-		},
-	})
+	cmd := performing(a, "audit", "List tool calls, newest first, without their arguments or results",
+		admin.GetAudit, &request, printer.audit)
 	cmd.Flags().StringVar(&request.User, "user", "", "only this `person`'s calls")
 	cmd.Flags().StringVar(&request.Server, "server", "", "only calls to the server of this `name`")
 	return paged(cmd, &request)

@@ -14,53 +14,38 @@ import (
 
 func (a *app) usersCommand() *cobra.Command {
 	var request admin.Request
-	list := paged(withJSON(&cobra.Command{
-		Use:   "list",
-		Short: "List people, the servers that they may use, and their connections",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return perform(a, cmd, admin.GetUsers, request, printer.users)
-		},
-	}), &request)
+	list := performing(a, "list", "List people, the servers that they may use, and their connections",
+		admin.GetUsers, &request, printer.users)
 
-	var life string
-	invite := withJSON(&cobra.Command{
-		Use:   "invite",
-		Short: "Make a one-time code that lets its sender in, with a link and a QR code",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if request.Life, err = config.ParseDuration(life); err != nil {
-				return fmt.Errorf("--for: %w", err)
-			}
-			return perform(a, cmd, admin.InviteUser, request, func(p printer, i admin.Invitation) { p.text(i.String()) })
-		},
-	})
-	invite.Flags().StringVar(&life, "for", fmt.Sprint(admin.InvitationLife.Hours(), "h"), "the `duration` for which the code works, such as 90m or 7d")
+	invite := performing(a, "invite", "Make a one-time code that lets its sender in, with a link and a QR code",
+		admin.InviteUser, &request, printString)
+	life := invite.Flags().String("for", fmt.Sprint(admin.InvitationLife.Hours(), "h"),
+		"the `duration` for which the code works, such as 90m or 7d")
+	invite.PreRunE = func(*cobra.Command, []string) (err error) {
+		if request.Life, err = config.ParseDuration(*life); err != nil {
+			return fmt.Errorf("--for: %w", err)
+		}
+		return nil
+	}
 
-	allow := aboutPerson(a, "allow", "Let a person in, or change which servers they may use", admin.AllowUser, &request, printer.allowed)
+	allow := performing(a, "allow PERSON", "Let a person in, or change which servers they may use",
+		admin.AllowUser, &request, printer.allowed)
 	for _, cmd := range []*cobra.Command{allow, invite} {
 		cmd.Flags().StringSliceVar(&request.Servers, "servers", nil, "only the servers of these `names`, instead of all")
 	}
-	disconnect := aboutPerson(a, "disconnect", "Revoke and delete a person's sign-ins; they may connect again",
+	disconnect := performing(a, "disconnect PERSON", "Revoke and delete a person's sign-ins; they may connect again",
 		admin.DisconnectUser, &request, printer.disconnected)
 	disconnect.Flags().StringVar(&request.Server, "server", "", "only at the server of this `name`")
-	remove := aboutPerson(a, "remove", "Shut a person out, revoke their sign-ins and delete their records", admin.RemoveUser, &request, printer.removed)
+	remove := performing(a, "remove PERSON", "Shut a person out, revoke their sign-ins and delete their records",
+		admin.RemoveUser, &request, printer.removed)
 	remove.Flags().BoolVar(&request.Erase, "erase", false, "also delete the audit of their writes")
 
-	return group("users", "Say who may use the bot", list, allow, invite, disconnect, remove)
-}
-
-// aboutPerson makes a command whose arguments, together, name one person: a phone number needs no quotes.
-func aboutPerson[Result any](a *app, name, short string, operation admin.Operation[Result], request *admin.Request, inWords func(printer, Result)) *cobra.Command {
-	return withJSON(&cobra.Command{
-		Use:   name + " PERSON",
-		Short: short,
-		Args:  needs(math.MaxInt),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			request.User = strings.Join(args, " ")
-			return perform(a, cmd, operation, *request, inWords)
-		},
-	})
+	// All the arguments together name the person, so a phone number needs no quotes.
+	for _, cmd := range []*cobra.Command{allow, disconnect, remove} {
+		cmd.Args = needs(math.MaxInt)
+		cmd.PreRun = func(_ *cobra.Command, args []string) { request.User = strings.Join(args, " ") }
+	}
+	return group("users", "Say who may use the bot", paged(list, &request), allow, invite, disconnect, remove)
 }
 
 func (p printer) users(page admin.UserPage) {

@@ -40,12 +40,6 @@ func Clock(now func() time.Time) Option { return func(s *settings) { s.Now = now
 // AuthMethod assigns every client this token_endpoint_auth_method.
 func AuthMethod(method string) Option { return func(s *settings) { s.AuthMethod = method } }
 
-// EventStream answers every MCP request with an event stream.
-func EventStream() Option { return func(s *settings) { s.EventStream = true } }
-
-// PageSize sets how many tools a page of tools/list holds.
-func PageSize(tools int) Option { return func(s *settings) { s.PageSize = tools } }
-
 // Start runs a server until the test ends. The test fails if a client sent something that no correct client sends.
 func Start(t testing.TB, options ...Option) *Server {
 	t.Helper()

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 
+	"valet/internal/atomicfile"
+
 	"github.com/gofrs/flock"
 )
 
@@ -85,22 +87,15 @@ func edit(path string, change func(*document) error) error {
 // WriteFile replaces the file at path in one step, making its folder if need be. The file is its
 // owner's alone. One that root edits keeps its owner, or the daemon could no longer read it.
 func WriteFile(path string, text []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".config-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(text)
-	if err := errors.Join(err, keepOwner(draft, path), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
+	return atomicfile.Write(path, text, func(draft, path string) error {
+		if err := keepOwner(draft, path); err != nil {
+			return err
+		}
+		return os.Rename(draft, path)
+	})
 }
 
-func keepOwner(draft *os.File, path string) error {
+func keepOwner(draft, path string) error {
 	old, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) || os.Geteuid() != 0 {
 		return nil
@@ -109,7 +104,7 @@ func keepOwner(draft *os.File, path string) error {
 	}
 	owner := old.Sys().(*syscall.Stat_t)
 	if old.Mode().Perm() == 0o640 { // root:valet, as services' files are often kept.
-		err = draft.Chmod(0o640)
+		err = os.Chmod(draft, 0o640)
 	}
-	return errors.Join(err, draft.Chown(int(owner.Uid), int(owner.Gid)))
+	return errors.Join(err, os.Chown(draft, int(owner.Uid), int(owner.Gid)))
 }

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -139,13 +138,4 @@ func (r *reader) choosePreset(server *Server, key string) string {
 		return server.Name
 	}
 	return presetAt(server.URL, DefaultServers())
-}
-
-// titleOf turns "team_notes" into "Team notes".
-func titleOf(name string) string {
-	title := []rune(strings.NewReplacer("_", " ", "-", " ").Replace(name))
-	if len(title) > 0 {
-		title[0] = unicode.ToUpper(title[0])
-	}
-	return string(title)
 }

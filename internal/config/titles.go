@@ -1,6 +1,9 @@
 package config
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // distinguishTitles makes sure that an approval names one server, even where two share a preset.
 func distinguishTitles(servers map[string]*Server) {
@@ -13,4 +16,13 @@ func distinguishTitles(servers map[string]*Server) {
 			server.Title += " (" + server.Name + ")"
 		}
 	}
+}
+
+// titleOf turns "team_notes" into "Team notes".
+func titleOf(name string) string {
+	title := []rune(strings.NewReplacer("_", " ", "-", " ").Replace(name))
+	if len(title) > 0 {
+		title[0] = unicode.ToUpper(title[0])
+	}
+	return string(title)
 }

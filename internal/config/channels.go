@@ -2,6 +2,14 @@ package config
 
 import "valet/internal/secret"
 
+// WhatsApp is the linked-device channel.
+type WhatsApp struct {
+	Enabled  bool   `yaml:"enabled"`
+	Phone    string `yaml:"phone"` // Pair this number by code instead of by QR.
+	SelfChat bool   `yaml:"self_chat"`
+	Version  string `yaml:"version"` // Overrides the WhatsApp Web version that is fetched at start.
+}
+
 // Telegram is the Bot API channel.
 type Telegram struct {
 	Token   secret.String `yaml:"token"`
