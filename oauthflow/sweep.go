@@ -120,7 +120,8 @@ func (f *Flow) sweepServer(server string) error {
 					return f.sweepConnection(ctx, all, head.ID)
 				})
 				if unlessClosing(err) != nil && !errors.Is(err, storage.ErrNotFound) {
-					f.o.Log.Error("could not sweep a connection", "server", server, "user", head.User, "error", err)
+					f.o.Log.Error("the sweep could not tend a connection",
+						"server", server, "user", head.User, "error", err)
 				}
 			})
 		}
