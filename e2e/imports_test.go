@@ -32,6 +32,8 @@ var layers = [][]string{
 	{"conversation/chat", "conversation/tools"},
 	{"conversation/turn"},
 	{"conversation/action", "conversation/assistant", "conversation/dispatch", "conversation/schedule/when"},
+	{"conversation/assistant/completions"},
+	{"conversation/assistant/llm"},
 	{"conversation/interpret"},
 	{"conversation/form", "conversation/render"},
 	{"channel", "conversation/phrase"}, // phrase writes channel.Text, and a network takes its own sentences from phrase.
