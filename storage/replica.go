@@ -58,7 +58,8 @@ func joinReplicas(ctx context.Context, db *DB, shared *postgres, dataDir string)
 
 func (r *replica) join(ctx context.Context) error {
 	t, asked := &tenure{}, time.Now()
-	err := r.heartbeats.QueryRowContext(ctx, `INSERT INTO replicas (expires_at) VALUES (`+databaseNow+` + $1) RETURNING id`,
+	err := r.heartbeats.QueryRowContext(ctx,
+		`INSERT INTO replicas (expires_at) VALUES (`+databaseNow+` + $1) RETURNING id`,
 		tenureLife.Milliseconds()).Scan(&t.fence)
 	if err == nil {
 		err = r.claimHome(ctx, t)
@@ -88,7 +89,8 @@ func (r *replica) renew(ctx context.Context) error {
 	t, asked := r.tenure.Load(), time.Now()
 	err := sql.ErrNoRows
 	if t.ctx.Err() == nil {
-		err = r.heartbeats.QueryRowContext(ctx, `UPDATE replicas SET expires_at = `+databaseNow+` + $1 WHERE id = $2 RETURNING id`,
+		err = r.heartbeats.QueryRowContext(ctx,
+			`UPDATE replicas SET expires_at = `+databaseNow+` + $1 WHERE id = $2 RETURNING id`,
 			tenureLife.Milliseconds(), t.fence).Scan(new(int64))
 	}
 	if err == nil {

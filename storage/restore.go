@@ -54,7 +54,7 @@ func (s *Stage) WouldReplace(keys Keys, keyFile string) bool {
 
 // Install puts the stage's databases and their key in place. Wherever it is cut short, no file is lost.
 func (s *Stage) Install(keys Keys, keyFile string) (old Replaced, err error) {
-	if err := errors.Join(os.WriteFile(filepath.Join(s.Dir, installingMark), nil, 0o600), atomicfile.SyncDir(s.Dir)); err != nil {
+	if err := atomicfile.Write(filepath.Join(s.Dir, installingMark), nil, os.Rename); err != nil {
 		return old, err
 	}
 	if old.Key, err = InstallKey(keys, keyFile); err != nil {

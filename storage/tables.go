@@ -36,7 +36,8 @@ var tables = []table{
 	{name: "replicas", serial: true, pending: everyRow}, // And so their leases.
 	{name: "settings", key: "name", place: "name", expired: pastExpiry},
 	{name: "users", key: "id", serial: true, pending: `forgotten`,
-		expired: `successor_id IS NOT NULL AND changed_at < $1`, life: func(Retention) time.Duration { return lockedLife }},
+		expired: `successor_id IS NOT NULL AND changed_at < $1`,
+		life:    func(Retention) time.Duration { return lockedLife }},
 	{name: "attempts", key: "id", place: "id", forgotten: true, pending: attemptIsOpen},
 	{name: "connections", key: "id", place: "id", forgotten: true},
 	{name: "documents", key: "user_id, name", place: userPrefix + "name", forgotten: true, inherited: "name",

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"cmp"
 	"context"
 	"time"
 )
@@ -20,11 +19,14 @@ func (db *DB) VoidPending(ctx context.Context, now time.Time) (told int, err err
 			return err
 		}
 		for _, t := range tables {
-			if t.pending != "" {
-				err = cmp.Or(err, tx.exec(`DELETE FROM `+t.name+` WHERE `+t.pending))
+			if t.pending == "" {
+				continue
+			}
+			if err := tx.exec(`DELETE FROM ` + t.name + ` WHERE ` + t.pending); err != nil {
+				return err
 			}
 		}
-		if err := cmp.Or(err, tx.exec(`UPDATE users SET question = '', asked_at = 0 WHERE question <> ''`)); err != nil {
+		if err := tx.exec(`UPDATE users SET question = '', asked_at = 0 WHERE question <> ''`); err != nil {
 			return err
 		}
 		for _, user := range affected {

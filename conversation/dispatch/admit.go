@@ -22,7 +22,8 @@ func (d *Dispatcher) Admits(user storage.User) bool {
 	name, _ := user.Channel()
 	everyone := name + ":*"
 	listed := func(entry string) bool { return entry == user.Address || entry == user.Alias || entry == everyone }
-	return user.Owner || slices.ContainsFunc(d.Config().Access.Allow, listed) || slices.ContainsFunc(d.AlsoAllow, listed)
+	return user.Owner || slices.ContainsFunc(d.Config().Access.Allow, listed) ||
+		slices.ContainsFunc(d.AlsoAllow, listed)
 }
 
 // sender is who wrote a message: as we have them stored, if at all, and as the message describes them.

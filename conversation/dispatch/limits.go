@@ -59,27 +59,28 @@ type userRate struct {
 }
 
 // allow reports whether a user may send one more message and, if not, whether they have been told.
-func (p *rateLimiter) allow(user storage.UserID, perMinute int, now time.Time) (allowed, warned bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	own := p.users[user]
+func (l *rateLimiter) allow(user storage.UserID, perMinute int, now time.Time) (allowed, warned bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	own := l.users[user]
 	if own == nil || own.Burst() != perMinute {
-		if p.users == nil {
-			p.users = map[storage.UserID]*userRate{}
+		if l.users == nil {
+			l.users = map[storage.UserID]*userRate{}
 		}
 		own = &userRate{Limiter: rate.NewLimiter(rate.Limit(perMinute)/60, perMinute)}
-		p.users[user] = own
+		l.users[user] = own
 	}
 	allowed = own.AllowN(now, 1)
 	warned, own.refused = !allowed && own.refused, !allowed
 	return allowed, warned
 }
 
-func (p *rateLimiter) dropIdle(now time.Time) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	maps.DeleteFunc(p.users, func(_ storage.UserID, own *userRate) bool { return own.TokensAt(now) >= float64(own.Burst()) })
-	if len(p.users) == 0 {
-		p.users = nil // A map never shrinks.
+func (l *rateLimiter) dropIdle(now time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	idle := func(_ storage.UserID, own *userRate) bool { return own.TokensAt(now) >= float64(own.Burst()) }
+	maps.DeleteFunc(l.users, idle)
+	if len(l.users) == 0 {
+		l.users = nil // A map never shrinks.
 	}
 }

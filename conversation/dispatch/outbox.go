@@ -14,7 +14,7 @@ import (
 
 const (
 	sendLease   = "send/"
-	sendBatch   = 8
+	batchSize   = 8
 	sendTimeout = 2 * time.Minute
 	maxBackoff  = time.Minute
 	// awaitingUserPause is how long a reply that awaits its user is left alone. Any new reply tries it sooner.
@@ -52,35 +52,43 @@ func (d *Dispatcher) deliver(w *worker) {
 	defer lease.Release()
 	ctx, unbind := lease.Bind(d.work)
 	defer unbind()
+	delivery := delivery{d, r, lease, user}
 	for more := true; more; {
-		if more, err = r.deliverBatch(ctx, w, lease, &user); err != nil {
+		if more, err = delivery.sendBatch(ctx, w.woken); err != nil {
 			d.warn("record a delivery", err)
 			return
 		}
 	}
 }
 
-func (r *channelRunner) deliverBatch(ctx context.Context, w *worker, lease *storage.Lease, user *storage.User) (more bool, err error) {
-	d := r.dispatcher
-	batch, err := d.DB.Read(ctx).NextReplies(user.ID, sendBatch)
+// delivery is the work on one user's outbox, under its lease.
+type delivery struct {
+	*Dispatcher
+	runner *channelRunner
+	lease  *storage.Lease
+	user   storage.User
+}
+
+func (d *delivery) sendBatch(ctx context.Context, woken <-chan struct{}) (more bool, err error) {
+	batch, err := d.DB.Read(ctx).NextReplies(d.user.ID, batchSize)
 	if err != nil || len(batch) == 0 {
 		return false, err
 	}
 	done := 0
 	var failure error
 	for _, outgoing := range batch {
-		failure = r.deliverOne(ctx, lease, user, outgoing)
+		failure = d.sendOne(ctx, outgoing)
 		if failure != nil {
 			break
 		}
 		done++
 	}
 
-	more = done == sendBatch
+	more = done == batchSize
 	// If this commit is lost, a reply is sent again under the same id.
 	// So it is batched with the next fsync, unless something waits for it.
-	hurry := (<-chan struct{})(w.woken)
-	if answerWaits := batch[len(batch)-1].Ref == user.Question; more || answerWaits {
+	hurry := woken
+	if answerWaits := batch[len(batch)-1].Ref == d.user.Question; more || answerWaits {
 		hurry = nil
 	}
 	return more, d.DB.WriteUnhurried(context.WithoutCancel(ctx), hurry, func(tx *storage.Tx) error {
@@ -91,63 +99,63 @@ func (r *channelRunner) deliverBatch(ctx context.Context, w *worker, lease *stor
 		}
 		switch {
 		case failure != nil:
-			if err := tx.Fence(lease); err != nil { // A successor may have delivered what we could not.
+			if err := tx.Fence(d.lease); err != nil { // A successor may have delivered what we could not.
 				return err
 			}
-			return d.postpone(tx, *user, batch[done], failure)
-		case user.Forgotten:
-			return tx.DropForgotten(user.ID)
+			return d.postpone(tx, d.user, batch[done], failure)
+		case d.user.Forgotten:
+			return tx.DropForgotten(d.user.ID)
 		}
 		return nil
 	})
 }
 
-// deliverOne returns nil if the reply is done with.
-func (r *channelRunner) deliverOne(ctx context.Context, lease *storage.Lease, user *storage.User, outgoing storage.Outgoing) error {
-	d := r.dispatcher
+// sendOne returns nil if the reply is done with.
+func (d *delivery) sendOne(ctx context.Context, outgoing storage.Outgoing) error {
 	ctx, done := d.Budget.Share(ctx)
 	defer done()
 	if err := budget.HoldForTransfer(ctx, outgoing.Unread); err != nil {
 		return err
 	}
-	body, err := d.DB.Read(ctx).ReadOutgoing(user.ID, outgoing)
+	body, err := d.DB.Read(ctx).ReadOutgoing(d.user.ID, outgoing)
 	if err != nil {
 		return err
 	}
 	var reply channel.Reply
 	if err := json.Unmarshal(body, &reply); err != nil {
-		d.Log.Error("dropped a stored reply that is damaged", "user", user.ID, "error", err)
+		d.Log.Error("dropped a stored reply that is damaged", "user", d.user.ID, "error", err)
 		return nil
 	}
-	if !d.Admits(*user) {
-		d.Log.Info("dropped a reply to someone who is no longer let in", "user", user.ID)
+	if !d.Admits(d.user) {
+		d.Log.Info("dropped a reply to someone who is no longer let in", "user", d.user.ID)
 		return nil
 	}
 	setQuestion := func(id string, asked time.Time) error {
 		return d.DB.Write(ctx, func(tx *storage.Tx) error {
-			if err := tx.Fence(lease); err != nil { // A successor may have asked a newer one.
+			if err := tx.Fence(d.lease); err != nil { // A successor may have asked a newer one.
 				return err
 			}
-			return resetQuestion(tx, user.ID, reply.ID, id, asked)
+			return resetQuestion(tx, d.user.ID, reply.ID, id, asked)
 		})
 	}
 	// Before the send, because the answer can be back before Send returns.
-	if reply.Question && user.Question != reply.ID {
+	if reply.Question && d.user.Question != reply.ID {
 		if err := setQuestion(reply.ID, d.Now()); err != nil {
 			return err
 		}
-		user.Question = reply.ID
+		d.user.Question = reply.ID
 	}
 
 	sending, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	began := d.Now()
-	err = contain.Panic(func() error { return r.Send(sending, recipient(*user), reply) })
+	err = contain.Panic(func() error { return d.runner.Send(sending, recipient(d.user), reply) })
 	if d.OnSend != nil {
-		d.OnSend(r.Name(), err)
+		d.OnSend(d.runner.Name(), err)
 	}
 	if errors.Is(err, channel.ErrUndeliverable) || errors.Is(err, contain.ErrPanic) {
-		d.Log.Error("dropped a reply that cannot be delivered", "user", user.ID, "channel", r.Name(), "error", err)
+		d.Log.Error("dropped a reply that cannot be delivered", "user", d.user.ID,
+			"channel", d.runner.Name(), "error", err)
 		if !reply.Question {
 			return nil
 		}

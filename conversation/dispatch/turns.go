@@ -129,7 +129,8 @@ func (d *Dispatcher) observe(t *Turn, took time.Duration, err error) {
 		level = slog.LevelInfo
 	}
 	d.Log.LogAttrs(d.work, level, "turn", slog.String("turn", t.Ref), slog.Int64("user", int64(t.User.ID)),
-		slog.String("channel", name), slog.String("kind", t.Kind), slog.Duration("took", took), slog.Bool("ok", err == nil))
+		slog.String("channel", name), slog.String("kind", t.Kind),
+		slog.Duration("took", took), slog.Bool("ok", err == nil))
 	if d.OnTurn != nil {
 		d.OnTurn(name, took, err)
 	}
@@ -151,7 +152,8 @@ func (d *Dispatcher) checkInterrupts(user storage.UserID) {
 	items, err := d.DB.Read(d.work).Inbox(user)
 	d.warn("look for a cancellation", err)
 	own := slices.IndexFunc(items, func(item storage.Item) bool { return item.Ref == t.Ref })
-	if own >= 0 && slices.ContainsFunc(items[own+1:], func(item storage.Item) bool { return item.Lane == storage.Interrupt }) {
+	interrupts := func(item storage.Item) bool { return item.Lane == storage.Interrupt }
+	if own >= 0 && slices.ContainsFunc(items[own+1:], interrupts) {
 		t.interrupt(ErrInterrupted)
 	}
 }

@@ -109,8 +109,8 @@ func (a *Alerter) post(address string, body []byte) (retry bool, err error) {
 	request.Header.Set("Content-Type", "application/json")
 	response, err := a.http(address).Do(request)
 	if err != nil {
-		cause := errors.Unwrap(err).Error() // The client's own wrapper quotes the address.
-		return !errors.Is(err, safehttp.ErrForbidden), errors.New(strings.ReplaceAll(cause, request.URL.Hostname(), "[host]"))
+		cause := strings.ReplaceAll(safehttp.WithoutAddress(err).Error(), request.URL.Hostname(), "[host]")
+		return !errors.Is(err, safehttp.ErrForbidden), errors.New(cause)
 	}
 	defer response.Body.Close()
 	if status := response.StatusCode; status >= http.StatusMultipleChoices {
