@@ -112,11 +112,11 @@ func (c *Client) operate(ctx context.Context, step string, work func(context.Con
 	defer cancel()
 	defer context.AfterFunc(s.ctx, cancel)()
 
-	slots, fault := c.pool.takeSlot(ctx, c.server.Name)
+	free, fault := c.pool.takeSlot(ctx, c.server.Name)
 	if fault != nil {
 		return fault.at(step)
 	}
-	defer slots.free()
+	defer free()
 
 	o := &operation{session: s, server: c.server}
 	if fault := work(ctx, o); fault != nil {

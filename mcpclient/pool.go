@@ -4,6 +4,7 @@ import (
 	"container/list"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -32,8 +33,8 @@ type Pool struct {
 
 	mu       sync.Mutex
 	sessions map[string]*session
-	idle     list.List // Of *session, longest idle first.
-	slots    map[string]slots
+	idle     list.List                // Of *session, longest idle first.
+	slots    map[string]chan struct{} // By server, with one element for each call in flight.
 	serial   uint64
 	closed   bool
 }
@@ -45,7 +46,7 @@ func NewPool(o Options) *Pool {
 	if o.Log == nil {
 		o.Log = slog.New(slog.DiscardHandler)
 	}
-	return &Pool{options: o, sessions: map[string]*session{}, slots: map[string]slots{}}
+	return &Pool{options: o, sessions: map[string]*session{}, slots: map[string]chan struct{}{}}
 }
 
 // Client returns a handle on the session named key, which opens on first use.
@@ -131,6 +132,27 @@ func (p *Pool) release(s *session) {
 		s.lastUsed, s.idlePlace = time.Now(), p.idle.PushBack(s)
 	default: // It was replaced while in use.
 		p.closeLater(s)
+	}
+}
+
+// takeSlot waits briefly, so that a burst queues while a server that is stuck is soon reported.
+func (p *Pool) takeSlot(ctx context.Context, server string) (free func(), _ *Error) {
+	limit := p.options.Config().Limits.CallsInFlight
+	p.mu.Lock()
+	slots := p.slots[server]
+	if cap(slots) != limit {
+		slots = make(chan struct{}, limit)
+		p.slots[server] = slots
+	}
+	p.mu.Unlock()
+
+	select {
+	case slots <- struct{}{}:
+		return func() { <-slots }, nil
+	case <-ctx.Done():
+		return nil, interrupted(ctx)
+	case <-time.After(maxSlotWait):
+		return nil, &Error{Kind: Busy, Err: fmt.Errorf("%d calls are in flight, which is limits.calls_in_flight", limit)}
 	}
 }
 

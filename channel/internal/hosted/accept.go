@@ -14,7 +14,9 @@ const sendersAtOnce = 100
 
 // AcceptAll passes messages to accept: each sender's in order, stopping at the first that fails,
 // and the senders side by side, so that the store can group their commits.
-func AcceptAll(ctx context.Context, messages []channel.Message, accept func(context.Context, channel.Message) error) error {
+func AcceptAll(
+	ctx context.Context, messages []channel.Message, accept func(context.Context, channel.Message) error,
+) error {
 	bySender := map[string][]channel.Message{}
 	for _, message := range messages {
 		bySender[message.From] = append(bySender[message.From], message)

@@ -3,6 +3,7 @@ package hosted
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"strconv"
 	"strings"
@@ -81,10 +82,13 @@ func (c *Chats) Question(ctx context.Context, address, messageID string) (string
 // recall returns the chat's value for topic, unless a later subject has taken its place.
 func (c *Chats) recall(ctx context.Context, topic, address, subject string) (string, error) {
 	stored, err := c.Memory.Recall(ctx, Key(topic, address))
-	if value, ok := strings.CutPrefix(string(stored), subject+" "); ok {
-		return value, err
+	if err != nil {
+		return "", fmt.Errorf("recall a chat's %s: %w", topic, err)
 	}
-	return "", err
+	if value, ok := strings.CutPrefix(string(stored), subject+" "); ok {
+		return value, nil
+	}
+	return "", nil
 }
 
 // remember records what has already been sent, so it outlasts ctx, and its failure fails no send.
