@@ -13,13 +13,13 @@ import (
 // Doctor examines the bot from within, with its environment and its way to the network.
 // Both the server and the user as whom to look may be empty.
 func (s *Service) Doctor(ctx context.Context, server, as string) (report doctor.Report, err error) {
-	patient := doctor.Patient{
+	installation := doctor.Installation{
 		Config: s.Config(), ConfigFile: s.ConfigFile, HTTP: s.HTTP, DB: s.DB, Bot: s.Bot,
 		Running: !s.Started.IsZero(), Problems: s.Health.Reports(), WhatsAppLinked: s.linked(),
 	}
 	var scope doctor.Scope
 	if server != "" {
-		if scope.Server, err = ServerNamed(patient.Config, server); err != nil {
+		if scope.Server, err = ServerNamed(installation.Config, server); err != nil {
 			return report, err
 		}
 	}
@@ -30,7 +30,7 @@ func (s *Service) Doctor(ctx context.Context, server, as string) (report doctor.
 		}
 		scope.As = user.ID
 	}
-	report = patient.Examine(ctx, scope)
+	report = installation.Examine(ctx, scope)
 	report.Checks = append([]doctor.Check{s.checkConfiguration()}, report.Checks...)
 	return report, nil
 }

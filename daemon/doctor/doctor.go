@@ -61,8 +61,8 @@ func Found(verdict Verdict, name, detail string, advice ...string) Check {
 	return Check{Name: name, Verdict: verdict, Detail: detail, Advice: advice}
 }
 
-// Patient is the installation under examination.
-type Patient struct {
+// Installation is what the checks look at.
+type Installation struct {
 	Config     *config.Config
 	ConfigFile string
 	HTTP       func(adminURL string) *http.Client
@@ -83,26 +83,27 @@ type Scope struct {
 	As     storage.UserID // Also look at the servers through this user's connections.
 }
 
-// patience bounds an examination, whose checks run side by side.
-const patience = 45 * time.Second
+// timeLimit bounds an examination, whose checks run side by side.
+const timeLimit = 45 * time.Second
 
 // Examine runs the checks.
-func (p Patient) Examine(ctx context.Context, scope Scope) Report {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (in Installation) Examine(ctx context.Context, scope Scope) Report {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	var examinations []func(context.Context) []Check
 	servers := []*config.Server{scope.Server}
 	if scope.Server == nil {
-		examinations = append(examinations, p.storage, p.permissions, p.channels, p.publicURL, p.returnPage, p.model, p.transcription, p.reported)
+		examinations = append(examinations, in.storage, in.permissions, in.channels, in.publicURL, in.returnPage,
+			in.model, in.transcription, in.reported)
 		servers = nil
-		for _, name := range slices.Sorted(maps.Keys(p.Config.Servers)) {
-			servers = append(servers, p.Config.Servers[name])
+		for _, name := range slices.Sorted(maps.Keys(in.Config.Servers)) {
+			servers = append(servers, in.Config.Servers[name])
 		}
 	}
 	var clocks clocks
 	for _, server := range servers {
 		examinations = append(examinations, func(ctx context.Context) []Check {
-			return append([]Check{p.server(ctx, server, &clocks)}, p.inspect(ctx, server, scope)...)
+			return append([]Check{in.server(ctx, server, &clocks)}, in.inspect(ctx, server, scope)...)
 		})
 	}
 
@@ -116,8 +117,8 @@ func (p Patient) Examine(ctx context.Context, scope Scope) Report {
 }
 
 // reported passes on what a running bot knows to be wrong.
-func (p Patient) reported(context.Context) (checks []Check) {
-	for _, report := range p.Problems {
+func (in Installation) reported(context.Context) (checks []Check) {
+	for _, report := range in.Problems {
 		if report.Component == "model" || report.Component == "transcription" {
 			continue // It dates from the last user's request, and we have just made our own.
 		}

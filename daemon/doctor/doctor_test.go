@@ -15,11 +15,11 @@ func TestPublicURLMustLeadToThisBot(t *testing.T) {
 	served := &config.Config{}
 	proxy := httptest.NewServer(web.Handler(nil, func() *config.Config { return served }, nil))
 	defer proxy.Close()
-	patient := Patient{Config: &config.Config{PublicURL: proxy.URL}, Running: true, HTTP: safehttp.New(safehttp.Options{}).For}
+	installation := Installation{Config: &config.Config{PublicURL: proxy.URL}, Running: true, HTTP: safehttp.New(safehttp.Options{}).For}
 
 	for publicURL, want := range map[string]Verdict{proxy.URL: OK, "https://another.example": Problem} {
 		served.PublicURL = publicURL
-		if got := patient.publicURL(t.Context())[0]; got.Verdict != want {
+		if got := installation.publicURL(t.Context())[0]; got.Verdict != want {
 			t.Errorf("a proxy to the bot of %s gives %+v", publicURL, got)
 		}
 	}

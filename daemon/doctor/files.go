@@ -15,41 +15,43 @@ import (
 // lowSpace is the number of free bytes below which a disk is worth a warning.
 const lowSpace = 100 << 20
 
-func (p Patient) storage(ctx context.Context) []Check {
+func (in Installation) storage(ctx context.Context) []Check {
 	switch {
-	case errors.Is(p.DBErr, storage.ErrNoDatabase):
-		return []Check{Found(Warning, "database", p.DBErr.Error())}
-	case errors.Is(p.DBErr, storage.ErrMissingKey), errors.Is(p.DBErr, storage.ErrWrongKey):
-		return []Check{Found(Problem, "key", p.DBErr.Error())}
-	case p.DBErr != nil:
-		return []Check{Found(Problem, "database", p.DBErr.Error())}
+	case errors.Is(in.DBErr, storage.ErrNoDatabase):
+		return []Check{Found(Warning, "database", in.DBErr.Error())}
+	case errors.Is(in.DBErr, storage.ErrMissingKey), errors.Is(in.DBErr, storage.ErrWrongKey):
+		return []Check{Found(Problem, "key", in.DBErr.Error())}
+	case in.DBErr != nil:
+		return []Check{Found(Problem, "database", in.DBErr.Error())}
 	}
-	key := pass("key", "%s opens the database", p.Config.KeyFile)
-	if _, err := os.Stat(p.Config.KeyFile); err != nil {
-		key = Found(Problem, "key", err.Error(), "Put the key file back before the bot stops: nothing can be read without it.")
+	key := pass("key", "%s opens the database", in.Config.KeyFile)
+	if _, err := os.Stat(in.Config.KeyFile); err != nil {
+		key = Found(Problem, "key", err.Error(),
+			"Put the key file back before the bot stops: nothing can be read without it.")
 	}
-	return []Check{key, p.database(ctx)}
+	return []Check{key, in.database(ctx)}
 }
 
-func (p Patient) database(ctx context.Context) Check {
-	if err := p.DB.Verify(ctx); err != nil {
+func (in Installation) database(ctx context.Context) Check {
+	if err := in.DB.Verify(ctx); err != nil {
 		return Found(Problem, "database", err.Error(), "`bot status` says what to do.")
 	}
-	users, inbox, outbox, err := p.DB.Read(ctx).Totals()
+	users, inbox, outbox, err := in.DB.Read(ctx).Totals()
 	if err != nil {
 		return Found(Problem, "database", err.Error())
 	}
 	var disk syscall.Statfs_t
-	if err := syscall.Statfs(p.Config.DataDir, &disk); err != nil {
+	if err := syscall.Statfs(in.Config.DataDir, &disk); err != nil {
 		return Found(Problem, "database", "data_dir: "+err.Error())
 	}
 	if free := disk.Bavail * uint64(disk.Bsize); free < lowSpace {
-		return Found(Warning, "database", fmt.Sprintf("%d MiB free in %s", free>>20, p.Config.DataDir), "Free some space.")
+		return Found(Warning, "database", fmt.Sprintf("%d MiB free in %s", free>>20, in.Config.DataDir),
+			"Free some space.")
 	}
 	return pass("database", "users: %v, messages waiting: %v, replies waiting: %v", users, inbox, outbox)
 }
 
-func (p Patient) permissions(context.Context) []Check {
+func (in Installation) permissions(context.Context) []Check {
 	const (
 		write   = 0o022
 		foreign = 0o007 | write // A group may read, as when a service manager hands over a file.
@@ -58,8 +60,8 @@ func (p Patient) permissions(context.Context) []Check {
 		path      string
 		forbidden fs.FileMode
 	}
-	rules := []rule{{p.Config.DataDir, foreign}, {p.Config.KeyFile, foreign}, {p.ConfigFile, write}}
-	databases, _ := filepath.Glob(filepath.Join(p.Config.DataDir, "*.db")) // A name that is no pattern matches nothing.
+	rules := []rule{{in.Config.DataDir, foreign}, {in.Config.KeyFile, foreign}, {in.ConfigFile, write}}
+	databases, _ := filepath.Glob(filepath.Join(in.Config.DataDir, "*.db")) // A name that is no pattern matches nothing.
 	for _, path := range databases {
 		rules = append(rules, rule{path, foreign})
 	}

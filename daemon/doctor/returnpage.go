@@ -11,13 +11,13 @@ import (
 )
 
 // returnPage arrives as a browser would, and expects the static page with the query intact.
-func (p Patient) returnPage(ctx context.Context) []Check {
+func (in Installation) returnPage(ctx context.Context) []Check {
 	const query = "state=doctor"
-	page := p.Config.ReturnPage
+	page := in.Config.ReturnPage
 	if page == "" {
 		return nil
 	}
-	client := *p.HTTP(page)
+	client := *in.HTTP(page)
 	client.CheckRedirect = func(next *http.Request, via []*http.Request) error {
 		const mostRedirects = 3
 		if !oauthflow.SamePage(next.URL.String(), page) || next.URL.RawQuery != query || len(via) > mostRedirects {

@@ -25,8 +25,8 @@ func TestTheReturnPageMustGetTheResponse(t *testing.T) {
 		"/moved":       Problem,
 		"/missing":     Problem,
 	} {
-		patient := Patient{Config: &config.Config{ReturnPage: host.URL + path}, HTTP: safehttp.New(safehttp.Options{}).For}
-		if got := patient.returnPage(t.Context())[0]; got.Verdict != want {
+		installation := Installation{Config: &config.Config{ReturnPage: host.URL + path}, HTTP: safehttp.New(safehttp.Options{}).For}
+		if got := installation.returnPage(t.Context())[0]; got.Verdict != want {
 			t.Errorf("%s gives %+v", path, got)
 		}
 	}

@@ -19,14 +19,14 @@ import (
 )
 
 // Server says how users would sign in to a server, which need not be configured, or why they cannot.
-func (p Patient) Server(ctx context.Context, server *config.Server) Check {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (in Installation) Server(ctx context.Context, server *config.Server) Check {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	return p.server(ctx, server, &clocks{})
+	return in.server(ctx, server, &clocks{})
 }
 
-func (p Patient) server(ctx context.Context, server *config.Server, clocks *clocks) Check {
-	flow := oauthflow.New(p.DB, oauthflow.Options{Config: func() *config.Config { return p.Config }, HTTP: p.HTTP})
+func (in Installation) server(ctx context.Context, server *config.Server, clocks *clocks) Check {
+	flow := oauthflow.New(in.DB, oauthflow.Options{Config: func() *config.Config { return in.Config }, HTTP: in.HTTP})
 	defer flow.Close()
 	asked := time.Now()
 	d := flow.Probe(ctx, server)
@@ -35,7 +35,7 @@ func (p Patient) server(ctx context.Context, server *config.Server, clocks *cloc
 	check := Check{Name: "server " + server.Name, Verdict: OK, Steps: d.Steps, Advice: d.Advice}
 	switch {
 	case d.Problem != nil:
-		check.Verdict, check.Detail, check.Setup = Problem, d.Problem.Error(), SetupOf(p.Config, server)
+		check.Verdict, check.Detail, check.Setup = Problem, d.Problem.Error(), SetupOf(in.Config, server)
 		if failure, explained := errors.AsType[*oauthflow.DiscoveryError](d.Problem); explained {
 			check.Detail = phrase.WhyNoLink(failure).String()
 		}
@@ -47,7 +47,7 @@ func (p Patient) server(ctx context.Context, server *config.Server, clocks *cloc
 	default:
 		check.Detail = signIn(d)
 	}
-	p.checkTransport(ctx, server, &check)
+	in.checkTransport(ctx, server, &check)
 	if check.Verdict == OK && len(check.Advice) > 0 {
 		check.Verdict = Warning
 	}
@@ -95,18 +95,19 @@ func list(names []string) string {
 }
 
 // inspect shows what the configuration makes of a server's answers. It shows names, never a user's values.
-func (p Patient) inspect(ctx context.Context, server *config.Server, scope Scope) []Check {
+func (in Installation) inspect(ctx context.Context, server *config.Server, scope Scope) []Check {
 	if scope.As == 0 {
 		return nil
 	}
 	name := server.Name + " tools"
-	found, err := p.Bot.Inspect(ctx, scope.As, server)
+	found, err := in.Bot.Inspect(ctx, scope.As, server)
 	if errors.Is(err, oauthflow.ErrNotConnected) {
 		verdict := Warning
 		if scope.Server != nil {
 			verdict = Problem
 		}
-		return []Check{Found(verdict, name, "the user is not connected", "Have them send /connect "+server.Name+" first.")}
+		return []Check{Found(verdict, name, "the user is not connected",
+			"Have them send /connect "+server.Name+" first.")}
 	} else if err != nil {
 		return []Check{Found(Problem, name, err.Error())}
 	}
@@ -150,7 +151,8 @@ func contextCheck(server *config.Server, account interpret.Account, err error) C
 	if check.Verdict == Warning {
 		var fields map[string]json.RawMessage
 		_ = json.Unmarshal([]byte(account.Context), &fields) // What is no object has no fields.
-		check.Advice = []string{fmt.Sprintf("The server's fields are: %s. Name the right ones under %s.", list(slices.Sorted(maps.Keys(fields))), section)}
+		check.Advice = []string{fmt.Sprintf("The server's fields are: %s. Name the right ones under %s.",
+			list(slices.Sorted(maps.Keys(fields))), section)}
 	}
 	return check
 }

@@ -19,17 +19,18 @@ import (
 )
 
 // channels asks each network afresh, with a client that is never run and so takes no messages.
-func (p Patient) channels(ctx context.Context) (checks []Check) {
+func (in Installation) channels(ctx context.Context) (checks []Check) {
 	quiet, unheard := slog.New(slog.DiscardHandler), &health.Tracker{}
-	if p.Config.WhatsApp.Enabled {
-		checks = p.whatsApp(ctx)
+	if in.Config.WhatsApp.Enabled {
+		checks = in.whatsApp(ctx)
 	}
-	if c := p.Config.Telegram; c != nil {
-		name, err := telegram.New(telegram.Options{Config: *c, HTTP: p.HTTP(c.BaseURL), Health: unheard, Log: quiet}).Username(ctx)
-		checks = append(checks, outcome(telegram.Name, "the token is that of @"+name, err, "Check telegram.token, and that this machine can reach telegram.base_url."))
+	if c := in.Config.Telegram; c != nil {
+		name, err := telegram.New(telegram.Options{Config: *c, HTTP: in.HTTP(c.BaseURL), Health: unheard, Log: quiet}).Username(ctx)
+		checks = append(checks, outcome(telegram.Name, "the token is that of @"+name, err,
+			"Check telegram.token, and that this machine can reach telegram.base_url."))
 	}
-	if c := p.Config.CloudAPI; c != nil {
-		api := cloudapi.New(cloudapi.Options{Config: *c, HTTP: p.HTTP(c.BaseURL), Health: unheard, Log: quiet})
+	if c := in.Config.CloudAPI; c != nil {
+		api := cloudapi.New(cloudapi.Options{Config: *c, HTTP: in.HTTP(c.BaseURL), Health: unheard, Log: quiet})
 		number, err := api.Number(ctx)
 		checks = append(checks, outcome(cloudapi.Name, "the number is "+number, err,
 			"Check cloudapi.access_token and cloudapi.phone_number_id, and that this machine can reach cloudapi.base_url."))
@@ -37,8 +38,9 @@ func (p Patient) channels(ctx context.Context) (checks []Check) {
 			checks = append(checks, subscription(ctx, api))
 		}
 	}
-	if checks == nil && !p.Config.WhatsApp.Enabled {
-		return []Check{Found(Warning, "channels", "none is on, so only `bot chat` works", "Set whatsapp.enabled, or configure telegram or cloudapi.")}
+	if checks == nil && !in.Config.WhatsApp.Enabled {
+		return []Check{Found(Warning, "channels", "none is on, so only `bot chat` works",
+			"Set whatsapp.enabled, or configure telegram or cloudapi.")}
 	}
 	return checks
 }
@@ -63,18 +65,20 @@ func outcome(name, success string, err error, advice string) Check {
 	return pass(name, "%s", success)
 }
 
-func (p Patient) whatsApp(ctx context.Context) []Check {
+func (in Installation) whatsApp(ctx context.Context) []Check {
 	const name = "whatsapp"
-	if slices.ContainsFunc(p.Problems, func(r health.Report) bool { return r.Component == name }) {
+	if slices.ContainsFunc(in.Problems, func(r health.Report) bool { return r.Component == name }) {
 		return nil // The running bot knows better.
 	}
-	if !p.Running {
-		if _, _, err := get(ctx, p.HTTP(""), "https://web.whatsapp.com/"); err != nil {
-			return []Check{Found(Problem, name, err.Error(), "Check that this machine can reach web.whatsapp.com on port 443, or set HTTPS_PROXY.")}
+	if !in.Running {
+		if _, _, err := get(ctx, in.HTTP(""), "https://web.whatsapp.com/"); err != nil {
+			return []Check{Found(Problem, name, err.Error(),
+				"Check that this machine can reach web.whatsapp.com on port 443, or set HTTPS_PROXY.")}
 		}
 	}
-	if !p.WhatsAppLinked {
-		return []Check{Found(Warning, name, "no account is linked", "Start `bot serve` and scan its QR code, or run `bot pair` while it runs.")}
+	if !in.WhatsAppLinked {
+		return []Check{Found(Warning, name, "no account is linked",
+			"Start `bot serve` and scan its QR code, or run `bot pair` while it runs.")}
 	}
 	return []Check{pass(name, "an account is linked")}
 }
@@ -94,57 +98,59 @@ func get(ctx context.Context, client *http.Client, address string) (status int, 
 }
 
 // publicURL goes out through the reverse proxy and expects to meet this bot.
-func (p Patient) publicURL(ctx context.Context) []Check {
+func (in Installation) publicURL(ctx context.Context) []Check {
 	const name = "public_url"
-	base := p.Config.PublicURL
+	base := in.Config.PublicURL
 	if base == "" {
 		return nil
 	}
-	if !p.Running {
+	if !in.Running {
 		return []Check{Found(Warning, name, "it can be checked only while the bot runs")}
 	}
-	status, body, err := get(ctx, p.HTTP(base), base+oauthflow.ClientDocumentPath)
+	status, body, err := get(ctx, in.HTTP(base), base+oauthflow.ClientDocumentPath)
 	var document oauthflow.ClientMetadata
-	if err == nil && (json.Unmarshal(body, &document) != nil || document.ClientID != oauthflow.ClientDocument(p.Config).ClientID) {
+	ours := json.Unmarshal(body, &document) == nil && document.ClientID == oauthflow.ClientDocument(in.Config).ClientID
+	if err == nil && !ours {
 		err = fmt.Errorf("%s%s answers HTTP %d, and not with the bot's document", base, oauthflow.ClientDocumentPath, status)
 	}
-	return []Check{outcome(name, base+" leads to the bot", err, "Have your reverse proxy pass "+base+"/ on to http://"+p.Config.Listen+"/.")}
+	return []Check{outcome(name, base+" leads to the bot", err,
+		"Have your reverse proxy pass "+base+"/ on to http://"+in.Config.Listen+"/.")}
 }
 
-// lonelyHost offers a model no server.
-type lonelyHost struct{ assistant.Host }
+// emptyHost offers a model no server.
+type emptyHost struct{ assistant.Host }
 
-func (lonelyHost) Servers(context.Context) []assistant.Server { return nil }
-func (lonelyHost) Spend(int) bool                             { return true }
+func (emptyHost) Servers(context.Context) []assistant.Server { return nil }
+func (emptyHost) Spend(int) bool                             { return true }
 
-func (p Patient) model(ctx context.Context) []Check {
-	if p.Config.Model == nil {
+func (in Installation) model(ctx context.Context) []Check {
+	if in.Config.Model == nil {
 		return []Check{pass("model", "none, so people use commands")}
 	}
-	return p.tryEndpoint("model", p.Config.Model.Name, func(a *assistant.Assistant) error {
+	return in.tryEndpoint("model", in.Config.Model.Name, func(a *assistant.Assistant) error {
 		var history assistant.History
 		history.Ask(assistant.Request{Text: "This is a test of the connection. Reply with one word."})
-		_, err := a.Run(ctx, lonelyHost{}, &history)
+		_, err := a.Run(ctx, emptyHost{}, &history)
 		return err
 	})
 }
 
-func (p Patient) transcription(ctx context.Context) []Check {
-	if p.Config.Transcription == nil {
+func (in Installation) transcription(ctx context.Context) []Check {
+	if in.Config.Transcription == nil {
 		return nil
 	}
 	// The header of a WAV file with one second of 16-bit mono at 8 kHz.
 	const header = "RIFF\xa4\x3e\x00\x00WAVEfmt \x10\x00\x00\x00\x01\x00\x01\x00\x40\x1f\x00\x00\x80\x3e\x00\x00\x02\x00\x10\x00data\x80\x3e\x00\x00"
-	return p.tryEndpoint("transcription", p.Config.Transcription.Name, func(a *assistant.Assistant) error {
+	return in.tryEndpoint("transcription", in.Config.Transcription.Name, func(a *assistant.Assistant) error {
 		_, err := a.Transcribe(ctx, "audio/wav", append([]byte(header), make([]byte, 16000)...))
 		return err
 	})
 }
 
 // tryEndpoint makes a real, tiny request: nothing less shows that the key, the name and the credit are good.
-func (p Patient) tryEndpoint(section, name string, try func(*assistant.Assistant) error) []Check {
+func (in Installation) tryEndpoint(section, name string, try func(*assistant.Assistant) error) []Check {
 	var found health.Tracker
-	err := try(assistant.New(assistant.Options{HTTP: p.HTTP, Config: func() *config.Config { return p.Config }, Health: &found}))
+	err := try(assistant.New(assistant.Options{HTTP: in.HTTP, Config: func() *config.Config { return in.Config }, Health: &found}))
 	advice := "Check " + section + ".base_url."
 	for _, report := range found.Reports() {
 		err, advice = errors.New(report.Summary), report.Advice

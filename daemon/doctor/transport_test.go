@@ -28,7 +28,7 @@ func TestTheTransportOf2024IsNamed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := Patient{Config: settings, HTTP: safehttp.New(safehttp.Options{}).For}.Server(t.Context(), settings.Servers["old"])
+		got := Installation{Config: settings, HTTP: safehttp.New(safehttp.Options{}).For}.Server(t.Context(), settings.Servers["old"])
 		found := got.Verdict == Problem && strings.Contains(got.Detail, "HTTP+SSE")
 		if found != want.found || strings.Contains(strings.Join(got.Advice, " "), "HTTP+SSE") != want.suspected {
 			t.Errorf("%s gives %+v", path, got)

@@ -62,7 +62,8 @@ func (s *site) callback(r *http.Request, c *config.Config) page {
 	query.Set("error_description", r.URL.Query().Get("error_description"))
 	arrival, err := s.flow.Arrive(r.Context(), query)
 	if err != nil {
-		return page{Bot: c.Name, status: http.StatusServiceUnavailable, Heading: phrase.PageFault, Text: phrase.PageReload}
+		const status = http.StatusServiceUnavailable
+		return page{Bot: c.Name, status: status, Heading: phrase.PageFault, Text: phrase.PageReload}
 	}
 	title := arrival.Server
 	if server := c.Servers[arrival.Server]; server != nil {

@@ -31,7 +31,7 @@ func (b Bot) Doctor(ctx context.Context, server, as string) (report doctor.Repor
 			return report, err
 		}
 	}
-	patient := doctor.Patient{Config: settings, ConfigFile: b.File(), HTTP: b.Options.Clients().For, DBErr: unreachable}
-	report.Checks = append([]doctor.Check{loaded}, patient.Examine(ctx, scope).Checks...)
+	installation := doctor.Installation{Config: settings, ConfigFile: b.File(), HTTP: b.Options.Clients().For, DBErr: unreachable}
+	report.Checks = append([]doctor.Check{loaded}, installation.Examine(ctx, scope).Checks...)
 	return report, nil
 }

@@ -89,7 +89,7 @@ func (b Bot) Probe(ctx context.Context, server config.NewServer) (doctor.Check, 
 			return doctor.Check{}, fmt.Errorf("%w\nCorrect that, or add the server with --no-probe", err)
 		}
 	}
-	check := doctor.Patient{Config: trial, HTTP: b.Options.Clients().For}.Server(ctx, trial.Servers[server.Name])
+	check := doctor.Installation{Config: trial, HTTP: b.Options.Clients().For}.Server(ctx, trial.Servers[server.Name])
 	if unread != nil {
 		check.Setup = nil
 		check.Advice = append(check.Advice, fmt.Sprintf("The bot's own route and redirect URI may differ: %v.", unread))
