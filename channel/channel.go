@@ -54,6 +54,16 @@ type Memory interface {
 	Remember(ctx context.Context, name string, value []byte) error
 }
 
+// Words are the few sentences that a channel says by itself, which it is given from above.
+type Words struct {
+	ReplyLost, FileRefused string
+	YourAnswer             string // Stands above the buttons when the question is too long to.
+	OpenList               string // Labels the button that opens a list, in at most 20 characters.
+
+	LineTooLong           func(mebibytes int) string
+	SavedTo, FileNotSaved func(string) string
+}
+
 // MaxAttachment is the size in bytes of the largest file that a user may send.
 const MaxAttachment = 16 << 20
 

@@ -5,6 +5,7 @@ import (
 	"valet/channel/cloudapi"
 	"valet/channel/telegram"
 	"valet/conversation"
+	"valet/conversation/phrase"
 	"valet/internal/config"
 )
 
@@ -28,6 +29,7 @@ func (d *Daemon) channels(settings *config.Config) (all []channel.Channel) {
 	}
 	if c := settings.CloudAPI; c != nil {
 		business := cloudapi.New(cloudapi.Options{
+			Words:  phrase.ChannelWords,
 			Config: *c, Memory: d.db.Memory(cloudapi.Name), HTTP: d.http.For(c.BaseURL), Health: &d.health, Log: d.log,
 		})
 		d.public.Handle(cloudapi.WebhookPath, business)

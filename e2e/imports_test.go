@@ -36,8 +36,8 @@ var layers = [][]string{
 	{"conversation/assistant/llm"},
 	{"conversation/interpret"},
 	{"conversation/form", "conversation/render"},
-	{"channel", "conversation/phrase"}, // phrase writes channel.Text, and a network takes its own sentences from phrase.
-	{"mcpclient", "oauthflow"},
+	{"conversation/phrase"},
+	{"channel", "mcpclient", "oauthflow"},
 	{"storage"},
 	{"internal"},
 }
@@ -46,7 +46,7 @@ var layers = [][]string{
 var strangers = map[string][]string{
 	"oauthflow":              {"mcpclient", "channel", "conversation"},
 	"mcpclient":              {"oauthflow", "channel", "conversation", "storage"},
-	"channel":                {"oauthflow", "mcpclient", "storage"},
+	"channel":                {"oauthflow", "mcpclient", "storage", "conversation"}, // It is given its channel.Words.
 	"conversation":           {"channel/whatsapp", "channel/telegram", "channel/cloudapi", "channel/console"},
 	"conversation/chat":      {"conversation/tools"}, // The model's side cannot reach a write.
 	"conversation/assistant": {"conversation/action"},

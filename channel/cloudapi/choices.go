@@ -3,7 +3,6 @@ package cloudapi
 import (
 	"valet/channel"
 	"valet/channel/internal/hosted"
-	"valet/conversation/phrase"
 )
 
 const (
@@ -45,12 +44,12 @@ type option struct {
 
 // interactiveFor returns nil when there are no choices, or more than a list holds.
 // The body set here is for when the reply's own words are too long to be one.
-func interactiveFor(reply channel.Reply) *interactive {
+func (c *Channel) interactiveFor(reply channel.Reply) *interactive {
 	if len(reply.Choices) == 0 || len(reply.Choices) > maxRows {
 		return nil
 	}
 	message := &interactive{Type: "button"}
-	message.Body.Text = phrase.YourAnswer.String()
+	message.Body.Text = c.words.YourAnswer
 	if fitButtons(reply.Choices) {
 		for _, choice := range reply.Choices {
 			message.Action.Buttons = append(message.Action.Buttons,
@@ -66,7 +65,7 @@ func interactiveFor(reply channel.Reply) *interactive {
 		}
 		rows = append(rows, row)
 	}
-	message.Type, message.Action.Opener, message.Action.Sections = "list", phrase.OpenList.String(), []section{{rows}}
+	message.Type, message.Action.Opener, message.Action.Sections = "list", c.words.OpenList, []section{{rows}}
 	return message
 }
 

@@ -30,6 +30,7 @@ const (
 // Options are all required.
 type Options struct {
 	Config config.CloudAPI
+	Words  channel.Words
 	Memory channel.Memory
 	HTTP   *http.Client
 	Health *health.Tracker
@@ -39,6 +40,7 @@ type Options struct {
 // Channel implements channel.Channel, and http.Handler for the webhook.
 type Channel struct {
 	config  config.CloudAPI
+	words   channel.Words
 	client  hosted.Client
 	chats   hosted.Chats
 	memory  channel.Memory
@@ -65,6 +67,7 @@ func New(options Options) *Channel {
 	log := options.Log.With("channel", Name)
 	return &Channel{
 		config:    options.Config,
+		words:     options.Words,
 		client:    hosted.Client{HTTP: options.HTTP, Token: options.Config.AccessToken, Bearer: true},
 		chats:     hosted.Chats{Memory: options.Memory, Log: log},
 		memory:    options.Memory,

@@ -10,6 +10,7 @@ import (
 	"valet/channel"
 	"valet/channel/channeltest"
 	"valet/channel/cloudapi/cloudapitest"
+	"valet/conversation/phrase"
 	"valet/internal/health"
 )
 
@@ -28,7 +29,8 @@ type rig struct {
 func newRig(t *testing.T, change ...func(*Options)) rig {
 	r := rig{server: cloudapitest.New(t), memory: &channeltest.Memory{}, logged: &strings.Builder{}}
 	r.options = Options{
-		Config: r.server.Config(), Memory: r.memory, HTTP: channeltest.Client(r.server), Health: &health.Tracker{},
+		Config: r.server.Config(), Words: phrase.ChannelWords,
+		Memory: r.memory, HTTP: channeltest.Client(r.server), Health: &health.Tracker{},
 		Log: slog.New(slog.NewTextHandler(r.logged, nil)),
 	}
 	for _, apply := range change {
@@ -63,7 +65,8 @@ func TestContract(t *testing.T) {
 	open := func(t *testing.T) channeltest.Subject {
 		server := cloudapitest.Start(t)
 		bot := New(Options{
-			Config: server.Config(), Memory: &channeltest.Memory{}, HTTP: http.DefaultClient, Health: &health.Tracker{},
+			Config: server.Config(), Words: phrase.ChannelWords,
+			Memory: &channeltest.Memory{}, HTTP: http.DefaultClient, Health: &health.Tracker{},
 			Log: slog.New(slog.DiscardHandler),
 		})
 		webhook := httptest.NewServer(bot)

@@ -7,7 +7,6 @@ import (
 
 	"valet/channel"
 	"valet/channel/internal/hosted"
-	"valet/conversation/phrase"
 )
 
 // noteLost records the latest message that Meta accepted and then failed. By then the reply has left
@@ -22,7 +21,7 @@ func (c *Channel) reportLoss(ctx context.Context, to channel.Recipient) error {
 	if err != nil || lost == nil {
 		return err
 	}
-	return c.sendOnce(ctx, hosted.Key("admitted", to.Address), lost, textRequest(to, phrase.ReplyLost.String()))
+	return c.sendOnce(ctx, hosted.Key("admitted", to.Address), lost, textRequest(to, c.words.ReplyLost))
 }
 
 // sendOnce sends a notice unless it has gone out for this occasion. That is recorded under a key of its own,

@@ -10,7 +10,6 @@ import (
 
 	"valet/channel"
 	"valet/channel/internal/hosted"
-	"valet/conversation/phrase"
 )
 
 // media is a file in a message, either way.
@@ -46,7 +45,7 @@ func (c *Channel) sendFile(
 	if errors.Is(err, channel.ErrUndeliverable) {
 		// The words can still go, and the user should know what is missing.
 		c.log.Warn("a file was refused", "type", hosted.MediaType(file.MIME), "bytes", len(file.Data), "error", err)
-		return c.post(ctx, textRequest(to, strings.TrimSpace(caption+"\n\n"+phrase.FileRefused.String())))
+		return c.post(ctx, textRequest(to, strings.TrimSpace(caption+"\n\n"+c.words.FileRefused)))
 	}
 	if err != nil {
 		c.report(Name, err)

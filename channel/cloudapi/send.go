@@ -89,7 +89,7 @@ func (c *Channel) parts(to channel.Recipient, reply channel.Reply) []hosted.Part
 	for _, part := range hosted.Split(reply.Text) {
 		texts = append(texts, channel.WhatsAppMarkup(part))
 	}
-	choices := interactiveFor(reply)
+	choices := c.interactiveFor(reply)
 	if reply.File != nil {
 		file, kind := sendable(*reply.File)
 		caption := ""

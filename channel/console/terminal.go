@@ -15,7 +15,6 @@ import (
 	"golang.org/x/term"
 
 	"valet/channel"
-	"valet/conversation/phrase"
 )
 
 // Me is the address of the person at the terminal.
@@ -38,6 +37,7 @@ type Terminal struct {
 	lines    *lineReader
 	botName  string
 	filesDir string
+	words    channel.Words
 
 	interactive bool // Output is a terminal, so it gets a prompt.
 	styled      bool
@@ -48,8 +48,8 @@ type Terminal struct {
 }
 
 // NewTerminal returns a channel that signs replies with botName and saves their files in filesDir.
-func NewTerminal(in io.Reader, out io.Writer, botName, filesDir string) *Terminal {
-	t := &Terminal{lines: newLineReader(in), out: out, botName: printable(botName), filesDir: filesDir}
+func NewTerminal(in io.Reader, out io.Writer, botName, filesDir string, words channel.Words) *Terminal {
+	t := &Terminal{lines: newLineReader(in), out: out, botName: printable(botName), filesDir: filesDir, words: words}
 	if file, ok := out.(*os.File); ok && os.Getenv("TERM") != "dumb" {
 		t.interactive = term.IsTerminal(int(file.Fd()))
 		t.styled = t.interactive && os.Getenv("NO_COLOR") == ""
@@ -64,7 +64,7 @@ func (t *Terminal) nextMessage() (arrival, error) {
 		text, err := readMessage(t.lines)
 		switch {
 		case errors.Is(err, errLongLine):
-			_ = t.show(phrase.LineTooLong(maxLine>>20).String() + "\n")
+			_ = t.show(t.words.LineTooLong(maxLine>>20) + "\n")
 		case err != nil:
 			t.left.Store(true)
 			_ = t.show("")
@@ -83,7 +83,7 @@ func (t *Terminal) Send(_ context.Context, to channel.Recipient, reply channel.R
 	}
 	body := t.format(reply.Text)
 	if reply.File != nil {
-		body += "\n" + printable(t.save(reply).String())
+		body += "\n" + printable(t.save(reply))
 	}
 	// The indent keeps a server's text from passing for a reply or a prompt of its own.
 	body = strings.ReplaceAll(strings.Trim(body, "\n"), "\n", "\n  ")
@@ -119,7 +119,7 @@ func (t *Terminal) format(text channel.Text) string {
 }
 
 // save writes a reply's file and says where it is, or why it is not.
-func (t *Terminal) save(reply channel.Reply) phrase.Text {
+func (t *Terminal) save(reply channel.Reply) string {
 	name := []rune(strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-' {
 			return r
@@ -136,9 +136,9 @@ func (t *Terminal) save(reply channel.Reply) phrase.Text {
 		err = os.WriteFile(path, reply.File.Data, 0o600)
 	}
 	if err != nil {
-		return phrase.FileNotSaved(err.Error())
+		return t.words.FileNotSaved(err.Error())
 	}
-	return phrase.SavedTo(path)
+	return t.words.SavedTo(path)
 }
 
 // printable replaces whatever would steer a terminal, or reorder what it shows, with a visible mark.

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 )
 
 func TestTypingAndPasting(t *testing.T) {
@@ -24,7 +25,7 @@ func TestTypingAndPasting(t *testing.T) {
 		"{\n\"code\":":                       {"{\n\"code\":"},
 	} {
 		var got []string
-		for _, message := range collect(t, NewTerminal(strings.NewReader(typed), io.Discard, "Valet", "")) {
+		for _, message := range collect(t, NewTerminal(strings.NewReader(typed), io.Discard, "Valet", "", phrase.ChannelWords)) {
 			got = append(got, message.Text)
 			if message.From != Me || message.ID == "" {
 				t.Errorf("got %+v", message)
@@ -43,7 +44,7 @@ func TestRepliesCannotSteerTheTerminal(t *testing.T) {
 		true:  "\r\x1b[K\x1b[1mValet:\x1b[0m \x1b[1ma�[2J\x1b[0m���\n  Valet: 👩‍👧\n\n> ",
 	} {
 		var out strings.Builder
-		terminal := NewTerminal(nil, &out, "Valet", "")
+		terminal := NewTerminal(nil, &out, "Valet", "", phrase.ChannelWords)
 		if interactive {
 			terminal.interactive, terminal.styled = true, true
 		}
@@ -55,7 +56,7 @@ func TestRepliesCannotSteerTheTerminal(t *testing.T) {
 
 func TestOthersRepliesAreNotShown(t *testing.T) {
 	var out strings.Builder
-	err := NewTerminal(nil, &out, "Valet", "").Send(t.Context(), channel.Recipient{Address: "alice"}, channel.Reply{})
+	err := NewTerminal(nil, &out, "Valet", "", phrase.ChannelWords).Send(t.Context(), channel.Recipient{Address: "alice"}, channel.Reply{})
 	if !errors.Is(err, channel.ErrAwaitingUser) || out.Len() > 0 {
 		t.Errorf("wrote %q, %v", &out, err)
 	}
@@ -69,7 +70,7 @@ func TestFilesAreSavedInTheirFolder(t *testing.T) {
 		var out strings.Builder
 		folder := filepath.Join(t.TempDir(), "files")
 		reply := channel.Reply{ID: "R1", File: &channel.File{Name: name, Data: []byte("hi")}}
-		if err := NewTerminal(nil, &out, "Valet", folder).Send(t.Context(), channel.Recipient{Address: Me}, reply); err != nil {
+		if err := NewTerminal(nil, &out, "Valet", folder, phrase.ChannelWords).Send(t.Context(), channel.Recipient{Address: Me}, reply); err != nil {
 			t.Fatal(err)
 		}
 		path := filepath.Join(folder, want)

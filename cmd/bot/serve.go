@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"valet/channel/console"
+	"valet/conversation/phrase"
 	"valet/daemon"
 	"valet/internal/config"
 )
@@ -61,7 +62,8 @@ func (a *app) chatCommand() *cobra.Command {
 }
 
 func useTerminal(cmd *cobra.Command, options *daemon.Options, settings *config.Config) {
-	options.Console = console.NewTerminal(cmd.InOrStdin(), cmd.OutOrStdout(), settings.Name, filepath.Join(settings.DataDir, "files"))
+	files := filepath.Join(settings.DataDir, "files")
+	options.Console = console.NewTerminal(cmd.InOrStdin(), cmd.OutOrStdout(), settings.Name, files, phrase.ChannelWords)
 	options.AlsoAllow = []string{options.Console.Name() + ":" + console.Me}
 	options.Quiet = true
 }

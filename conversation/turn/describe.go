@@ -72,7 +72,8 @@ func Describe(err error) phrase.Text {
 	if failure, ok := errors.AsType[*mcpclient.Error](err); ok && server != nil {
 		cause, next := ServerTrouble(server, failure)
 		var detail channel.Text
-		if why := cmp.Or(reasonOf(failure).String(), failure.Detail); why != http.StatusText(failure.Status) {
+		why := cmp.Or(phrase.WhyNoAnswer(failure).String(), failure.Detail)
+		if why != http.StatusText(failure.Status) {
 			detail = render.Quote(render.Line(why, 300))
 		}
 		return phrase.Lines(cause.Then(next), detail)
