@@ -1,5 +1,7 @@
 package oauthflow
 
+import "strings"
+
 // Reason says why no sign-in link can be made for a server.
 type Reason string
 
@@ -35,13 +37,13 @@ type DiscoveryError struct {
 }
 
 func (e *DiscoveryError) Error() string {
-	text := string(e.Reason)
+	parts := []string{string(e.Reason)}
 	for _, step := range e.Steps {
 		if !step.OK {
-			text += "; " + withoutQuery(step.URL) + ": " + step.Result
+			parts = append(parts, withoutQuery(step.URL)+": "+step.Result)
 		}
 	}
-	return text
+	return strings.Join(parts, "; ")
 }
 
 // flaw is a Reason that discovery has met, and may yet find a way around.
