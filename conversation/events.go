@@ -120,7 +120,7 @@ func (m *machine) onAnswer(ctx context.Context) (turn.Step, error) {
 	}
 	if stateOf(q.Is.Pending) == awaitingApproval && phrase.ReadAnswer(text) != phrase.No {
 		if seen, err := m.item.Answers(ctx, q.ID); err != nil {
-			return turn.Again{Reason: err}, nil
+			return turn.AskAgain(err)
 		} else if !seen {
 			return turn.Again{Reason: phrase.AnsweredEarly.Err()}, nil
 		}

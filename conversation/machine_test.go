@@ -32,15 +32,15 @@ func diagram() string {
 			events[edge] = append(events[edge], string(t.on))
 		}
 	}
-	text := "```mermaid\nstateDiagram-v2\n    state Waiting {\n"
+	lines := []string{"```mermaid", "stateDiagram-v2", "    state Waiting {"}
 	for _, s := range waiting {
-		text += fmt.Sprintf("        %s\n", s)
+		lines = append(lines, "        "+string(s))
 	}
-	text += "    }\n"
+	lines = append(lines, "    }")
 	for _, edge := range edges {
-		text += fmt.Sprintf("    %s: %s\n", edge, strings.Join(events[edge], " · "))
+		lines = append(lines, "    "+edge+": "+strings.Join(events[edge], " · "))
 	}
-	return text + "```\n"
+	return strings.Join(append(lines, "```"), "\n")
 }
 
 func TestTheDiagramIsTheTable(t *testing.T) {

@@ -191,7 +191,7 @@ func (d *Dispatcher) Channel(user storage.User) channel.Channel {
 
 // warn logs a failure that a later scan or sweep makes good.
 func (d *Dispatcher) warn(action string, err error) {
-	if err != nil && d.work.Err() == nil {
+	if err != nil && d.work.Err() == nil && !errors.Is(err, context.Canceled) {
 		d.Log.Warn("could not "+action, "error", err)
 	}
 }

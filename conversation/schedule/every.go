@@ -140,7 +140,7 @@ func AnswerZone(ctx context.Context, t *turn.Turn, q turn.Zone) (turn.Step, erro
 		return t.Finish(phrase.NotScheduled)
 	}
 	if err := setZone(ctx, t, t.Message.Text); err != nil {
-		return turn.Again{Reason: err}, nil
+		return turn.AskAgain(err)
 	}
 	return turn.Do{Intent: q.Then}, nil
 }

@@ -86,7 +86,7 @@ func AnswerForm(ctx context.Context, t *turn.Turn, f turn.Form) (step turn.Step,
 	case errors.Is(err, form.ErrStopped):
 		return nil, err
 	case err != nil:
-		return turn.Again{Reason: err}, nil
+		return turn.AskAgain(err)
 	}
 	return proceed(t, f, phrase.Text{})
 }

@@ -49,6 +49,9 @@ type (
 	Continue struct{}
 )
 
+// AskAgain is how a handler passes on the error that an answer met.
+func AskAgain(reason error) (Step, error) { return Again{reason}, nil }
+
 func (Done) step()     {}
 func (Ask) step()      {}
 func (Again) step()    {}
