@@ -159,7 +159,7 @@ func (f *Form) firstGap(at path, object *field, values *value, s *walk) *questio
 			}
 		case needed && member.Keyword("const") != nil:
 			object.Schema.Spend(member.Keyword("const").Size)
-			values.Set(name, member.Keyword("const"))
+			values.Set(name, member.Keyword("const").Clone()) // All users share the schema.
 		default:
 			return &question{at: at.child(name), field: member, optional: !needed}
 		}

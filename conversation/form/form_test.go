@@ -83,3 +83,32 @@ func TestReferencesThatMultiplyStillGiveAQuestion(t *testing.T) {
 		t.Error("no question")
 	}
 }
+
+// A parsed schema is cached for all users, so the values that it offers must be copied into the arguments.
+func TestOneUsersAnswersNeverChangeTheSchemaForAnother(t *testing.T) {
+	for _, c := range []struct{ mode, typed, extra, then string }{
+		{mode: `{"enum":[{"a":1}]}`, typed: `mode={"a":1} mode.b=private`, then: `mode={"a":1}`},
+		{mode: `{"enum":[[1]]}`, typed: `mode=[1] mode=[1]`, then: `mode=[1]`},
+		{mode: `{"const":{"a":1}}`, extra: `mode.b=private`},
+	} {
+		schema := []byte(`{"required":["mode"],"properties":{"note":{},"mode":` + c.mode + `}}`)
+		arguments := func() string {
+			f, err := Parse(schema, c.then)
+			if err != nil {
+				return err.Error()
+			}
+			values, err := f.Arguments()
+			return fmt.Sprint(string(values), err)
+		}
+		before := arguments()
+
+		if f, err := Parse(schema, c.typed); err == nil {
+			f.Extras = true
+			_ = f.Answer(c.extra) // Whether it is taken does not matter here.
+		}
+
+		if after := arguments(); after != before {
+			t.Errorf("%s gave %s, and then %s", c.mode, before, after)
+		}
+	}
+}

@@ -176,7 +176,7 @@ func readChoice(f *field, at path, text string) (*value, error) {
 		found := slices.DeleteFunc(slices.Clone(f.Choices), func(c choice) bool { return !matches(c) })
 		differs := func(c choice) bool { return c.Value.String() != found[0].Value.String() }
 		if len(found) > 0 && !slices.ContainsFunc(found, differs) {
-			return found[0].Value, nil
+			return found[0].Value.Clone(), nil // A later pair may add to it, and all users share the schema.
 		}
 	}
 	return nil, misfit(f, at, text)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -172,6 +173,16 @@ func (v *Value) addKey(key string) {
 func (v *Value) Equals(other *Value) bool {
 	return v.Kind == other.Kind && v.Text == other.Text && slices.Equal(v.Keys, other.Keys) &&
 		slices.EqualFunc(v.Members, other.Members, (*Value).Equals)
+}
+
+// Clone returns a copy that shares nothing with v.
+func (v *Value) Clone() *Value {
+	clone := *v
+	clone.Keys, clone.Members, clone.index = slices.Clone(v.Keys), nil, maps.Clone(v.index)
+	for _, member := range v.Members {
+		clone.Members = append(clone.Members, member.Clone())
+	}
+	return &clone
 }
 
 // At returns a nested value, or nil.
