@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bytes"
 	"errors"
 	"iter"
 	"strconv"
@@ -11,12 +10,13 @@ import (
 
 	"valet/channel"
 	"valet/conversation/phrase"
+	"valet/internal/loose"
 )
 
 const (
 	// maxInline is the size in bytes up to which a list of plain values goes on one line.
 	maxInline = 160
-	// maxUnwrapped bounds unwrap, which has to read to the end.
+	// maxUnwrapped bounds loose.Unwrap, which has to read to the end.
 	maxUnwrapped = 256 << 10
 )
 
@@ -24,8 +24,12 @@ var errEnough = errors.New("no more lines are wanted")
 
 // jsonLines renders JSON as an outline, reading only as far as lines are taken.
 func jsonLines(data []byte) iter.Seq[line] {
+	if len(data) <= maxUnwrapped {
+		if value := loose.Unwrap(data); value != nil {
+			data = value
+		}
+	}
 	return func(yield func(line) bool) {
-		data := unwrap(data)
 		o := outline{reader: newReader(data), yield: yield, labels: map[string]string{}}
 		if o.PeekKind() == '"' {
 			if text, err := o.ReadValue(); err == nil {
@@ -39,18 +43,6 @@ func jsonLines(data []byte) iter.Seq[line] {
 		// Text that only began as JSON goes on as text.
 		markdownLines(chunks(data[o.InputOffset():]), true)(yield)
 	}
-}
-
-// unwrap removes the {"result": …} that servers put around a value which is not an object.
-// Unlike loose.Unwrap it leaves a repeated key alone, so that both values show.
-func unwrap(data []byte) []byte {
-	if len(data) > maxUnwrapped || !bytes.HasPrefix(data, []byte(`{"result":`)) || !bytes.HasSuffix(data, []byte("}")) {
-		return data
-	}
-	if inner := bytes.TrimSpace(data[len(`{"result":`) : len(data)-1]); jsontext.Value(inner).IsValid() {
-		return inner
-	}
-	return data
 }
 
 type outline struct {

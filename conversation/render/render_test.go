@@ -113,6 +113,7 @@ func TestSmallResults(t *testing.T) {
 		`[draft] ready`: "> [draft] ready", `{"a":1} and more`: `> {"a":1} and more`,
 		`{"result":"**Done**\n- a"}`: "> Done\n> \n> • a", `{"result":[{"name":"A"}]}`: "> 1. A",
 		`{"result":"won","score":3}`: "> Result: won\n> Score: 3", `["none"]`: "> none",
+		"{\n  \"result\": [\"a\"]\n}": "> a", `{"result":1,"result":2}`: "> Result: 1\n> Result: 2",
 	} {
 		expect(t, input, firstPage(bodyOf(input)), want)
 		if bodyOf(input).Empty() != (want == "") {

@@ -122,13 +122,18 @@ func Document(text string) (json.RawMessage, bool) {
 	return document, !TooDeep(document) && fastjson.Valid(document)
 }
 
-// Unwrap returns the value in {"result": …}, which Python servers put around one that is not an object, or nil.
+// Unwrap returns the value in {"result": …}, which Python servers put around one that is not an object.
+// It is nil if anything else stands in that object, even the same key again.
 func Unwrap(raw json.RawMessage) json.RawMessage {
-	if !bytes.HasPrefix(bytes.TrimLeft(raw, "{ \t\r\n"), []byte(`"result"`)) { // Spares a pass over any other.
+	for _, token := range []string{"{", `"result"`, ":"} {
+		var found bool
+		if raw, found = bytes.CutPrefix(bytes.TrimSpace(raw), []byte(token)); !found {
+			return nil
+		}
+	}
+	value, closed := bytes.CutSuffix(raw, []byte("}"))
+	if !closed || TooDeep(value) || !fastjson.Valid(value) {
 		return nil
 	}
-	if wrapper := AsObject(raw); len(wrapper) == 1 {
-		return wrapper["result"]
-	}
-	return nil
+	return bytes.TrimSpace(value)
 }
