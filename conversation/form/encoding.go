@@ -34,7 +34,8 @@ const (
 )
 
 var (
-	mentions  = regexp.MustCompile(`\b(base[ -]?64(url|-?encod\w*)?|data[ -]?ur[li]s?)\b|\bdata:(\S|$| (ur[li]|prefix))`)
+	mentions = regexp.MustCompile(`\b(base[ -]?64(url|-?encod\w*)?|data[ -]?ur[li]s?)\b|` +
+		`\bdata:(\S|$| (ur[li]|prefix))`)
 	clauseEnd = regexp.MustCompile(`[.;!,](\s|$)|[\n()—]|\s-\s|\bbut\b`)
 
 	deniedBefore = regexp.MustCompile(`(\b(no|not|never|instead of|rather than)|n['’]t)(\W+\w+){0,5}\W+$|` +
@@ -50,7 +51,8 @@ var (
 	namesText   = regexp.MustCompile(`\b(text|plain|plaintext|utf-?8|markdown)\b`)
 	alternative = regexp.MustCompile(`\b(or|otherwise|binary)\b`)
 	// embedded matches where the encoding is that of images within the text.
-	embedded    = regexp.MustCompile(`\b(text|markdown|html)\b.*\b(images (may|can|must|should)|(inline|embed\w*) images)\b`)
+	embedded = regexp.MustCompile(`\b(text|markdown|html)\b.*` +
+		`\b(images (may|can|must|should)|(inline|embed\w*) images)\b`)
 	conditional = regexp.MustCompile(`\b(if|when) [^.]*\b(binary|encoding)\b`)
 )
 
@@ -167,8 +169,7 @@ func encodingArgument(f *field) string {
 func toggleFor(f *field, as encoding) *value {
 	f.Schema.Spend(stepsToRefuse + 8*len(f.Choices))
 	for _, c := range f.Choices {
-		if as == asBase64 && meansBase64(c.Value) ||
-			as == asText && slices.Contains([]string{"text", "utf8", "plain", "raw", "none"}, nearest.Fold(c.Value.Text)) {
+		if as == asBase64 && meansBase64(c.Value) || as == asText && meansText(c.Value) {
 			return c.Value
 		}
 	}
@@ -179,3 +180,7 @@ func toggleFor(f *field, as encoding) *value {
 }
 
 func meansBase64(v *value) bool { return v.Is('"') && strings.EqualFold(v.Text, "base64") }
+
+func meansText(v *value) bool {
+	return slices.Contains([]string{"text", "utf8", "plain", "raw", "none"}, nearest.Fold(v.Text))
+}

@@ -62,7 +62,8 @@ func isPlaceholder(text string) bool {
 }
 
 var (
-	textTypes = regexp.MustCompile(`(?i)^text/|[/+-](json|ndjson|xml|yaml|toml|csv|sql|javascript|sh|subrip|markdown)\s*(;|$)`)
+	textTypes = regexp.MustCompile(`(?i)^text/|` +
+		`[/+-](json|ndjson|xml|yaml|toml|csv|sql|javascript|sh|subrip|markdown)\s*(;|$)`)
 	// textExtensions are needed since phones send much text as application/octet-stream.
 	textExtensions = strings.Fields(`.txt .md .markdown .rst .tex .log .csv .tsv .json .jsonl .xml .yaml .yml .toml
 		.ini .html .css .sql .srt .vtt .ics .vcf .sh .py .js .ts .tsx .jsx .go .rs .rb .php .java .kt .c .h .cpp .cs`)

@@ -100,6 +100,7 @@ func readChecked(f *field, at path, typed string) (*value, error) {
 	return v, check(f, at, v, false)
 }
 
+// readAs reads any type but "string".
 func readAs(f *field, kind string, at path, typed string) (*value, error) {
 	text, _ := unquote(typed)
 	switch kind {
@@ -109,10 +110,8 @@ func readAs(f *field, kind string, at path, typed string) (*value, error) {
 		return readBoolean(at, text)
 	case "array":
 		return readList(f, at, typed)
-	case "object":
-		return readObject(f, at, unfence(trim(text)))
 	}
-	return jsontree.NewString(text), nil
+	return readObject(f, at, unfence(trim(text)))
 }
 
 // word reduces a short reply to what it says: "Yes." is "yes".
@@ -169,7 +168,8 @@ func readChoice(f *field, at path, text string) (*value, error) {
 			return strings.EqualFold(c.Value.String(), text) || strings.EqualFold(c.Title, text)
 		},
 		func(c choice) bool {
-			return c.Value.Is('"') && nearest.Fold(c.Value.Text) == folded || !numeric(c) && nearest.Fold(c.Title) == folded
+			byValue := c.Value.Is('"') && nearest.Fold(c.Value.Text) == folded
+			return byValue || !numeric(c) && nearest.Fold(c.Title) == folded
 		},
 		func(c choice) bool { return c.Value.Is('0') && c.Value.Text == trimStop(text) },
 	} {

@@ -71,9 +71,9 @@ func singular(word string) string {
 func NewWritten(tool string, arguments json.RawMessage, result *Result) Written {
 	w := Written{tool: tool, kind: kindOf(tool), sent: loose.AsObject(arguments), ids: loose.Object{}}
 	creates := nameWords(tool).Has(creatingVerbs...)
-	if last := len(w.kind) - 1; !creates && last > 0 && slices.ContainsFunc(w.sent.Keys(), func(key string) bool {
-		return singular(loose.Fold(key)) == w.kind[last]
-	}) {
+	last := len(w.kind) - 1
+	isLastWord := func(key string) bool { return singular(loose.Fold(key)) == w.kind[last] }
+	if !creates && last > 0 && slices.ContainsFunc(w.sent.Keys(), isLastWord) {
 		w.kind = w.kind[:last] // update_issue_title changes an issue.
 	}
 	if result != nil {
@@ -214,7 +214,7 @@ func RelatedReads(catalog *mcpclient.Catalog, write string) Guess[[]string] {
 	return guess(names)
 }
 
-var blank = regexp.MustCompile(`\{(\w+)\}`)
+var blankPattern = regexp.MustCompile(`\{(\w+)\}`)
 
 // Configured returns the admin's read for the write, with its blanks filled in, or nil.
 func (w Written) Configured(reads map[string]string) []Lookup {
@@ -239,7 +239,7 @@ func (w Written) Configured(reads map[string]string) []Lookup {
 // fillBlank returns the field that "{name}" stands for, from a write's result or else its arguments,
 // or nil if neither has it. Any other value stands for itself.
 func fillBlank(value string, returned, given loose.Object) json.RawMessage {
-	if field := blank.FindStringSubmatch(value); field != nil {
+	if field := blankPattern.FindStringSubmatch(value); field != nil {
 		if found := returned.Find(field[1]); found != nil {
 			return found
 		}

@@ -30,30 +30,30 @@ type snapshot map[string]watched
 const maxDepth = 8
 
 // add records each scalar in a value.
-func (f snapshot) add(topic, place string, value json.RawMessage) {
+func (s snapshot) add(topic, place string, value json.RawMessage) {
 	shallow := strings.Count(place, "\x00") < maxDepth
 	if record := loose.AsObject(value); shallow && len(record) > 0 {
 		for key, member := range record {
-			f.add(topic, place+"\x00"+key, member)
+			s.add(topic, place+"\x00"+key, member)
 		}
 	} else if list := loose.AsList(value); shallow && len(list) > 0 {
 		for i, item := range list {
-			f.add(topic, place+"\x00"+strconv.Itoa(i), item)
+			s.add(topic, place+"\x00"+strconv.Itoa(i), item)
 		}
 	} else {
-		f[digest([]byte(place))] = watched{Topic: topic, Digest: digest(value),
+		s[digest([]byte(place))] = watched{Topic: topic, Digest: digest(value),
 			Figure: bytes.ContainsAny(value, "0123456789") && !strings.HasSuffix(loose.Fold(place), "id")}
 	}
 }
 
 // identify records what says who or where.
-func (f snapshot) identify(topic string, words ...string) {
+func (s snapshot) identify(topic string, words ...string) {
 	listed, _ := json.Marshal(words) // Strings always encode.
-	f[digest([]byte("identity of "+topic))] = watched{Topic: topic, Digest: digest(listed), Identity: true}
+	s[digest([]byte("identity of "+topic))] = watched{Topic: topic, Digest: digest(listed), Identity: true}
 }
 
-func (f snapshot) fingerprint() string {
-	encoded, _ := json.Marshal(f) // Plain fields always encode, and a map's keys are sorted.
+func (s snapshot) fingerprint() string {
+	encoded, _ := json.Marshal(s) // Plain fields always encode, and a map's keys are sorted.
 	return digest(encoded)
 }
 

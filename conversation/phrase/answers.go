@@ -46,10 +46,11 @@ var (
 	YesOrNo       = []channel.Choice{YesButton, NoButton}
 )
 
-// Trim removes the spaces and invisible marks that phones put around text.
-func Trim(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
-}
+// IsBlank reports whether r is a space, or one of the invisible marks that phones put around text.
+func IsBlank(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
+
+// Trim removes the blanks around text.
+func Trim(text string) string { return strings.TrimFunc(text, IsBlank) }
 
 // FirstWord splits text at its first space or line break.
 func FirstWord(text string) (word, rest string) {

@@ -181,7 +181,7 @@ func (w *writer) fill(template string, arguments []any) {
 		}
 		w.Add(w.style, template[:mark])
 		if template[mark] == '*' {
-			w.style, template = channel.Bold-w.style, template[mark+1:]
+			w.style, template = channel.Bold-w.style, template[mark+1:] // From Plain, which is zero, to Bold or back.
 			continue
 		}
 		var blank string

@@ -86,7 +86,7 @@ func checkSafe(t *testing.T, shown string, quoted bool) {
 	unsafe := func(r rune) bool {
 		return r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 	}
-	if !utf8.ValidString(shown) || strings.ContainsFunc(shown, unsafe) || strings.ContainsAny(shown, QuestionMark+SignInMark) ||
+	if !utf8.ValidString(shown) || strings.ContainsFunc(shown, unsafe) || strings.ContainsAny(shown, "✋🔑🧾") ||
 		strings.Contains(shown, signInLink) {
 		t.Fatalf("unsafe: %q", shown)
 	}

@@ -11,12 +11,8 @@ import (
 	"github.com/rivo/uniseg"
 )
 
-// Only the bot's own messages start with these marks. Foreign text never shows them.
-const (
-	QuestionMark = "✋" // An approval question.
-	SignInMark   = "🔑" // A sign-in link.
-	OutcomeMark  = "🧾" // What became of a write.
-)
+// ownMarks start the bot's approval questions, sign-in links and outcomes of writes. Foreign text never shows them.
+const ownMarks = "✋🔑🧾"
 
 const (
 	nonJoiner    = '\u200c'
@@ -101,7 +97,7 @@ func visible(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r >= ' ' && r <= '~'
 	}
-	return r != blankBraille && !strings.ContainsRune(QuestionMark+SignInMark+OutcomeMark, r) &&
+	return r != blankBraille && !strings.ContainsRune(ownMarks, r) &&
 		!unicode.In(r, unicode.Cc, unicode.Cf, unicode.Z, unicode.Co, unicode.Variation_Selector,
 			unicode.Other_Default_Ignorable_Code_Point, unicode.Noncharacter_Code_Point)
 }
@@ -115,7 +111,8 @@ func shapes(previous, r, next rune) bool {
 	case joiner, nonJoiner:
 		return (joins(previous) || previous == emojiStyle) && joins(next)
 	case textStyle, emojiStyle:
-		return previous >= utf8.RuneSelf && unicode.In(previous, unicode.S, unicode.P) || previous > ' ' && next == keycap
+		afterSymbol := previous >= utf8.RuneSelf && unicode.In(previous, unicode.S, unicode.P)
+		return afterSymbol || previous > ' ' && next == keycap
 	}
 	return false
 }

@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-var timeLabel = regexp.MustCompile(`(?i)timestamp$|\b(created|updated|modified|edited|deleted|expires|sent|received) at$`)
+var timeLabel = regexp.MustCompile(`(?i)timestamp$|` +
+	`\b(created|updated|modified|edited|deleted|expires|sent|received) at$`)
 
 // number keeps every digit. Where both the label and the size suggest a Unix time, that reading follows them.
 func number(label, digits string) string {

@@ -20,12 +20,13 @@ var markdownParser = sync.OnceValue(func() parser.Parser {
 	for i, block := range blocks {
 		blocks[i].Value = guardedBlocks{block.Value.(parser.BlockParser)}
 	}
+	tables := guardedTables{extension.NewTableParagraphTransformer()}
 	return parser.NewParser(
 		parser.WithBlockParsers(blocks...),
 		parser.WithInlineParsers(append(parser.DefaultInlineParsers(),
 			util.Prioritized(doubleTildes{extension.NewStrikethroughParser()}, 500),
 			util.Prioritized(addresses{}, 999))...),
-		parser.WithParagraphTransformers(util.Prioritized(guardedTables{extension.NewTableParagraphTransformer()}, 200)),
+		parser.WithParagraphTransformers(util.Prioritized(tables, 200)),
 	)
 })
 

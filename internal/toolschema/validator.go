@@ -161,7 +161,8 @@ func (m meter) apply(node, v *jsontree.Value, depth int) bool {
 	for i, keyword := range node.Keys {
 		given, within := node.Members[i], true
 		listed := []*jsontree.Value{given}
-		if given.Is('[') || slices.Contains([]string{"dependentSchemas", "dependencies", "patternProperties"}, keyword) {
+		keyed := keyword == "dependentSchemas" || keyword == "dependencies" || keyword == "patternProperties"
+		if keyed || given.Is('[') {
 			listed = given.Members
 		}
 		switch keyword {

@@ -43,16 +43,19 @@ func (p *parser) clock() bool {
 	p.at++
 	exact = p.take("h") || exact
 	p.take("oclock")
-	stated := p.try(func() bool { return p.take("in", "at") && (p.take("the") || p.peek() == "night") && p.partOfDay() })
+	stated := p.try(func() bool {
+		return p.take("in", "at") && (p.take("the") || p.peek() == "night") && p.partOfDay()
+	})
 	half := p.half
 	if p.take("am", "pm") {
 		half, stated = p.words[p.at-1], true
 	}
 	twelve := 1 <= hour && hour <= 12
+	badMinute := minuteErr != nil || minute > 59 || minutes != "" && len(minutes) != 2
 	switch {
 	case len(p.rule.At) > 0 && !exact && !stated && !announced:
 		return false // The request begins with a number.
-	case minuteErr != nil || hour > 23 || minute > 59 || minutes != "" && len(minutes) != 2 || half == "am" && hour > 12:
+	case badMinute || hour > 23 || half == "am" && hour > 12:
 		p.fail(phrase.NoSuchTime(fmt.Sprintf("%.12s", typed)))
 	case twelve && (half == "pm" || half == "night" && 6 <= hour && hour < 12):
 		hour = hour%12 + 12

@@ -1,15 +1,17 @@
 package when
 
-// places has a zone on each line, and the names for it that the zone database lacks. A name on
+// places has a zone on each line, and names for it that the zone database lacks. A name on
 // several lines is ambiguous. An abbreviation stands for its region, daylight saving included,
 // because people write EST in July too.
 const places = `UTC utc, gmt, z, zulu
-Europe/London uk, united kingdom, britain, great britain, england, scotland, wales, manchester, edinburgh, glasgow, bst, birmingham, cambridge
+Europe/London uk, united kingdom, britain, great britain, england, scotland, wales
+Europe/London manchester, edinburgh, glasgow, bst, birmingham, cambridge
 Europe/Dublin ireland, ist
 Europe/Lisbon portugal, porto, lisboa, wet, west
 Europe/Madrid spain, barcelona, valencia, seville, cordoba
 Europe/Paris france, lyon, marseille
-Europe/Berlin germany, deutschland, munich, munchen, hamburg, frankfurt, cologne, koln, stuttgart, cet, cest, central european
+Europe/Berlin germany, deutschland, munich, munchen, hamburg, frankfurt, cologne
+Europe/Berlin koln, stuttgart, cet, cest, central european
 Europe/Amsterdam netherlands, holland, rotterdam, hague
 Europe/Brussels belgium, antwerp
 Europe/Zurich switzerland, geneva, basel, bern
@@ -57,7 +59,8 @@ Asia/Kabul afghanistan
 Asia/Tashkent uzbekistan
 Asia/Almaty kazakhstan, astana
 Asia/Karachi pakistan, lahore, islamabad, pkt
-Asia/Kolkata india, mumbai, bombay, delhi, new delhi, bangalore, bengaluru, chennai, hyderabad, pune, ahmedabad, gurgaon, noida, ist
+Asia/Kolkata india, mumbai, bombay, delhi, new delhi, bangalore, bengaluru, chennai
+Asia/Kolkata hyderabad, pune, ahmedabad, gurgaon, noida, ist
 Asia/Colombo sri lanka
 Asia/Kathmandu nepal
 Asia/Dhaka bangladesh, bst
@@ -96,11 +99,14 @@ Africa/Kigali rwanda
 Africa/Dar_es_Salaam tanzania
 Africa/Harare zimbabwe
 Africa/Johannesburg south africa, cape town, durban, pretoria, sast
-America/New_York us, usa, united states, america, eastern, et, est, edt, nyc, ny, new york city, boston, washington dc, dc, washington, miami, atlanta, philadelphia, georgia, portland, cambridge
-America/Chicago us, usa, united states, america, central, ct, cst, cdt, texas, austin, dallas, houston, minneapolis, nashville, birmingham
+America/New_York us, usa, united states, america, eastern, et, est, edt, nyc, ny, new york city, boston
+America/New_York washington dc, dc, washington, miami, atlanta, philadelphia, georgia, portland, cambridge
+America/Chicago us, usa, united states, america, central, ct, cst, cdt, texas, austin
+America/Chicago dallas, houston, minneapolis, nashville, birmingham
 America/Denver us, usa, united states, america, mountain, mt, mst, mdt, colorado, salt lake city
 America/Phoenix arizona, mst
-America/Los_Angeles us, usa, united states, america, pacific, pt, pst, pdt, california, la, sf, san francisco, bay area, palo alto, san diego, san jose, seattle, las vegas, washington, portland
+America/Los_Angeles us, usa, united states, america, pacific, pt, pst, pdt, california, la, sf, san francisco
+America/Los_Angeles bay area, palo alto, san diego, san jose, seattle, las vegas, washington, portland
 America/Anchorage alaska
 America/Halifax canada, ast
 America/Toronto canada, ottawa, ontario, quebec

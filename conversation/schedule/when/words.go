@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"valet/conversation/phrase"
 )
 
 // maxWords is more than any rule takes. What follows is the request, and is not looked at.
@@ -22,7 +24,7 @@ type reader struct {
 func newReader(text string) *reader {
 	r := &reader{}
 	for at := 0; len(r.words) < maxWords; {
-		rest := strings.TrimLeftFunc(text[at:], isBlank)
+		rest := strings.TrimLeftFunc(text[at:], phrase.IsBlank)
 		if rest == "" {
 			break
 		}
@@ -36,9 +38,6 @@ func newReader(text string) *reader {
 	}
 	return r
 }
-
-// isBlank includes the invisible marks that phones add.
-func isBlank(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
@@ -120,6 +119,6 @@ func (r *reader) rest(text string) string {
 	if r.at > 0 {
 		text = text[r.ends[r.at-1]:]
 	}
-	separates := func(r rune) bool { return isBlank(r) || strings.ContainsRune(",:;.-–—", r) }
+	separates := func(r rune) bool { return phrase.IsBlank(r) || strings.ContainsRune(",:;.-–—", r) }
 	return strings.TrimSpace(strings.TrimLeftFunc(text, separates))
 }
