@@ -144,7 +144,8 @@ func (m *machine) forget(context.Context, string) (turn.Step, error) { return si
 
 func (m *machine) more(ctx context.Context, arguments string) (turn.Step, error) {
 	if menu, _ := m.pending.Is.Pending.(turn.Menu); menu.Next != nil && m.turn.Reply.More == nil {
-		return turn.Do{Intent: turn.List{Kind: menu.Next.Kind, Text: menu.Next.Text, Earlier: menu.Picks}}, nil
+		m.intent = turn.List{Kind: menu.Next.Kind, Text: menu.Next.Text, Earlier: menu.Picks}
+		return m.do(ctx, m.intent) // Not as a new request, which would withdraw the list even if this fails.
 	}
 	return turn.Done{}, m.turn.Reply.ShowMore(ctx, phrase.Bare(arguments) == "all")
 }

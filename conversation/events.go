@@ -242,6 +242,13 @@ func (m *machine) onOtherText(ctx context.Context) (turn.Step, error) {
 	return browse.Suggest(ctx, t)
 }
 
+func (m *machine) sendLink(ctx context.Context, signIn turn.SignIn) (_ turn.Step, err error) {
+	if signIn.Then, err = m.chat.Suspend(ctx, signIn.Then); err != nil {
+		return nil, err
+	}
+	return m.signIns.SendLink(ctx, m.turn, signIn)
+}
+
 func (m *machine) onSignInResponse(ctx context.Context) (turn.Step, error) {
 	completion, err := turn.Decode[oauthflow.Completion](m.item.Body)
 	if err == nil {
@@ -249,6 +256,12 @@ func (m *machine) onSignInResponse(ctx context.Context) (turn.Step, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if movedOn, err := m.chat.MovedOn(ctx, m.intent); err != nil {
+		return nil, err
+	} else if movedOn && completion.Verdict == oauthflow.SignedIn {
+		m.intent = nil
+		defer m.turn.Say(phrase.MovedOn)
 	}
 	return m.signIns.Respond(ctx, m.turn, completion, m.intent)
 }

@@ -176,7 +176,7 @@ func (m *machine) apply(ctx context.Context, step turn.Step, err error) error {
 			step, err = m.writes.Propose(ctx, s)
 		case turn.SignIn:
 			m.move(needsSignIn, pending{})
-			step, err = m.signIns.SendLink(ctx, m.turn, s)
+			step, err = m.sendLink(ctx, s)
 		case turn.Again:
 			m.open(m.closed)
 			step, err = turn.Done{}, s.Reason

@@ -9,6 +9,7 @@ import (
 
 	"valet/conversation/form"
 	"valet/conversation/interpret"
+	"valet/conversation/phrase"
 	"valet/mcpclient"
 )
 
@@ -156,7 +157,7 @@ func (s session) write(ctx context.Context, p Proposal, approval Approval, leavi
 		return Report{}, err
 	}
 	if approval == Standing && !s.MayAlwaysAllow(tool) {
-		return Report{}, &ChangedError{Topics: []string{"tool"}}
+		return Report{}, &ChangedError{Topics: []string{phrase.TopicTool.String()}}
 	}
 	if err := s.confirm(ctx, p); err != nil {
 		return Report{}, err
@@ -194,7 +195,7 @@ func (s session) confirm(ctx context.Context, p Proposal) error {
 	case err != nil:
 		return err
 	case current.Connection != p.Connection:
-		return &ChangedError{Topics: []string{"sign-in"}}
+		return &ChangedError{Topics: []string{phrase.TopicSignIn.String()}}
 	case current.Account.Fingerprint == p.Account.Fingerprint:
 		return nil
 	}

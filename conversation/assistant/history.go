@@ -114,6 +114,14 @@ func (h *History) Awaits(request string) bool {
 	return h.progress.Unanswered && strings.HasPrefix(h.current().Typed, strings.TrimSpace(scrub(request)))
 }
 
+// Request returns what the user typed for the current turn, if that is unanswered.
+func (h *History) Request() string {
+	if !h.progress.Unanswered {
+		return ""
+	}
+	return h.current().Typed
+}
+
 // Words of the bot's by which it knows a message again.
 const (
 	outcomeLabel = "Outcome, already told to the user: "

@@ -167,6 +167,27 @@ func (c *Chat) Consult(ctx context.Context, consult turn.Consult) (turn.Step, er
 	return turn.Done{}, nil
 }
 
+// Suspend names the current request in an intent that is going to wait, so that no later one is taken for it.
+func (c *Chat) Suspend(ctx context.Context, intent turn.Intent) (turn.Intent, error) {
+	if intent != (turn.Consult{}) {
+		return intent, nil
+	}
+	if err := c.load(ctx); err != nil {
+		return nil, err
+	}
+	return turn.Consult{Request: c.history.Request(), Begun: true}, nil
+}
+
+// MovedOn reports whether other talk has ended a request that was suspended.
+func (c *Chat) MovedOn(ctx context.Context, intent turn.Intent) (bool, error) {
+	consult, _ := intent.(turn.Consult)
+	if !consult.Begun {
+		return false, nil
+	}
+	err := c.load(ctx)
+	return err == nil && !c.history.Awaits(consult.Request), err
+}
+
 func (c *Chat) propose(calls []assistant.Call) turn.Step {
 	step := turn.Propose{MustAsk: !c.history.MayWriteUnasked(len(calls))}
 	var disclosing []assistant.Call

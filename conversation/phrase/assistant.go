@@ -4,6 +4,7 @@ package phrase
 var (
 	HistoryCleared = say("I've cleared our conversation. Your connections and schedules stay.")
 	LinksDisabled  = say("I disabled the links with [.] in them: the model wrote them, not you or a server.")
+	MovedOn        = say("We have talked of other things since, so I dropped your earlier request. Ask again if you want it.")
 	ChangedNothing = say("🧾 I changed nothing for this request.")
 )
 

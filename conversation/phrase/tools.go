@@ -35,6 +35,8 @@ var (
 	NotThereYet    = say("I looked just now and didn't find it, but a yes could still make it twice.")
 	CannotLook     = say("I can't tell whether it went through, so a yes could make it twice.")
 	AccountChanged = say1[Text]("The {topics} changed after I asked, so I haven't sent it. Please check it again.")
+	TopicTool      = say("tool")
+	TopicSignIn    = say("sign-in")
 	Declined       = say("All right, nothing was written.")
 )
 

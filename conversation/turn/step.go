@@ -112,7 +112,10 @@ type (
 	Prompt struct{ action.Call }
 
 	// Consult lets the model go on with a request, or asks it afresh if other talk has moved its history on.
-	Consult struct{ Request string }
+	Consult struct {
+		Request string // Empty for whichever is the current one.
+		Begun   bool   `json:",omitzero"` // It may have written already, so it is never asked afresh.
+	}
 
 	// Schedule lists, adds or removes schedules.
 	Schedule struct{ Server, Text string }
