@@ -4,25 +4,27 @@ package phrase
 var (
 	HistoryCleared = say("I've cleared our conversation. Your connections and schedules stay.")
 	LinksDisabled  = say("I disabled the links with [.] in them: the model wrote them, not you or a server.")
-	MovedOn        = say("We have talked of other things since, so I dropped your earlier request. Ask again if you want it.")
+	MovedOn        = say("We have talked of other things since, so I dropped your earlier request. " +
+		"Ask again if you want it.")
 	ChangedNothing = say("🧾 I changed nothing for this request.")
 )
 
 // One server's data on its way to another.
 var (
 	DisclosureHeading  = say1[string]("✋ *Send this to {server}?*")
-	DisclosureTooLarge = say1[Text]("I can't show what I would send in full ({reason}), so I sent nothing. Ask for less.")
-	MayHoldData        = say1[Text]("The model wrote this, so it may hold data from {servers}.")
-	ReachesBeyond      = say1[string]("This tool can pass it on beyond {server}.")
-	TrustOffered       = say("Reply yes or no. Reply always to let such data go there without asking.")
-	NotDisclosed       = say("All right, I didn't send it.")
-	DataFlow           = say2[string, string]("data from {source} goes to {recipient}")
-	DataFlowBeyond     = say2[string, string]("data from {source} goes to {recipient}'s tools that reach beyond it")
-	TrustAdded         = say1[Text]("From now on I won't ask before {flows}. /always off undoes that.")
-	Trusted            = say1[Text]("I don't ask before {flow}.")
-	TrustEnded         = say("I ask again before one server's data goes to another, unless the admin allows it.")
-	NotSentUnattended  = say2[string, string]("I didn't send {tool} to {server}.")
-	HowToTrust         = say("A schedule can't ask you first. To allow it, make the same request here and reply always.")
+	DisclosureTooLarge = say1[Text]("I can't show what I would send in full ({reason}), so I sent nothing. " +
+		"Ask for less.")
+	MayHoldData       = say1[Text]("The model wrote this, so it may hold data from {servers}.")
+	ReachesBeyond     = say1[string]("This tool can pass it on beyond {server}.")
+	TrustOffered      = say("Reply yes or no. Reply always to let such data go there without asking.")
+	NotDisclosed      = say("All right, I didn't send it.")
+	DataFlow          = say2[string, string]("data from {source} goes to {recipient}")
+	DataFlowBeyond    = say2[string, string]("data from {source} goes to {recipient}'s tools that reach beyond it")
+	TrustAdded        = say1[Text]("From now on I won't ask before {flows}. /always off undoes that.")
+	Trusted           = say1[Text]("I don't ask before {flow}.")
+	TrustEnded        = say("I ask again before one server's data goes to another, unless the admin allows it.")
+	NotSentUnattended = say2[string, string]("I didn't send {tool} to {server}.")
+	HowToTrust        = say("A schedule can't ask you first. To allow it, make the same request here and reply always.")
 )
 
 // The model's failures.

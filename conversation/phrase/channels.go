@@ -4,7 +4,8 @@ import "valet/channel"
 
 // ChannelWords are what the Cloud API's channel and the terminal say by themselves.
 var ChannelWords = channel.Words{
-	ReplyLost: say("⚠️ WhatsApp could not deliver an earlier message from me. If you are missing an answer, ask again. " +
+	ReplyLost: say("⚠️ WhatsApp could not deliver an earlier message from me. " +
+		"If you are missing an answer, ask again. " +
 		"If it was about a change that you approved, first check whether that was made.").String(),
 	FileRefused: say("A file is missing here: WhatsApp does not take its type or size.").String(),
 	YourAnswer:  say("Your answer:").String(),

@@ -87,7 +87,8 @@ var (
 	BrokenJSON    = say1[string]("“{value}” is not complete JSON: check its quotes, commas and brackets, " +
 		"or write key=value instead.")
 	NotOneObject = say("The arguments must be one JSON object, with each key given once.")
-	NotTogether  = say("The tool does not take these arguments together: check its description, then change or drop one.")
+	NotTogether  = say("The tool does not take these arguments together: " +
+		"check its description, then change or drop one.")
 	TooManyPairs = say1[int]("That is more than {limit} arguments: send fewer.")
 	TooManyItems = say2[int, string]("That is more than {limit} items for {argument}: send fewer.")
 	TooMuchTyped = say1[int]("That is longer than {limit} characters: send something shorter.")

@@ -76,7 +76,8 @@ var (
 	TooLate     = say1[Text]("Your message{text} reached me more than an hour late, so I did not act on it. " +
 		"Send it again if you still want it.")
 	TooLong = say1[int]("That message is over {kilobytes} KB, so I didn't read it. Send something shorter.")
-	TooFast = say1[int]("That is more than {limit} messages in a minute, so I'm skipping this one and any right after it. " +
+	TooFast = say1[int]("That is more than {limit} messages in a minute, " +
+		"so I'm skipping this one and any right after it. " +
 		"Wait a moment, then send them again.")
 	TooManyWaiting = say1[int]("{limit} of your messages are waiting already, so I skipped this one. " +
 		"Wait for my answers, or send /cancel.")
@@ -87,23 +88,26 @@ var (
 	FileTooLarge    = say1[int]("That file is over {megabytes} MB, which is more than I take.")
 	FileGone        = say("I no longer have that file. Please send it again.")
 	FileUnavailable = say("I couldn't download your file. Please send it again.")
-	FileNeedsTool   = say("To give a file to a tool, pick the tool from /tools first, or send the file with /call as its caption.")
-	CannotListen    = say("I can't listen to voice notes here. Please write instead.")
-	HeardNothing    = say("I couldn't make out any words in that. Please try again, or write.")
-	Heard           = say("I heard:")
+	FileNeedsTool   = say("To give a file to a tool, pick the tool from /tools first, " +
+		"or send the file with /call as its caption.")
+	CannotListen = say("I can't listen to voice notes here. Please write instead.")
+	HeardNothing = say("I couldn't make out any words in that. Please try again, or write.")
+	Heard        = say("I heard:")
 )
 
 // News of the bot itself.
 var (
 	Welcome     = say1[string]("Welcome. I'm {bot}, and I work in your own accounts when you ask me to.")
 	Hello       = say1[string]("Hello, I'm {bot}.")
-	NewIdentity = say("This number has a new security code, as after a new phone or a new owner. To be safe, I locked its " +
-		"connections, history and schedules. Sign in again with /connect: the same account gets its history and schedules back.")
-	Restored = say("I was restored from a backup, so what we had open is void. If you had approved a change, its outcome is " +
-		"unknown: check before you ask for it again.")
+	NewIdentity = say("This number has a new security code, as after a new phone or a new owner. " +
+		"To be safe, I locked its connections, history and schedules. " +
+		"Sign in again with /connect: the same account gets its history and schedules back.")
+	Restored = say("I was restored from a backup, so what we had open is void. " +
+		"If you had approved a change, its outcome is unknown: check before you ask for it again.")
 	Damaged           = say1[string]("The {document} that I had stored for you was damaged, so I go on without it.")
 	SetAside          = say("I couldn't handle your last request because of a fault on my side, and have set it aside.")
-	SetAsideStateLost = say("What we had open is lost. If you had approved a change, check before you ask for it again.")
+	SetAsideStateLost = say("What we had open is lost. If you had approved a change, " +
+		"check before you ask for it again.")
 	SetAsideWrite     = say("Whether its change was made is unknown: check before you ask for it again.")
 	SetAsideReference = say1[string]("If this repeats, give the admin the reference {reference}.")
 )

@@ -4,10 +4,11 @@ import "valet/channel"
 
 // Choosing a server.
 var (
-	WhichServer       = say("Which server?")
-	NoServers         = say("No server is set up for you yet. Please ask the admin.")
-	NoSuchServer      = say1[string]("I have no server called {name}. Send /servers for the list.")
-	ServerGone        = say1[string]("The server {name} is no longer available to you here, so I did nothing. See /servers.")
+	WhichServer  = say("Which server?")
+	NoServers    = say("No server is set up for you yet. Please ask the admin.")
+	NoSuchServer = say1[string]("I have no server called {name}. Send /servers for the list.")
+	ServerGone   = say1[string]("The server {name} is no longer available to you here, so I did nothing. " +
+		"See /servers.")
 	ConnectFirst      = say1[Text]("You aren't connected to anything yet. Send {commands} first.")
 	HowToBegin        = say1[Text]("To begin, send {commands}. /help lists what I can do.")
 	ServerSignedIn    = say2[string, string]("• {server}: signed in. See /tools {name}")
@@ -28,32 +29,35 @@ var (
 
 // A server's failures, each as a cause and a next step.
 var (
-	AtStep          = say2[int, string]("HTTP {status} at {step}")
-	Forbidden       = say2[string, Text]("{server} says that your account may not do that ({step}).")
-	AskForAccess    = say("Ask its owner for access, or switch to a workspace where you have it.")
-	CannotRenew     = say1[string]("I couldn't reach {server}'s sign-in service to renew your access.")
-	StillSignedIn   = say("You are still signed in, so try again in a few minutes.")
-	NotAnswering    = say2[string, Text]("{server} isn't answering ({step}).")
-	TryLater        = say("Try again in a few minutes.")
-	TookTooLong     = say2[string, Text]("{server} took too long ({step}).")
-	TryOrAskLess    = say("Try again, or ask for less.")
-	ServerBusy      = say1[string]("{server} has too many requests right now.")
-	TryIn           = say1[int]("Try again in {minutes|# minute|# minutes}.")
-	AnswerTooLarge  = say2[string, Text]("{server}'s answer is more than I can take ({step}).")
-	AskForLess      = say("Ask for less.")
-	AddressBlocked  = say1[string]("{server} leads to an address that I may not use.")
-	CallCancelled   = say("The call was cancelled.")
-	SendAgain       = say("Send it again if you want it.")
-	OldTransport    = say1[string]("{server} speaks only HTTP+SSE at this address, the MCP transport of 2024, which I don't support.")
+	AtStep         = say2[int, string]("HTTP {status} at {step}")
+	Forbidden      = say2[string, Text]("{server} says that your account may not do that ({step}).")
+	AskForAccess   = say("Ask its owner for access, or switch to a workspace where you have it.")
+	CannotRenew    = say1[string]("I couldn't reach {server}'s sign-in service to renew your access.")
+	StillSignedIn  = say("You are still signed in, so try again in a few minutes.")
+	NotAnswering   = say2[string, Text]("{server} isn't answering ({step}).")
+	TryLater       = say("Try again in a few minutes.")
+	TookTooLong    = say2[string, Text]("{server} took too long ({step}).")
+	TryOrAskLess   = say("Try again, or ask for less.")
+	ServerBusy     = say1[string]("{server} has too many requests right now.")
+	TryIn          = say1[int]("Try again in {minutes|# minute|# minutes}.")
+	AnswerTooLarge = say2[string, Text]("{server}'s answer is more than I can take ({step}).")
+	AskForLess     = say("Ask for less.")
+	AddressBlocked = say1[string]("{server} leads to an address that I may not use.")
+	CallCancelled  = say("The call was cancelled.")
+	SendAgain      = say("Send it again if you want it.")
+	OldTransport   = say1[string]("{server} speaks only HTTP+SSE at this address, the MCP transport of 2024, " +
+		"which I don't support.")
 	NeedsNewAddress = say("The admin needs to give me its Streamable HTTP address, which often ends in /mcp.")
 	AnswerUnusable  = say2[string, Text]("{server} gave an answer that I can't use ({step}).")
 	RunDoctor       = say1[string]("The admin can find out why with: bot doctor {name}")
 	ToolGone        = say2[string, string]("{server} no longer offers that tool. See /tools {name}.")
 	NoLongerARead   = say("That tool can change things now, so it needs your approval. Ask for it with /call.")
-	NoContext       = say2[string, string]("I couldn't read your {server} context ({tool}), and I change nothing without it.")
-	NoContextTool   = say1[string]("The server has no tool that fits. The admin can correct {setting}.")
-	CheckAccount    = say2[string, string]("Check your account and team in {server}. If they are right, the admin can correct {setting}.")
-	NotSwitched     = say2[string, string]("{server} didn't switch to {workspace}. Switch there yourself, then ask again.")
+	NoContext       = say2[string, string]("I couldn't read your {server} context ({tool}), " +
+		"and I change nothing without it.")
+	NoContextTool = say1[string]("The server has no tool that fits. The admin can correct {setting}.")
+	CheckAccount  = say2[string, string]("Check your account and team in {server}. " +
+		"If they are right, the admin can correct {setting}.")
+	NotSwitched = say2[string, string]("{server} didn't switch to {workspace}. Switch there yourself, then ask again.")
 )
 
 // Numbered lists.

@@ -12,7 +12,8 @@ var (
 	PageCopied      = say("Copied. Now go back to the chat and paste it.")
 	PageCopyBlocked = say("Your browser blocked copying. Copy the selected text, and paste it into the chat.")
 	PageForwarded   = say("Did someone else send you the sign-in link?")
-	PageKeepCode    = say("Close this page. If you give them this code or this page’s address, they get into your account.")
+	PageKeepCode    = say("Close this page. If you give them this code or this page’s address, " +
+		"they get into your account.")
 )
 
 // Why that page has no code: its headings, and then its texts.
@@ -37,7 +38,8 @@ var (
 	PageNoCode          = say("The sign-in service sent no code. Open the link in the chat again.")
 	PageWorksOnce       = say1[string]("It works once, so what you just did changed nothing. " +
 		"To connect your own account, ask {bot} for a link of your own with /connect.")
-	PageOldLink      = say("It is old, or incomplete. Open the newest link in the chat. If none is waiting, send /connect.")
+	PageOldLink = say("It is old, or incomplete. Open the newest link in the chat. " +
+		"If none is waiting, send /connect.")
 	PageGetNewLink   = say1[string]("Send /connect {name} in the chat for a new link.")
 	PageOpenNewest   = say("Close this tab, and open the newest link in the chat.")
 	PageNewerUsed    = say("A newer link has been used since. /status in the chat shows where you stand.")
@@ -49,10 +51,11 @@ var (
 	PageFinish        = say("Finish signing in")
 	PageCopyAddress   = say("Copy this page’s whole address, and paste it into the chat.")
 	PageNothingToCopy = say("Nothing to copy")
-	PageNoSignIn      = say("A sign-in ends on this page, but none led here. Open the newest sign-in link in your chat.")
-	PageCopyFailure   = say("The sign-in was declined or failed. Copy the response into the chat to hear what to do.")
-	PageCopyAndPaste  = say("Copy the response, and paste it into the private chat that gave you the link.")
-	PageCopyResponse  = say("Copy sign-in response")
-	PageSendsNothing  = say("This page sends nothing anywhere.")
-	PageKeepResponse  = say("Close this page. If you give them this response, they get into your account.")
+	PageNoSignIn      = say("A sign-in ends on this page, but none led here. " +
+		"Open the newest sign-in link in your chat.")
+	PageCopyFailure  = say("The sign-in was declined or failed. Copy the response into the chat to hear what to do.")
+	PageCopyAndPaste = say("Copy the response, and paste it into the private chat that gave you the link.")
+	PageCopyResponse = say("Copy sign-in response")
+	PageSendsNothing = say("This page sends nothing anywhere.")
+	PageKeepResponse = say("Close this page. If you give them this response, they get into your account.")
 )
