@@ -226,8 +226,8 @@ func (p *player) script(step string) {
 		"is-cut-off":       modeltest.Times(2, modeltest.Truncated("The answer is")),
 		"has-no-credit":    {modeltest.OutOfCredit()},
 		"rejects-the-key":  {modeltest.BadKey()},
-		"rejects":          {modeltest.Rejected()},
-		"finds-it-too-big": {modeltest.TooLong()},
+		"rejects":          modeltest.Times(3, modeltest.Rejected()),
+		"finds-it-too-big": modeltest.Times(2, modeltest.TooLong()),
 		"declines":         {modeltest.Refused()},
 	}[verb]
 	if steps == nil {

@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"conversation/chat", "conversation/tools"},
 	{"conversation/turn"},
 	{"conversation/action", "conversation/assistant", "conversation/dispatch", "conversation/schedule/when"},
-	{"conversation/assistant/completions"},
+	{"conversation/assistant/completions", "conversation/assistant/messages", "conversation/assistant/responses"},
 	{"conversation/assistant/llm"},
 	{"conversation/interpret"},
 	{"conversation/form", "conversation/render"},

@@ -1,7 +1,7 @@
 // Package assistant turns a request in plain language into tool calls and an answer. The model is never
 // trusted: it can read, but a write is only ever handed back to the caller as a proposal.
 //
-// The loop and the History know only the messages of package llm. Package completions translates them.
+// The loop and the History know only the messages of package llm. A package for each API translates them.
 package assistant
 
 import (
@@ -34,8 +34,9 @@ type Options struct {
 type Assistant struct {
 	options Options
 
-	mu       sync.Mutex
-	toolSets map[toolSetKey]*toolSet // A cache.
+	mu        sync.Mutex
+	toolSets  map[toolSetKey]*toolSet // A cache.
+	providers map[string]*provider    // By section.
 }
 
 // New returns an Assistant. It makes no request.
@@ -45,12 +46,7 @@ func New(options Options) *Assistant {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	return &Assistant{options: options, toolSets: map[toolSetKey]*toolSet{}}
-}
-
-// modelAPI is a model, behind whichever API its provider has. An error is an *llm.Error unless ctx has ended.
-type modelAPI interface {
-	Complete(context.Context, llm.Request) (llm.Reply, error)
+	return &Assistant{options: options, toolSets: map[toolSetKey]*toolSet{}, providers: map[string]*provider{}}
 }
 
 func (a *Assistant) client(section string, endpoint *config.Endpoint) llm.Client {
@@ -100,7 +96,8 @@ type Stop struct {
 	Writes []Call // Proposed. Pass the outcome of each to History.Resolve, then Run again.
 	SignIn string // A server to offer. Run again once it is connected.
 
-	Refused []Call // Reads that would have been held, in a ReadOnly history.
+	Refused     []Call // Reads that would have been held, in a ReadOnly history.
+	DroppedPast bool   // The provider would not take the earlier turns, which are now forgotten.
 }
 
 func (s Stop) needsUser() bool { return len(s.Held) > 0 || len(s.Writes) > 0 || s.SignIn != "" }

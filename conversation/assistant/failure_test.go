@@ -32,7 +32,7 @@ func TestEachFailureHasItsKindAndSpoilsNothing(t *testing.T) {
 		"key":                {once(modeltest.BadKey()), llm.BadKey, "model_bad_key"},
 		"key as 400":         {once(listed), llm.BadKey, "model_bad_key"},
 		"unknown model":      {once(modeltest.Fail(404, "", "Nothing for "+testKey)), llm.Rejected, "model_not_found"},
-		"too long":           {once(modeltest.TooLong()), llm.TooLong, ""},
+		"too long":           {modeltest.Times(2, modeltest.TooLong()), llm.TooLong, ""},
 		"refusal":            {once(modeltest.Refused()), llm.Refused, ""},
 		"cut off":            {modeltest.Times(2, modeltest.Truncated("Half a")), llm.Truncated, ""},
 		"web page":           {once(modeltest.Raw("<html>")), llm.Malformed, ""},
@@ -64,23 +64,6 @@ func TestPassingFailuresAreRetried(t *testing.T) {
 	cutCall := modeltest.Raw(`{"choices":[{"finish_reason":"length","message":{"tool_calls":[{"id":"a","function":{"name":"crm__add_note","arguments":"{}"}}]}}]}`)
 	r := newRig(t, modeltest.RateLimited(), modeltest.Unavailable(), modeltest.Empty(), cutCall, done)
 	r.wantAnswer("Done.")(r.ask("Go"))
-}
-
-func TestPastTurnsAreDroppedOnlyIfThatHelps(t *testing.T) {
-	r := newRig(t)
-	r.chat("The first")
-	r.model.Script(modeltest.Rejected(), modeltest.Rejected())
-	if _, err := r.ask("The unacceptable"); kindOf(err) != llm.Rejected {
-		t.Fatalf("got %v", err)
-	}
-	r.chat("The second")
-	r.wantIn(r.sent().Body, "The first")
-	r.wantNotIn(r.sent().Body, "The unacceptable")
-	r.model.Script(modeltest.TooLong())
-	r.chat("The third")
-	r.chat("The fourth")
-	r.wantIn(r.sent().Body, "The third")
-	r.wantNotIn(r.sent().Body, "The second")
 }
 
 // inProcess serves requests without a socket, so that time can be simulated.

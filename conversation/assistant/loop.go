@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"valet/conversation/assistant/completions"
 	"valet/conversation/assistant/llm"
+	"valet/internal/config"
 )
 
 // Bounds on one turn, across its pauses.
@@ -20,14 +20,15 @@ const (
 // run is one call of Run.
 type run struct {
 	*Assistant
-	host    Host
-	h       *History
-	api     modelAPI
-	box     toolbox
-	request llm.Request // Its system prompt and tools hold for the whole run.
+	host     Host
+	h        *History
+	settings *config.Config
+	box      toolbox
+	request  llm.Request // Its system prompt and tools change only with box.refused.
 
-	passages func() []passage // As of the last reply; listed on first use.
-	refused  []Call
+	passages    func() []passage // As of the last reply; listed on first use.
+	refused     []Call
+	droppedPast bool
 }
 
 // Run continues the current turn until it is answered or needs the user. After an error, which is an
@@ -41,18 +42,14 @@ func (a *Assistant) Run(ctx context.Context, host Host, h *History) (Stop, error
 		return Stop{}, nil
 	}
 	h.expire(a.options.Now(), settings.Retention.History)
-	r := run{Assistant: a, host: host, h: h, box: a.toolbox(host.Servers(ctx), h.ReadOnly)}
-	r.api = completions.API{Client: a.client("model", &settings.Model.Endpoint)}
-	r.request = llm.Request{System: r.box.systemPrompt(settings.Name), Tools: r.box.definitions()}
+	r := run{Assistant: a, host: host, h: h, settings: settings, box: a.toolbox(host.Servers(ctx), h.ReadOnly)}
 	r.passages = sync.OnceValue(r.listPassages)
 	r.addBriefings()
-	if !settings.Model.Images {
-		h.photo = nil
-	}
 	request, wrote := h.current().Typed, h.progress.Wrote
 	stop, said, err := r.loop(ctx)
 	given := func(link string) bool { return gaveLink(r.passages(), link) }
 	stop.Answer, stop.Refused = Answer{Markdown: said, Request: request, Wrote: wrote, Given: given}, r.refused
+	stop.DroppedPast = r.droppedPast
 	if llm.Is(err, llm.Refused, llm.Rejected, llm.TooLong) {
 		h.retract()
 	}
@@ -89,35 +86,6 @@ func (r *run) loop(ctx context.Context) (_ Stop, said string, _ error) {
 	}
 }
 
-// complete asks the model for its next step. If the provider will not take the request, past turns
-// may be why: they outgrew a small model, or came from another. They are dropped if that helps.
-func (r *run) complete(ctx context.Context) (llm.Reply, error) {
-	turns := r.h.turns
-	reply, err := r.send(ctx, turns)
-	if len(turns) > 1 && llm.Is(err, llm.TooLong, llm.Rejected) {
-		turns = turns[len(turns)-1:]
-		reply, err = r.send(ctx, turns)
-	}
-	if err == nil {
-		r.h.turns = turns
-	}
-	return reply, err
-}
-
-func (r *run) send(ctx context.Context, turns []turn) (llm.Reply, error) {
-	messages := r.request.Messages[:0]
-	for _, t := range turns {
-		for i := range t.Messages {
-			messages = append(messages, &t.Messages[i].Message)
-		}
-	}
-	if current := r.h.current().Messages; r.h.photo != nil {
-		messages[len(messages)-len(current)] = &llm.Message{Role: llm.User, Text: current[0].Text, Image: r.h.photo}
-	}
-	r.request.Messages = messages
-	return r.api.Complete(ctx, r.request)
-}
-
 // accept records a reply and returns its words. The turn is over if they are the answer.
 func (r *run) accept(reply llm.Reply) (string, error) {
 	h, state := r.h, &r.h.progress
@@ -138,7 +106,7 @@ func (r *run) accept(reply llm.Reply) (string, error) {
 		state.Unverified = nil // Asked once: the bot states the outcome of a write in any case.
 		h.correct(said, "First read the record that you wrote to, then answer from what you find.")
 	default:
-		h.add(llm.Message{Role: llm.Assistant, Text: said})
+		h.add(llm.Message{Role: llm.Assistant, Text: said, Opaque: reply.Opaque})
 		h.progress, h.photo = progress{}, nil
 	}
 	return said, nil

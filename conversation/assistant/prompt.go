@@ -52,9 +52,7 @@ func (b toolbox) systemPrompt(name string) string {
 			section("Instructions", abridge(s.Catalog.Instructions, ""))
 			section("Skill", abridge(resolveLinks(s.Skill, s.SkillURI), s.SkillURI))
 			section("Resources, for "+readReference, index(s.Catalog.Resources, resourceURI))
-			if s.searched {
-				section("Tools, for "+searchTools, index(s.tools, func(t tool) string { return t.name }))
-			}
+			section("Tools, for "+searchTools, index(b.toSearch(s), func(t tool) string { return t.name }))
 			section("Tools that the user can only run with /call", s.withheld)
 		}
 	}

@@ -50,7 +50,7 @@ func newRig(tb testing.TB, steps ...modeltest.Step) *rig {
 	server := httptest.NewServer(&r.model)
 	endpoint := config.Endpoint{BaseURL: server.URL + "/v1/", Name: "scripted", APIKey: secret.New(testKey)}
 	r.config = config.Config{
-		Name: "Valet", Model: &config.Model{Endpoint: endpoint}, Transcription: &endpoint,
+		Name: "Valet", Model: &config.Model{Provider: config.Provider{Endpoint: endpoint}}, Transcription: &endpoint,
 		Retention: config.Retention{History: 8 * 24 * time.Hour},
 	}
 	r.Assistant = New(Options{

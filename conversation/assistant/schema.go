@@ -67,7 +67,10 @@ func adaptSchema(schema json.RawMessage) (adapted []byte, note string, err error
 	if len(f.forms) > 0 {
 		note = "\nGive the arguments of one of these forms: " + strings.Join(f.forms, " or ") + "."
 	}
-	return encode(flat), note, nil
+	if root, err = jsontree.Decode(encode(flat), maxSchemaDepth); err != nil {
+		return nil, "", errTooIntricate
+	}
+	return plainSchema(root).Encode(), note, nil
 }
 
 func (f *flattener) properties() json.RawMessage {

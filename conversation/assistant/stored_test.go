@@ -41,7 +41,7 @@ func TestVersion1IsMigratedWhole(t *testing.T) {
 	messages := string(old[strings.Index(string(old), `,{"role":"user"`):])
 	messages, _, _ = strings.Cut(messages, "A note.\n")
 	r.wantIn(messages, "thought_signature", "Notes first.", "Köln", "Note it")
-	r.wantIn(r.sent().Body, messages)
+	r.wantIn(strings.ReplaceAll(r.sent().Body, `"content":null,`, ""), messages)
 }
 
 func TestVersion1HasNoWritesLeftOnceItsTurnHasWritten(t *testing.T) {

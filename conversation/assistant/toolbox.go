@@ -49,6 +49,7 @@ func ownTool(name, description, properties string, required ...string) llm.Tool 
 type toolbox struct {
 	servers  []serverTools // Sorted by name.
 	readOnly bool
+	refused  []string // The aliases of tools that have to be searched for, however small their catalog.
 }
 
 // serverTools is a server with its tools made ready.
@@ -80,19 +81,40 @@ func (a *Assistant) toolbox(servers []Server, readOnly bool) toolbox {
 	return box
 }
 
-// definitions lists the tools on offer.
-func (b toolbox) definitions() (list []llm.Tool) {
-	var search, read, reference, signIn bool
+// toSearch lists the tools of a server that are not offered directly.
+func (b toolbox) toSearch(s serverTools) (list []tool) {
+	if s.searched {
+		return s.tools
+	}
+	for _, t := range s.tools {
+		if slices.Contains(b.refused, t.definition.Name) {
+			list = append(list, t)
+		}
+	}
+	return list
+}
+
+// direct lists the servers' tools that are offered directly.
+func (b toolbox) direct() (list []llm.Tool) {
 	for _, s := range b.servers {
-		search, read = search || s.searched, read || s.Catalog != nil
-		reference = reference || s.Catalog != nil && (s.Skill != "" || len(s.Catalog.Resources) > 0)
-		signIn = signIn || !s.Connected && !b.readOnly
-		if !s.searched {
-			for _, t := range s.tools {
-				list = append(list, t.definition)
+		for i := 0; i < len(s.tools) && !s.searched; i++ {
+			if t := s.tools[i].definition; !slices.Contains(b.refused, t.Name) {
+				list = append(list, t)
 			}
 		}
 	}
+	return list
+}
+
+// definitions lists the tools on offer: the direct ones, then the loop's own.
+func (b toolbox) definitions() []llm.Tool {
+	var search, read, reference, signIn bool
+	for _, s := range b.servers {
+		search, read = search || len(b.toSearch(s)) > 0, read || s.Catalog != nil
+		reference = reference || s.Catalog != nil && (s.Skill != "" || len(s.Catalog.Resources) > 0)
+		signIn = signIn || !s.Connected && !b.readOnly
+	}
+	list := b.direct()
 	offer := func(useful bool, tools ...llm.Tool) {
 		if useful {
 			list = append(list, tools...)

@@ -50,7 +50,9 @@ func TestAliasesAreValidDistinctAndEndInTheName(t *testing.T) {
 func TestSchemasAreAdapted(t *testing.T) {
 	for schema, want := range map[string]string{
 		``: `{"properties":{},"type":"object"}`,
-		`{"$schema":"x","type":"object","properties":{"z":{"maximum":12345678901234567890},"a":true}}`: `{"properties":{"z":{"maximum":12345678901234567890},"a":true},"type":"object"}`,
+		`{"$schema":"x","type":"object","properties":{"z":{"maximum":12345678901234567890},"a":true}}`:              `{"properties":{"z":{"maximum":12345678901234567890},"a":{}},"type":"object"}`,
+		`{"properties":{"pattern":{"type":"text","pattern":"a"},"b":{"type":["array","null"]},"c":{"items":true}}}`: `{"properties":{"pattern":{},"b":{"type":["array","null"],"items":{}},"c":{"items":{}}},"type":"object"}`,
+		`{"properties":{"a":{"$ref":"#"},"b":{"$ref":"#/gone"},"c":{"$ref":"#/properties/a"}}}`:                     `{"properties":{"a":{},"b":{},"c":{"$ref":"#/properties/a"}},"type":"object"}`,
 		`{"oneOf":[{"properties":{"k":{"const":1},"id":{}},"required":["k","id"]},{"properties":{"k":{"const":2}},"required":["k"]}]}`: `{"properties":{"id":{},"k":{"anyOf":[{"const":1},{"const":2}]}},"required":["k"],"type":"object"}` +
 			"\nGive the arguments of one of these forms: (id, k) or (k).",
 		`{"$ref":"#/$defs/a","$defs":{"a":{"properties":{"x":{}},"required":["x"]}}}`: `{"$defs":{"a":{"properties":{"x":{}},"required":["x"]}},"properties":{"x":{}},"required":["x"],"type":"object"}`,

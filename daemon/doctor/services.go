@@ -117,22 +117,18 @@ func (in Installation) publicURL(ctx context.Context) []Check {
 		"Have your reverse proxy pass "+base+"/ on to http://"+in.Config.Listen+"/.")}
 }
 
-// emptyHost offers a model no server.
-type emptyHost struct{ assistant.Host }
-
-func (emptyHost) Servers(context.Context) []assistant.Server { return nil }
-func (emptyHost) Spend(int) bool                             { return true }
-
 func (in Installation) model(ctx context.Context) []Check {
 	if in.Config.Model == nil {
 		return []Check{pass("model", "none, so people use commands")}
 	}
-	return in.tryEndpoint("model", in.Config.Model.Name, func(a *assistant.Assistant) error {
-		var history assistant.History
-		history.Ask(assistant.Request{Text: "This is a test of the connection. Reply with one word."})
-		_, err := a.Run(ctx, emptyHost{}, &history)
-		return err
-	})
+	try := func(section string, p *config.Provider) []Check {
+		return in.tryEndpoint(section, p.Name, func(a *assistant.Assistant) error { return a.Check(ctx, section, p) })
+	}
+	checks := try("model", &in.Config.Model.Provider)
+	if fallback := in.Config.Model.Fallback; fallback != nil {
+		checks = append(checks, try("model.fallback", fallback)...)
+	}
+	return checks
 }
 
 func (in Installation) transcription(ctx context.Context) []Check {
@@ -153,7 +149,7 @@ func (in Installation) tryEndpoint(section, name string, try func(*assistant.Ass
 	err := try(assistant.New(assistant.Options{HTTP: in.HTTP, Config: func() *config.Config { return in.Config }, Health: &found}))
 	advice := "Check " + section + ".base_url."
 	for _, report := range found.Reports() {
-		err, advice = errors.New(report.Summary), report.Advice
+		err, advice = errors.New(report.Summary+" "+report.Detail), report.Advice
 	}
 	return []Check{outcome(section, name+" answers", err, advice)}
 }

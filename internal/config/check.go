@@ -41,7 +41,10 @@ func (r *reader) check(c *Config) {
 	r.checkChannels(c)
 	c.Shortcuts = r.checkShortcuts(c.Shortcuts)
 	if c.Model != nil {
-		r.checkEndpoint("model", c.Model.Endpoint)
+		r.checkProvider("model", &c.Model.Provider)
+		if c.Model.Fallback != nil {
+			r.checkProvider("model.fallback", c.Model.Fallback)
+		}
 	}
 	if c.Transcription != nil {
 		r.checkEndpoint("transcription", *c.Transcription)

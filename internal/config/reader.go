@@ -2,6 +2,7 @@ package config
 
 import (
 	"encoding"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -44,6 +45,8 @@ func (r *reader) readValue(node *yaml.Node, into reflect.Value, key string) {
 		r.blank = append(r.blank, key)
 	case isServers:
 		*servers = r.readServers(node, key)
+	case into.Type() == reflect.TypeFor[json.RawMessage]():
+		into.SetBytes(r.readJSON(node, key, 0))
 	case isText:
 		r.readScalar(node, into, key)
 	case into.Kind() == reflect.Pointer:

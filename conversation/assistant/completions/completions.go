@@ -3,23 +3,18 @@ package completions
 
 import (
 	"context"
-	"encoding/base64"
 	"encoding/json"
-	"strings"
-
-	jsonv2 "github.com/go-json-experiment/json"
 
 	"valet/conversation/assistant/llm"
 )
 
-// API is a model behind a Chat Completions endpoint.
-type API struct{ Client llm.Client }
+// Demands are the optional fields that some providers insist on, and others refuse.
+var Demands = []string{reasoningEffort, reasoningContent}
 
-type request struct {
-	Model    string    `json:"model"`
-	Tools    []tool    `json:"tools,omitempty"`
-	Messages []message `json:"messages"`
-}
+const (
+	reasoningEffort  = "reasoning_effort"  // OpenAI's current models take tools here only if it is "none".
+	reasoningContent = "reasoning_content" // DeepSeek wants it on every reply, even one that it did not write.
+)
 
 type tool struct {
 	Type     string    `json:"type"`
@@ -41,37 +36,32 @@ type response struct {
 	}
 }
 
-// Complete asks for the model's next message, which is empty if the provider sent none.
-func (a API) Complete(ctx context.Context, r llm.Request) (llm.Reply, error) {
-	out := request{Model: a.Client.Name, Tools: make([]tool, len(r.Tools))}
-	for i := range r.Tools {
-		out.Tools[i] = tool{Type: "function", Function: &r.Tools[i]}
-	}
-	out.Messages = make([]message, 1+len(r.Messages))
-	out.Messages[0] = message{Role: "system", Content: content{text: r.System}}
-	imageBytes := 0
+// Complete asks for the model's next message.
+func Complete(ctx context.Context, client llm.Client, r llm.Request) (llm.Reply, error) {
+	messages := make([]message, 1+len(r.Messages))
+	messages[0] = message{Role: "system", Content: content{text: r.System}}
 	for i, m := range r.Messages {
-		out.Messages[1+i].set(m)
-		if m.Image != nil {
-			imageBytes += base64.StdEncoding.EncodedLen(len(m.Image.Data))
+		to := &messages[1+i]
+		to.set(m)
+		if r.Needs[reasoningContent] && m.Role == llm.Assistant && to.ReasoningContent == nil {
+			to.ReasoningContent = new(json.RawMessage(`""`))
 		}
 	}
-	body, err := jsonv2.Marshal(&out, llm.Lenient)
-	if err != nil {
-		return llm.Reply{}, &llm.Error{Kind: llm.Rejected, Detail: "the request cannot be written as JSON"}
+	body := llm.Body{"messages": messages}
+	if r.Needs[reasoningEffort] {
+		body[reasoningEffort] = "none"
 	}
-	var in response
-	if err := a.Client.Post(ctx, "/chat/completions", "application/json", body, &in); err != nil {
-		return llm.Reply{}, err
+	tools := make([]tool, len(r.Tools))
+	for i := range r.Tools {
+		tools[i] = tool{Type: "function", Function: &r.Tools[i]}
 	}
-	reply := in.reply()
-	if reply.Tokens <= 0 { // Not reported, so count four bytes of text to a token.
-		reply.Tokens = (len(body) - imageBytes + reply.Size()) / 4
+	if len(tools) > 0 {
+		body["tools"] = tools
 	}
-	return reply, nil
+	return client.Exchange(ctx, "/chat/completions", r, body, &response{})
 }
 
-func (r *response) reply() llm.Reply {
+func (r *response) Reply() llm.Reply {
 	reply := llm.Reply{Tokens: max(r.Usage.Total, r.Usage.Prompt+r.Usage.Completion)}
 	if len(r.Choices) == 0 {
 		return reply
@@ -79,9 +69,6 @@ func (r *response) reply() llm.Reply {
 	m, finish := r.Choices[0].Message, r.Choices[0].FinishReason
 	reply.Message, reply.CutOff = m.neutral(), finish == "length"
 	reply.Declined = m.Refusal != "" || finish == "content_filter" || finish == "refusal"
-	if strings.HasPrefix(strings.TrimSpace(reply.Text), "<think>") { // Some local models reason before they answer.
-		_, reply.Text, _ = strings.Cut(reply.Text, "</think>")
-	}
 	return reply
 }
 

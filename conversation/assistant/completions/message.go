@@ -1,21 +1,18 @@
 package completions
 
 import (
-	"encoding/base64"
 	"encoding/json"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"valet/conversation/assistant/llm"
+	"valet/internal/config"
 )
-
-// apiName marks this package's llm.Opaque data. It is stored.
-const apiName = "chat_completions"
 
 type message struct {
 	Role       llm.Role   `json:"role"` // This API's names are llm's.
-	Content    content    `json:"content,omitzero"`
+	Content    content    `json:"content"`
 	ToolCalls  []toolCall `json:"tool_calls,omitempty"`
 	ToolCallID string     `json:"tool_call_id,omitempty"`
 	reasoning
@@ -51,11 +48,12 @@ func (m *message) neutral() llm.Message {
 	return to
 }
 
-// reasoning is what providers hand out with a tool call, and demand back unchanged.
+// reasoning is what providers hand out with a reply or a call, and demand back unchanged.
 type reasoning struct {
 	ExtraContent     *json.RawMessage `json:"extra_content,omitzero"`     // Gemini.
 	ReasoningDetails *json.RawMessage `json:"reasoning_details,omitzero"` // OpenRouter.
-	ReasoningContent *json.RawMessage `json:"reasoning_content,omitzero"` // llama.cpp and others.
+	ReasoningContent *json.RawMessage `json:"reasoning_content,omitzero"` // DeepSeek, llama.cpp.
+	Reasoning        *json.RawMessage `json:"reasoning,omitzero"`         // Ollama, vLLM.
 }
 
 func (r reasoning) opaque() llm.Opaque {
@@ -63,11 +61,11 @@ func (r reasoning) opaque() llm.Opaque {
 		return llm.Opaque{}
 	}
 	data, _ := jsonv2.Marshal(r, llm.Lenient) // It came as JSON.
-	return llm.Opaque{API: apiName, Data: string(data)}
+	return llm.Opaque{API: config.ChatCompletions, Data: string(data)}
 }
 
 func (r *reasoning) restore(o llm.Opaque) {
-	if o.API == apiName {
+	if o.API == config.ChatCompletions {
 		_ = jsonv2.Unmarshal([]byte(o.Data), r, llm.Lenient) // The method opaque wrote it.
 	}
 }
@@ -87,11 +85,14 @@ type part struct {
 }
 
 func (c *content) MarshalJSONTo(to *jsontext.Encoder) error {
+	if *c == (content{}) {
+		return to.WriteToken(jsontext.Null)
+	}
 	if c.image == nil {
 		return to.WriteToken(jsontext.String(c.text))
 	}
 	parts := []part{{Type: "text", Text: c.text}, {Type: "image_url"}}
-	parts[1].ImageURL.URL = "data:" + c.image.MIME + ";base64," + base64.StdEncoding.EncodeToString(c.image.Data)
+	parts[1].ImageURL.URL = c.image.DataURL()
 	return jsonv2.MarshalEncode(to, parts)
 }
 

@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -23,10 +25,14 @@ const (
 	maxReplyBytes  = 4 << 20
 )
 
+// operation is cut from base_url: people paste the address of an operation as often as that of the API.
+var operation = regexp.MustCompile(`(/chat/completions|/responses|/messages|/audio/transcriptions)?/*$`)
+
 // Client reaches one provider, and reports the failures that last to Health.
 type Client struct {
 	*config.Endpoint
-	Section string // Of the configuration: "model" or "transcription".
+	Section string      // Of the configuration: "model", "model.fallback" or "transcription".
+	Header  http.Header // If set, it replaces the key as a bearer token.
 	HTTP    *http.Client
 	Health  *health.Tracker
 }
@@ -54,7 +60,7 @@ func (c Client) Post(ctx context.Context, path, contentType string, body []byte,
 			return ctx.Err()
 		}
 		if problem, lasting := failure.problem(c.Section); lasting {
-			c.Health.Set(c.Section, problem, "HTTP "+strconv.Itoa(failure.Status))
+			c.Health.Set(c.Section, problem, failure.Error())
 		}
 		return failure
 	}
@@ -65,10 +71,14 @@ func (c Client) attempt(ctx context.Context, path, contentType string, body []by
 	if err != nil {
 		return nil, &Error{Kind: Rejected, Detail: c.Section + ".base_url is not an address"}
 	}
-	// People paste the address of the operation as often as that of the API.
-	request.URL.Path = strings.TrimSuffix(strings.TrimRight(request.URL.Path, "/"), path) + path
+	base := operation.ReplaceAllString(request.URL.Path, "")
+	if strings.HasPrefix(path, "/v1/") { // Anthropic's address is written with the version or without.
+		base = strings.TrimSuffix(base, "/v1")
+	}
+	request.URL.Path = base + path
 	request.Header.Set("Content-Type", contentType)
-	if !c.APIKey.IsZero() {
+	maps.Copy(request.Header, c.Header)
+	if c.Header == nil && !c.APIKey.IsZero() {
 		request.Header.Set("Authorization", "Bearer "+c.APIKey.Reveal())
 	}
 	response, err := c.HTTP.Do(request)

@@ -55,22 +55,27 @@ func Is(err error, kinds ...Kind) bool {
 	return ok && slices.Contains(kinds, failure.Kind)
 }
 
+// Code names a health problem of a section: "model_fallback_bad_key".
+func Code(section, problem string) string {
+	return strings.ReplaceAll(section, ".", "_") + "_" + problem
+}
+
 // problem reports a failure that lasts until the admin acts.
 func (e *Error) problem(section string) (health.Problem, bool) {
 	switch {
 	case e.Kind == OutOfCredit:
 		return health.Problem{
-			Code: section + "_out_of_credit", Summary: "The " + section + " provider's credit has run out.",
+			Code: Code(section, "out_of_credit"), Summary: "The " + section + " provider's credit has run out.",
 			Advice: "Add credit, or raise the spending limit, with the provider.", Alert: true,
 		}, true
 	case e.Kind == BadKey:
 		return health.Problem{
-			Code: section + "_bad_key", Summary: "The " + section + " provider refuses the API key.",
+			Code: Code(section, "bad_key"), Summary: "The " + section + " provider refuses the API key.",
 			Advice: "Check " + section + ".api_key.", Alert: true,
 		}, true
 	case e.Status == http.StatusNotFound:
 		return health.Problem{
-			Code:    section + "_not_found",
+			Code:    Code(section, "not_found"),
 			Summary: "The " + section + " provider does not know the address or the model.",
 			Advice:  "Check " + section + ".base_url and " + section + ".name.",
 		}, true
@@ -88,8 +93,10 @@ func classify(status int, body []byte, key secret.String) *Error {
 	}
 	failure := &Error{Kind: Rejected, Status: status, Detail: errorMessage(body, key)}
 	switch {
-	case status == http.StatusPaymentRequired, says("insufficient_quota", "credit balance"):
+	case status == http.StatusPaymentRequired, says("insufficient_quota", "credit balance", "api usage limits"):
 		failure.Kind = OutOfCredit
+	case status == http.StatusTooManyRequests && says("request too large"): // For a whole minute's allowance.
+		failure.Kind = TooLong
 	case status == http.StatusTooManyRequests:
 		failure.Kind = RateLimited
 	case status == http.StatusRequestEntityTooLarge,
@@ -100,7 +107,9 @@ func classify(status int, body []byte, key secret.String) *Error {
 		failure.Kind = Unavailable
 	case says("content_filter", "content_policy", "flagged"):
 		failure.Kind, failure.Detail = Refused, "" // The message may quote the user.
-	case status == http.StatusUnauthorized, status == http.StatusForbidden, says("api_key_invalid", "valid api key"):
+	case status == http.StatusForbidden:
+		failure.Kind = BadKey
+	case status == http.StatusUnauthorized, says("api_key_invalid", "valid api key"):
 		failure.Kind, failure.Detail = BadKey, "" // The message may quote part of the key.
 	}
 	return failure
@@ -108,10 +117,15 @@ func classify(status int, body []byte, key secret.String) *Error {
 
 // errorMessage finds the sentence in an error document, which Gemini wraps in a list.
 func errorMessage(body []byte, key secret.String) string {
-	var document struct{ Error struct{ Message string } }
+	var document struct {
+		Error struct{ Message, Param string }
+	}
 	text := strings.Trim(string(body), "[] \r\n")
 	_ = json.Unmarshal([]byte(text), &document) // Any other body is its own message.
 	text = cmp.Or(document.Error.Message, text)
+	if document.Error.Param != "" {
+		text = document.Error.Param + ": " + text
+	}
 	if !key.IsZero() {
 		text = strings.ReplaceAll(text, key.Reveal(), "[secret]")
 	}

@@ -15,6 +15,9 @@ type Request struct {
 	System   string
 	Tools    []Tool
 	Messages []*Message
+
+	Parameters map[string]json.RawMessage // The admin's, which win over an API's defaults.
+	Needs      map[string]bool            // Optional fields that this provider insists on.
 }
 
 // Tool is a function that the model may call.

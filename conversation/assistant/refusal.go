@@ -1,0 +1,154 @@
+package assistant
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"valet/conversation/assistant/llm"
+)
+
+// complete asks the model for its next step, or the fallback if the model cannot answer anyone.
+func (r *run) complete(ctx context.Context) (llm.Reply, error) {
+	main := r.provider("model", &r.settings.Model.Provider)
+	if r.settings.Model.Fallback == nil {
+		return r.ask(ctx, main)
+	}
+	first, second := main, r.provider("model.fallback", r.settings.Model.Fallback)
+	if r.options.Now().Before(main.known().downUntil) {
+		first, second = second, first
+	}
+	reply, err := r.ask(ctx, first)
+	if err == nil || ctx.Err() != nil || llm.Is(err, llm.Refused, llm.TooLong) {
+		return reply, err
+	}
+	r.options.Log.Warn("trying the other model", "failed", first.client.Section, "error", err)
+	if !mendable(err) { // That may be one user's trouble.
+		first.learn(func(q *quirks) { q.downUntil = r.options.Now().Add(outageLast) })
+	}
+	if reply, err := r.ask(ctx, second); err == nil || ctx.Err() != nil {
+		return reply, err
+	}
+	return reply, err
+}
+
+// draft is what goes into one request.
+type draft struct {
+	turns   []turn
+	refused []string // Tools that are left to searchTools, whose results no provider reads as a schema.
+}
+
+// mendable reports whether the provider may take a request with less in it.
+func mendable(err error) bool {
+	failure, ok := errors.AsType[*llm.Error](err)
+	return ok && llm.Is(err, llm.Rejected, llm.TooLong) && failure.Status != http.StatusNotFound
+}
+
+// ask sends the conversation, and less of it while the provider refuses. Only what proved necessary stays out.
+func (r *run) ask(ctx context.Context, p *provider) (llm.Reply, error) {
+	known := p.known().refused
+	sent := draft{r.h.turns, known}
+	reply, err := r.send(ctx, p, sent)
+	refusal := err
+	for alias := r.blamedTool(err); alias != ""; alias = r.blamedTool(err) {
+		sent.refused = append(slices.Clip(sent.refused), alias)
+		reply, err = r.send(ctx, p, sent)
+	}
+	tooLong := llm.Is(err, llm.TooLong)
+	if mendable(err) {
+		for _, sent = range r.simpler(sent, tooLong) {
+			if reply, err = r.send(ctx, p, sent); !mendable(err) {
+				break
+			}
+		}
+	}
+	if err != nil {
+		if mendable(err) && llm.Is(err, llm.Rejected) {
+			_ = r.Check(ctx, p.client.Section, p.Provider) // It tells the admin, if the fault is not this request's.
+		}
+		return reply, err
+	}
+	if len(sent.refused) > len(known) && !tooLong {
+		p.withhold(sent.refused, refusal)
+	}
+	r.droppedPast = r.droppedPast || len(sent.turns) < len(r.h.turns)
+	r.h.turns = sent.turns
+	return reply, nil
+}
+
+var toolIndex, word = regexp.MustCompile(`\btools[.\[](\d+)`), regexp.MustCompile(`[\w-]+`)
+
+// blamedTool is the server's tool that a refusal points at, by its place in the request or by name, or "".
+func (r *run) blamedTool(err error) string {
+	if !llm.Is(err, llm.Rejected) {
+		return ""
+	}
+	place, words := toolIndex.FindStringSubmatch(err.Error()), word.FindAllString(err.Error(), -1)
+	for i, t := range r.box.direct() {
+		if place != nil && place[1] == strconv.Itoa(i) || place == nil && slices.Contains(words, t.Name) {
+			return t.Name
+		}
+	}
+	return ""
+}
+
+// simpler lists the drafts to try after d, which was the last one sent.
+func (r *run) simpler(d draft, tooLong bool) (drafts []draft) {
+	// Signed reasoning is void once anything before it has changed, and another model may not take it at all.
+	if turns, had := withoutReasoning(d.turns); had && !tooLong {
+		d.turns = turns
+		drafts = append(drafts, d)
+	}
+	noTools, noPast := draft{d.turns, slices.Clip(d.refused)}, draft{d.turns[len(d.turns)-1:], d.refused}
+	for _, t := range r.box.direct() {
+		noTools.refused = append(noTools.refused, t.Name)
+	}
+	neither := draft{noPast.turns, noTools.refused}
+	switch hasTools, hasPast := len(noTools.refused) > len(d.refused), len(d.turns) > 1; {
+	case hasTools && hasPast && tooLong:
+		return append(drafts, noPast, noTools, neither)
+	case hasTools && hasPast:
+		return append(drafts, noTools, noPast, neither)
+	case hasTools || hasPast:
+		return append(drafts, neither)
+	}
+	return drafts
+}
+
+func withoutReasoning(turns []turn) (_ []turn, had bool) {
+	drop := func(o *llm.Opaque) { had, *o = had || o.Data != "", llm.Opaque{} }
+	turns = slices.Clone(turns)
+	for i := range turns {
+		turns[i].Messages = slices.Clone(turns[i].Messages)
+		for j := range turns[i].Messages {
+			m := &turns[i].Messages[j]
+			drop(&m.Opaque)
+			m.Calls = slices.Clone(m.Calls)
+			for k := range m.Calls {
+				drop(&m.Calls[k].Opaque)
+			}
+		}
+	}
+	return turns, had
+}
+
+func (r *run) send(ctx context.Context, p *provider, d draft) (llm.Reply, error) {
+	if r.request.System == "" || !slices.Equal(r.box.refused, d.refused) {
+		r.box.refused = d.refused
+		r.request.System, r.request.Tools = r.box.systemPrompt(r.settings.Name), r.box.definitions()
+	}
+	messages := r.request.Messages[:0]
+	for _, t := range d.turns {
+		for i := range t.Messages {
+			messages = append(messages, &t.Messages[i].Message)
+		}
+	}
+	if current := r.h.current().Messages; r.h.photo != nil && p.Images {
+		messages[len(messages)-len(current)] = &llm.Message{Role: llm.User, Text: current[0].Text, Image: r.h.photo}
+	}
+	r.request.Messages = messages
+	return p.complete(ctx, r.request)
+}

@@ -1,0 +1,138 @@
+package assistant
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"valet/conversation/assistant/llm"
+	"valet/conversation/assistant/modeltest"
+	"valet/internal/config"
+)
+
+// refuse makes the model answer with reply, unless objection has something to say to the request.
+func (r *rig) refuse(status int, reply modeltest.Step, objection func(modeltest.Request) string) {
+	r.model.Otherwise = func(request modeltest.Request) modeltest.Response {
+		if message := objection(request); message != "" {
+			return modeltest.Fail(status, "", message)(request)
+		}
+		return reply(request)
+	}
+}
+
+func when(condition bool, message string) string {
+	if condition {
+		return message
+	}
+	return ""
+}
+
+// wantRequests asks a question, which must be answered after so many requests.
+func (r *rig) wantRequests(question string, want int) Stop {
+	r.Helper()
+	before := len(r.model.Requests())
+	stop, err := r.ask(question)
+	if got := len(r.model.Requests()) - before; err != nil || got != want {
+		r.Fatalf("%q took %d requests, want %d; %v", question, got, want, err)
+	}
+	return stop
+}
+
+func (r *rig) problems() string { return fmt.Sprint(r.health.Reports()) }
+
+func TestAFieldThatIsDemandedIsAddedAndRemembered(t *testing.T) {
+	for field, value := range map[string]string{"reasoning_effort": `"none"`, "reasoning_content": `""`} {
+		r := newRig(t)
+		r.chat("The first")
+		r.refuse(400, done, func(q modeltest.Request) string {
+			return when(!strings.Contains(q.Body, field+`":`+value), "Give "+field)
+		})
+		r.wantRequests("The second", 2)
+		r.wantRequests("The third", 1)
+		r.wantIn(r.sent().Body, "The first")
+	}
+}
+
+func TestARefusedToolIsLeftToTheSearch(t *testing.T) {
+	for message, othersStay := range map[string]bool{
+		"tools.0.input_schema is invalid": true, "Invalid function 'crm__add_note'": true, "No grammar": false,
+	} {
+		r := newRig(t)
+		r.chat("The first")
+		r.refuse(400, done, func(q modeltest.Request) string { return when(q.Offered("add_note") != "", message) })
+		r.wantRequests("The second", 2)
+		r.wantRequests("The third", 1)
+		r.wantIn(r.sent().Body, "The first", searchTools+`\nadd_note`)
+		r.wantIn(r.problems(), "model_tool_refused", "crm__add_note", message)
+		if stayed := r.sent().Offered("list_notes") != ""; stayed != othersStay {
+			t.Errorf("after %q, the other tool is offered: %v", message, stayed)
+		}
+		r.now = r.now.Add(2 * quirksLast)
+		r.chat("Mended")
+		if r.wantNotIn(r.problems(), "model"); r.sent().Offered("add_note") == "" {
+			t.Error("the tool is withheld for good")
+		}
+	}
+}
+
+func TestRefusedReasoningCostsNoMessage(t *testing.T) {
+	r := newRig(t, modeltest.Raw(`{"choices":[{"message":{"content":"One.","reasoning":"stale"}}]}`))
+	r.refuse(400, done, func(q modeltest.Request) string { return when(strings.Contains(q.Body, "stale"), "Bad signature") })
+	r.wantRequests("The first", 1)
+	r.wantRequests("The second", 2)
+	r.wantRequests("The third", 1)
+	r.wantIn(r.sent().Body, "One.", "crm__add_note")
+}
+
+func TestPastTurnsAreDroppedOnlyIfThatHelps(t *testing.T) {
+	for status, requests := range map[int]int{400: 3, 429: 2} { // A plain refusal is first tried without tools.
+		r := newRig(t)
+		r.chat("The first")
+		unacceptable := "The second"
+		r.refuse(status, done, func(q modeltest.Request) string {
+			return when(strings.Contains(q.Body, unacceptable), "Request too large")
+		})
+		if _, err := r.ask("The second"); !llm.Is(err, llm.Rejected, llm.TooLong) {
+			t.Fatalf("got %v", err)
+		}
+		r.wantNotIn(r.problems(), "model")
+		kept := r.wantRequests("The third", 1)
+		r.wantIn(r.sent().Body, "The first")
+		unacceptable = "The first"
+		if dropped := r.wantRequests("The fourth", requests); kept.DroppedPast || !dropped.DroppedPast {
+			t.Errorf("stopped with %+v, then %+v", kept, dropped)
+		}
+		r.wantRequests("The fifth", 1)
+		r.wantIn(r.sent().Body, "The fourth", "crm__add_note")
+	}
+}
+
+func TestALastingRefusalIsQuotedWithoutTheUsersWords(t *testing.T) {
+	r := newRig(t)
+	r.refuse(400, done, func(q modeltest.Request) string {
+		return when(len(q.Tools) > 0, "No tools here: "+q.Last().Text())
+	})
+	if _, err := r.ask("A private matter"); kindOf(err) != llm.Rejected {
+		t.Fatalf("got %v", err)
+	}
+	r.wantIn(r.problems(), "model_rejected", "No tools here")
+	r.wantNotIn(r.problems(), "private")
+	r.chat("Mended")
+	r.wantNotIn(r.problems(), "model")
+}
+
+func TestTheFallbackAnswersDuringAnOutage(t *testing.T) {
+	r := newRig(t)
+	r.config.Model.Fallback = &config.Provider{Endpoint: config.Endpoint{BaseURL: r.config.Model.BaseURL, Name: "spare"}}
+	r.chat("The first")
+	r.refuse(503, done, func(q modeltest.Request) string { return when(q.Model != "spare", "Down") })
+	r.wantRequests("The second", modeltest.Attempts+1)
+	r.wantRequests("The third", 1)
+	if r.wantIn(r.sent().Body, "The first"); r.sent().Key != "" {
+		t.Error("the fallback was sent the other model's key")
+	}
+	r.now = r.now.Add(outageLast + time.Second)
+	r.chat("The fourth")
+	r.wantIn(r.sent().Body, `"model":"scripted"`, "The third")
+}
