@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -22,6 +23,7 @@ func TestPairAndReloadAmongReplicas(t *testing.T) {
 	postgres, err := pgtest.Start()
 	m.must(err)
 	t.Cleanup(func() { m.must(postgres.Stop()) })
+	m.must(os.MkdirAll(filepath.Dir(config.DefaultPath()), 0o700))
 	m.must(os.WriteFile(config.DefaultPath(), fmt.Appendf(nil, "database: %q\nservers: {}\n", postgres.URL), 0o600))
 	settings, err := config.Load("")
 	m.must(err)
