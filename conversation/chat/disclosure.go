@@ -19,7 +19,7 @@ func askDisclosure(t *turn.Turn, held []assistant.Call) (turn.Step, error) {
 			return nil, phrase.DisclosureTooLarge(turn.Describe(err)).Err()
 		}
 		heading := phrase.DisclosureHeading(t.Servers.EvenIfGone(call.Server).Title)
-		shown := phrase.Lines(heading, phrase.Verbatim(render.Title(call.Tool)), arguments)
+		shown := phrase.Lines(heading, phrase.Verbatim(render.Label(call.Tool)), arguments)
 		paragraphs = append(paragraphs, shown, risk(t, call))
 	}
 	t.Reply.Flush()

@@ -40,7 +40,7 @@ func (s *Service) Unattended(
 	said := map[string]bool{}
 	for _, call := range stop.Refused {
 		server := t.Servers.EvenIfGone(call.Server)
-		refusal := phrase.NotSentUnattended(render.Title(call.Tool), server.Title).Then(risk(t, call))
+		refusal := phrase.NotSentUnattended(render.Label(call.Tool), server.Title).Then(risk(t, call))
 		if !said[refusal.String()] {
 			said[refusal.String()] = true
 			t.Say(refusal)

@@ -109,7 +109,7 @@ func (p problem) draft(schema json.RawMessage) (draft *form.Form, misfits []erro
 	}
 	p.place(slots)
 
-	draft = form.ParseAll(schema)
+	draft = form.AskAll(schema)
 	for _, s := range slots {
 		if s.text == "" {
 			draft.Skipped = append(draft.Skipped, s.path) // A required one is asked for all the same.

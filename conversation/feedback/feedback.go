@@ -64,7 +64,7 @@ func ask(ctx context.Context, t *turn.Turn, name, observed string) (turn.Step, e
 	if _, _, err := t.Servers.Tool(ctx, action.Call{Server: name, Tool: server.Feedback.Submit}); err != nil {
 		return nil, err
 	}
-	answers := form.ParseAll(tools.SchemaOf([]mcpclient.PromptArgument{
+	answers := form.AskAll(tools.SchemaOf([]mcpclient.PromptArgument{
 		{Name: "observed", Description: phrase.AskObserved.String(), Required: true},
 		{Name: "expected", Description: phrase.AskExpected.String(), Required: true},
 		{Name: "steps", Description: phrase.AskSteps.String(), Required: true},

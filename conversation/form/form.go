@@ -37,8 +37,8 @@ type Form struct {
 // ErrStopped is Answer's error for a lone "stop" or "cancel" that is not one of the choices.
 var ErrStopped = phrase.Cancelled(phrase.Text{}).Err()
 
-// ParseAll starts an empty form that also asks for optional fields, which can be skipped.
-func ParseAll(schema json.RawMessage) *Form { return &Form{Schema: schema, Optional: true} }
+// AskAll starts an empty form that also asks for optional fields, which can be skipped.
+func AskAll(schema json.RawMessage) *Form { return &Form{Schema: schema, Optional: true} }
 
 // question is the next thing to ask.
 type question struct {

@@ -61,7 +61,7 @@ func TestQuestions(t *testing.T) {
 		converse(t, parsed(t, payment, ""), "3", "Transfer", "PT", "PT50") +
 		converse(t, parsed(t, payment, "number=0042")) +
 		converse(t, parsed(t, payment, "kind=Card"), "0042") +
-		converse(t, ParseAll(survey), "2", "1", "1 2 3", "ham, 3", "Default", "no", "Skip")
+		converse(t, AskAll(survey), "2", "1", "1 2 3", "ham, 3", "Default", "no", "Skip")
 	if *update {
 		if err := os.WriteFile(golden, []byte(got), 0o600); err != nil {
 			t.Fatal(err)

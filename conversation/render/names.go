@@ -5,9 +5,6 @@ import "valet/conversation/phrase"
 // Name makes the name that a server gives a tool, an argument or a resource safe to show.
 func Name(name string) string { return Line(name, 128) }
 
-// Title words a tool's name as a heading: "Add note".
-func Title(tool string) string { return Label(Name(tool)) }
-
 // Excerpt quotes the start of a message within a sentence, with a space before it.
 func Excerpt(text string) phrase.Text {
 	if text == "" {

@@ -50,7 +50,7 @@ func (a *Attendant) Elicit(ctx context.Context, server *config.Server, e mcpclie
 		t.Say(phrase.OpenPage(render.Line(page.Hostname(), 253)), phrase.Link(oneLink(page)))
 		return a.confirm(ctx, phrase.YesWhenFinished, nil)
 	}
-	f := form.ParseAll(e.Schema)
+	f := form.AskAll(e.Schema)
 	if f.Next() == nil {
 		return a.confirm(ctx, phrase.ReplyYesOrNo, []byte("{}"))
 	}

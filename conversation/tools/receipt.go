@@ -38,7 +38,7 @@ func (s Writes) receipt(ctx context.Context, c *action.Connection, event *turn.W
 
 // verdict words a write's outcome, claiming no more than was checked.
 func verdict(ctx context.Context, server *config.Server, tool string, r action.Report) phrase.Text {
-	title, name := render.Title(tool), server.Title
+	title, name := render.Label(tool), server.Title
 	switch r.Outcome() {
 	case interpret.Unknown:
 		if r.Check == nil || r.Check.Failed {

@@ -103,7 +103,7 @@ func (s Writes) notSent(ctx context.Context, writes []turn.Write, err error) (tu
 		}
 		return s.askAgain(ctx, writes)
 	}
-	t.Say(phrase.WriteNotDone(render.Title(first.Tool)))
+	t.Say(phrase.WriteNotDone(render.Label(first.Tool)))
 	s.saySkipped(writes[1:])
 	return nil, err
 }
@@ -121,7 +121,7 @@ func (s Writes) skip(ctx context.Context, writes []turn.Write, approval action.A
 
 func (s Writes) saySkipped(writes []turn.Write) {
 	for _, w := range writes {
-		s.Turn.Say(phrase.WriteSkipped(render.Title(w.Tool)))
+		s.Turn.Say(phrase.WriteSkipped(render.Label(w.Tool)))
 	}
 }
 
@@ -145,7 +145,7 @@ func (s Writes) Recover(ctx context.Context, left turn.Calling) (turn.Step, erro
 	event := &turn.WriteEvent{Write: w, Approval: left.Approval, Report: &action.Report{}}
 	c, err := s.Turn.Servers.Open(ctx, w.Server)
 	if err != nil { // The unknown outcome is the news. The next request will meet this error.
-		event.Verdict = func() phrase.Text { return phrase.WriteUnknown(render.Title(w.Tool), phrase.WasInterrupted) }
+		event.Verdict = func() phrase.Text { return phrase.WriteUnknown(render.Label(w.Tool), phrase.WasInterrupted) }
 		s.Turn.Say(event.Verdict(), phrase.CheckElsewhere)
 		return turn.Done{}, s.tell(ctx, event)
 	}
