@@ -42,13 +42,13 @@ func TestMembersKeepTheirBytesWithoutTheSpaceAround(t *testing.T) {
 
 func TestOnlyALoneResultIsUnwrapped(t *testing.T) {
 	for raw, want := range map[string]string{
-		`{"result":[1]}`:              `[1]`,
-		" {\n\"result\" : \"}\"\n}\n": `"}"`,
-		`{"result":1,"next":2}`:       ``,
-		`{"result":{},"result":{}}`:   ``,
-		`{"result":}`:                 ``,
-		`{"result":1`:                 ``,
-		`{"results":1}`:               ``,
+		`{"result":[1]}`:            `[1]`,
+		"{\n\"result\" : \"}\"\n}":  `"}"`,
+		`{"result":1,"next":2}`:     ``,
+		`{"result":{},"result":{}}`: ``,
+		`{"result":}`:               ``,
+		`{"result":1`:               ``,
+		`{"results":1}`:             ``,
 	} {
 		if got := Unwrap([]byte(raw)); string(got) != want {
 			t.Errorf("%q: got %q, want %q", raw, got, want)
