@@ -38,7 +38,10 @@ type Options struct {
 }
 
 // Bot holds conversations with every user.
-type Bot struct {
+type Bot struct{ services }
+
+// services are what every turn's machine works with.
+type services struct {
 	env         *turn.Env
 	transitions []transition // Held here, since the table refers to the methods that read it.
 	onCall      func(storage.AuditEntry)
@@ -52,7 +55,7 @@ type Bot struct {
 // New returns a bot that does nothing until Run.
 func New(o Options) *Bot {
 	env := &turn.Env{DB: o.DB, Config: o.Config, Now: o.Now, Dispatcher: dispatch.New(o.Options)}
-	b := &Bot{env: env, transitions: transitions, onCall: o.OnCall}
+	b := &Bot{services{env: env, transitions: transitions, onCall: o.OnCall}}
 	env.Flow = oauthflow.New(o.DB, oauthflow.Options{
 		Config: o.Config, HTTP: o.HTTP, Now: o.Now, Log: o.Log, OnRefresh: o.OnRefresh, Needed: b.scheduleNeeds,
 		Notify: func(tx *storage.Tx, n oauthflow.Notice) error {
@@ -89,7 +92,9 @@ func (b *Bot) Close() {
 func (b *Bot) Flow() *oauthflow.Flow { return b.env.Flow }
 
 // SignOut is signin.Service's, for the admin.
-func (b *Bot) SignOut(ctx context.Context, user storage.UserID, picked func(server string) bool) (map[string]oauthflow.Revocation, error) {
+func (b *Bot) SignOut(
+	ctx context.Context, user storage.UserID, picked func(server string) bool,
+) (map[string]oauthflow.Revocation, error) {
 	return b.signIns.SignOut(ctx, user, picked)
 }
 
@@ -125,6 +130,30 @@ func (b *Bot) scheduleNeeds(r storage.Reader, id storage.UserID, server string) 
 // handler implements dispatch.Handler.
 type handler struct{ *Bot }
 
+// Sort decides, before a message is stored, whether it is for the bot and whether it can wait.
+func (h handler) Sort(tx *storage.Tx, user storage.User, m *channel.Message) (storage.Lane, bool, error) {
+	if isResponse, err := h.env.Flow.Recognises(tx.Reader, user.ID, m.Quoted); err != nil || isResponse {
+		m.Quoted = ""
+	}
+	if isResponse, err := h.env.Flow.Recognises(tx.Reader, user.ID, m.Text); err != nil || isResponse {
+		return storage.Overtake, isResponse, err
+	}
+	m.Text = phrase.Trim(m.Text)
+	if m.Kind == channel.Reaction {
+		onOpenQuestion := m.Question != "" && m.Question == user.Question
+		return storage.InOrder, onOpenQuestion && phrase.ReadAnswer(m.Text) != phrase.Unclear, nil
+	}
+	if m.Self {
+		if wanted, err := h.addressedInSelfChat(tx, user.ID, m); !wanted {
+			return storage.InOrder, false, err
+		}
+	}
+	if name, _, ok := phrase.SplitCommand(m.Text); ok && name == "cancel" && m.Kind == channel.Typed {
+		return storage.Interrupt, true, nil
+	}
+	return storage.InOrder, true, nil
+}
+
 func (h handler) OnIgnored(ctx context.Context, m channel.Message) error {
 	if m.Group {
 		return h.env.Flow.Void(ctx, m.Text, oauthflow.Exposed)
@@ -132,7 +161,9 @@ func (h handler) OnIgnored(ctx context.Context, m channel.Message) error {
 	return h.env.Flow.Void(ctx, m.Text, oauthflow.Diverted)
 }
 
-func (h handler) Overtake(ctx context.Context, user storage.UserID, m channel.Message, become func(*storage.Tx, string, []byte) error) error {
+func (h handler) Overtake(
+	ctx context.Context, user storage.UserID, m channel.Message, become func(*storage.Tx, string, []byte) error,
+) error {
 	return h.env.Flow.Complete(ctx, user, m.Text, func(tx *storage.Tx, c oauthflow.Completion) error {
 		return become(tx, responseItem, turn.Encode(c))
 	})
@@ -162,7 +193,7 @@ func (h handler) SetAside(ctx context.Context, item *dispatch.Turn) {
 	encoded, unreadable := h.env.DB.Read(ctx).DocumentOrDamage(item.User.ID, storage.StateDocument, h.env.Now())
 	if s, _ := decodeState(encoded); unreadable != nil {
 		text = text.Then(phrase.SetAsideStateLost)
-	} else if stateOf(s.Pending.Is.Pending) == calling {
+	} else if s.Pending.state() == calling {
 		text = text.Then(phrase.SetAsideWrite)
 	}
 	item.Send(channel.Reply{Text: text.Then(phrase.SetAsideReference(item.Ref)).Spans()})

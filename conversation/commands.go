@@ -61,7 +61,7 @@ func init() {
 		{Name: "feedback", Arguments: "[server]", Help: phrase.HelpFeedback, intent: feedback},
 		{Name: "new", Help: phrase.HelpNew, run: withTurn(chat.Clear)},
 		{Name: "disconnect", Arguments: "[server]", Help: phrase.HelpDisconnect, run: (*machine).disconnect},
-		{Name: "forget", Help: phrase.HelpForget, run: (*machine).forget},
+		{Name: "forget", Help: phrase.HelpForget, run: withTurn(signin.AskForget)},
 		{Name: "help", Help: phrase.HelpHelp, on: glance, run: withTurn(help)},
 	}
 }
@@ -84,7 +84,7 @@ func commandNamed(name string) *Command {
 	return nil
 }
 
-// expand returns the name and arguments of a command line, with or without its slash, seeing through an admin's shortcut.
+// expand splits a command line, with or without its slash, seeing through an admin's shortcut.
 func expand(settings *config.Config, line string) (name, arguments string) {
 	name, arguments, _ = phrase.SplitCommand("/" + strings.TrimPrefix(line, "/"))
 	if shortcut := settings.Shortcuts[name]; shortcut != "" && commandNamed(name) == nil {
@@ -95,22 +95,21 @@ func expand(settings *config.Config, line string) (name, arguments string) {
 
 // meantAsCommand reports whether the message is a command without its slash: "Help", or "connect crm".
 // Where a model could read it instead, only "more" after a page counts.
-func (m *machine) meantAsCommand() bool {
-	t := m.turn
+func meantAsCommand(t *turn.Turn, menu turn.Menu) bool {
 	name, rest := phrase.FirstWord(t.Message.Text)
 	name = phrase.Bare(name)
-	if menu, _ := m.pending.Is.Pending.(turn.Menu); t.Settings.Model != nil {
+	if t.Settings.Model != nil {
 		return name == "more" && rest == "" && (t.Reply.More != nil || menu.Next != nil)
 	}
 	return name != "" && commandNamed(name) != nil && (rest == "" || t.Servers.Named(rest) != nil)
 }
 
-func (m *machine) commandEvent() (event, error) {
-	name, _ := expand(m.turn.Settings, m.turn.Message.Text)
+func commandEvent(settings *config.Config, line string) (event, error) {
+	name, _ := expand(settings, line)
 	if c := commandNamed(name); c != nil {
 		return cmp.Or(c.on, command), nil
 	}
-	names := slices.Sorted(maps.Keys(m.turn.Settings.Shortcuts))
+	names := slices.Sorted(maps.Keys(settings.Shortcuts))
 	for _, known := range commands {
 		names = append(names, known.Name)
 	}
@@ -130,9 +129,8 @@ func (m *machine) onCommand(ctx context.Context) (turn.Step, error) {
 }
 
 func (m *machine) connect(_ context.Context, typed string) (turn.Step, error) {
-	before, _ := m.closed.Is.Pending.(turn.Menu)
 	return m.turn.ChooseServer(typed, m.turn.Servers.All(), func(server string) turn.Intent {
-		return turn.Connect{Server: server, Then: before.Waiting}
+		return turn.Connect{Server: server, Then: m.closed.menu().Waiting}
 	})
 }
 
@@ -140,10 +138,8 @@ func (m *machine) disconnect(ctx context.Context, typed string) (turn.Step, erro
 	return m.signIns.DisconnectTyped(ctx, m.turn, typed)
 }
 
-func (m *machine) forget(context.Context, string) (turn.Step, error) { return signin.AskForget(m.turn) }
-
 func (m *machine) more(ctx context.Context, arguments string) (turn.Step, error) {
-	if menu, _ := m.pending.Is.Pending.(turn.Menu); menu.Next != nil && m.turn.Reply.More == nil {
+	if menu := m.pending.menu(); menu.Next != nil && m.turn.Reply.More == nil {
 		m.intent = turn.List{Kind: menu.Next.Kind, Text: menu.Next.Text, Earlier: menu.Picks}
 		return m.do(ctx, m.intent) // Not as a new request, which would withdraw the list even if this fails.
 	}
@@ -154,7 +150,7 @@ func (m *machine) status(ctx context.Context, _ string) (turn.Step, error) {
 	if err := m.signIns.Status(ctx, m.turn); err != nil {
 		return nil, err
 	}
-	if m.justAsked = slices.Contains(question, m.state); m.justAsked {
+	if m.justAsked = slices.Contains(asking, m.state); m.justAsked {
 		m.turn.Say(phrase.QuestionOpen)
 	}
 	return turn.Done{}, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"valet/channel"
@@ -86,7 +87,7 @@ func (m *machine) classify(ctx context.Context) (event, error) {
 		return "", err
 	}
 	name, _, isCommand := phrase.SplitCommand(message.Text)
-	switch asked := m.state == awaitingInput || m.state == awaitingApproval; {
+	switch asked := slices.Contains(asking, m.state); {
 	case name == "cancel":
 		return cancel, nil
 	case t.Now().Sub(cmp.Or(message.SentAt, m.item.ReceivedAt)) > lateAfter:
@@ -96,13 +97,13 @@ func (m *machine) classify(ctx context.Context) (event, error) {
 	case message.Kind != channel.Typed && (!asked || m.pending.ID != m.item.Question):
 		return "", phrase.QuestionClosed.Err()
 	case isCommand:
-		return m.commandEvent()
+		return commandEvent(t.Settings, message.Text)
 	case asked && (m.pending.takes(message.Text) || t.Settings.Model == nil):
 		return answer, nil
 	case m.pending.takes(message.Text):
 		return pick, nil
-	case m.meantAsCommand():
-		return m.commandEvent()
+	case meantAsCommand(t, m.pending.menu()):
+		return commandEvent(t.Settings, message.Text)
 	case t.Settings.Model != nil && (message.Text != "" || message.Attachment != nil):
 		return modelRequest, nil
 	}
@@ -110,7 +111,7 @@ func (m *machine) classify(ctx context.Context) (event, error) {
 }
 
 func (m *machine) onPick(context.Context) (turn.Step, error) {
-	return turn.Do{Intent: m.closed.Is.Pending.(turn.Menu).Picked(m.turn.Message.Text)}, nil
+	return turn.Do{Intent: m.closed.menu().Picked(m.turn.Message.Text)}, nil
 }
 
 func (m *machine) onAnswer(ctx context.Context) (turn.Step, error) {
@@ -118,7 +119,7 @@ func (m *machine) onAnswer(ctx context.Context) (turn.Step, error) {
 	if !q.takes(text) {
 		return turn.Again{Reason: phrase.NeedYesOrNo.Err()}, nil
 	}
-	if stateOf(q.Is.Pending) == awaitingApproval && phrase.ReadAnswer(text) != phrase.No {
+	if q.state() == awaitingApproval && phrase.ReadAnswer(text) != phrase.No {
 		if seen, err := m.item.Answers(ctx, q.ID); err != nil {
 			return turn.AskAgain(err)
 		} else if !seen {
@@ -133,7 +134,7 @@ type answers struct{ m *machine }
 
 func (a answers) Approval(ctx context.Context, q turn.Approval) (turn.Step, error) {
 	a.m.intent = q.Writes[0].Intent()
-	return a.m.writes.Answer(ctx, q, a.m.doubt())
+	return a.m.writes.Answer(ctx, q, a.m.closed.doubt(a.m.turn))
 }
 
 func (a answers) Ambiguity(ctx context.Context, q turn.Ambiguity) (turn.Step, error) {
@@ -142,11 +143,11 @@ func (a answers) Ambiguity(ctx context.Context, q turn.Ambiguity) (turn.Step, er
 }
 
 func (a answers) Disclosure(ctx context.Context, q turn.Disclosure) (turn.Step, error) {
-	return a.m.chat.AnswerDisclosure(ctx, q, a.m.doubt())
+	return a.m.chat.AnswerDisclosure(ctx, q, a.m.closed.doubt(a.m.turn))
 }
 
 func (a answers) Forget(ctx context.Context, _ turn.Forget) (turn.Step, error) {
-	return a.m.signIns.AnswerForget(ctx, a.m.turn, a.m.doubt())
+	return a.m.signIns.AnswerForget(ctx, a.m.turn, a.m.closed.doubt(a.m.turn))
 }
 
 func (a answers) Form(ctx context.Context, q turn.Form) (turn.Step, error) {
@@ -235,9 +236,9 @@ func (m *machine) onOtherText(ctx context.Context) (turn.Step, error) {
 	} else if !reminder.IsZero() {
 		return t.Finish(reminder)
 	}
-	menu, _ := m.pending.Is.Pending.(turn.Menu)
-	if _, isNumber := phrase.ReadNumber(t.Message.Text); isNumber && menu.Picks != nil {
-		return t.Finish(phrase.NotOnList(len(menu.Picks)))
+	picks := m.pending.menu().Picks
+	if _, isNumber := phrase.ReadNumber(t.Message.Text); isNumber && picks != nil {
+		return t.Finish(phrase.NotOnList(len(picks)))
 	}
 	return browse.Suggest(ctx, t)
 }

@@ -50,7 +50,8 @@ func (b *Bot) Inspect(ctx context.Context, user storage.UserID, server *config.S
 		return found, nil
 	}
 	witness.call.User, witness.call.At = user, b.env.Now()
-	return found, b.env.DB.Write(context.WithoutCancel(ctx), func(tx *storage.Tx) error { return tx.AddAudit(*witness.call) })
+	audit := func(tx *storage.Tx) error { return tx.AddAudit(*witness.call) }
+	return found, b.env.DB.Write(context.WithoutCancel(ctx), audit)
 }
 
 // connectedOpenly returns nil if the user has connected to a server that has no sign-in.

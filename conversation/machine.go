@@ -26,9 +26,9 @@ const (
 	unchanged state = ""
 )
 
-// stateOf returns the state in which something is pending.
-func stateOf(pending turn.Pending) state {
-	switch pending.(type) {
+// state returns the state in which p is pending.
+func (p pending) state() state {
+	switch p.Is.Pending.(type) {
 	case nil:
 		return idle
 	case turn.Menu:
@@ -82,8 +82,8 @@ type transition struct {
 }
 
 var (
-	waiting  = []state{idle, choosing, awaitingInput, awaitingApproval}
-	question = []state{awaitingInput, awaitingApproval}
+	waiting = []state{idle, choosing, awaitingInput, awaitingApproval}
+	asking  = []state{awaitingInput, awaitingApproval}
 )
 
 // transitions is the whole machine. A test holds the diagram in docs/architecture.md to it.
@@ -92,7 +92,7 @@ var transitions = []transition{
 	{from: waiting, on: command, to: working, withdraws: true, run: (*machine).onCommand},
 	{from: waiting, on: modelRequest, to: working, withdraws: true, run: (*machine).onModelRequest},
 	{from: []state{choosing}, on: pick, to: working, withdraws: true, run: (*machine).onPick},
-	{from: question, on: answer, to: working, run: (*machine).onAnswer},
+	{from: asking, on: answer, to: working, run: (*machine).onAnswer},
 	{from: waiting, on: cancel, to: working, run: (*machine).onCancel},
 	{from: waiting, on: modelGoesOn, to: working, run: (*machine).onModelGoesOn},
 	{from: []state{calling}, on: crash, to: working, run: (*machine).onCrash},
@@ -101,7 +101,7 @@ var transitions = []transition{
 	{from: waiting, on: signInResponse, to: unchanged, run: (*machine).onSignInResponse},
 	{from: waiting, on: news, to: unchanged, run: (*machine).onNews},
 	{from: waiting, on: scheduleDue, to: unchanged, run: (*machine).onScheduleDue},
-	{from: question, on: timeout, to: idle},
+	{from: asking, on: timeout, to: idle},
 
 	// Steps.
 	{from: waiting, on: intent, to: working, withdraws: true},
@@ -121,7 +121,8 @@ var transitions = []transition{
 
 // move is the only function that changes the state. next is what is pending afterwards, if the event brings that.
 func (m *machine) move(on event, next pending) transition {
-	i := slices.IndexFunc(m.transitions, func(t transition) bool { return t.on == on && slices.Contains(t.from, m.state) })
+	applies := func(t transition) bool { return t.on == on && slices.Contains(t.from, m.state) }
+	i := slices.IndexFunc(m.transitions, applies)
 	if i < 0 {
 		panic(fmt.Sprintf("no transition from %s on %s", m.state, on)) // The dispatcher sets the item aside.
 	}
@@ -187,7 +188,7 @@ func (m *machine) apply(ctx context.Context, step turn.Step, err error) error {
 			if s.Menu.Picks != nil {
 				m.sayHowToAnswer()
 			}
-			m.move(offer, pending{Is: turn.StoredPending{Pending: s.Menu}})
+			m.move(offer, waitFor(s.Menu))
 			return nil
 		case turn.Continue:
 			m.item.Become(assistantItem, nil)
@@ -204,7 +205,7 @@ func (m *machine) apply(ctx context.Context, step turn.Step, err error) error {
 // open makes a question the one that the next message may answer.
 func (m *machine) open(q pending) {
 	m.justAsked = true
-	if stateOf(q.Is.Pending) == awaitingApproval {
+	if q.state() == awaitingApproval {
 		m.move(askApproval, q)
 	} else {
 		m.move(askInput, q)

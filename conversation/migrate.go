@@ -19,6 +19,7 @@ type stateV1 struct {
 		Form      *turn.Form
 		Ambiguity *turn.Ambiguity
 		ZoneFor   *string `json:"zone_for"`
+		Forget    bool
 	}
 	Calling *turn.Calling
 	Picks   []struct {
@@ -64,7 +65,7 @@ func (old stateV1) pending() (p pending) {
 		*is = *q.Ambiguity
 	case q.ZoneFor != nil:
 		*is = turn.Zone{Then: turn.Schedule{Text: *q.ZoneFor}}
-	default:
+	case q.Forget:
 		*is = turn.Forget{}
 	}
 	return p

@@ -23,6 +23,7 @@ func TestAStateOfFormat1Opens(t *testing.T) {
 			`"pending":{"is":{"menu":{"Picks":[{"Title":"Wiki","Then":{"connect":{"Server":"wiki"}}},` +
 			`{"Title":"t","Then":{"find":{"Kind":"tools","Server":"","Text":"s t","Guided":true}}}],` +
 			`"Next":{"Kind":"tools","Text":"notes","Earlier":null}}}}}`,
+		`{"question":{` + asked + `,"of_another_kind":true}}`:    `{"version":0}`,
 		`{"more":{"name":"report","page":2},"interrupted":true}`: `{"version":0,"more":{"name":"report","page":2},"cancelled":true}`,
 	} {
 		got, err := decodeState([]byte(old))

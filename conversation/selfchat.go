@@ -67,10 +67,10 @@ func cutName(text, name string) (rest string, ok bool) {
 	return phrase.Trim(rest), rest != after
 }
 
-func (m *machine) saveJustAsked() {
-	switch t := m.turn; {
+func saveJustAsked(t *turn.Turn, justAsked bool) {
+	switch {
 	case !t.User.Owner:
-	case m.justAsked:
+	case justAsked:
 		t.Store.Keep(justAskedDocument, []byte{1}, turn.StateLife)
 	default:
 		t.Store.Delete(justAskedDocument)

@@ -54,7 +54,15 @@ type pending struct {
 	Overtaken bool   `json:"overtaken,omitempty"`
 }
 
+func waitFor(what turn.Pending) pending { return pending{Is: turn.StoredPending{Pending: what}} }
+
 func (p pending) IsZero() bool { return p.Is.Pending == nil }
+
+// menu returns the open list, or an empty one.
+func (p pending) menu() turn.Menu {
+	menu, _ := p.Is.Pending.(turn.Menu)
+	return menu
+}
 
 func (p pending) expired(now time.Time) bool {
 	life := questionLife
@@ -74,13 +82,36 @@ func (p pending) takes(text string) bool {
 			return true
 		}
 	}
-	s := stateOf(p.Is.Pending)
+	s := p.state()
 	return s == awaitingInput || s == awaitingApproval && phrase.ReadAnswer(text) != phrase.Unclear
+}
+
+// doubt says why a yes may not be meant for this question, which must then be asked again.
+func (p pending) doubt(t *turn.Turn) phrase.Text {
+	switch {
+	case t.Now().Sub(p.AskedAt) > approvalLife:
+		return phrase.QuestionOld(int(approvalLife.Minutes()))
+	case p.Overtaken:
+		return phrase.QuestionOverrun
+	case !strings.Contains(p.Words, lettersOf(t.Message.Quoted)):
+		return phrase.RepliedElsewhere
+	}
+	return phrase.Text{}
+}
+
+// lettersOf reduces text to what survives any network's formatting.
+func lettersOf(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, text)
 }
 
 // machine takes one user's conversation through one inbox item.
 type machine struct {
-	*Bot
+	*services
 	item   *dispatch.Turn
 	turn   *turn.Turn
 	chat   *chat.Chat
@@ -98,18 +129,19 @@ type machine struct {
 }
 
 func (b *Bot) begin(item *dispatch.Turn) (m *machine, err error) {
-	m = &machine{Bot: b, item: item, encoded: item.State}
+	m = &machine{services: &b.services, item: item, encoded: item.State}
 	attendant := &tools.Attendant{Machine: runningCall{m}, OnCall: b.onCall, Began: b.env.Now()}
 	m.turn = turn.New(b.env, item, attendant)
 	attendant.Turn = m.turn
 	m.chat = &chat.Chat{Service: b.chats, Turn: m.turn}
 	m.writes = tools.Writes{
-		Turn: m.turn, Attendant: attendant, Writer: b.writer, Listeners: []turn.Listener{feedback.OnWrite, m.chat.OnWrite},
+		Turn: m.turn, Attendant: attendant, Writer: b.writer,
+		Listeners: []turn.Listener{feedback.OnWrite, m.chat.OnWrite},
 	}
 	if m.found, err = decodeState(item.State); err != nil {
 		return nil, fmt.Errorf("decode the state: %w", err)
 	}
-	m.state, m.pending, m.turn.Reply.More = stateOf(m.found.Pending.Is.Pending), m.found.Pending, m.found.More
+	m.state, m.pending, m.turn.Reply.More = m.found.Pending.state(), m.found.Pending, m.found.More
 	return m, nil
 }
 
@@ -131,14 +163,14 @@ func (m *machine) save(s storedState) {
 	}
 	if !bytes.Equal(encoded, m.encoded) {
 		life := turn.StateLife
-		if stateOf(s.Pending.Is.Pending) == calling {
+		if s.Pending.state() == calling {
 			life = 0
 		}
 		t.Store.Keep(storage.StateDocument, encoded, life)
 	}
 	m.encoded = encoded
 	t.Store.SaveProfile()
-	m.saveJustAsked()
+	saveJustAsked(t, m.justAsked)
 }
 
 // send sends what has been said as a question.
@@ -146,35 +178,13 @@ func (m *machine) send(ask turn.Ask) pending {
 	m.sayHowToAnswer()
 	text := m.turn.Reply.Take()
 	m.turn.Reply.Foreign = false
-	q := pending{Is: turn.StoredPending{Pending: ask.Question}, AskedAt: m.turn.Now()}
+	q := waitFor(ask.Question)
+	q.AskedAt = m.turn.Now()
 	q.ID = m.item.Send(channel.Reply{Text: text, Question: true, Choices: ask.Choices})
-	if stateOf(ask.Question) == awaitingApproval {
+	if q.state() == awaitingApproval {
 		q.Words = lettersOf(text.String())
 	}
 	return q
-}
-
-// doubt says why a yes may not be meant for the question that it closed, which must then be asked again.
-func (m *machine) doubt() phrase.Text {
-	switch q := m.closed; {
-	case m.turn.Now().Sub(q.AskedAt) > approvalLife:
-		return phrase.QuestionOld(int(approvalLife.Minutes()))
-	case q.Overtaken:
-		return phrase.QuestionOverrun
-	case !strings.Contains(q.Words, lettersOf(m.turn.Message.Quoted)):
-		return phrase.RepliedElsewhere
-	}
-	return phrase.Text{}
-}
-
-// lettersOf reduces text to what survives any network's formatting.
-func lettersOf(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
-		}
-		return -1
-	}, text)
 }
 
 // explain is the one place where an error becomes a reply. It returns one that has no words.
@@ -200,8 +210,7 @@ func (m *machine) explain(ctx context.Context, err error) error {
 type runningCall struct{ m *machine }
 
 func (c runningCall) Leave(writes []turn.Write, approval action.Approval) error {
-	left := turn.Calling{Item: c.m.item.Ref, Writes: writes, Approval: approval}
-	c.m.move(writeLeaves, pending{Is: turn.StoredPending{Pending: left}})
+	c.m.move(writeLeaves, waitFor(turn.Calling{Item: c.m.item.Ref, Writes: writes, Approval: approval}))
 	c.m.save(c.m.current())
 	return c.m.item.Checkpoint()
 }

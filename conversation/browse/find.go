@@ -32,7 +32,7 @@ func Find(ctx context.Context, t *turn.Turn, find turn.Find) (turn.Step, error) 
 		case turn.Resources:
 			return startResource(ctx, t, f, find.Guided)
 		case turn.Prompts:
-			return startPrompt(t, f, find.Guided)
+			return fillBlanks(t, f, turn.ForPrompt, promptNamed(f.Catalog, f.Name).Arguments, find.Guided)
 		}
 		tool, _ := f.Catalog.Tool(f.Name)
 		return tools.Start(t, f.Connection.Server.Name, tool, f.Rest, find.Guided)
@@ -166,7 +166,8 @@ func toolNamed(catalog *mcpclient.Catalog, typed string) string {
 	if _, ok := catalog.Tool(typed); ok {
 		return typed
 	}
-	if i := slices.IndexFunc(catalog.Tools, func(tool mcpclient.Tool) bool { return phrase.SameName(typed, tool.Name) }); i >= 0 {
+	named := func(tool mcpclient.Tool) bool { return phrase.SameName(typed, tool.Name) }
+	if i := slices.IndexFunc(catalog.Tools, named); i >= 0 {
 		return catalog.Tools[i].Name
 	}
 	return ""

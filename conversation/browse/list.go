@@ -14,15 +14,11 @@ import (
 
 const pageSize = 15
 
-var wording = map[turn.Kind]*phrase.Catalog{turn.Tools: &phrase.Tools, turn.Resources: &phrase.Resources, turn.Prompts: &phrase.Prompts}
-
-// entry is a line of a list.
-type entry struct {
-	turn.Entry
-	writes bool
+var wording = map[turn.Kind]*phrase.Catalog{
+	turn.Tools: &phrase.Tools, turn.Resources: &phrase.Resources, turn.Prompts: &phrase.Prompts,
 }
 
-func (e entry) text() (title, description string) { return e.Title, e.Description }
+func searchable(e turn.Entry) (title, description string) { return e.Title, e.Description }
 
 // List shows a page of tools, resources or prompts.
 func List(ctx context.Context, t *turn.Turn, list turn.List) (turn.Step, error) {
@@ -37,7 +33,7 @@ func List(ctx context.Context, t *turn.Turn, list turn.List) (turn.Step, error) 
 	say := wording[list.Kind]
 	found, heading := all, say.All(len(all))
 	if words != "" {
-		found = nearest.Search(all, words, entry.text)
+		found = nearest.Search(all, words, searchable)
 		heading = say.Found(len(found), render.Excerpt(words))
 	}
 	switch {
@@ -51,7 +47,7 @@ func List(ctx context.Context, t *turn.Turn, list turn.List) (turn.Step, error) 
 	if len(page) > pageSize {
 		page, menu.Next = page[:pageSize], &turn.List{Kind: list.Kind, Text: list.Text}
 	}
-	return t.Offer(heading.Then(legend(page)), plain(page), menu)
+	return t.Offer(heading.Then(legend(page)), page, menu)
 }
 
 // Suggest answers plain text, when there is no model to read it, with the tools that may fit.
@@ -68,7 +64,7 @@ func Suggest(ctx context.Context, t *turn.Turn) (turn.Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := nearest.Search(tools, t.Message.Text, entry.text)
+	found := nearest.Search(tools, t.Message.Text, searchable)
 	if len(found) == 0 {
 		return t.Finish(phrase.CommandsOnly)
 	}
@@ -77,7 +73,7 @@ func Suggest(ctx context.Context, t *turn.Turn) (turn.Step, error) {
 	if !legend(found).IsZero() {
 		heading = phrase.ToolsThatMayWrite
 	}
-	return t.Offer(heading, plain(found), turn.Menu{})
+	return t.Offer(heading, found, turn.Menu{})
 }
 
 // Servers lists the servers.
@@ -98,22 +94,15 @@ func Servers(ctx context.Context, t *turn.Turn, _ string) (turn.Step, error) {
 	return t.Finish(phrase.Rows(rows))
 }
 
-func legend(entries []entry) phrase.Text {
-	if slices.ContainsFunc(entries, func(e entry) bool { return e.writes }) {
+func legend(entries []turn.Entry) phrase.Text {
+	if slices.ContainsFunc(entries, func(e turn.Entry) bool { return e.Writes }) {
 		return phrase.WritesLegend
 	}
 	return phrase.Text{}
 }
 
-func plain(entries []entry) (lines []turn.Entry) {
-	for _, e := range entries {
-		lines = append(lines, e.Entry)
-	}
-	return lines
-}
-
 // entries lists what the servers that answered offer, and names those that did not.
-func (a answers) entries(t *turn.Turn, kind turn.Kind) (all []entry, err error) {
+func (a answers) entries(t *turn.Turn, kind turn.Kind) (all []turn.Entry, err error) {
 	for i, err := range a.failures {
 		text := turn.Describe(err)
 		if text.IsZero() || len(a.found) == 0 && i == len(a.failures)-1 {
@@ -123,15 +112,12 @@ func (a answers) entries(t *turn.Turn, kind turn.Kind) (all []entry, err error) 
 	}
 	for _, f := range a.found {
 		add := func(title, name, description string, writes bool) {
-			var note string
-			if writes {
-				note = " ✎"
-			}
-			if len(a.found) > 1 {
-				note += " (" + f.Connection.Server.Title + ")"
-			}
 			pick := turn.Find{Kind: kind, Server: f.Connection.Server.Name, Text: name, Guided: true}
-			all = append(all, entry{turn.Entry{Title: title, Description: description, Note: phrase.Verbatim(note), Then: pick}, writes})
+			entry := turn.Entry{Title: title, Description: description, Writes: writes, Then: pick}
+			if len(a.found) > 1 {
+				entry.Note = phrase.Verbatim(" (" + f.Connection.Server.Title + ")")
+			}
+			all = append(all, entry)
 		}
 		switch kind {
 		case turn.Tools:

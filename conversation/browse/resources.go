@@ -59,11 +59,9 @@ func startResource(ctx context.Context, t *turn.Turn, f Found, guided bool) (tur
 	return fillBlanks(t, f, turn.ForTemplate, blanks, guided)
 }
 
-func startPrompt(t *turn.Turn, f Found, guided bool) (turn.Step, error) {
-	return fillBlanks(t, f, turn.ForPrompt, promptNamed(f.Catalog, f.Name).Arguments, guided)
-}
-
-func fillBlanks(t *turn.Turn, f Found, purpose turn.Purpose, blanks []mcpclient.PromptArgument, guided bool) (turn.Step, error) {
+func fillBlanks(
+	t *turn.Turn, f Found, purpose turn.Purpose, blanks []mcpclient.PromptArgument, guided bool,
+) (turn.Step, error) {
 	filled, err := form.Parse(tools.SchemaOf(blanks), f.Rest)
 	if err != nil {
 		return nil, err

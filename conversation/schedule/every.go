@@ -19,7 +19,9 @@ import (
 const maxSchedules = 20
 
 // Every lists, adds or removes schedules, or sets the time zone. expand splits a command, seeing through a shortcut.
-func Every(ctx context.Context, t *turn.Turn, typed turn.Schedule, expand func(string) (name, arguments string)) (turn.Step, error) {
+func Every(
+	ctx context.Context, t *turn.Turn, typed turn.Schedule, expand func(string) (name, arguments string),
+) (turn.Step, error) {
 	p, err := t.Store.Profile(ctx)
 	if err != nil {
 		return nil, err

@@ -57,7 +57,8 @@ func (s Service) SendLink(ctx context.Context, t *turn.Turn, step turn.SignIn) (
 	t.Reply.Flush()
 	t.Say(phrase.ConnectHeading(server.Title), step.Reason)
 	t.Say(explanation(t.Settings.Name, server.Consent, invitation))
-	t.Say(phrase.LinkLifetime(int(math.Round(invitation.Lifetime.Minutes()))).Then(afterwards(request.Resume, invitation.Waiting)))
+	minutes := int(math.Round(invitation.Lifetime.Minutes()))
+	t.Say(phrase.LinkLifetime(minutes).Then(afterwards(request.Resume, invitation.Waiting)))
 	t.Say(phrase.Link(invitation.Link))
 	t.Reply.Flush()
 	return turn.Done{}, nil

@@ -92,7 +92,9 @@ func (s Service) Unlock(ctx context.Context, t *turn.Turn, name string, commit f
 	return schedule.Resume(ctx, t, name)
 }
 
-func (s Service) inherit(ctx context.Context, t *turn.Turn, locked storage.UserID, grant *oauthflow.Grant, commit func() error) error {
+func (s Service) inherit(
+	ctx context.Context, t *turn.Turn, locked storage.UserID, grant *oauthflow.Grant, commit func() error,
+) error {
 	if same, err := s.hasAccount(ctx, locked, grant); !same {
 		return err
 	}

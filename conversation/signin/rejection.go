@@ -10,7 +10,9 @@ import (
 )
 
 // reject says in one reply why a response led to no sign-in, and gives a new link or the next step.
-func (s Service) reject(ctx context.Context, t *turn.Turn, c oauthflow.Completion, waiting turn.Intent) (step turn.Step, err error) {
+func (s Service) reject(
+	ctx context.Context, t *turn.Turn, c oauthflow.Completion, waiting turn.Intent,
+) (step turn.Step, err error) {
 	var issuerWords phrase.Text
 	if c.Said != "" {
 		issuerWords, t.Reply.Foreign = phrase.Lines(phrase.IssuerSays, render.Quote(render.Line(c.Said, 300))), true

@@ -12,7 +12,9 @@ import (
 )
 
 // Respond reports what came of a response, and goes on with what waited for it. Any exchange has happened already.
-func (s Service) Respond(ctx context.Context, t *turn.Turn, c oauthflow.Completion, waiting turn.Intent) (turn.Step, error) {
+func (s Service) Respond(
+	ctx context.Context, t *turn.Turn, c oauthflow.Completion, waiting turn.Intent,
+) (turn.Step, error) {
 	if c.Verdict != oauthflow.SignedIn {
 		return s.reject(ctx, t, c, waiting)
 	}
@@ -52,7 +54,8 @@ func (s Service) Verify(ctx context.Context, t *turn.Turn, c *action.Connection)
 		return err
 	}
 	bullet := func(_ int, name phrase.Text) phrase.Text { return phrase.Bullet(name) }
-	t.Say(phrase.Connected(c.Server.Title, turn.ActingAs(account), len(catalog.Tools)), turn.Workspaces(account, bullet))
+	connected := phrase.Connected(c.Server.Title, turn.ActingAs(account), len(catalog.Tools))
+	t.Say(connected, turn.Workspaces(account, bullet))
 	if err := queueUnlock(ctx, t, c.Server.Name); err != nil {
 		return err
 	}

@@ -143,7 +143,7 @@ func signedOut(server *config.Server, revocation oauthflow.Revocation) phrase.Te
 }
 
 // AskForget asks whether to erase the user.
-func AskForget(t *turn.Turn) (turn.Step, error) {
+func AskForget(_ context.Context, t *turn.Turn, _ string) (turn.Step, error) {
 	t.Reply.Flush()
 	t.Say(phrase.ForgetHeading, phrase.ForgetWould)
 	t.Say(whatStays(t.Settings))
@@ -158,7 +158,7 @@ func (s Service) AnswerForget(ctx context.Context, t *turn.Turn, doubt phrase.Te
 	}
 	if !doubt.IsZero() {
 		t.Say(doubt)
-		return AskForget(t)
+		return AskForget(ctx, t, "")
 	}
 	revocations, err := s.SignOut(ctx, t.User.ID, EveryServer)
 	if err != nil {

@@ -25,7 +25,8 @@ func (s Service) Status(ctx context.Context, t *turn.Turn) error {
 		if err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(pending, func(p oauthflow.PendingSignIn) bool { return p.Server == server.Name }); i >= 0 {
+		here := func(p oauthflow.PendingSignIn) bool { return p.Server == server.Name }
+		if i := slices.IndexFunc(pending, here); i >= 0 {
 			if status = status.Then(awaited(t, pending[i])); pending[i].Unfinished >= unfinishedHint {
 				status = status.Then(phrase.StatusUnknownClient(server.Name))
 			}
@@ -52,11 +53,10 @@ func (s Service) statusAt(ctx context.Context, t *turn.Turn, server *config.Serv
 	ctx, cancel := context.WithTimeout(ctx, turn.ServerWait)
 	defer cancel()
 	if c.Grant == nil {
-		status := phrase.StatusOpen
 		if _, err := c.Catalog(ctx); err != nil {
-			status = phrase.StatusOpenFailing(server.Name)
+			return phrase.StatusOpenFailing(server.Name), nil
 		}
-		return status, nil
+		return phrase.StatusOpen, nil
 	}
 
 	var newer, until phrase.Text

@@ -15,8 +15,8 @@ func addStanding(ctx context.Context, t *turn.Turn, w turn.Write) error {
 	if err != nil {
 		return err
 	}
-	p.Always = slices.DeleteFunc(p.Always, func(s turn.Standing) bool { return s.Server == w.Server && s.Tool == w.Tool })
-	p.Always = append(p.Always, standingFor(w))
+	sameTool := func(s turn.Standing) bool { return s.Server == w.Server && s.Tool == w.Tool }
+	p.Always = append(slices.DeleteFunc(p.Always, sameTool), standingFor(w))
 	t.Say(phrase.AlwaysAdded(render.Name(w.Tool)))
 	return nil
 }

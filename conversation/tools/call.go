@@ -29,7 +29,8 @@ func Start(t *turn.Turn, server string, tool mcpclient.Tool, typed string, guide
 	}
 	OfferExtras(f, guided)
 	if f.Next() != nil {
-		t.Say(phrase.Heading(render.Line(render.Label(tool.Name), 80)), render.Quote(render.Line(tool.Description, 300)))
+		heading := phrase.Heading(render.Line(render.Label(tool.Name), 80))
+		t.Say(heading, render.Quote(render.Line(tool.Description, 300)))
 	}
 	return Fill(t, turn.Form{Form: f, Purpose: turn.ForCall, Server: server, Name: tool.Name})
 }
@@ -43,8 +44,8 @@ func Call(ctx context.Context, t *turn.Turn, call turn.Call) (turn.Step, error) 
 	result, err := c.Read(ctx, action.Typed, call.Call)
 	switch {
 	case errors.Is(err, action.ErrNotARead):
-		write := turn.Write{Proposal: action.Proposal{Call: call.Call, Origin: action.Typed}, Idempotent: call.Idempotent}
-		return turn.Propose{Writes: []turn.Write{write}}, nil
+		proposal := action.Proposal{Call: call.Call, Origin: action.Typed}
+		return turn.Propose{Writes: []turn.Write{{Proposal: proposal, Idempotent: call.Idempotent}}}, nil
 	case err != nil:
 		return nil, err
 	case result.Outcome == interpret.NeedsResolution:
@@ -130,8 +131,8 @@ func SchemaOf(fields []mcpclient.PromptArgument) []byte {
 	var properties []string
 	required := []string{}
 	for _, field := range fields {
-		property := fmt.Sprintf(`%s:{"type":"string","description":%s}`, turn.Encode(field.Name), turn.Encode(field.Description))
-		properties = append(properties, property)
+		name, description := turn.Encode(field.Name), turn.Encode(field.Description)
+		properties = append(properties, fmt.Sprintf(`%s:{"type":"string","description":%s}`, name, description))
 		if field.Required {
 			required = append(required, field.Name)
 		}

@@ -27,6 +27,7 @@ func (m Menu) Picked(text string) Intent {
 // Entry is one line of a numbered list. Its title and description may be foreign text.
 type Entry struct {
 	Title, Description string
+	Writes             bool        // It may make changes, and is marked so.
 	Note               phrase.Text // After the title.
 	Then               Intent
 }
@@ -37,7 +38,11 @@ func (t *Turn) Offer(heading phrase.Text, entries []Entry, menu Menu) (Step, err
 	menu.Picks = slices.Clip(menu.Picks)
 	for _, e := range entries {
 		menu.Picks = append(menu.Picks, Pick{e.Title, StoredIntent{e.Then}})
-		row := phrase.ListEntry(len(menu.Picks), render.Name(e.Title), e.Note)
+		title := render.Name(e.Title)
+		if e.Writes {
+			title += " ✎"
+		}
+		row := phrase.ListEntry(len(menu.Picks), title, e.Note)
 		if e.Description != "" {
 			row = phrase.DescribedEntry(row, render.Line(e.Description, 70))
 		}
@@ -53,7 +58,7 @@ func (t *Turn) Offer(heading phrase.Text, entries []Entry, menu Menu) (Step, err
 }
 
 // OfferServers lets the user pick the server for something.
-func (t *Turn) OfferServers(heading phrase.Text, servers []*config.Server, at func(server string) Intent) (Step, error) {
+func (t *Turn) OfferServers(heading phrase.Text, servers []*config.Server, at func(string) Intent) (Step, error) {
 	var entries []Entry
 	for _, server := range servers {
 		entries = append(entries, Entry{Title: server.Title, Then: at(server.Name)})

@@ -89,7 +89,8 @@ func (s *Servers) Connection(ctx context.Context, server *config.Server) (c *act
 	if err != nil {
 		return nil, false, err
 	}
-	if i := slices.IndexFunc(grants, func(g *oauthflow.Grant) bool { return g.Server == server.Name && !g.Orphaned }); i >= 0 {
+	usable := func(g *oauthflow.Grant) bool { return g.Server == server.Name && !g.Orphaned }
+	if i := slices.IndexFunc(grants, usable); i >= 0 {
 		return s.With(server, grants[i]), true, nil
 	}
 	if p, err := s.t.Store.Profile(ctx); err != nil || p.Open[server.Name] != server.URL {

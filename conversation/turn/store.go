@@ -54,7 +54,9 @@ func (s *Store) Document(ctx context.Context, name string) ([]byte, error) {
 }
 
 // LargeDocument reads a document that may have to wait for room in the budget.
-func (s *Store) LargeDocument(ctx context.Context, name string, hold func(context.Context, int64) error) ([]byte, error) {
+func (s *Store) LargeDocument(
+	ctx context.Context, name string, hold func(context.Context, int64) error,
+) ([]byte, error) {
 	size, err := s.Read(ctx).DocumentSize(s.t.User.ID, name, s.t.Now())
 	if err == nil {
 		err = hold(ctx, size)
