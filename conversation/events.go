@@ -126,7 +126,7 @@ func (m *machine) onAnswer(ctx context.Context) (turn.Step, error) {
 			return turn.Again{Reason: phrase.AnsweredEarly.Err()}, nil
 		}
 	}
-	return q.Is.Pending.(turn.Question).Answer(ctx, answers{m})
+	return turn.Answer(ctx, q.Is.Pending.(turn.Question), answers{m})
 }
 
 // answers implements turn.Answers.

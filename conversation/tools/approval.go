@@ -84,7 +84,8 @@ func (s Writes) ask(ctx context.Context, a turn.Approval) (turn.Step, error) {
 		} else if w.Picked != nil {
 			account.Name = w.Picked.Name
 		}
-		heading := phrase.ApprovalHeading(render.Label(w.Tool), t.Servers.EvenIfGone(w.Server).Title, turn.ActingAs(account))
+		server := t.Servers.EvenIfGone(w.Server)
+		heading := phrase.ApprovalHeading(render.Label(w.Tool), server.Title, turn.ActingAs(account))
 		paragraphs = append(paragraphs, phrase.Lines(heading, arguments), repeatWarning(p, w.Repeats), unproven)
 		if i == len(a.Writes)-1 || a.Writes[i+1].Server != w.Server {
 			paragraphs = append(paragraphs, details(account))

@@ -31,7 +31,9 @@ var (
 )
 
 // Elicit implements action.Attendant. The call waits while the user answers.
-func (a *Attendant) Elicit(ctx context.Context, server *config.Server, e mcpclient.Elicitation) (mcpclient.Answer, error) {
+func (a *Attendant) Elicit(
+	ctx context.Context, server *config.Server, e mcpclient.Elicitation,
+) (mcpclient.Answer, error) {
 	a.speaking.Lock()
 	defer a.speaking.Unlock()
 	defer a.Machine.Elicited()

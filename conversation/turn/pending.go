@@ -18,8 +18,12 @@ type Pending interface{ pending() string }
 // Question is something that the user has been asked.
 type Question interface {
 	Pending
-	// Answer calls the method of handlers that takes this kind of question.
-	Answer(ctx context.Context, handlers Answers) (Step, error)
+	answer(context.Context, Answers) (Step, error)
+}
+
+// Answer calls the method of handlers that takes q's kind of question.
+func Answer(ctx context.Context, q Question, handlers Answers) (Step, error) {
+	return q.answer(ctx, handlers)
 }
 
 // Answers has a method for each kind of Question, so a new kind does not compile until the machine handles it.
@@ -91,23 +95,12 @@ func (Calling) pending() string    { return "calling" }
 
 var pendings = []Pending{Approval{}, Disclosure{}, Forget{}, Form{}, Ambiguity{}, Zone{}, Menu{}, Calling{}}
 
-// Answer implements Question.
-func (q Approval) Answer(ctx context.Context, a Answers) (Step, error) { return a.Approval(ctx, q) }
-
-// Answer implements Question.
-func (q Disclosure) Answer(ctx context.Context, a Answers) (Step, error) { return a.Disclosure(ctx, q) }
-
-// Answer implements Question.
-func (q Forget) Answer(ctx context.Context, a Answers) (Step, error) { return a.Forget(ctx, q) }
-
-// Answer implements Question.
-func (q Form) Answer(ctx context.Context, a Answers) (Step, error) { return a.Form(ctx, q) }
-
-// Answer implements Question.
-func (q Ambiguity) Answer(ctx context.Context, a Answers) (Step, error) { return a.Ambiguity(ctx, q) }
-
-// Answer implements Question.
-func (q Zone) Answer(ctx context.Context, a Answers) (Step, error) { return a.Zone(ctx, q) }
+func (q Approval) answer(ctx context.Context, a Answers) (Step, error)   { return a.Approval(ctx, q) }
+func (q Disclosure) answer(ctx context.Context, a Answers) (Step, error) { return a.Disclosure(ctx, q) }
+func (q Forget) answer(ctx context.Context, a Answers) (Step, error)     { return a.Forget(ctx, q) }
+func (q Form) answer(ctx context.Context, a Answers) (Step, error)       { return a.Form(ctx, q) }
+func (q Ambiguity) answer(ctx context.Context, a Answers) (Step, error)  { return a.Ambiguity(ctx, q) }
+func (q Zone) answer(ctx context.Context, a Answers) (Step, error)       { return a.Zone(ctx, q) }
 
 // Purpose is what a Form is filled in for.
 type Purpose string
