@@ -64,7 +64,7 @@ whatsapp:
 #  app_secret: ${CLOUDAPI_APP_SECRET}
 #  verify_token: ${CLOUDAPI_VERIFY_TOKEN}
 
-# With a Chat Completions endpoint people can write in plain language. Commands work without one.
+# With a model people can write in plain language. Commands work without one.
 #model:
 #  base_url: https://models.example.com/v1
 #  name: model-name

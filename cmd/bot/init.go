@@ -47,7 +47,7 @@ func (a *app) initCommand() *cobra.Command {
 	flags.StringSliceVar(&given.Allow, "allow", nil, "the `people` who may use the bot")
 	flags.StringVar(&given.Phone, "phone", "", "the bot's own `number`, to link WhatsApp by a code")
 	flags.StringVar(&given.telegramToken, "telegram-token", "", "use Telegram, with this `token` or '${VARIABLE}'")
-	flags.StringVar(&given.Model.BaseURL, "model-url", "", "the `address` of a Chat Completions API")
+	flags.StringVar(&given.Model.BaseURL, "model-url", "", "the `address` of a model's API")
 	flags.StringVar(&given.Model.Name, "model", "", "the model's `name`")
 	flags.StringVar(&given.modelKey, "model-key", "", "its API `key`, or '${VARIABLE}'")
 	flags.Bool("defaults", false, "ask nothing, even with no other flag")

@@ -29,6 +29,7 @@ func TestEachFailureHasItsKindAndSpoilsNothing(t *testing.T) {
 		"quota":              {once(modeltest.OutOfCredit()), llm.OutOfCredit, "model_out_of_credit"},
 		"credit as 400":      {once(modeltest.Fail(400, "", "Your credit balance is too low")), llm.OutOfCredit, "model_out_of_credit"},
 		"credit as 200":      {once(modeltest.Raw(`{"error":{"code":402,"message":"Add more"}}`)), llm.OutOfCredit, "model_out_of_credit"},
+		"error as text":      {always(modeltest.Raw(`{"error":"Down"}`)), llm.Unavailable, ""},
 		"key":                {once(modeltest.BadKey()), llm.BadKey, "model_bad_key"},
 		"key as 400":         {once(listed), llm.BadKey, "model_bad_key"},
 		"unknown model":      {once(modeltest.Fail(404, "", "Nothing for "+testKey)), llm.Rejected, "model_not_found"},

@@ -8,9 +8,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"valet/conversation/assistant/llm"
-
 	"github.com/go-json-experiment/json/jsontext"
+
+	"valet/conversation/assistant/llm"
 )
 
 // passage is a piece of the conversation, in lower case, and who wrote it.

@@ -78,7 +78,9 @@ func (c *codec) history(s *storedState, turns *[]turn) {
 	}
 	for i := range list(c, turns) {
 		t := &(*turns)[i]
-		t.At = time.Unix(c.number(t.At.Unix()), 0)
+		if at := c.number(t.At.Unix()); c.out == nil {
+			t.At = time.Unix(at, 0)
+		}
 		c.texts(&t.Typed)
 		for j := range list(c, &t.Messages) {
 			c.message(&t.Messages[j])

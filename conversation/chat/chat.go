@@ -111,7 +111,9 @@ func (c *Chat) addFile(ctx context.Context, request *assistant.Request, file *ch
 	if request.File, err = t.Files.Hold(file); err != nil {
 		return err
 	}
-	if !t.Settings.Model.Images || !strings.HasPrefix(file.MIME, "image/") {
+	model := t.Settings.Model
+	seesPhotos := model.Images || model.Fallback != nil && model.Fallback.Images
+	if !seesPhotos || !strings.HasPrefix(file.MIME, "image/") {
 		return nil
 	}
 	photo, err := t.Files.Download(ctx, file)
@@ -147,6 +149,9 @@ func (c *Chat) Consult(ctx context.Context, consult turn.Consult) (turn.Step, er
 	c.piled = nil
 	if err := c.save(); err != nil {
 		return nil, err
+	}
+	if stop.DroppedPast {
+		t.Say(phrase.ModelDroppedPast)
 	}
 	if failure != nil {
 		return nil, failure

@@ -39,5 +39,6 @@ var (
 	ModelTooManySteps = say("That took too many steps, so I stopped. Try a narrower question.")
 	ModelOverBudget   = say("You have used today's share of the language model; it renews at midnight UTC.")
 	ModelTooLong      = say("That is more than the language model can take. Send /new, or something shorter.")
+	ModelDroppedPast  = say("The language model could not take our earlier messages, so it has forgotten them.")
 	ModelUnreachable  = say("I can't reach the language model. Try again in a few minutes.")
 )

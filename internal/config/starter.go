@@ -65,7 +65,7 @@ func Starter(a Answers) ([]byte, error) {
 	if !answered {
 		model = []string{"model:", "  base_url: https://models.example.com/v1", "  name: model-name", `  api_key: "${MODEL_API_KEY}"`}
 	}
-	section("A Chat Completions endpoint lets people write in plain language. Commands work without one.", answered, model...)
+	section("A model lets people write in plain language. Commands work without one.", answered, model...)
 
 	if _, err := parse([]byte(text.String()), "", lenientEnv); err != nil {
 		return nil, withoutLines(err)

@@ -8,12 +8,12 @@ import (
 	"maps"
 	"net/http"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
 	"valet/internal/config"
 	"valet/internal/health"
+	"valet/internal/loose"
 	"valet/internal/safehttp"
 	"valet/internal/sleep"
 )
@@ -104,14 +104,13 @@ func failureStatus(status int, body []byte) (_ int, failed bool) {
 	if status != http.StatusOK || !bytes.Contains(body, []byte(`"error"`)) {
 		return status, status != http.StatusOK
 	}
-	var document struct {
-		Error *struct{ Code json.RawMessage }
-	}
-	if json.Unmarshal(body, &document) != nil || document.Error == nil {
+	var document struct{ Error json.RawMessage }
+	if json.Unmarshal(body, &document) != nil || !loose.IsSet(document.Error) {
 		return status, false
 	}
-	if code, err := strconv.Atoi(string(document.Error.Code)); err == nil {
-		return code, true
+	var detail struct{ Code int }
+	if json.Unmarshal(document.Error, &detail) == nil && detail.Code != 0 {
+		return detail.Code, true
 	}
 	return http.StatusBadGateway, true
 }

@@ -44,8 +44,8 @@ func Raw(body string) Step { return func(Request) Response { return Response{Bod
 
 func reply(message Message, finish string) Step {
 	message.Role = "assistant"
-	return Raw(fmt.Sprintf(`{"object":"chat.completion","choices":[{"index":0,"message":%s,"finish_reason":%q}],"usage":{"total_tokens":%d}}`,
-		marshal(message), finish, Tokens))
+	choice := fmt.Sprintf(`{"index":0,"message":%s,"finish_reason":%q}`, marshal(message), finish)
+	return Raw(fmt.Sprintf(`{"object":"chat.completion","choices":[%s],"usage":{"total_tokens":%d}}`, choice, Tokens))
 }
 
 // Say answers in words.

@@ -45,7 +45,7 @@ func questions() []question {
 			a.Phone = answer
 			return nil
 		}},
-		{text: "The address of a Chat Completions API, for plain language. [none]", take: func(a *config.Answers, answer string) error {
+		{text: "The address of a model's API, for plain language. [none]", take: func(a *config.Answers, answer string) error {
 			a.Model.BaseURL = answer
 			return nil
 		}},
