@@ -36,7 +36,8 @@ func (refs references) plain(schema *jsontree.Value) *jsontree.Value {
 		case "$ref":
 			refs[out], keep = value, false
 		case "type":
-			keep = !slices.ContainsFunc(typesOf(value), func(name string) bool { return !slices.Contains(jsonTypes, name) })
+			unknown := func(name string) bool { return !slices.Contains(jsonTypes, name) }
+			keep = !slices.ContainsFunc(typesOf(value), unknown)
 		case "properties", "$defs", "definitions":
 			value, keep = refs.members(value), value.Is('{')
 		case "anyOf", "oneOf", "allOf":

@@ -91,8 +91,8 @@ type response struct {
 }
 
 func (r *response) Reply() llm.Reply {
-	reason := r.Incomplete.Reason
-	reply := llm.Reply{CutOff: reason != "", Declined: reason == "content_filter", Tokens: r.Usage.Input + r.Usage.Output}
+	reason, tokens := r.Incomplete.Reason, r.Usage.Input+r.Usage.Output
+	reply := llm.Reply{CutOff: reason != "", Declined: reason == "content_filter", Tokens: tokens}
 	var parts []llm.Part
 	for _, output := range r.Output {
 		switch it := output.Value; it.Type {
