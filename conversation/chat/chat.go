@@ -190,7 +190,7 @@ func (c *Chat) MovedOn(ctx context.Context, intent turn.Intent) (bool, error) {
 		return false, nil
 	}
 	err := c.load(ctx)
-	return err == nil && !c.history.Awaits(consult.Request), err
+	return err == nil && c.history.Request() != consult.Request, err
 }
 
 func (c *Chat) propose(calls []assistant.Call) turn.Step {
