@@ -54,6 +54,7 @@ func (c *committer) do(change func(session) error, hurry <-chan struct{}) error 
 			}
 			c.commitQueued()
 		case <-hurry:
+			hurry = nil // A closed channel is always ready.
 			c.hurry(w)
 		case <-delayOver:
 			c.hurry(w)
