@@ -20,8 +20,8 @@ import (
 
 // Command is a chat command, as /help and a network's menu show it.
 type Command struct {
-	Name, Arguments string
-	Help            phrase.Text
+	Name            string
+	Arguments, Help phrase.Text
 
 	on event // By default command. A glance leaves the open question or list as it is.
 	// A command that may have to wait for a sign-in or a choice has an intent. Any other has run.
@@ -45,22 +45,22 @@ func init() {
 	every := func(text string) turn.Intent { return turn.Schedule{Text: text} }
 	feedback := func(text string) turn.Intent { return turn.Feedback{Text: text} }
 	commands = []Command{
-		{Name: "connect", Arguments: "[server]", Help: phrase.HelpConnect, run: (*machine).connect},
-		{Name: "tools", Arguments: "[words]", Help: phrase.HelpTools, intent: list(turn.Tools)},
-		{Name: "call", Arguments: "tool [name=value]", Help: phrase.HelpCall, intent: find(turn.Tools)},
+		{Name: "connect", Arguments: phrase.TakesServer, Help: phrase.HelpConnect, run: (*machine).connect},
+		{Name: "tools", Arguments: phrase.TakesWords, Help: phrase.HelpTools, intent: list(turn.Tools)},
+		{Name: "call", Arguments: phrase.TakesTool, Help: phrase.HelpCall, intent: find(turn.Tools)},
 		{Name: "more", Help: phrase.HelpMore, on: glance, run: (*machine).more},
 		{Name: "cancel", Help: phrase.HelpCancel, on: cancel},
 		{Name: "status", Help: phrase.HelpStatus, on: glance, run: (*machine).status},
 		{Name: "servers", Help: phrase.HelpServers, run: withTurn(browse.Servers)},
-		{Name: "resources", Arguments: "[words]", Help: phrase.HelpResources, intent: list(turn.Resources)},
-		{Name: "read", Arguments: "address", Help: phrase.HelpRead, intent: find(turn.Resources)},
-		{Name: "prompts", Arguments: "[words]", Help: phrase.HelpPrompts, intent: list(turn.Prompts)},
-		{Name: "prompt", Arguments: "name", Help: phrase.HelpPrompt, intent: find(turn.Prompts)},
-		{Name: "every", Arguments: "[when what]", Help: phrase.HelpEvery, intent: every},
-		{Name: "always", Arguments: "[off]", Help: phrase.HelpAlways, run: withTurn(tools.Always)},
-		{Name: "feedback", Arguments: "[server]", Help: phrase.HelpFeedback, intent: feedback},
+		{Name: "resources", Arguments: phrase.TakesWords, Help: phrase.HelpResources, intent: list(turn.Resources)},
+		{Name: "read", Arguments: phrase.TakesAddress, Help: phrase.HelpRead, intent: find(turn.Resources)},
+		{Name: "prompts", Arguments: phrase.TakesWords, Help: phrase.HelpPrompts, intent: list(turn.Prompts)},
+		{Name: "prompt", Arguments: phrase.TakesName, Help: phrase.HelpPrompt, intent: find(turn.Prompts)},
+		{Name: "every", Arguments: phrase.TakesSchedule, Help: phrase.HelpEvery, intent: every},
+		{Name: "always", Arguments: phrase.TakesOff, Help: phrase.HelpAlways, run: withTurn(tools.Always)},
+		{Name: "feedback", Arguments: phrase.TakesServer, Help: phrase.HelpFeedback, intent: feedback},
 		{Name: "new", Help: phrase.HelpNew, run: withTurn(chat.Clear)},
-		{Name: "disconnect", Arguments: "[server]", Help: phrase.HelpDisconnect, run: (*machine).disconnect},
+		{Name: "disconnect", Arguments: phrase.TakesServer, Help: phrase.HelpDisconnect, run: (*machine).disconnect},
 		{Name: "forget", Help: phrase.HelpForget, run: withTurn(signin.AskForget)},
 		{Name: "help", Help: phrase.HelpHelp, on: glance, run: withTurn(help)},
 	}
@@ -163,7 +163,7 @@ func help(_ context.Context, t *turn.Turn, _ string) (turn.Step, error) {
 	}
 	var rows []phrase.Text
 	for _, c := range commands {
-		rows = append(rows, phrase.Labelled(phrase.Trim("/"+c.Name+" "+c.Arguments), c.Help))
+		rows = append(rows, phrase.Labelled(phrase.Verbatim("/"+c.Name).Then(c.Arguments).String(), c.Help))
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Settings.Shortcuts)) {
 		rows = append(rows, phrase.HelpShortcut(name, t.Settings.Shortcuts[name]))

@@ -33,6 +33,13 @@ var (
 	HelpDisconnect = say("sign out of a server")
 	HelpForget     = say("sign out everywhere and delete your data")
 	HelpHelp       = say("show this list")
+	TakesServer    = say("[server]")
+	TakesWords     = say("[words]")
+	TakesTool      = say("tool [name=value]")
+	TakesAddress   = say("address")
+	TakesName      = say("name")
+	TakesSchedule  = say("[when what]")
+	TakesOff       = say("[off]")
 	NoSuchCommand  = say1[string]("I don't know /{name}. Send /help for the commands.")
 	NearCommand    = say2[string, string]("I don't know /{name}. Did you mean /{meant}?")
 )
@@ -104,10 +111,17 @@ var (
 		"Sign in again with /connect: the same account gets its history and schedules back.")
 	Restored = say("I was restored from a backup, so what we had open is void. " +
 		"If you had approved a change, its outcome is unknown: check before you ask for it again.")
-	Damaged           = say1[string]("The {document} that I had stored for you was damaged, so I go on without it.")
 	SetAside          = say("I couldn't handle your last request because of a fault on my side, and have set it aside.")
 	SetAsideStateLost = say("What we had open is lost. If you had approved a change, " +
 		"check before you ask for it again.")
 	SetAsideWrite     = say("Whether its change was made is unknown: check before you ask for it again.")
 	SetAsideReference = say1[string]("If this repeats, give the admin the reference {reference}.")
 )
+
+// Damaged is what is said of a stored document that cannot be opened, by the first word of its name.
+var Damaged = map[string]Text{
+	"history": say("The history that I had stored for you was damaged, so I go on without it."),
+	"profile": say("The profile that I had stored for you was damaged, so I go on without it."),
+	"result":  say("The result that I had stored for you was damaged, so I go on without it."),
+	"file":    say("The file that I had stored for you was damaged, so I go on without it."),
+}

@@ -164,5 +164,6 @@ var (
 	AuditStays     = say1[int]("What stays is your permission to write to me and, for up to {days|# day|# days}, " +
 		"the admin's record of any changes that you made: " +
 		"your number or address, the time, the tool and the outcome, but not the content.")
-	UsageStays = say("How much you have used the assistant today stays counted until midnight UTC.")
+	KeyNoteStays = say("So does a sealed note by which I would notice a new owner of your number.")
+	UsageStays   = say("How much you have used the assistant today stays counted until midnight UTC.")
 )

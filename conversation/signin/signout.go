@@ -146,7 +146,7 @@ func signedOut(server *config.Server, revocation oauthflow.Revocation) phrase.Te
 func AskForget(_ context.Context, t *turn.Turn, _ string) (turn.Step, error) {
 	t.Reply.Flush()
 	t.Say(phrase.ForgetHeading, phrase.ForgetWould)
-	t.Say(whatStays(t.Settings))
+	t.Say(whatStays(t))
 	t.Say(phrase.ReplyYesOrNo)
 	return turn.Ask{Question: turn.Forget{}, Choices: phrase.YesOrNo}, nil
 }
@@ -179,13 +179,16 @@ func (s Service) AnswerForget(ctx context.Context, t *turn.Turn, doubt phrase.Te
 	}
 	t.Store.Forget()
 	t.Say(phrase.Forgotten)
-	return t.Finish(whatStays(t.Settings))
+	return t.Finish(whatStays(t))
 }
 
-func whatStays(settings *config.Config) phrase.Text {
-	audit := phrase.AuditStays(int(math.Ceil(settings.Retention.Audit.Hours() / 24)))
-	if settings.Model == nil {
-		return audit
+func whatStays(t *turn.Turn) phrase.Text {
+	stays := []phrase.Text{phrase.AuditStays(int(math.Ceil(t.Settings.Retention.Audit.Hours() / 24)))}
+	if t.User.Identity != "" || t.User.Alias != "" {
+		stays = append(stays, phrase.KeyNoteStays)
 	}
-	return phrase.Lines(audit, phrase.UsageStays)
+	if t.Settings.Model != nil {
+		stays = append(stays, phrase.UsageStays)
+	}
+	return phrase.Rows(stays)
 }

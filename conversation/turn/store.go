@@ -46,7 +46,7 @@ func (s *Store) Document(ctx context.Context, name string) ([]byte, error) {
 	kind, _ := phrase.FirstWord(name)
 	if errors.Is(err, secret.ErrUnsealable) {
 		s.Delete(name)
-		s.t.dispatched.Send(channel.Reply{Text: phrase.Damaged(kind).Spans()})
+		s.t.dispatched.Send(channel.Reply{Text: phrase.Damaged[kind].Spans()})
 	} else if err != nil {
 		return nil, fmt.Errorf("load the %s: %w", kind, err)
 	}
