@@ -19,7 +19,7 @@ import (
 func TestTheCommandReferenceIsCurrent(t *testing.T) {
 	var chat, commands, flags strings.Builder
 	for _, c := range conversation.Commands() {
-		fmt.Fprintf(&chat, "| `%s` | %s |\n", strings.TrimSpace("/"+c.Name+" "+c.Arguments), c.Help)
+		fmt.Fprintf(&chat, "| `%s` | %s |\n", strings.TrimSpace("/"+c.Name+" "+c.Arguments.String()), c.Help)
 	}
 	describe(new(app).root(), &commands, &flags)
 
