@@ -59,7 +59,7 @@ func (r *reader) check(c *Config) {
 func (r *reader) checkShareWith(key string, names List, servers map[string]*Server) {
 	for i, name := range names {
 		if names[i] = strings.ToLower(name); servers[names[i]] == nil {
-			r.fail(item(key, i), "there is no server called %q", name)
+			r.fail(item(key, i), "there is no server of this name")
 		}
 	}
 }

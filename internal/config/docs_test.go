@@ -13,7 +13,7 @@ func TestExampleFile(t *testing.T) {
 	equal(t, "the example as it stands", mustParse(t, example), mustParse(t, ""))
 
 	switchedOn := regexp.MustCompile(`(?m)^( *)#([^ \n]|  )`).ReplaceAllString(example, "$1$2")
-	c, err := parse([]byte(switchedOn), "", func(string) (string, bool) { return "0123456789abcdef", true })
+	c, err := Parse([]byte(variable.ReplaceAllString(switchedOn, "0123456789abcdef")))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,6 +16,7 @@ type document struct {
 	path    string
 	lines   []string
 	newline string
+	mark    string // A byte order mark, if the file had one.
 
 	root    *yaml.Node
 	servers entry
@@ -25,8 +26,11 @@ type document struct {
 // with each server on lines of its own below it, the default ones included.
 func openDocument(path, text string) (*document, error) {
 	d := &document{path: path, newline: "\n"}
-	if strings.Contains(text, "\r\n") {
+	if strings.Contains(decode(text), "\r\n") {
 		d.newline = "\r\n"
+	}
+	if decode(text) != text {
+		d.mark = "\ufeff"
 	}
 	if err := d.setLines(splitLines(text)); err != nil {
 		return nil, err
@@ -141,7 +145,7 @@ func (d *document) setLines(lines []string) (err error) {
 	return err
 }
 
-func (d *document) text() string { return strings.Join(d.lines, d.newline) + d.newline }
+func (d *document) text() string { return d.mark + strings.Join(d.lines, d.newline) + d.newline }
 
 func (d *document) names() (names []string) {
 	if d.servers.key != nil {
@@ -167,7 +171,7 @@ func indentOf(mapping *yaml.Node) string {
 }
 
 func splitLines(text string) (lines []string) {
-	for line := range strings.Lines(plainSpaces(text)) {
+	for line := range strings.Lines(plainText(text)) {
 		lines = append(lines, strings.TrimRight(line, "\r\n"))
 	}
 	return lines

@@ -15,6 +15,8 @@ import (
 
 	"github.com/adrg/xdg"
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // DefaultPath is the file that VALET_CONFIG names, or else the one in the user's configuration folder.
@@ -35,27 +37,58 @@ func Load(path string) (*Config, error) {
 	case path != "" || !errors.Is(linkErr, fs.ErrNotExist):
 		return nil, fmt.Errorf("reading the configuration: %w", err)
 	}
-	return parse(text, file, os.LookupEnv)
+	return parse(text, file)
 }
 
 // Parse is Load for text. Relative paths start from the working directory.
 func Parse(text []byte) (*Config, error) {
-	return parse(text, "", os.LookupEnv)
+	return parse(text, "")
 }
 
-func parse(text []byte, file string, env func(string) (string, bool)) (*Config, error) {
+func parse(text []byte, file string) (*Config, error) {
 	root, err := parseYAML(text, file)
 	if err != nil {
 		return nil, err
 	}
-	return build(root, file, env)
+	return build(root, file, false)
 }
 
-func build(root *yaml.Node, file string, env func(string) (string, bool)) (*Config, error) {
-	r := &reader{env: env, lines: map[string]int{}}
+// checkDraft finds the mistakes in text that is about to be written.
+func checkDraft(text []byte) error {
+	root, err := parseYAML(text, "")
+	if err == nil {
+		_, err = build(root, "", true)
+	}
+	return withoutLines(err)
+}
+
+var dataDirLine = regexp.MustCompile(`(?m)(?:^|[{,])[ \t]*["']?data_dir["']?[ \t]*:[ \t]*("(?:\\.|[^"\\])*"|.*)`)
+
+// LoadDataDir loads only the key that says where the data is, from a file that may have any other mistake.
+func LoadDataDir(file string) (*Config, error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("reading the configuration: %w", err)
+	}
+	root, err := parseYAML(text, file)
+	if err != nil {
+		if line := dataDirLine.FindStringSubmatch(plainText(string(text))); line != nil {
+			return parse([]byte("data_dir: "+line[1]), file)
+		}
+		return parse(nil, file)
+	}
+	only := &yaml.Node{Kind: yaml.MappingNode}
+	if e, ok := find(root, "data_dir"); ok {
+		only.Content = []*yaml.Node{e.key, e.value}
+	}
+	return build(only, file, false)
+}
+
+func build(root *yaml.Node, file string, lenient bool) (*Config, error) {
+	r := &reader{folder: filepath.Dir(file), lenient: lenient, lines: map[string]int{}}
 	config := defaults()
 	r.read(root, config, "")
-	r.complete(config, filepath.Dir(file))
+	r.complete(config, r.folder)
 	r.check(config)
 	if err := r.failure(file); err != nil {
 		return nil, err
@@ -65,7 +98,7 @@ func build(root *yaml.Node, file string, env func(string) (string, bool)) (*Conf
 
 // parseYAML returns the top node of a file. That of an empty file is null.
 func parseYAML(text []byte, file string) (*yaml.Node, error) {
-	decoder := yaml.NewDecoder(strings.NewReader(plainSpaces(string(text))))
+	decoder := yaml.NewDecoder(strings.NewReader(plainText(string(text))))
 	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
 	for {
 		var document yaml.Node
@@ -85,8 +118,14 @@ func parseYAML(text []byte, file string) (*yaml.Node, error) {
 	}
 }
 
-// plainSpaces mends text copied from a web page, whose no-break spaces YAML takes for letters.
-func plainSpaces(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
+// plainText decodes a file, and mends text copied from a web page, whose no-break spaces YAML takes for letters.
+func plainText(text string) string { return strings.ReplaceAll(decode(text), "\u00a0", " ") }
+
+// decode turns text that starts with a byte order mark, as Windows saves it, into UTF-8 without one.
+func decode(text string) string {
+	text, _, _ = transform.String(unicode.BOMOverride(transform.Nop), text) // It replaces what it cannot read.
+	return text
+}
 
 func syntaxProblem(err error, text []byte) Problem {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")

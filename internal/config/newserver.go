@@ -76,13 +76,8 @@ func (s NewServer) lines(indent string) []string {
 // alone is a file with nothing but the server.
 func (s NewServer) alone() []byte { return []byte("servers:\n" + strings.Join(s.lines("  "), "\n")) }
 
-// check loads the server on its own. The daemon may have variables that this process lacks.
-func (s NewServer) check() error {
-	_, err := parse(s.alone(), "", lenientEnv)
-	return withoutLines(err)
-}
-
-func lenientEnv(name string) (string, bool) { return cmp.Or(os.Getenv(name), "unset"), true }
+// check loads the server on its own.
+func (s NewServer) check() error { return checkDraft(s.alone()) }
 
 // Trial returns a configuration of this one server, with the keys of the file at path that decide its sign-in.
 // The rest of the file may have mistakes, or need variables that only the daemon has.
@@ -105,6 +100,6 @@ func (s NewServer) Trial(path string) (*Config, error) {
 			trial.Content = append(trial.Content, e.key, e.value)
 		}
 	}
-	config, err := build(trial, file, os.LookupEnv)
+	config, err := build(trial, file, false)
 	return config, withoutLines(err)
 }

@@ -42,7 +42,7 @@ func TestProblems(t *testing.T) {
 		"log:\n\tlevel: info":       "line 2: not valid YAML",
 		"- name":                    `line 1: expected "key: value"`,
 		"name: ${VALET_TEST_UNSET}": "VALET_TEST_UNSET is not set",
-		"servers: {a: {url: 'https://a.test', share_with: b}}": `there is no server called "b"`,
+		"servers: {a: {url: 'https://a.test', share_with: b}}": "there is no server of this name",
 		"log: {level: loud}":                                      "log.level: expected one of debug",
 		"whatsapp: {enabled: maybe}":                              "expected true or false",
 		"limits: {queued_messages: '1,5'}":                        "expected a whole number",

@@ -15,7 +15,8 @@ import (
 // reader fills structs from YAML by their tags. Unlike the library's decoder it goes on after
 // a mistake, remembers each key's line for later checks, and keeps values out of its errors.
 type reader struct {
-	env      func(string) (string, bool)
+	folder   string         // Where relative paths start.
+	lenient  bool           // Variables and files may be missing, since the daemon may have what this process lacks.
 	lines    map[string]int // Of each key that was written with a value.
 	blank    []string       // The keys that were written without one.
 	failed   map[string]bool

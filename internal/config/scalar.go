@@ -17,7 +17,6 @@ import (
 const day = 24 * time.Hour
 
 var (
-	variable    = regexp.MustCompile(`\$\$\{|\$\{([A-Za-z_]\w*)(:-[^}]*)?\}|\$\{`)
 	wholeNumber = regexp.MustCompile(`^\d+$|^\d{1,3}([_, ]\d{3})+$`)
 	curlyQuoted = regexp.MustCompile(`^[“”„«]([^“”]*)[“”»]$|^[‘’‚]([^‘’]*)[‘’]$`)
 	daysAndRest = regexp.MustCompile(`^(\d{1,4}(?:\.\d+)?)d(?:ays?)?(.*)$`)
@@ -61,30 +60,6 @@ func setScalar(into reflect.Value, text string) (err error) {
 		into.SetString(text)
 	}
 	return err
-}
-
-// expand replaces ${NAME} and ${NAME:-fallback} from the environment, and $${ with ${.
-func (r *reader) expand(text, key string) string {
-	if !strings.Contains(text, "${") {
-		return text
-	}
-	return variable.ReplaceAllStringFunc(text, func(match string) string {
-		if match == "$${" {
-			return "${"
-		}
-		parts := variable.FindStringSubmatch(match)
-		name, fallback := parts[1], parts[2]
-		value, isSet := r.env(name)
-		switch {
-		case name == "":
-			r.fail(key, "write a variable as ${NAME}, and a literal ${ as $${")
-		case !isSet && fallback == "":
-			r.fail(key, "the environment variable %s is not set", name)
-		case strings.TrimSpace(value) == "" && fallback == "": // Or "${HOST}:8481" would listen on every interface.
-			r.fail(key, "the environment variable %s is empty; write ${%[1]s:-} if it may be", name)
-		}
-		return cmp.Or(value, strings.TrimPrefix(fallback, ":-"))
-	})
 }
 
 func parseBool(text string) (bool, error) {

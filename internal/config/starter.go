@@ -67,8 +67,8 @@ func Starter(a Answers) ([]byte, error) {
 	}
 	section("A model lets people write in plain language. Commands work without one.", answered, model...)
 
-	if _, err := parse([]byte(text.String()), "", lenientEnv); err != nil {
-		return nil, withoutLines(err)
+	if err := checkDraft([]byte(text.String())); err != nil {
+		return nil, err
 	}
 	return []byte(text.String()), nil
 }

@@ -6,16 +6,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
-
-	"go.yaml.in/yaml/v3"
 
 	"valet/daemon"
 	"valet/daemon/admin"
@@ -84,7 +79,7 @@ func pause(ctx context.Context) error {
 func (b Bot) running(ctx context.Context) (targets []admin.Target, err error) {
 	settings, invalid := config.Load(b.Path)
 	if invalid != nil {
-		if settings, err = dataDirOnly(b.File()); err != nil {
+		if settings, err = config.LoadDataDir(b.File()); err != nil {
 			return nil, invalid
 		}
 	}
@@ -116,30 +111,14 @@ func (b Bot) reads(ctx context.Context, target admin.Target) bool {
 	return os.SameFile(ours, theirs)
 }
 
-// dataDirOnly loads the one line of a file that says where the data is.
-func dataDirOnly(file string) (*config.Config, error) {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	var line map[string]string
-	if err := yaml.Unmarshal(regexp.MustCompile(`(?m)^\x{FEFF}?data_dir:.*`).Find(text), &line); err != nil {
-		return nil, err
-	}
-	dir := line["data_dir"]
-	if dir != "" && !strings.ContainsAny(dir[:1], "/~$") {
-		dir = filepath.Join(filepath.Dir(file), dir)
-	}
-	return config.Parse(fmt.Appendf(nil, "data_dir: %q", dir))
-}
-
 // Reload has every replica on this machine read its file again. It fails with admin.ErrStopped if there is none.
 func (b Bot) Reload(ctx context.Context) (changes admin.Reloaded, err error) {
 	running, err := b.running(ctx)
 	if err != nil {
 		return changes, err
 	} else if len(running) == 0 {
-		return changes, admin.ErrStopped
+		_, invalid := config.Load(b.Path) // A mistake may be why none was found.
+		return changes, errors.Join(invalid, admin.ErrStopped)
 	}
 	changes = admin.Reloaded{Applied: []string{}, NeedRestart: []string{}}
 	for _, target := range running {
