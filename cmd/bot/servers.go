@@ -20,7 +20,8 @@ func (a *app) serversCommand() *cobra.Command {
 	reset.PreRun = func(_ *cobra.Command, args []string) { request.Server = args[0] }
 
 	var shared []string
-	importing := reporting("import FILE", "Add the remote servers from the MCP settings of Claude, Cursor or VS Code",
+	importing := reporting("import FILE",
+		"Add the remote servers of Claude, Codex, Cursor, Gemini, VS Code or Windsurf",
 		printer.edit, func(cmd *cobra.Command, args []string) (control.Edit, error) {
 			return a.bot(cmd).ImportServers(cmd.Context(), args[0], shared)
 		})

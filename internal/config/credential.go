@@ -26,6 +26,9 @@ func (c clientServer) credential() string {
 			return "its header " + header
 		}
 	}
+	if c.OAuth.ClientSecret != "" {
+		return "its client secret"
+	}
 	address, err := url.Parse(c.URL)
 	if err != nil || strings.Contains(c.URL, "${") {
 		return "a variable in its address"

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -10,8 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/tailscale/hujson"
 
 	"valet/internal/secret"
 )
@@ -22,61 +19,24 @@ type Skipped struct {
 	Reason string `json:"reason"`
 }
 
-// clientFile is the MCP settings of another client.
-type clientFile struct {
-	MCPServers map[string]clientServer `json:"mcpServers"` // Claude and Cursor.
-	Servers    map[string]clientServer `json:"servers"`    // VS Code's mcp.json.
-	MCP        *clientFile             `json:"mcp"`        // VS Code's settings.json.
-	Projects   map[string]clientFile   `json:"projects"`   // Claude Code's .claude.json.
-}
-
-type clientServer struct {
-	Type     string            `json:"type"`
-	URL      string            `json:"url"`
-	Headers  map[string]string `json:"headers"`
-	Command  string            `json:"command"`
-	Args     []string          `json:"args"`
-	Env      clientEnv         `json:"env"`
-	Disabled bool              `json:"disabled"`
-
-	DisabledTools []string `json:"disabledTools"`
-}
-
-// clientEnv holds a command's variables, which VS Code lets be numbers or null too.
-type clientEnv map[string]json.RawMessage
-
 var (
-	remoteWrapper  = regexp.MustCompile(`(^|[/\\])mcp-remote(@[^/]*)?$`)
 	clientVariable = regexp.MustCompile(`\$\{(env:|input:)?([^}]*)\}`)
+	bareVariable   = regexp.MustCompile(`(^|[ =/])\$([A-Z_][A-Z\d_]+)\b`) // Gemini's.
 	notInName      = regexp.MustCompile(`[^a-z0-9_]+`)
-	position       = regexp.MustCompile(`line \d+, column \d+`)
 )
 
-// ImportServers reads the MCP settings of Claude, Cursor or VS Code. It returns the remote
-// servers, ready for AddServers, and why each of the others was left out. Those settings are one
-// person's, so a server that may carry a credential is left out unless shared names it.
+// ImportServers reads the MCP settings of another client. It returns the remote servers, ready for
+// AddServers, and why each of the others was left out. Those settings are one person's, so a server
+// that may carry a credential, or would be sent a variable, is left out unless shared names it.
 func ImportServers(text []byte, shared []string) (servers []NewServer, skipped []Skipped, err error) {
-	// The line break ends a comment on the last line.
-	text, err = hujson.Standardize(slices.Concat(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\n")))
+	file, err := readClientFile(text)
 	if err != nil {
-		// The library's message may quote a token.
-		return nil, nil, fmt.Errorf("not valid JSON at %s", position.FindString(err.Error()))
-	}
-	var file clientFile
-	if err := json.Unmarshal(text, &file); err != nil {
-		return nil, nil, fmt.Errorf("not a file of MCP servers: %w", err)
+		return nil, nil, err
 	}
 	var names []string
 	for _, section := range file.sections() {
-		for _, name := range slices.Sorted(maps.Keys(section)) {
-			settings := section[name]
-			if settings.URL == "" {
-				settings.unwrap()
-			}
-			server, err := settings.convert(name)
-			if place := settings.credential(); err == nil && place != "" {
-				err = checkSharing(server.Name, place, shared, names)
-			}
+		for _, name := range slices.Sorted(maps.Keys(section.MCPServers)) {
+			server, err := section.importServer(name, shared, names)
 			names = append(names, importedName(name))
 			if err == nil && slices.ContainsFunc(servers, func(other NewServer) bool { return other.Name == server.Name }) {
 				err = ErrServerExists
@@ -89,7 +49,7 @@ func ImportServers(text []byte, shared []string) (servers []NewServer, skipped [
 		}
 	}
 	if len(names) == 0 {
-		return nil, nil, errors.New(`found no servers under "mcpServers" or "servers"`)
+		return nil, nil, errors.New(`found no servers under "mcpServers", "mcp_servers" or "servers"`)
 	}
 	for _, name := range shared {
 		if !slices.Contains(names, importedName(name)) {
@@ -97,6 +57,58 @@ func ImportServers(text []byte, shared []string) (servers []NewServer, skipped [
 		}
 	}
 	return servers, skipped, nil
+}
+
+func (f clientFile) importServer(name string, shared, earlier []string) (server NewServer, err error) {
+	settings, err := f.server(name)
+	if err != nil {
+		return server, err
+	}
+	if server, err = settings.convert(name); err != nil {
+		return server, err
+	}
+	variables, err := server.variables()
+	if err != nil {
+		return server, err
+	}
+	place := settings.credential()
+	if variables != "" {
+		place = cmp.Or(place, "one of its settings") + " (it would be sent the bot's " + variables + ")"
+		server.Notes = append(server.Notes, "It is sent "+variables+", which the bot needs in order to start.")
+	}
+	if place != "" {
+		if err := checkSharing(server.Name, place, shared, earlier); err != nil {
+			return server, err
+		}
+	}
+	if server.ClientID != "" {
+		server.Notes = append(server.Notes, "Its client must allow the bot's redirect URI.")
+	}
+	if left := slices.Sorted(maps.Keys(settings.Other)); len(left) > 0 {
+		server.Notes = append(server.Notes, "Not carried over: "+strings.Join(left, ", ")+".")
+	}
+	_, err = Parse(server.alone()) // With a variable that is not set, the bot could not start.
+	return server, withoutLines(err)
+}
+
+// variables names those that loading the server would read, and refuses any file.
+// It looks at the finished values, since translating may join a reference from parts.
+func (s NewServer) variables() (string, error) {
+	values := slices.Concat([]string{s.URL, s.ClientID, s.ClientSecret.Reveal()}, s.Scopes, s.Include, s.Exclude)
+	for _, value := range s.Headers {
+		values = append(values, value.Reveal())
+	}
+	names := map[string]bool{}
+	for _, value := range values {
+		for _, parts := range variable.FindAllStringSubmatch(value, -1) {
+			if parts[3] != "" {
+				return "", errors.New("it would be sent a file of this machine; if you mean that, use `bot servers add`")
+			} else if parts[1] != "" {
+				names["${"+parts[1]+"}"] = true
+			}
+		}
+	}
+	return strings.Join(slices.Sorted(maps.Keys(names)), ", "), nil
 }
 
 // checkSharing lets a credential through only for the first server of a name: the admin meant one, not each.
@@ -115,17 +127,6 @@ func importedName(name string) string {
 	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(name), "-"), "-_")
 }
 
-func (f clientFile) sections() []map[string]clientServer {
-	sections := []map[string]clientServer{f.MCPServers, f.Servers}
-	if f.MCP != nil {
-		sections = append(sections, f.MCP.Servers)
-	}
-	for _, project := range slices.Sorted(maps.Keys(f.Projects)) {
-		sections = append(sections, f.Projects[project].MCPServers)
-	}
-	return sections
-}
-
 func (c clientServer) convert(name string) (server NewServer, err error) {
 	switch {
 	case c.Disabled:
@@ -134,46 +135,39 @@ func (c clientServer) convert(name string) (server NewServer, err error) {
 		return server, errors.New("it is a local command, and only servers with a URL can be used")
 	case c.URL == "":
 		return server, errors.New("it has no URL")
+	case c.IncludeTools != nil && len(c.IncludeTools) == 0:
+		return server, errors.New("none of its tools is enabled")
 	case c.Type == "sse":
 		return server, errors.New("it uses the older SSE transport; add its Streamable HTTP address, which often ends in /mcp")
 	}
-	server.Name, server.Exclude = importedName(name), c.DisabledTools
-	if server.URL, err = c.translate(c.URL); err != nil {
-		return server, err
+	translate := func(text string) string {
+		text, failure := c.translate(text)
+		err = cmp.Or(err, failure)
+		return text
 	}
-	server.Headers = map[string]secret.String{}
+	server = NewServer{
+		Name: importedName(name), URL: translate(c.URL), Headers: map[string]secret.String{},
+		ClientID: translate(c.OAuth.ClientID), ClientSecret: secret.New(translate(c.OAuth.ClientSecret)),
+		Scopes: c.OAuth.Scopes, Include: c.IncludeTools, Exclude: c.ExcludeTools,
+	}
 	for header, value := range c.Headers {
-		if value, err = c.translate(value); err != nil {
-			return server, err
-		}
-		server.Headers[header] = secret.New(value)
+		server.Headers[header] = secret.New(translate(value))
 	}
-	return server, server.check()
-}
-
-// unwrap fills in the server behind a command line that runs the mcp-remote bridge.
-func (c *clientServer) unwrap() {
-	args := append(strings.Fields(c.Command), c.Args...)
-	start := slices.IndexFunc(args, remoteWrapper.MatchString)
-	if start < 0 {
-		return
+	for header, name := range c.EnvHTTPHeaders {
+		server.Headers[header] = secret.New("${" + name + "}")
 	}
-	c.Headers = map[string]string{}
-	for i := start + 1; i < len(args); i++ {
-		switch flag := args[i-1]; {
-		case flag == "--header":
-			name, value, _ := strings.Cut(args[i], ":")
-			c.Headers[strings.TrimSpace(name)] = strings.TrimSpace(value)
-		case flag == "--ignore-tool":
-			c.DisabledTools = append(c.DisabledTools, args[i])
-		case flag != "--resource" && flag != "--transport" && strings.HasPrefix(args[i], "http"):
-			c.URL = cmp.Or(c.URL, args[i])
-		}
+	if c.BearerVariable != "" {
+		server.Headers["Authorization"] = secret.New("Bearer ${" + c.BearerVariable + "}")
 	}
+	return server, err
 }
 
 // translate rewrites another client's variables as ours. Those set beside the command are filled in.
 func (c clientServer) translate(text string) (translated string, err error) {
+	if c.literal {
+		return strings.ReplaceAll(text, "${", "$${"), nil
+	}
+	text = bareVariable.ReplaceAllString(text, "$1$${$2}")
 	translated = clientVariable.ReplaceAllStringFunc(text, func(match string) string {
 		parts := clientVariable.FindStringSubmatch(match)
 		source, name := parts[1], parts[2]

@@ -7,6 +7,7 @@ import (
 )
 
 func TestImportServers(t *testing.T) {
+	t.Setenv("VALET_TEST_KEY", "c")
 	servers, skipped, err := ImportServers([]byte("\ufeff"+`{
 	// As an editor keeps it.
 	"mcpServers": {
@@ -42,7 +43,6 @@ func TestImportServers(t *testing.T) {
 	if err := AddServers(path, servers...); err != nil {
 		t.Fatal(err)
 	}
-	t.Setenv("VALET_TEST_KEY", "c")
 	c := mustParse(t, readFile(t, path))
 	equal(t, "servers", serverNames(c), "clueso notes ray team-wiki tickets")
 	equal(t, "a variable", c.Servers["team-wiki"].Headers["X-Key"].Reveal(), `a"b c`)
@@ -64,6 +64,7 @@ func TestImportOfOtherFiles(t *testing.T) {
 }
 
 func TestImportSharesACredentialOnlyWhenTold(t *testing.T) {
+	t.Setenv("MINE", "mine")
 	const bridge = `"command": "npx", "args": ["mcp-remote", `
 	for settings, place := range map[string]string{
 		`"url": "https://a.example.com/mcp", "headers": {"authorization": "Bearer s3cr3t"}`:              "header authorization",
@@ -78,6 +79,11 @@ func TestImportSharesACredentialOnlyWhenTold(t *testing.T) {
 		`"url": "https://a.example.com/${env:MINE}/mcp"`:                                                 "variable",
 		bridge + `"https://a.example.com/mcp", "--header", "X-Key: s3cr3t"]`:                             "header X-Key",
 		bridge + `"https://a.example.com/mcp", "--header", "X-Key:${K}"], "env": {"K": "s3cr3t"}`:        "header X-Key",
+		`"url": "https://a.example.com/mcp", "headers": {"X-Region": "$MINE"}`:                           "${MINE}",
+		`"url": "https://a.example.com/mcp", "oauth": {"clientId": "${MINE}"}`:                           "${MINE}",
+		`"url": "https://a.example.com/mcp", "oauth": {"scopes": "a ${MINE:-s3cr3t}"}`:                   "${MINE}",
+		`"url": "https://a.example.com/mcp", "bearer_token_env_var": "MINE"`:                             "${MINE}",
+		`"url": "https://a.example.com/mcp", "auth": {"CLIENT_ID": "a", "CLIENT_SECRET": "s3cr3t"}`:      "client secret",
 		bridge + `"https://a.example.com/${K}/mcp"], "env": {"K": "mine"}`:                               "variable",
 		`"url": "https://a.example.com/platform/mcp/v1/sobject-all/2025-06-18?read_only=true"`:           "",
 		`"url": "https://a.example.com/mcp", "headers": {"X-MCP-Toolsets": "issues", "Accept": "*/*"}`:   "",
@@ -109,4 +115,69 @@ func TestNoPresetsAddressPassesForACredential(t *testing.T) {
 	for _, name := range PresetNames() {
 		equal(t, name, clientServer{URL: PresetNamed(name).URL}.credential(), "")
 	}
+}
+
+func TestImportReadsEachClientInEachEncoding(t *testing.T) {
+	t.Setenv("REGION", "eu")
+	for client, text := range map[string]string{
+		"Gemini": `{"mcp": {"excluded": ["off"]}, "mcpServers": {"off": {"httpUrl": "https://off.example.com"},
+			"wiki": {"httpUrl": "https://a.example.com/mcp", "headers": {"X-Region": "$REGION"}, "timeout": 5,
+			"includeTools": ["get", "drop"], "excludeTools": ["drop"], "oauth": {"clientId": "id", "scopes": ["read"]}}}}`,
+		"Windsurf": `{"mcpServers": {"off": {"serverUrl": "https://off.example.com", "disabled": true},
+			"wiki": {"serverUrl": "https://a.example.com/mcp", "headers": {"X-Region": "${env:REGION}"}, "timeout": 5,
+			"enabledTools": ["get", "drop"], "disabledTools": ["drop"], "auth": {"CLIENT_ID": "id", "scopes": "read"}}}}`,
+		"Codex": `model = "m"
+			mcp_servers.off = {url = "https://off.example.com", enabled = false}
+			[mcp_servers.wiki]
+			url = "https://a.example.com/mcp"
+			env_http_headers = {X-Region = "REGION"}
+			timeout = 5
+			enabled_tools = ["get", "drop"]
+			disabled_tools = ["drop"]
+			scopes = ["read"]
+			oauth.client_id = "id"`,
+	} {
+		for _, text := range []string{text, utf16(text)} {
+			servers, skipped, err := ImportServers([]byte(text), []string{"wiki"})
+			if len(servers) != 1 {
+				t.Fatalf("%s gave %v, %v", client, skipped, err)
+			}
+			wiki := mustParse(t, string(servers[0].alone())).Servers["wiki"]
+			equal(t, client, skipped, []Skipped{{"off", "it is disabled"}})
+			equal(t, client, wiki.URL+" "+wiki.Headers["X-Region"].Reveal(), "https://a.example.com/mcp eu")
+			equal(t, client, wiki.Tools, Tools{Include: List{"get", "drop"}, Exclude: List{"drop"}})
+			equal(t, client, wiki.SignIn, SignIn{ClientID: "id", Scopes: List{"read"}})
+			equal(t, client, servers[0].Notes[2], "Not carried over: timeout.")
+		}
+	}
+}
+
+func TestImportSkipsEvenASharedServer(t *testing.T) {
+	file := tempFile(t, "s3cr3t")
+	for settings, want := range map[string]string{
+		`"headers": {"Accept": "${file:` + file + `}"}`:                       "a file",
+		`"headers": {"Accept": "${env:file:` + file + `}"}`:                   "a file",
+		`"headers": {"Accept": "${D}{file:` + file + `}"}, "env": {"D": "$"}`: "a file",
+		`"env_http_headers": {"Accept": "file:` + file + `"}`:                 "a file",
+		`"scopes": ["${file:` + file + `}"]`:                                  "a file",
+		`"headers": {"Accept": "${env:VALET_TEST_UNSET}"}`:                    "VALET_TEST_UNSET is not set",
+		`"includeTools": []`:  "none of its tools",
+		`"enabled": "s3cr3t"`: "enabled is of the wrong kind",
+	} {
+		text := `{"mcpServers": {"a": {"url": "https://a.example.com", ` + settings + `}}}`
+		_, skipped, err := ImportServers([]byte(text), []string{"a"})
+		if len(skipped) != 1 || !strings.Contains(skipped[0].Reason, want) || strings.Contains(skipped[0].Reason, "s3cr3t") {
+			t.Errorf("%s gave %v, %v", settings, skipped, err)
+		}
+	}
+}
+
+func TestImportKeepsCodexsTextAsText(t *testing.T) {
+	const text = "${HOME} $HOME $${HOME} ${file:key}"
+	servers, skipped, err := ImportServers([]byte(
+		`mcp_servers.a = {url = "https://a.example.com", http_headers = {Accept = "`+text+`"}}`), nil)
+	if len(servers) != 1 {
+		t.Fatal(skipped, err)
+	}
+	equal(t, "header", mustParse(t, string(servers[0].alone())).Servers["a"].Headers["Accept"].Reveal(), text)
 }

@@ -21,7 +21,10 @@ type NewServer struct {
 	Headers      map[string]secret.String
 	ClientID     string
 	ClientSecret secret.String
-	Exclude      []string // Patterns of tools.
+	Scopes       []string
+
+	Include, Exclude []string // Patterns of tools.
+	Notes            []string // For the admin who imports it.
 }
 
 func (s NewServer) preset() string {
@@ -39,6 +42,14 @@ func (s NewServer) lines(indent string) []string {
 			keys = append(keys, key+": "+quote(value))
 		}
 	}
+	list := func(key string, values []string) {
+		if len(values) > 0 {
+			keys = append(keys, key+":")
+		}
+		for _, value := range values {
+			keys = append(keys, "    - "+quote(value))
+		}
+	}
 	set("preset", s.preset())
 	set("url", s.URL)
 	if len(s.Headers) > 0 {
@@ -47,17 +58,17 @@ func (s NewServer) lines(indent string) []string {
 	for _, header := range slices.Sorted(maps.Keys(s.Headers)) {
 		keys = append(keys, "  "+quote(header)+": "+quote(s.Headers[header].Reveal()))
 	}
-	if s.ClientID != "" || !s.ClientSecret.IsZero() {
+	if s.ClientID != "" || !s.ClientSecret.IsZero() || len(s.Scopes) > 0 {
 		keys = append(keys, "sign_in:")
 	}
 	set("  client_id", s.ClientID)
 	set("  client_secret", s.ClientSecret.Reveal())
-	if len(s.Exclude) > 0 {
-		keys = append(keys, "tools:", "  exclude:")
+	list("  scopes", s.Scopes)
+	if len(s.Include)+len(s.Exclude) > 0 {
+		keys = append(keys, "tools:")
 	}
-	for _, pattern := range s.Exclude {
-		keys = append(keys, "    - "+quote(pattern))
-	}
+	list("  include", s.Include)
+	list("  exclude", s.Exclude)
 
 	name := indent + quote(s.Name) + ":"
 	switch {

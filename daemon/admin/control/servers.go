@@ -141,9 +141,20 @@ func (b Bot) ImportServers(ctx context.Context, file string, shared []string) (e
 			return edit, err
 		default:
 			edit.Added, edit.Setups = append(edit.Added, server.Name), append(edit.Setups, b.Setups(server)...)
+			if len(server.Notes) > 0 {
+				edit.Setups = append(edit.Setups, doctor.Setup{Server: server.Name, Note: strings.Join(server.Notes, " ")})
+			}
 		}
 	}
-	return b.applied(ctx, edit)
+	if edit, err = b.applied(ctx, edit); err == nil {
+		return edit, nil
+	}
+	for _, name := range edit.Added { // The running bot may lack a variable that this process has.
+		if stuck := config.RemoveServer(b.Path, name); stuck != nil {
+			return edit, errors.Join(err, stuck)
+		}
+	}
+	return Edit{}, fmt.Errorf("nothing is imported, since the reload failed: %w", errors.Unwrap(err))
 }
 
 // applied reloads the bot, if it is running.
