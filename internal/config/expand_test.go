@@ -47,8 +47,8 @@ func TestAFileThatCannotBeUsed(t *testing.T) {
 
 func TestLoadDataDirOverlooksMistakes(t *testing.T) {
 	for _, text := range []string{
-		`{"nmae": "a", "data_dir": "here"}`, `{"name": "a" "log": {}, "data_dir": "here", "servers": {}}`,
-		"{\n\t\"data_dir\": \"here\",\n", "{data_dir: here, nmae: a}", utf16("data_dir: here # Why.\r\nname: [\r\n"),
+		`{"colour": "a", "data_dir": "here"}`, `{"name": "a" "log": {}, "data_dir": "here", "servers": {}}`,
+		"{\n\t\"data_dir\": \"here\",\n", "{data_dir: here, colour: a}", utf16("data_dir: here # Why.\r\nname: [\r\n"),
 	} {
 		path := tempFile(t, text)
 		if c, err := LoadDataDir(path); err != nil || c.DataDir != filepath.Join(filepath.Dir(path), "here") {
