@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"math"
 	"strconv"
+	"strings"
+	"time"
 )
 
 // MaxCount is where counting stops, so that a report costs the same however many users there are.
@@ -60,12 +62,15 @@ func (r Reader) ConnectedUsers(server string, limit int) ([]UserID, error) {
 	return collect(r, column[UserID], `SELECT user_id FROM connections WHERE server = $1 LIMIT $2`, server, limit)
 }
 
-// AuditQuery selects audit entries. A zero Person, Server or Before selects all.
+// AuditQuery selects audit entries. Each field but Limit selects all if it is zero.
 type AuditQuery struct {
-	Person User // The calls of this id, and of former users with this address or alias.
-	Server string
-	Before int64 // An AuditRow's ID.
-	Limit  int
+	Person   User // The calls of this id, and of former users with this address or alias.
+	Server   string
+	Outcomes []string
+	Since    time.Time // Included.
+	Until    time.Time // Not included.
+	Before   int64     // An AuditRow's ID.
+	Limit    int
 }
 
 // AuditRow is an audit entry with its caller's address and name.
@@ -82,6 +87,10 @@ func (r Reader) AuditTrail(q AuditQuery) ([]AuditRow, error) {
 	if q.Person != (User{}) {
 		callers = `audit.user_id IN (SELECT CAST($3 AS BIGINT) UNION ` + formerlyAt + `)`
 	}
+	until := int64(math.MaxInt64)
+	if !q.Until.IsZero() {
+		until = q.Until.UnixMilli()
+	}
 	return collect(r, func(row scanner) (a AuditRow, err error) {
 		err = row.Scan(&a.ID, &a.User, timeColumn{&a.At}, &a.Server, &a.Tool, &a.Origin, &a.Approval, &a.Outcome,
 			&a.Address, &a.Name, &a.Former)
@@ -91,6 +100,9 @@ func (r Reader) AuditTrail(q AuditQuery) ([]AuditRow, error) {
 			COALESCE(name, ''), users.address IS NULL
 		FROM audit LEFT JOIN users ON users.id = audit.user_id
 			LEFT JOIN former_users former ON former.user_id = audit.user_id
-		WHERE `+callers+` AND audit.id < $4 AND $5 IN ('', server) ORDER BY audit.id DESC LIMIT $6`,
-		q.Person.Address, q.Person.Alias, int64(q.Person.ID), cmp.Or(q.Before, math.MaxInt64), q.Server, q.Limit)
+		WHERE `+callers+` AND audit.id < $4 AND $5 IN ('', server) AND called_at >= $6 AND called_at < $7
+			AND ($8 = '' OR ',' || $8 || ',' LIKE '%,' || outcome || ',%')
+		ORDER BY audit.id DESC LIMIT $9`,
+		q.Person.Address, q.Person.Alias, int64(q.Person.ID), cmp.Or(q.Before, math.MaxInt64), q.Server,
+		q.Since.UnixMilli(), until, strings.Join(q.Outcomes, ","), q.Limit)
 }

@@ -74,7 +74,7 @@ func flagsBesides(cmd *cobra.Command, names ...string) int {
 }
 
 // narrowingFlags each pick some out of all. Left blank, as by a script's empty variable, they would pick all.
-var narrowingFlags = []string{"config", "server", "servers", "user", "as"}
+var narrowingFlags = []string{"config", "server", "servers", "user", "as", "since", "until", "outcome"}
 
 func refuseBlankFlags(cmd *cobra.Command, _ []string) error {
 	for _, name := range narrowingFlags {

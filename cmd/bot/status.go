@@ -55,36 +55,10 @@ func (p printer) reloaded(changes admin.Reloaded) {
 	}
 }
 
-func (a *app) auditCommand() *cobra.Command {
-	var request admin.Request
-	cmd := performing(a, "audit", "List tool calls, newest first, without their arguments or results",
-		admin.GetAudit, &request, printer.audit)
-	cmd.Flags().StringVar(&request.User, "user", "", "only this `person`'s calls")
-	cmd.Flags().StringVar(&request.Server, "server", "", "only calls to the server of this `name`")
-	return paged(cmd, &request)
-}
-
 func paged(cmd *cobra.Command, request *admin.Request) *cobra.Command {
 	cmd.Flags().IntVar(&request.Limit, "limit", 50, "the `number` of rows, up to 1000")
 	cmd.Flags().StringVar(&request.Cursor, "after", "", "go on from the `place` that the page before ended with")
 	return cmd
-}
-
-func (p printer) audit(page admin.AuditPage) {
-	if len(page.Calls) == 0 {
-		p.line("No calls.")
-		return
-	}
-	rows := [][]string{{"TIME", "USER", "SERVER", "TOOL", "VIA", "APPROVAL", "OUTCOME"}}
-	for _, c := range page.Calls {
-		caller := c.Address
-		if c.Former {
-			caller += " (former id:" + c.User.String() + ")"
-		}
-		rows = append(rows, []string{moment(c.At), caller, c.Server, c.Tool, c.Origin, c.Approval, c.Outcome})
-	}
-	p.table(rows)
-	p.more(page.Next)
 }
 
 func (a *app) doctorCommand() *cobra.Command {

@@ -56,14 +56,14 @@ func (s *Service) Reload(context.Context) (Reloaded, error) {
 	return s.Reconfigure(true)
 }
 
-const (
-	defaultPage = 50
-	maxPage     = 1000
-)
+const defaultPage = 50
+
+// MaxPage is the most rows that a page holds.
+const MaxPage = 1000
 
 func pageSize(limit int) (int, error) {
-	if limit < 0 || limit > maxPage {
-		return 0, fmt.Errorf("a page holds 1 to %d rows", maxPage)
+	if limit < 0 || limit > MaxPage {
+		return 0, fmt.Errorf("a page holds 1 to %d rows", MaxPage)
 	}
 	return cmp.Or(limit, defaultPage), nil
 }

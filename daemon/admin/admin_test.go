@@ -47,7 +47,7 @@ func TestPagesOfAnySizeListEveryoneOnce(t *testing.T) {
 	})
 	want = append(want, "console:m1", "console:z", "console:listed1", "console:listed2")
 
-	for _, limit := range []int{1, 7, window + 5, maxPage} {
+	for _, limit := range []int{1, 7, window + 5, MaxPage} {
 		var got []string
 		for page := (UserPage{}); got == nil || page.Next != ""; {
 			page = must(s.Users(t.Context(), page.Next, limit))
@@ -84,6 +84,29 @@ func TestAuditPagesFollowTheirFilter(t *testing.T) {
 	}
 	if !slices.Equal(tools, []string{"10", "8", "4", "2"}) || second.Next != "" {
 		t.Errorf("the calls are %v, and then %q", tools, second.Next)
+	}
+}
+
+func TestAuditScopeIncludesItsStartAndNotItsEnd(t *testing.T) {
+	s, start := newService(t, ""), time.UnixMilli(1_800_000_000_000)
+	user := storagetest.AddUser(t, s.DB, "console:a")
+	storagetest.Write(t, s.DB, func(tx *storage.Tx) (err error) {
+		for i, outcome := range []string{"error", "error", "unknown", "unknown_status", "applied", "error"} {
+			err = errors.Join(err, tx.AddAudit(storage.AuditEntry{
+				User: user, At: start.Add(time.Duration(i-1) * time.Millisecond),
+				Tool: fmt.Sprint(i), Approval: "user", Outcome: outcome,
+			}))
+		}
+		return errors.Join(err, tx.ForgetUser(user))
+	})
+	scope := AuditScope{start, start.Add(4 * time.Millisecond), []string{" Error", "unknown_status"}}
+	calls := must(s.Audit(t.Context(), AuditFilter{AuditScope: scope}, "", 0)).Calls
+	if len(calls) != 2 || calls[0].Tool != "3" || calls[1].Tool != "1" {
+		t.Errorf("the calls are %v", calls)
+	}
+	page, err := s.Audit(t.Context(), AuditFilter{"console:a", "other", scope}, "", 0)
+	if err != nil || len(page.Calls) > 0 {
+		t.Errorf("a former user with no matching call gives %v, %v", page, err)
 	}
 }
 

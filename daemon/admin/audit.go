@@ -3,10 +3,15 @@ package admin
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"valet/conversation/action"
+	"valet/conversation/interpret"
 	"valet/storage"
 )
 
@@ -14,6 +19,34 @@ import (
 type AuditFilter struct {
 	User   string `json:"user,omitempty"` // A phone number, an address or "id:7".
 	Server string `json:"server,omitempty"`
+	AuditScope
+}
+
+// AuditScope selects calls by their time and outcome.
+type AuditScope struct {
+	Since    time.Time `json:"since,omitzero"` // Included.
+	Until    time.Time `json:"until,omitzero"` // Not included.
+	Outcomes []string  `json:"outcomes,omitempty"`
+}
+
+// query refuses a scope that no call could be in, since an empty answer would pass for a clean record.
+func (s AuditScope) query() (storage.AuditQuery, error) {
+	query := storage.AuditQuery{Since: s.Since, Until: s.Until}
+	if !s.Until.IsZero() && !s.Since.Before(s.Until) {
+		return query, errors.New("--since must be earlier than --until")
+	}
+	known := []string{action.OutcomeError}
+	for outcome := range interpret.Unknown + 1 {
+		known = append(known, outcome.String())
+	}
+	for _, typed := range s.Outcomes {
+		outcome := strings.ToLower(strings.TrimSpace(typed))
+		if !slices.Contains(known, outcome) {
+			return query, fmt.Errorf("there is no outcome %q; choose from: %s", typed, strings.Join(known, ", "))
+		}
+		query.Outcomes = append(query.Outcomes, outcome)
+	}
+	return query, nil
 }
 
 // Call is one tool call, without its arguments or result.
@@ -43,7 +76,11 @@ func (s *Service) Audit(ctx context.Context, filter AuditFilter, cursor string, 
 	if err != nil {
 		return page, err
 	}
-	query := storage.AuditQuery{Server: strings.ToLower(filter.Server), Limit: limit + 1}
+	query, err := filter.query()
+	if err != nil {
+		return page, err
+	}
+	query.Server, query.Limit = strings.ToLower(filter.Server), limit+1
 	if cursor != "" {
 		if query.Before, err = strconv.ParseInt(cursor, 10, 64); err != nil {
 			return page, errCursor
@@ -60,8 +97,13 @@ func (s *Service) Audit(ctx context.Context, filter AuditFilter, cursor string, 
 		}
 	}
 	rows, err := r.AuditTrail(query)
-	if len(rows) == 0 {
-		return page, cmp.Or(err, absent)
+	if err != nil {
+		return page, err
+	}
+	if len(rows) == 0 && absent != nil { // Their writes may only be outside the filter.
+		if others, err := r.AuditTrail(storage.AuditQuery{Person: query.Person, Limit: 1}); len(others) == 0 {
+			return page, cmp.Or(err, absent)
+		}
 	}
 	if len(rows) > limit {
 		rows = rows[:limit]

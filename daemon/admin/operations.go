@@ -20,6 +20,7 @@ type Request struct {
 	Life    time.Duration `json:"life,omitempty"`
 	Cursor  string        `json:"cursor,omitempty"`
 	Limit   int           `json:"limit,omitempty"`
+	AuditScope
 }
 
 // Operation is a method of Service that also works from another process.
@@ -43,7 +44,7 @@ var (
 		return s.Doctor(ctx, r.Server, r.User)
 	}}
 	GetAudit = Operation[AuditPage]{"audit", func(ctx context.Context, s *Service, r Request) (AuditPage, error) {
-		return s.Audit(ctx, AuditFilter{r.User, r.Server}, r.Cursor, r.Limit)
+		return s.Audit(ctx, AuditFilter{r.User, r.Server, r.AuditScope}, r.Cursor, r.Limit)
 	}}
 	GetUsers = Operation[UserPage]{"users", func(ctx context.Context, s *Service, r Request) (UserPage, error) {
 		return s.Users(ctx, r.Cursor, r.Limit)
