@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"database/sql"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -83,10 +84,27 @@ type AuditRow struct {
 
 // AuditTrail returns a page of audit entries, newest first.
 func (r Reader) AuditTrail(q AuditQuery) ([]AuditRow, error) {
-	callers := `$1 = '' AND $2 = '' AND CAST($3 AS BIGINT) = 0` // True. PostgreSQL wants every parameter used.
-	if q.Person != (User{}) {
-		callers = `audit.user_id IN (SELECT CAST($3 AS BIGINT) UNION ` + formerlyAt + `)`
+	if q.Person == (User{}) {
+		return r.auditPage(q, `CAST($1 AS BIGINT) = 0`, 0) // True. PostgreSQL wants every parameter used.
 	}
+	callers, err := collect(r, column[UserID], formerlyAt+` UNION SELECT CAST($3 AS BIGINT)`,
+		q.Person.Address, q.Person.Alias, int64(q.Person.ID))
+	if err != nil {
+		return nil, err
+	}
+	var rows []AuditRow
+	for _, caller := range callers { // Given them all at once, SQLite sorts their whole trail for each page.
+		page, err := r.auditPage(q, `audit.user_id = $1`, caller)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, page...)
+	}
+	slices.SortFunc(rows, func(a, b AuditRow) int { return cmp.Compare(b.ID, a.ID) })
+	return rows[:min(len(rows), q.Limit)], nil
+}
+
+func (r Reader) auditPage(q AuditQuery, byCaller string, caller UserID) ([]AuditRow, error) {
 	until := int64(math.MaxInt64)
 	if !q.Until.IsZero() {
 		until = q.Until.UnixMilli()
@@ -100,9 +118,9 @@ func (r Reader) AuditTrail(q AuditQuery) ([]AuditRow, error) {
 			COALESCE(name, ''), users.address IS NULL
 		FROM audit LEFT JOIN users ON users.id = audit.user_id
 			LEFT JOIN former_users former ON former.user_id = audit.user_id
-		WHERE `+callers+` AND audit.id < $4 AND $5 IN ('', server) AND called_at >= $6 AND called_at < $7
-			AND ($8 = '' OR ',' || $8 || ',' LIKE '%,' || outcome || ',%')
-		ORDER BY audit.id DESC LIMIT $9`,
-		q.Person.Address, q.Person.Alias, int64(q.Person.ID), cmp.Or(q.Before, math.MaxInt64), q.Server,
-		q.Since.UnixMilli(), until, strings.Join(q.Outcomes, ","), q.Limit)
+		WHERE `+byCaller+` AND audit.id < $2 AND $3 IN ('', server) AND called_at >= $4 AND called_at < $5
+			AND ($6 = '' OR ',' || $6 || ',' LIKE '%,' || outcome || ',%')
+		ORDER BY audit.id DESC LIMIT $7`,
+		int64(caller), cmp.Or(q.Before, math.MaxInt64), q.Server, q.Since.UnixMilli(), until,
+		strings.Join(q.Outcomes, ","), q.Limit)
 }

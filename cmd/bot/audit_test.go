@@ -57,7 +57,7 @@ func TestTimesAreReadAsTyped(t *testing.T) {
 
 func TestNoCellRunsAsAFormula(t *testing.T) {
 	for text, want := range map[string]string{
-		"=1+1": "'=1+1", "+4477": "'+4477", "-2": "'-2", " @SUM(A1)": "' @SUM(A1)", "＝1": "'＝1",
+		"=1+1": "'=1+1", "+4477": "'+4477", "-2": "'-2", "  @A1": "'  @A1", "＝1": "'＝1",
 		"\t=1": `\u0009=1`, "a\n=1": `a\u000a=1`, `a;=1;"+2`: `a;'=1;'"+2`,
 		"whatsapp:+4477": "whatsapp:+4477", "Zoë-Ann": "Zoë-Ann",
 	} {

@@ -16,7 +16,7 @@ func (b Bot) ExportAudit(ctx context.Context, request admin.Request, use func([]
 	}
 	defer func() { err = errors.Join(err, closer.Close()) }()
 	request.Limit = admin.MaxPage
-	for {
+	for ctx.Err() == nil {
 		page, err := admin.GetAudit.Run(ctx, target, request)
 		if err != nil {
 			return err
@@ -26,4 +26,5 @@ func (b Bot) ExportAudit(ctx context.Context, request admin.Request, use func([]
 		}
 		request.Cursor = page.Next
 	}
+	return context.Cause(ctx)
 }
