@@ -47,11 +47,12 @@ func (r *channelRunner) Accept(ctx context.Context, m channel.Message) error {
 			if err != nil {
 				return err
 			}
-			invited, err := d.redeemInvitation(tx, &from, m)
-			if admitted = d.Admits(from.described); err != nil || !admitted {
+			a := arrival{d, tx, from, m}
+			invited, err := a.redeemInvitation()
+			if admitted = d.Admits(a.from.described); err != nil || !admitted {
 				return err
 			}
-			return d.receive(tx, from, invited, m)
+			return a.receive(invited)
 		})
 		if err != nil || admitted {
 			return err
@@ -63,11 +64,19 @@ func (r *channelRunner) Accept(ctx context.Context, m channel.Message) error {
 	return err
 }
 
+// arrival is the work on one incoming message, inside its transaction.
+type arrival struct {
+	*Dispatcher
+	tx      *storage.Tx
+	from    sender
+	message channel.Message
+}
+
 // receive queues what follows from the message of someone who is let in.
-func (d *Dispatcher) receive(tx *storage.Tx, from sender, invited bool, m channel.Message) error {
+func (a *arrival) receive(invited bool) error {
 	lane, wanted := storage.InOrder, true
 	unsorted := contain.Panic(func() (err error) {
-		lane, wanted, err = d.handler.Sort(tx, from.described, &m)
+		lane, wanted, err = a.handler.Sort(a.tx, a.from.described, &a.message)
 		return err
 	})
 	if unsorted != nil && !errors.Is(unsorted, contain.ErrPanic) {
@@ -75,51 +84,51 @@ func (d *Dispatcher) receive(tx *storage.Tx, from sender, invited bool, m channe
 	}
 	if !wanted && !invited {
 		// Even a message that gets no answer reopens a chat whose replies were awaiting the user.
-		tx.AfterCommit(func() { d.sends.wake(from.stored.ID, queuedHere) })
+		a.tx.AfterCommit(func() { a.sends.wake(a.from.stored.ID, queuedHere) })
 		return nil
 	}
-	user, fresh, err := d.recordArrival(tx, from, m.ID)
+	user, fresh, err := a.record()
 	switch {
 	case err != nil || !fresh:
 		return err
 	case unsorted != nil: // Unacknowledged, it would come back for ever.
-		d.Log.Error("could not sort a message", "user", user.ID, "error", unsorted)
-		return d.Post(tx, user.ID, storage.DamagedItem, nil)
+		a.Log.Error("could not sort a message", "user", user.ID, "error", unsorted)
+		return a.Post(a.tx, user.ID, storage.DamagedItem, nil)
 	case invited:
-		return d.Post(tx, user.ID, WelcomeItem, nil)
+		return a.Post(a.tx, user.ID, WelcomeItem, nil)
 	}
-	return d.queueMessage(tx, user, m, lane)
+	return a.queueMessage(user, lane)
 }
 
-// recordArrival stores a message's id and then its sender, unless the message is a redelivery:
+// record stores a message's id and then its sender, unless the message is a redelivery:
 // that may bear an identity that is long gone.
-func (d *Dispatcher) recordArrival(tx *storage.Tx, from sender, id string) (user storage.User, fresh bool, err error) {
-	if from.stored.ID == 0 {
-		if from.stored, err = tx.AddUser(from.described.Address, d.Now()); err != nil {
+func (a *arrival) record() (user storage.User, fresh bool, err error) {
+	if a.from.stored.ID == 0 {
+		if a.from.stored, err = a.tx.AddUser(a.from.described.Address, a.Now()); err != nil {
 			return user, false, err
 		}
 	}
-	if fresh, err = tx.MarkSeen(from.stored.ID, id, d.Now()); err != nil || !fresh {
+	if fresh, err = a.tx.MarkSeen(a.from.stored.ID, a.message.ID, a.Now()); err != nil || !fresh {
 		return user, false, err
 	}
-	user, err = d.saveSender(tx, from)
+	user, err = a.saveSender()
 	return user, true, err
 }
 
 // queueMessage puts a message in the inbox, unless it passes a limit.
-func (d *Dispatcher) queueMessage(tx *storage.Tx, user storage.User, m channel.Message, lane storage.Lane) error {
-	if refused, err := d.refuse(tx, user.ID, m, lane); err != nil || refused {
+func (a *arrival) queueMessage(user storage.User, lane storage.Lane) error {
+	if refused, err := a.refuse(user.ID, lane); err != nil || refused {
 		return err
 	}
-	body, err := json.Marshal(m)
+	body, err := json.Marshal(a.message)
 	if err != nil {
 		return err
 	}
-	question, err := questionAnswered(tx, user, m, d.Now())
+	question, err := questionAnswered(a.tx, user, a.message, a.Now())
 	if err != nil {
 		return err
 	}
-	return d.queue(tx, storage.Item{User: user.ID, Kind: MessageItem, Lane: lane, Question: question, Body: body})
+	return a.queue(a.tx, storage.Item{User: user.ID, Kind: MessageItem, Lane: lane, Question: question, Body: body})
 }
 
 // Post queues an event for a user's turn.

@@ -53,29 +53,29 @@ func (r *channelRunner) findSender(tx *storage.Tx, m channel.Message) (sender, e
 
 // saveSender stores what is new about a sender. If their keys have changed, the address may have
 // changed hands: the stored user is locked, and whoever wrote starts with nothing.
-func (d *Dispatcher) saveSender(tx *storage.Tx, from sender) (user storage.User, err error) {
-	if from.described == from.stored {
-		return from.stored, nil
+func (a *arrival) saveSender() (user storage.User, err error) {
+	if a.from.described == a.from.stored {
+		return a.from.stored, nil
 	}
-	base := from.stored
-	if from.stored.Identity != "" && from.stored.Identity != from.described.Identity {
-		if base, err = d.lockUser(tx, from.stored); err != nil {
+	base := a.from.stored
+	if a.from.stored.Identity != "" && a.from.stored.Identity != a.from.described.Identity {
+		if base, err = a.lockUser(a.tx, a.from.stored); err != nil {
 			return user, err
 		}
 	}
-	if err := errors.Join(markReusedNumber(tx, from), tx.CompareWithForgotten(from.described)); err != nil {
+	if err := errors.Join(markReusedNumber(a.tx, a.from), a.tx.CompareWithForgotten(a.from.described)); err != nil {
 		return user, err
 	}
-	user = from.described
+	user = a.from.described
 	user.ID, user.Question, user.AskedAt = base.ID, base.Question, base.AskedAt
-	if err := tx.DescribeUser(user); err != nil || base.Identity == user.Identity {
+	if err := a.tx.DescribeUser(user); err != nil || base.Identity == user.Identity {
 		return user, err
 	}
-	locked, err := tx.Predecessors(user.ID)
+	locked, err := a.tx.Predecessors(user.ID)
 	if err != nil || len(locked) == 0 {
 		return user, err
 	}
-	return user, d.Post(tx, user.ID, NewIdentityItem, nil)
+	return user, a.Post(a.tx, user.ID, NewIdentityItem, nil)
 }
 
 // markReusedNumber notices a number that was another user's until now, as when its new holder has a LID of their own.
@@ -109,25 +109,25 @@ func Invite(ctx context.Context, db *storage.DB, servers []string, expires time.
 }
 
 // redeemInvitation reports whether the message is a code that is answered with a welcome.
-func (d *Dispatcher) redeemInvitation(tx *storage.Tx, from *sender, m channel.Message) (bool, error) {
-	if len(m.Text) > 200 || strings.HasPrefix(m.Text, "/") {
+func (a *arrival) redeemInvitation() (bool, error) {
+	if len(a.message.Text) > 200 || strings.HasPrefix(a.message.Text, "/") {
 		return false, nil
 	}
-	code := invitationCode.FindString(m.Text)
+	code := invitationCode.FindString(a.message.Text)
 	if code == "" {
 		return false, nil
 	}
 	// Codes get passed around, so none overrules what the admin has said of this person. It stays unspent.
-	if member := from.described.Member; member != nil {
+	if member := a.from.described.Member; member != nil {
 		if member.Removed {
-			d.Log.Info("an invitation does not undo a removal; `bot users allow` does")
+			a.Log.Info("an invitation does not undo a removal; `bot users allow` does")
 		}
 		return !member.Removed, nil
 	}
-	member, err := tx.TakeInvitation(strings.ToUpper(code), d.Now())
+	member, err := a.tx.TakeInvitation(strings.ToUpper(code), a.Now())
 	if member == nil || err != nil {
 		return false, err
 	}
-	from.described.Member = member
-	return true, tx.SetMember(cmp.Or(from.described.Alias, from.described.Address), *member)
+	a.from.described.Member = member
+	return true, a.tx.SetMember(cmp.Or(a.from.described.Alias, a.from.described.Address), *member)
 }

@@ -25,23 +25,23 @@ const (
 )
 
 // refuse answers a message that passes a limit, in place of queueing it.
-func (d *Dispatcher) refuse(tx *storage.Tx, user storage.UserID, m channel.Message, lane storage.Lane) (bool, error) {
-	limits := d.Config().Limits
+func (a *arrival) refuse(user storage.UserID, lane storage.Lane) (bool, error) {
+	limits := a.Config().Limits
 	say := func(limit Limit) (bool, error) {
-		return true, d.send(tx, user, channel.Reply{ID: storage.NewRef(), Text: d.handler.Refuse(limit)})
+		return true, a.send(a.tx, user, channel.Reply{ID: storage.NewRef(), Text: a.handler.Refuse(limit)})
 	}
-	allowed, warned := d.rates.allow(user, limits.MessagesPerMinute, d.Now())
+	allowed, warned := a.rates.allow(user, limits.MessagesPerMinute, a.Now())
 	switch {
 	case warned: // Answering every message of a flood would be a flood of our own.
 		return true, nil
 	case !allowed:
 		return say(TooFast)
-	case len(m.Text)+len(m.Quoted) > MaxMessageBytes:
+	case len(a.message.Text)+len(a.message.Quoted) > MaxMessageBytes:
 		return say(TooLong)
 	case lane != storage.InOrder: // These are how a user gets out of a full queue.
 		return false, nil
 	}
-	if queued, err := tx.InboxSize(user); err != nil || queued < limits.QueuedMessages {
+	if queued, err := a.tx.InboxSize(user); err != nil || queued < limits.QueuedMessages {
 		return false, err
 	}
 	return say(TooManyQueued)

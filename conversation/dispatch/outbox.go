@@ -102,7 +102,7 @@ func (d *delivery) sendBatch(ctx context.Context, woken <-chan struct{}) (more b
 			if err := tx.Fence(d.lease); err != nil { // A successor may have delivered what we could not.
 				return err
 			}
-			return d.postpone(tx, d.user, batch[done], failure)
+			return d.postpone(tx, batch[done], failure)
 		case d.user.Forgotten:
 			return tx.DropForgotten(d.user.ID)
 		}
@@ -177,20 +177,20 @@ func resetQuestion(tx *storage.Tx, user storage.UserID, sending, open string, as
 }
 
 // postpone decides when a reply that was not sent, and those behind it, are tried again.
-func (d *Dispatcher) postpone(tx *storage.Tx, user storage.User, unsent storage.Outgoing, failure error) error {
+func (d *delivery) postpone(tx *storage.Tx, unsent storage.Outgoing, failure error) error {
 	if errors.Is(failure, channel.ErrIdentityChanged) {
-		_, err := d.lockUser(tx, user)
+		_, err := d.lockUser(tx, d.user)
 		return err
 	}
-	if user.Question == unsent.Ref { // Nothing can answer a question that was not seen.
-		if err := resetQuestion(tx, user.ID, unsent.Ref, "", time.Time{}); err != nil {
+	if d.user.Question == unsent.Ref { // Nothing can answer a question that was not seen.
+		if err := resetQuestion(tx, d.user.ID, unsent.Ref, "", time.Time{}); err != nil {
 			return err
 		}
 	}
 	wait := awaitingUserPause
 	if !errors.Is(failure, channel.ErrAwaitingUser) {
 		wait = min(time.Second<<min(unsent.Tries, 8), maxBackoff)
-		d.Log.Warn("could not send a reply; it will be tried again", "user", user.ID, "in", wait, "error", failure)
+		d.Log.Warn("could not send a reply; it will be tried again", "user", d.user.ID, "in", wait, "error", failure)
 	}
-	return tx.PostponeOutbox(user.ID, d.Now().Add(wait))
+	return tx.PostponeOutbox(d.user.ID, d.Now().Add(wait))
 }
