@@ -59,6 +59,7 @@ func (a *app) root() *cobra.Command {
 		a.chatCommand(),
 		a.demoCommand(),
 		a.statusCommand(),
+		a.pingCommand(),
 		a.doctorCommand(),
 		a.reloadCommand(),
 		a.pairCommand(),
