@@ -13,9 +13,8 @@ import (
 func (q *question) read(text string) (*value, error) {
 	options, several := q.options()
 	said := word(text)
-	offered := slices.ContainsFunc(options, func(c choice) bool { return word(c.Title) == said })
 	switch {
-	case offered:
+	case q.offers(text):
 	case phrase.StopWords.Has(said):
 		return nil, ErrStopped
 	case q.fallback() != nil && phrase.DefaultWords.Has(said):
@@ -36,6 +35,13 @@ func (q *question) read(text string) (*value, error) {
 		text = trim(rest)
 	}
 	return readChecked(q.field, q.at, text)
+}
+
+// offers reports whether a reply is one of the options, and so no word to the form itself such as "stop".
+func (q *question) offers(text string) bool {
+	options, _ := q.options()
+	said := word(text)
+	return slices.ContainsFunc(options, func(c choice) bool { return word(c.Title) == said })
 }
 
 func (q *question) pick(options []choice, several bool, text string) (*value, error) {

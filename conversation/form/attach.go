@@ -73,7 +73,7 @@ func (f *Form) attach(placeholder string, file channel.Attachment, replies bool)
 	}
 	routed, err := Route(f.Schema, values.Encode())
 	if err == nil {
-		f.Values, f.Extra = routed, ""
+		f.Values, f.Extra, f.Answered = routed, "", append(f.Answered, answer{At: at})
 	}
 	return err
 }

@@ -16,7 +16,7 @@ type extras []*question
 func (e extras) prompt() *Prompt {
 	list := listed(e, func(i int, q *question) phrase.Text { return phrase.Numbered(i+1, phrase.Verbatim(q.title())) })
 	text := phrase.Lines(phrase.AnythingElse, list, phrase.NumberOrDone)
-	return &Prompt{Text: text, Choices: []channel.Choice{phrase.DoneButton}}
+	return &Prompt{Text: text, Choices: []channel.Choice{phrase.DoneButton}, OffersExtras: true}
 }
 
 // find returns the argument that a reply names by its number, name or title, or nil.
@@ -42,7 +42,7 @@ func (f *Form) answerExtras(root *field, e extras, values *value, text string) e
 	case phrase.DoneWords.Has(said):
 		f.Extras = false
 	case e.find(said) != nil:
-		f.Extra = e.find(said).at.String()
+		f.Extra, f.Returned = e.find(said).at.String(), false
 	case strings.ContainsAny(text, "=:"):
 		return f.merge(root, values, text)
 	default:
@@ -57,14 +57,18 @@ func (f *Form) merge(root *field, values *value, text string) error {
 	if err != nil {
 		return err
 	}
+	answered := f.Answered
 	for _, p := range pairs {
 		if p.key == "" {
 			return phrase.NumberFirst(excerpt(p.text)).Err()
 		}
-		if err := unlessSpent(root.Schema, replacePair(root, values, p)); err != nil {
+		at, v, err := readPair(root, p)
+		if err := unlessSpent(root.Schema, err); err != nil {
 			return err
 		}
+		values.Put(at, v)
+		answered = append(answered, answer{At: at})
 	}
-	f.Values = values.Encode()
+	f.Values, f.Answered = values.Encode(), answered
 	return nil
 }

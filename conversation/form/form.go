@@ -32,6 +32,8 @@ type Form struct {
 	Variants map[string]int  `json:"variants,omitempty"` // The alternative chosen for an object, by path.
 	Extras   bool            `json:"extras,omitempty"`   // It ends by offering the optional arguments.
 	Extra    string          `json:"extra,omitempty"`    // The one that they chose, by path.
+	Answered []answer        `json:"answered,omitempty"` // In order, for "back".
+	Returned bool            `json:"returned,omitempty"` // It was "back" that chose Extra.
 }
 
 // ErrStopped is Answer's error for a lone "stop" or "cancel" that is not one of the choices.
@@ -70,6 +72,9 @@ func (f *Form) Answer(text string) error {
 	if err != nil {
 		return err
 	}
+	if phrase.BackWords.Has(word(text)) && (q == nil || !q.offers(text)) {
+		return f.back(values)
+	}
 	if q == nil {
 		return f.answerExtras(s.Root, offered, values, text)
 	}
@@ -90,7 +95,7 @@ func (f *Form) Answer(text string) error {
 	default:
 		values.Put(q.at, v)
 	}
-	f.Values, f.Extra = values.Encode(), ""
+	f.keep(values, answer{At: q.at, Variant: q.variant})
 	return nil
 }
 

@@ -58,22 +58,21 @@ func Set(schema, arguments json.RawMessage, key, text string) (json.RawMessage, 
 	}
 	s := toolschema.Load(schema, len(text))
 	s.Exact = true
-	if err := unlessSpent(s, replacePair(s.Root, values, pair{key, text})); err != nil {
+	at, v, err := readPair(s.Root, pair{key, text})
+	if err := unlessSpent(s, err); err != nil {
 		return nil, err
 	}
+	values.Put(at, v)
 	return values.Encode(), nil
 }
 
-func replacePair(f *field, object *value, p pair) error {
+func readPair(f *field, p pair) (path, *value, error) {
 	at, member, err := locate(f, p.key)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	v, err := readChecked(member, at, p.text)
-	if err == nil {
-		object.Put(at, v)
-	}
-	return err
+	return at, v, err
 }
 
 func readObject(f *field, at path, text string) (*value, error) {

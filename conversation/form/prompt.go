@@ -26,6 +26,12 @@ type Prompt struct {
 	Text      phrase.Text
 	Choices   []channel.Choice
 	WantsFile bool // A photo or file answers it, through Attach.
+
+	Path         []string // Of the argument. Nil if the question is not for an argument's value.
+	Description  string   // The server's own, as it came.
+	TakesList    bool
+	HasChoices   bool // Only the values that Text lists will do.
+	OffersExtras bool // It is the closing offer of optional arguments.
 }
 
 var yesOrNo = []choice{
@@ -68,6 +74,10 @@ func (q *question) prompt() *Prompt {
 	}
 	about := render.Quote(render.Line(q.field.Keyword("description").String(), maxDescription))
 	options, several := q.options()
+	if !q.variant {
+		p.Path, p.Description = slices.Clone(q.at), q.field.Keyword("description").String()
+	}
+	p.TakesList, p.HasChoices = q.field.Takes("array"), len(options) > 0
 	byPosition := numbered(options)
 	list := listed(options, func(i int, option choice) phrase.Text {
 		title := render.Line(option.Title, maxTitle)

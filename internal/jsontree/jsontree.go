@@ -151,6 +151,18 @@ func (v *Value) Set(key string, member *Value) {
 	v.Members = append(v.Members, member)
 }
 
+// Delete removes a member of an object, if both are there.
+func (v *Value) Delete(key string) {
+	if v.Get(key) != nil {
+		i, _ := v.find(key)
+		keys := slices.Delete(v.Keys, i, i+1)
+		v.Keys, v.Members, v.index = nil, slices.Delete(v.Members, i, i+1), nil
+		for _, key := range keys {
+			v.addKey(key)
+		}
+	}
+}
+
 func (v *Value) find(key string) (int, bool) {
 	if v.index != nil {
 		i, ok := v.index[key]

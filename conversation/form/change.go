@@ -1,0 +1,124 @@
+package form
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"valet/conversation/phrase"
+	"valet/internal/jsontree"
+	"valet/internal/toolschema"
+)
+
+// answer says which question a reply was for.
+type answer struct {
+	At      path `json:"at"`
+	Variant bool `json:"variant,omitempty"`
+}
+
+// keep stores the values that an answer has led to.
+func (f *Form) keep(values *value, a answer) {
+	f.Values, f.Answered = values.Encode(), append(f.Answered, a)
+	f.Extra, f.Returned = "", false
+}
+
+// back takes back the last answer, so that its question is asked again.
+func (f *Form) back(values *value) error {
+	if f.Extra != "" && !f.Returned {
+		f.Extra = "" // The last answer picked it from the offer of optional arguments.
+		return nil
+	}
+	if len(f.Answered) == 0 {
+		return phrase.NothingToGoBackTo.Err()
+	}
+	last := f.Answered[len(f.Answered)-1]
+	f.Answered, f.Extra = f.Answered[:len(f.Answered)-1], ""
+	if key := last.At.String(); last.Variant {
+		delete(f.Variants, key)
+	} else {
+		values.At(last.At[:len(last.At)-1]).Delete(last.At[len(last.At)-1])
+		f.Skipped = slices.DeleteFunc(f.Skipped, func(skipped string) bool { return skipped == key })
+		f.Extra, f.Returned = key, true
+	}
+	f.Values = values.Encode()
+	return nil
+}
+
+// Give answers the question for the argument at a path, whether or not it is the open one, with exact values such
+// as a record's id. Each becomes the field's type. Only a field that takes a list takes more than one.
+func (f *Form) Give(at []string, texts ...string) error {
+	s := f.load(len(strings.Join(texts, "")))
+	s.Exact = true
+	values, _, _ := f.open(s)
+	target := s.Root
+	for _, name := range at {
+		target = target.Property(name)
+	}
+	v, err := exactly(target, at, texts)
+	if err == nil {
+		err = check(target, at, v, false)
+	}
+	if err := unlessSpent(s, err); err != nil {
+		return err
+	}
+	values.Put(at, v)
+	f.keep(values, answer{At: at})
+	return nil
+}
+
+func exactly(f *field, at path, texts []string) (*value, error) {
+	switch {
+	case len(texts) == 0:
+		return nil, missing(f, at)
+	case f.Only("array") || f.Takes("array") && len(texts) > 1:
+		list := &value{Kind: '['}
+		for _, text := range texts {
+			member, err := exactlyOne(f.Item(), at, text)
+			if err != nil {
+				return nil, err
+			}
+			list.Members = append(list.Members, member)
+		}
+		return list, nil
+	case len(texts) > 1:
+		return nil, givenTwice(at)
+	}
+	return exactlyOne(f, at, texts[0])
+}
+
+func exactlyOne(f *field, at path, text string) (*value, error) {
+	if f.TakesText() && len(f.Choices) == 0 {
+		return jsontree.NewString(text), nil
+	}
+	return readValue(f, at, text)
+}
+
+// Amends reports whether a message starts as "room=B" or "room: B" does, with an argument that the schema names.
+func Amends(schema json.RawMessage, text string) bool {
+	if !strings.ContainsAny(text[:min(len(text), maxKey)], "=:") {
+		return false
+	}
+	root := toolschema.Load(schema, 0).Root
+	key, _ := scanner{object: root, colons: true}.key(trim(text), true)
+	outer, _, _ := strings.Cut(key, ".")
+	_, known := root.Spelling(key)
+	_, inside := root.Spelling(outer)
+	return key != "" && (known || inside)
+}
+
+// Amend returns a form that holds the arguments with the changes that a message makes, for which Amends is true.
+// It may have questions left, such as for a time zone.
+func Amend(schema, arguments json.RawMessage, text string) (*Form, error) {
+	values, err := decodeArguments(arguments)
+	if err != nil {
+		return nil, err
+	}
+	if text, err = cleanInput(text); err != nil {
+		return nil, err
+	}
+	f := &Form{Schema: schema, Values: arguments}
+	if err := f.merge(f.load(len(text)).Root, values, text); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
