@@ -32,9 +32,10 @@ type Options struct {
 	Health  *health.Tracker
 	Version string
 
-	// For metrics. Either may be nil.
+	// For metrics and health. Each may be nil.
 	OnCall    func(storage.AuditEntry)
 	OnRefresh func(server string, err error)
+	OnAttempt func(health.Attempt)
 }
 
 // Bot holds conversations with every user.
@@ -57,7 +58,8 @@ func New(o Options) *Bot {
 	env := &turn.Env{DB: o.DB, Config: o.Config, Now: o.Now, Dispatcher: dispatch.New(o.Options)}
 	b := &Bot{services{env: env, transitions: transitions, onCall: o.OnCall}}
 	env.Flow = oauthflow.New(o.DB, oauthflow.Options{
-		Config: o.Config, HTTP: o.HTTP, Now: o.Now, Log: o.Log, OnRefresh: o.OnRefresh, Needed: b.scheduleNeeds,
+		Config: o.Config, HTTP: o.HTTP, Now: o.Now, Log: o.Log, Needed: b.scheduleNeeds,
+		OnRefresh: o.OnRefresh, OnAttempt: o.OnAttempt,
 		Notify: func(tx *storage.Tx, n oauthflow.Notice) error {
 			return env.Dispatcher.Post(tx, n.User, noticeItem, turn.Encode(n))
 		},
@@ -65,7 +67,9 @@ func New(o Options) *Bot {
 			return env.Dispatcher.Post(tx, user, strayItem, turn.Encode(c))
 		},
 	})
-	env.Pool = mcpclient.NewPool(mcpclient.Options{Config: o.Config, Version: o.Version, HTTP: o.HTTP, Log: o.Log})
+	env.Pool = mcpclient.NewPool(mcpclient.Options{
+		Config: o.Config, Version: o.Version, HTTP: o.HTTP, Log: o.Log, OnAttempt: o.OnAttempt,
+	})
 	model := assistant.New(assistant.Options{HTTP: o.HTTP, Config: o.Config, Health: o.Health, Log: o.Log, Now: o.Now})
 
 	b.signIns = signin.Service{DB: o.DB, Flow: env.Flow, Pool: env.Pool, Health: o.Health}

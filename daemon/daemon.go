@@ -22,6 +22,7 @@ import (
 	"valet/conversation/dispatch"
 	"valet/daemon/admin"
 	"valet/daemon/backup"
+	"valet/daemon/monitor"
 	"valet/internal/budget"
 	"valet/internal/config"
 	"valet/internal/health"
@@ -72,6 +73,7 @@ type Daemon struct {
 	whatsapp  *whatsapp.Channel // Nil unless that channel is on.
 	public    http.ServeMux     // What public_url leads to.
 	observer  observer
+	servers   monitor.Servers
 	closers   []func() error // Run in reverse.
 }
 
@@ -94,6 +96,7 @@ func (d *Daemon) run(ctx context.Context, settings *config.Config) (err error) {
 		return err
 	}
 	backup.ClearAbandoned(settings.DataDir)
+	d.watchServers(ctx)
 	if len(d.admin.Channels) == 0 {
 		return errors.New("no channel is on: set whatsapp.enabled, or configure telegram or cloudapi")
 	}
@@ -147,7 +150,8 @@ func (d *Daemon) assemble(ctx context.Context, open func(context.Context, storag
 			DB: d.db, Config: d.config.Load, Channels: channels, AlsoAllow: d.AlsoAllow, Now: d.Now, Log: d.log,
 			Budget: budget.New(settings.DataDir), OnTurn: d.observer.turn, OnSend: d.observer.send,
 		},
-		HTTP: d.http.For, Health: &d.health, Version: d.Version, OnCall: d.observer.call, OnRefresh: d.observer.refresh,
+		HTTP: d.http.For, Health: &d.health, Version: d.Version,
+		OnCall: d.observer.call, OnRefresh: d.observer.refresh, OnAttempt: d.servers.Note,
 	})
 	d.admin = &admin.Service{
 		DB: d.db, Bot: d.bot, Config: d.config.Load, Health: &d.health, HTTP: d.http.For,

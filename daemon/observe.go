@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -30,6 +31,12 @@ func (d *Daemon) observe(settings *config.Config) {
 	if settings.Dashboard != nil {
 		d.observer.activity = &dashboard.Activity{}
 	}
+}
+
+func (d *Daemon) watchServers(ctx context.Context) {
+	d.closers = append(d.closers, d.servers.Start(ctx, monitor.Surroundings{
+		DB: d.db, Config: d.config.Load, HTTP: d.http.For, Health: &d.health, Log: d.log,
+	}))
 }
 
 func (d *Daemon) listenToObservers(settings *config.Config) error {

@@ -48,6 +48,7 @@ func (d *Daemon) reconfigure(apply bool) (admin.Reloaded, error) {
 	changes := reconcile(d.config.Load(), next)
 	if apply {
 		d.adopt(next)
+		d.servers.Reconsider()
 		d.log.Info("reloaded the configuration", "changed", strings.Join(changes.Applied, ","))
 		if len(changes.NeedRestart) > 0 {
 			d.log.Warn("some changes need a restart", "keys", strings.Join(changes.NeedRestart, ","))

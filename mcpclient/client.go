@@ -27,6 +27,8 @@ type Tokens interface {
 
 // Client is one user's handle on one server. It is safe for concurrent use, and its errors are *Error.
 type Client struct {
+	User string // Whose it is, for OnAttempt. Set it before the first use.
+
 	pool   *Pool
 	key    string
 	server *config.Server
@@ -119,7 +121,9 @@ func (c *Client) operate(ctx context.Context, step string, work func(context.Con
 	defer free()
 
 	o := &operation{session: s, server: c.server}
-	if fault := work(ctx, o); fault != nil {
+	fault = work(ctx, o)
+	c.report(step, fault)
+	if fault != nil {
 		fault.MaybeRan = o.maybeRan
 		return fault.at(step)
 	}

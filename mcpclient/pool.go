@@ -14,6 +14,7 @@ import (
 
 	"valet/internal/config"
 	"valet/internal/contain"
+	"valet/internal/health"
 )
 
 // Options are what a Pool needs from the daemon.
@@ -22,6 +23,8 @@ type Options struct {
 	Version string
 	HTTP    func(adminURL string) *http.Client
 	Log     *slog.Logger
+
+	OnAttempt func(health.Attempt) // May be nil. It must not block.
 }
 
 // Pool holds every user's sessions.

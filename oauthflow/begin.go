@@ -53,6 +53,7 @@ func (f *Flow) Begin(ctx context.Context, user storage.UserID, server *config.Se
 	d, err := e.discover(ctx, r.Challenge)
 	if err != nil {
 		f.adviseOnDiscovery(server, err)
+		f.reportNoLink(user, server, err)
 		return Invitation{}, err
 	}
 	held, err := f.Newest(ctx, user, server)
@@ -66,6 +67,7 @@ func (f *Flow) Begin(ctx context.Context, user storage.UserID, server *config.Se
 			err = e.keyRefusal()
 		}
 		f.adviseOnClient(ctx, server, err)
+		f.reportNoLink(user, server, err)
 		return Invitation{}, err
 	}
 

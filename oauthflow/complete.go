@@ -52,6 +52,9 @@ func (f *Flow) Complete(ctx context.Context, user storage.UserID, text string, f
 
 func (f *Flow) exchange(ctx context.Context, claimed *attempt, code string, finish Finish) error {
 	tokens, failure := f.exchangeCode(ctx, claimed, code)
+	if server := f.o.Config().Servers[claimed.row.Server]; server != nil {
+		f.report(claimed.row.User, server, claimed.Authority, failure, remedy(failure, server.SignIn))
+	}
 	var made *connection
 	var said string
 	if r, answered := errors.AsType[*issuerError](failure); answered {

@@ -16,6 +16,7 @@ import (
 
 	"valet/internal/config"
 	"valet/internal/contain"
+	"valet/internal/health"
 	"valet/storage"
 )
 
@@ -26,6 +27,7 @@ var (
 	ErrScopeRefused    = errors.New("the server still refuses after a sign-in for the access that it asked for")
 	ErrNotConnected    = errors.New("not connected")
 	ErrSignInNeeded    = errors.New("the sign-in has ended")
+	ErrClientRefused   = errors.New("the issuer refuses the configured client")
 	ErrClosed          = errors.New("shutting down")
 )
 
@@ -52,6 +54,8 @@ type Options struct {
 	Needed func(r storage.Reader, user storage.UserID, server string) (bool, error)
 	// OnRefresh learns the outcome of every refresh.
 	OnRefresh func(server string, err error)
+	// OnAttempt learns what requests show of a server's health. It must not block.
+	OnAttempt func(health.Attempt)
 }
 
 // Notice is something that a user should hear about a connection without having asked.
@@ -110,6 +114,9 @@ func New(db *storage.DB, o Options) *Flow {
 	}
 	if o.OnRefresh == nil {
 		o.OnRefresh = func(string, error) {}
+	}
+	if o.OnAttempt == nil {
+		o.OnAttempt = func(health.Attempt) {}
 	}
 	f := &Flow{db: db, o: o, repeatPauses: repeatPauses, lanes: map[string]*lane{}}
 	f.open, f.shut = context.WithCancel(context.Background())

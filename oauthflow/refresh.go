@@ -26,15 +26,24 @@ var repeatPauses = []time.Duration{
 }
 
 // RefreshError means that a refresh failed and the tokens are kept. It holds no secret.
-// If the issuer said no, rather than nothing or "not now", it is also ErrSignInNeeded.
-type RefreshError struct{ cause error }
+// If the issuer said no, rather than nothing or "not now", it is also ErrSignInNeeded,
+// or ErrClientRefused where a new sign-in would be refused too.
+type RefreshError struct {
+	cause         error
+	clientRefused bool
+}
 
 func (e *RefreshError) Error() string { return "refresh the sign-in: " + e.cause.Error() }
 
 func (e *RefreshError) Unwrap() error { return e.cause }
 
-// Is makes a refusal ErrSignInNeeded.
-func (e *RefreshError) Is(target error) bool { return target == ErrSignInNeeded && isRefusal(e.cause) }
+// Is makes a refusal ErrClientRefused or ErrSignInNeeded.
+func (e *RefreshError) Is(target error) bool {
+	if e.clientRefused {
+		return target == ErrClientRefused
+	}
+	return target == ErrSignInNeeded && isRefusal(e.cause)
+}
 
 // refresh renews c's tokens and commits them, or fails with a *RefreshError or a storage error.
 // The caller holds c's lease, and after a *RefreshError postpones or ends c.
@@ -50,14 +59,16 @@ func (f *Flow) refresh(ctx context.Context, c *connection, server *config.Server
 	}
 	tokens, err := f.requestRefresh(ctx, c, server)
 	f.o.OnRefresh(c.row.Server, err)
+	advice := c.Authority.refreshRemedy(err, server.SignIn)
+	f.report(c.row.User, server, c.Authority, err, advice)
 	if err == nil {
 		return f.saveRotation(c, tokens, server)
 	}
 	f.o.Log.Warn("refresh failed", "server", c.row.Server, "user", c.row.User, "error", err)
-	if advice := c.Authority.refreshRemedy(err, server.SignIn); advice != "" {
+	if advice != "" {
 		f.adviseNow(ctx, server, advice)
 	}
-	return &RefreshError{cause: err}
+	return &RefreshError{err, advice == adviseClient && !c.Authority.clientReplaced(server.SignIn)}
 }
 
 // requestRefresh asks again at once if an answer was lost, now or before a crash. The issuer may have

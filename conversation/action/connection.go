@@ -94,6 +94,7 @@ func Connect(
 		c.key = user.String() + "@" + server.URL
 	}
 	c.client = pool.Client(c.key, server, tokens)
+	c.client.User = user.String()
 	return c
 }
 

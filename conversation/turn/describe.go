@@ -111,6 +111,9 @@ func ServerTrouble(server *config.Server, e *mcpclient.Error) (cause, next phras
 	case mcpclient.Forbidden:
 		return phrase.Forbidden(name, step), phrase.AskForAccess
 	case mcpclient.NoToken:
+		if errors.Is(e, oauthflow.ErrClientRefused) {
+			return phrase.ClientRefused(name), phrase.OnlyAdminHelps(server.Name)
+		}
 		return phrase.CannotRenew(name), phrase.StillSignedIn
 	case mcpclient.Unavailable:
 		return phrase.NotAnswering(name, step), phrase.TryLater

@@ -33,7 +33,7 @@ type Alerter struct {
 	log    *slog.Logger
 
 	mu      sync.Mutex
-	alerted map[string]time.Time // By problem code. Nil once closed.
+	alerted map[string]time.Time // By component and code. Nil once closed.
 	closing chan struct{}
 	posts   sync.WaitGroup
 }
@@ -58,10 +58,11 @@ func (a *Alerter) Notify(report health.Report) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.alerted == nil || time.Since(a.alerted[report.Code]) < quietPeriod {
+	key := report.Component + " " + report.Code
+	if a.alerted == nil || time.Since(a.alerted[key]) < quietPeriod {
 		return
 	}
-	a.alerted[report.Code] = time.Now()
+	a.alerted[key] = time.Now()
 	a.posts.Go(func() {
 		text := settings.Name + ": " + report.Summary + " " + report.Advice
 		if err := a.deliver(settings.AlertURL.Reveal(), alert{text, settings.Name, report}); err != nil {

@@ -37,20 +37,29 @@ type Tracker struct {
 // Set records that component has problem. Detail must hold no secret and no personal data.
 func (t *Tracker) Set(component string, problem Problem, detail string) {
 	report := Report{Problem: problem, Component: component, Detail: detail, Since: time.Now()}
+	if began := t.record(report); began && t.OnProblem != nil {
+		t.OnProblem(report)
+	}
+}
+
+// Restore is Set for a problem that began in an earlier run, of which OnProblem has heard.
+func (t *Tracker) Restore(component string, problem Problem, detail string, since time.Time) {
+	t.record(Report{Problem: problem, Component: component, Detail: detail, Since: since})
+}
+
+func (t *Tracker) record(report Report) (began bool) {
 	t.mu.Lock()
-	previous := t.reports[component]
-	began := previous.Code != problem.Code
+	defer t.mu.Unlock()
+	previous := t.reports[report.Component]
+	began = previous.Code != report.Code
 	if !began {
 		report.Since = previous.Since
 	}
 	if t.reports == nil {
 		t.reports = map[string]Report{}
 	}
-	t.reports[component] = report
-	t.mu.Unlock()
-	if began && t.OnProblem != nil {
-		t.OnProblem(report)
-	}
+	t.reports[report.Component] = report
+	return began
 }
 
 // Notify tells the admin of something that needs them, but leaves the daemon healthy. Detail is as for Set.
