@@ -5,62 +5,104 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 )
 
-// fillers are words of a question that say nothing about what it looks for.
-var fillers = strings.Fields(
-	"the and for are can you who what which how with this that have has should please about from any all")
+// What a word of the query counts for, by where it stands in an item.
+const (
+	inName    = 3.0
+	inSummary = 1.5 // The description's first sentence.
+	inDetails = 0.6
 
-// Search returns the items that mention any word of the query, best first, and equals in their order.
-// A rare word counts for more than a common one, and a word in the name for more than one in the description.
+	// nameCovered is the gain of an item whose name has no word that the query lacks.
+	nameCovered = 1.0
+)
+
+// Match is an item that a query found. Scores compare only within one search.
+type Match[T any] struct {
+	Item  T
+	Score float64
+}
+
+// Search is Rank without the scores.
 func Search[T any](items []T, query string, text func(T) (name, description string)) (found []T) {
-	type match struct {
-		index             int
-		name, description string
-		weight, score     float64 // For the word at hand, and for all.
-	}
-	matches := make([]match, len(items))
-	for i, item := range items {
-		name, description := text(item)
-		matches[i] = match{index: i, name: strings.ToLower(name), description: strings.ToLower(description)}
-	}
-	for _, word := range keywords(query) {
-		var hits []*match
-		for i := range matches {
-			if m := &matches[i]; strings.Contains(m.name, word) {
-				m.weight, hits = 3, append(hits, m)
-			} else if strings.Contains(m.description, word) {
-				m.weight, hits = 1, append(hits, m)
-			}
-		}
-		rarity := math.Log1p(float64(len(items)) / float64(len(hits)+1))
-		for _, m := range hits {
-			m.score += m.weight * rarity
-		}
-	}
-	matches = slices.DeleteFunc(matches, func(m match) bool { return m.score == 0 })
-	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.score, a.score) })
-	for _, m := range matches {
-		found = append(found, items[m.index])
+	for _, m := range Rank(items, query, text) {
+		found = append(found, m.Item)
 	}
 	return found
 }
 
-// keywords returns the first words of a query that tell something, without the ending of a plural.
-func keywords(query string) []string {
-	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	words := strings.FieldsFunc(strings.ToLower(query), separates)
-	if len(words) > 2 {
-		words = slices.DeleteFunc(words, func(w string) bool { return len(w) < 3 || slices.Contains(fillers, w) })
-	}
-	words = words[:min(len(words), 12)]
-	for i, word := range words {
-		if stem, ok := strings.CutSuffix(word, "ies"); ok && len(stem) > 3 {
-			words[i] = stem
-		} else if len(word) > 3 {
-			words[i] = strings.TrimSuffix(word, "s")
+// Rank returns the items that have a whole word of the query, in any inflection, or an everyday synonym of it.
+// The best come first, and equals in their order. A rare word counts for more than a common one, a word in the
+// name for more than one in the description, and an item that the query names beats all others.
+func Rank[T any](items []T, query string, text func(T) (name, description string)) (found []Match[T]) {
+	q := parseQuery(query)
+	hits := make([]hit, len(items))
+	var mentions [maxKeywords]float64
+	for i, item := range items {
+		hits[i] = q.match(text(item))
+		for k, weight := range hits[i].weights {
+			mentions[k] += min(weight/inSummary, 1)
 		}
 	}
-	return words
+	var rarity [maxKeywords]float64
+	for k := range q.keywords {
+		rarity[k] = math.Log1p(float64(len(items)) / (mentions[k] + 1))
+	}
+	for i, h := range hits {
+		score, named := 0.0, false
+		for k, word := range q.keywords {
+			score += h.weights[k] * rarity[k]
+			named = named || h.weights[k] > 0 && !word.implied
+		}
+		if h.exact {
+			score, named = score+maxKeywords*inName*math.Log1p(float64(len(items))), true
+		}
+		if named {
+			found = append(found, Match[T]{items[i], score * (1 + nameCovered*h.covered)})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Match[T]) int { return cmp.Compare(b.Score, a.Score) })
+	return found
+}
+
+// hit is how one item answers a query.
+type hit struct {
+	weights [maxKeywords]float64 // Of each keyword's best occurrence.
+	covered float64              // The share of the name's words that the query has.
+	exact   bool                 // The query is the name.
+}
+
+func (q *query) match(name, description string) (h hit) {
+	note := func(word string, place float64) (known bool) {
+		senses := q.lookUp(word)
+		for _, sense := range senses {
+			h.weights[sense.keyword] = max(h.weights[sense.keyword], place*sense.weight)
+		}
+		return senses != nil
+	}
+	nameWords := 0.0
+	for word := range words(name) {
+		if note(word, inName) || !isFiller(word) {
+			nameWords++
+		}
+	}
+	for _, weight := range h.weights {
+		h.covered = min(1, h.covered+weight/inName/max(nameWords, 1))
+	}
+	h.exact = h.covered > 0 && Fold(name) == q.folded
+
+	summary, details := firstSentence(description)
+	for word := range words(summary) {
+		note(word, inSummary)
+	}
+	for word := range words(details) {
+		note(word, inDetails)
+	}
+	return h
+}
+
+func firstSentence(text string) (first, rest string) {
+	first, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
+	first, _, _ = strings.Cut(first, ". ")
+	return first, strings.TrimSpace(text)[len(first):]
 }
