@@ -1,0 +1,41 @@
+package interpret
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	readingVerbs = strings.Fields(`get list find search read retrieve fetch show view describe lookup count browse
+		inspect whoami`)
+	// These speak against a read wherever they stand in a name: "list_create", "search_replace".
+	changingVerbs = strings.Fields(`add append apply approve assign cancel clear close create delete destroy disable
+		drop edit enable exec execute generate insert invite manage modify move pop publish purge push put refresh
+		remove rename reorder replace reset restore revoke save send set submit subscribe sync unsubscribe update
+		upload upsert write`)
+	// These are also nouns, so they count only before the reading verb: "mark_read", but "get_post".
+	changingNouns = strings.Fields(`archive book buy change clone complete copy deploy duplicate export follow import
+		install lock log make mark merge new open order patch pay pin post reply run schedule share sort star start
+		stop switch tag toggle transfer trigger`)
+	conjunctions = []string{"and", "or", "then"}
+)
+
+// ReadsByName guesses from a tool's name that it changes nothing. In doubt it says no.
+// "Query" is no reading verb, since a query may be SQL.
+func ReadsByName(tool string) Guess[bool] {
+	reads := false
+	for _, word := range strings.Fields(string(nameWords(tool))) {
+		switch {
+		case slices.Contains(changingVerbs, word), !reads && slices.Contains(changingNouns, word):
+			return guess(false)
+		case slices.Contains(conjunctions, word): // What follows has to read too: "find_and_merge".
+			if !reads {
+				return guess(false)
+			}
+			reads = false
+		case slices.Contains(readingVerbs, word):
+			reads = true
+		}
+	}
+	return guess(reads)
+}
