@@ -35,7 +35,7 @@ func TestADamagedRowHarmsOnlyItself(t *testing.T) {
 			heir := r.supersede(alice).ID
 			r.write(func(tx *storage.Tx) error {
 				return errors.Join(errorOf(tx.LapsedAttempts(later)), errorOf(tx.LockAttempts(alice)),
-					errorOf(tx.ClaimSchedules(later, 9)), tx.Inherit(alice, heir, now))
+					errorOf(tx.ClaimSchedules(storage.Repeat, later, 9)), tx.Inherit(alice, heir, now))
 			})
 			if table != "documents" {
 				equal(t, string(must(read.Document(heir, "profile", now))), private+"profile")

@@ -63,8 +63,9 @@ func TestSchedulesAreClaimedWhenDueAndNotWhilePaused(t *testing.T) {
 	paused.DueAt = time.Time{}
 	equal(t, []bool{must(read.AnyScheduleDue(now)), must(read.AnyScheduleDue(due))}, []bool{false, true})
 	r.write(func(tx *storage.Tx) error {
-		equal(t, must(tx.ClaimSchedules(now, 9)), nil)
-		equal(t, must(tx.ClaimSchedules(due, 9)), []storage.Schedule{aliceSchedule})
+		equal(t, must(tx.ClaimSchedules(storage.Repeat, now, 9)), nil)
+		equal(t, must(tx.ClaimSchedules(storage.Watch, due, 9)), nil)
+		equal(t, must(tx.ClaimSchedules(storage.Repeat, due, 9)), []storage.Schedule{aliceSchedule})
 		return tx.PutSchedule(paused)
 	})
 	equal(t, must(read.AnyScheduleDue(due)), false)

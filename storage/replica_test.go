@@ -167,9 +167,9 @@ func testLapse(t *testing.T, options storage.Options) {
 func testClaims(t *testing.T, options storage.Options) {
 	a, b := openRig(t, options).addSpecimen(), openRig(t, options)
 	a.write(func(first *storage.Tx) error {
-		equal(t, len(must(first.ClaimSchedules(aliceSchedule.DueAt, 9))), 1)
+		equal(t, len(must(first.ClaimSchedules(storage.Repeat, aliceSchedule.DueAt, 9))), 1)
 		return b.Write(t.Context(), func(second *storage.Tx) error {
-			equal(t, must(second.ClaimSchedules(aliceSchedule.DueAt, 9)), nil)
+			equal(t, must(second.ClaimSchedules(storage.Repeat, aliceSchedule.DueAt, 9)), nil)
 			return nil
 		})
 	})

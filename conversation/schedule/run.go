@@ -53,15 +53,30 @@ func (r Runner) Sweep(ctx context.Context) error {
 func (r Runner) queue(tx *storage.Tx, ending string) error {
 	now := r.Env.Now()
 	running, err := tx.CountItems(Item, now.Add(-Slow), ending)
-	room := min(max(r.Env.Config().Limits.CallsInFlight/2, 1), maxRunning) - running
-	if err != nil || room <= 0 {
+	if err != nil {
 		return err
 	}
-	rows, err := tx.ClaimSchedules(now, room)
+	room := min(max(r.Env.Config().Limits.CallsInFlight/2, 1), maxRunning) - running
+	// A reminder calls nobody, so it needs no room. Watches come last: they are many, and nobody expects one.
+	if _, err := r.queueKind(tx, storage.Reminder, maxRunning, now); err != nil {
+		return err
+	}
+	queued, err := r.queueKind(tx, storage.Repeat, room, now)
+	if err == nil {
+		_, err = r.queueKind(tx, storage.Watch, room-queued, now)
+	}
+	return err
+}
+
+func (r Runner) queueKind(tx *storage.Tx, kind storage.ScheduleKind, room int, now time.Time) (int, error) {
+	if room <= 0 {
+		return 0, nil
+	}
+	rows, err := tx.ClaimSchedules(kind, now, room)
 	for i := 0; i < len(rows) && err == nil; i++ {
 		err = r.queueOne(tx, rows[i], now)
 	}
-	return err
+	return len(rows), err
 }
 
 // queueOne counts the next time from now, so that downtime brings one run and no burst.
