@@ -20,6 +20,13 @@ access:
     #- +1 555 010 0001
     #- telegram:12345
 
+# A role lets its members in, and limits what they may do.
+#roles:
+#  intern:
+#    members: [+1 555 010 0003]
+#    servers: [ray]
+#    read_only: true
+
 # The MCP servers that people may connect to. `bot servers add` lists the presets.
 servers:
   ray: {preset: ray}

@@ -34,7 +34,7 @@ var layers = [][]string{
 	{"conversation/action", "conversation/assistant", "conversation/dispatch", "conversation/schedule/when"},
 	{"conversation/assistant/completions", "conversation/assistant/messages", "conversation/assistant/responses"},
 	{"conversation/assistant/llm"},
-	{"conversation/interpret"},
+	{"conversation/access", "conversation/interpret"},
 	{"conversation/form", "conversation/render"},
 	{"conversation/phrase"},
 	{"channel", "mcpclient", "oauthflow"},

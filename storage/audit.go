@@ -1,22 +1,61 @@
 package storage
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
-// AuditEntry records one tool call, without its arguments or result.
+// AuditKind says what an audit entry records.
+type AuditKind string
+
+// The kinds of entry.
+const (
+	AuditCall        AuditKind = "call"
+	AuditResource    AuditKind = "resource"
+	AuditPrompt      AuditKind = "prompt"
+	AuditSignIn      AuditKind = "sign_in"
+	AuditSignOut     AuditKind = "sign_out"
+	AuditToolChanged AuditKind = "tool_changed"
+	AuditAdmin       AuditKind = "admin"
+)
+
+// AuditKinds lists them all.
+var AuditKinds = []AuditKind{
+	AuditCall, AuditResource, AuditPrompt, AuditSignIn, AuditSignOut, AuditToolChanged, AuditAdmin,
+}
+
+// Outcomes that are not a server's answer.
+const (
+	OutcomeDone    = "done"
+	OutcomeRefused = "refused" // By a role, or the rule on accounts.
+	OutcomeError   = "error"
+)
+
+// AuditEntry records one event, without arguments or results.
 type AuditEntry struct {
-	User     UserID
+	Kind     AuditKind // Empty is AuditCall.
+	User     UserID    // Zero for an admin's action that concerns no user.
+	Address  string    // Without a User: the person whom it concerns, if any.
 	At       time.Time
 	Server   string
-	Tool     string
-	Origin   string // "command", "model", "schedule" or "check".
-	Approval string // "user" or "standing" for a write; empty for a read.
+	Account  string // Whose account the connection was in, as last read.
+	Tool     string // Or the resource, the prompt, or the admin's action.
+	Origin   string // Of a request: "command", "model", "schedule" or "check".
+	Approval string // "user" or "standing" for a write; empty for all else.
 	Outcome  string
+	Detail   string // Why it failed or ended, or what the admin set. Never a server's words.
 }
 
 // AddAudit appends to the audit trail.
 func (tx *Tx) AddAudit(e AuditEntry) error {
-	return tx.exec(`INSERT INTO audit (user_id, called_at, server, tool, origin, approval, outcome) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		int64(e.User), e.At.UnixMilli(), e.Server, storable(e.Tool), e.Origin, e.Approval, e.Outcome)
+	if e.User != 0 {
+		e.Address = "" // It is the user's, and goes when they do.
+	}
+	return tx.exec(`INSERT INTO audit
+		(kind, user_id, address, called_at, server, account, tool, origin, approval, outcome, detail)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+		string(cmp.Or(e.Kind, AuditCall)), int64(e.User), e.Address, e.At.UnixMilli(), e.Server, storable(e.Account),
+		storable(e.Tool), e.Origin, e.Approval, e.Outcome, storable(e.Detail))
 }
 
 // keepAddress lets the audit name a user who is about to lose their address.
@@ -27,15 +66,22 @@ func (tx *Tx) keepAddress(user UserID) error {
 }
 
 const (
-	isRead    = `approval = ''`
+	isWrite   = `approval <> ''`
+	isRead    = `approval = '' AND kind IN ('call', 'resource', 'prompt')`
 	unaudited = `NOT EXISTS (SELECT 1 FROM audit WHERE audit.user_id = former_users.user_id)`
 	// formerlyAt selects those who had either of the addresses $1 and $2.
 	formerlyAt = `SELECT user_id FROM former_users WHERE address IN ($1, $2) OR alias IN ($1, $2)`
 )
 
-// keepOnlyWrites deletes a leaving user's reads from the audit. Their writes stay, so that nobody can erase their
-// own trail, and their address stays only if they have any.
-func (tx *Tx) keepOnlyWrites(user UserID) error {
+// dropSignInsOfReader deletes all but the admin's entries of a user who has never written to a server.
+func (tx *Tx) dropSignInsOfReader(user UserID) error {
+	return tx.exec(`DELETE FROM audit WHERE user_id = $1 AND kind <> 'admin'
+		AND NOT EXISTS (SELECT 1 FROM audit WHERE user_id = $1 AND `+isWrite+`)`, int64(user))
+}
+
+// dropReads deletes a leaving user's reads from the audit. The rest stays, so that nobody can erase their
+// own trail, and their address stays only if anything does.
+func (tx *Tx) dropReads(user UserID) error {
 	if err := tx.exec(`DELETE FROM audit WHERE user_id = $1 AND `+isRead, int64(user)); err != nil {
 		return err
 	}
@@ -50,7 +96,13 @@ func (r Reader) InAudit(person User) (bool, error) {
 	return column[bool](r.row(`SELECT EXISTS (`+formerlyAt+`)`, person.Address, person.Alias))
 }
 
-// EraseAudit deletes the entries of every former user with this person's address or alias.
+// WritesInAudit reports whether the audit has a write of a former user with this person's address or alias.
+func (r Reader) WritesInAudit(person User) (bool, error) {
+	return column[bool](r.row(`SELECT EXISTS (SELECT 1 FROM audit WHERE user_id IN (`+formerlyAt+`) AND `+isWrite+`)`,
+		person.Address, person.Alias))
+}
+
+// EraseAudit deletes the entries on this person's address or alias, and those of every former user who had one.
 func (tx *Tx) EraseAudit(person User) error {
 	tx.noteErasure()
 	for _, table := range []string{"audit", "former_users"} {
@@ -59,10 +111,11 @@ func (tx *Tx) EraseAudit(person User) error {
 			return err
 		}
 	}
-	return nil
+	return tx.exec(`DELETE FROM audit WHERE user_id = 0 AND address <> '' AND address IN ($1, $2)`,
+		person.Address, person.Alias)
 }
 
-// pruneFormerUsers does for locked users who have been pruned what keepOnlyWrites does,
+// pruneFormerUsers does for locked users who have been pruned what dropReads does,
 // and drops the addresses that the audit no longer needs.
 func (tx *Tx) pruneFormerUsers() error {
 	const gone = `NOT EXISTS (SELECT 1 FROM users WHERE id = former_users.user_id)`

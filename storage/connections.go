@@ -16,14 +16,23 @@ type Connection struct {
 	DueAt      time.Time // When the sweep next has work on it.
 	ExpiresAt  time.Time // Of the access token; zero if unknown.
 	EndsAt     time.Time // Of the sign-in; zero if unknown.
+	Account    Account   // Only SetAccount stores it.
 	Body       []byte    // Nil if it does not open. The row still has to be replaced or deleted.
 }
 
-const connectionColumns = `id, user_id, server, verified, version, used_at, due_at, expires_at, ends_at, refreshing`
+// Account is whose account a connection was in when that was last read.
+type Account struct {
+	Name      string // Such as "Heron Labs (alice@example.com)". Empty if unknown.
+	AllowedBy string // The entry of the server's accounts that it matched, if any.
+}
+
+const connectionColumns = `id, user_id, server, verified, version, used_at, due_at, expires_at, ends_at, refreshing,
+	account, allowed_by`
 
 func scanConnectionHead(row scanner, rest ...any) (c Connection, err error) {
 	err = row.Scan(append([]any{&c.ID, &c.User, &c.Server, &c.Verified, &c.Version,
-		timeColumn{&c.UsedAt}, timeColumn{&c.DueAt}, timeColumn{&c.ExpiresAt}, timeColumn{&c.EndsAt}, &c.Refreshing}, rest...)...)
+		timeColumn{&c.UsedAt}, timeColumn{&c.DueAt}, timeColumn{&c.ExpiresAt}, timeColumn{&c.EndsAt}, &c.Refreshing,
+		&c.Account.Name, &c.Account.AllowedBy}, rest...)...)
 	return c, err
 }
 
@@ -61,7 +70,8 @@ func (tx *Tx) AddConnection(c Connection) error {
 	if err := tx.exec(`DELETE FROM connections WHERE user_id = $1 AND server = $2 AND NOT verified`, int64(c.User), c.Server); err != nil {
 		return err
 	}
-	return tx.exec(`INSERT INTO connections (`+connectionColumns+`, sealed) VALUES ($1, $2, $3, FALSE, $4, $5, $6, $7, $8, FALSE, $9)`,
+	return tx.exec(`INSERT INTO connections (`+connectionColumns+`, sealed)
+		VALUES ($1, $2, $3, FALSE, $4, $5, $6, $7, $8, FALSE, '', '', $9)`,
 		c.ID, int64(c.User), c.Server, c.Version, c.UsedAt.UnixMilli(), c.DueAt.UnixMilli(), millis(c.ExpiresAt), millis(c.EndsAt),
 		tx.sealOwned(place("connections", c.ID), c.User, c.Server, c.Body))
 }
@@ -103,6 +113,12 @@ func (tx *Tx) RewindConnections(now time.Time) error {
 func (tx *Tx) TouchConnection(id string, used, due time.Time) error {
 	return tx.exec(`UPDATE connections SET used_at = $2, due_at = CASE WHEN due_at < $3 THEN due_at ELSE $3 END WHERE id = $1`,
 		id, used.UnixMilli(), due.UnixMilli())
+}
+
+// SetAccount records whose account a connection is in.
+func (tx *Tx) SetAccount(id string, a Account) error {
+	return tx.exec(`UPDATE connections SET account = $2, allowed_by = $3 WHERE id = $1`,
+		id, storable(a.Name), storable(a.AllowedBy))
 }
 
 // DeleteConnection deletes a connection, whatever its version.

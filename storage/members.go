@@ -1,13 +1,10 @@
 package storage
 
 import (
-	"crypto/sha256"
 	"database/sql"
-	"encoding/hex"
 	"errors"
 	"slices"
 	"strings"
-	"time"
 )
 
 // Member is an admin's rule for one address. It overrides the configuration's allow list.
@@ -15,6 +12,8 @@ type Member struct {
 	Address string   // Set by Members only.
 	Removed bool     // They are not served at all.
 	Servers []string // Those that they may use; none means all.
+	Role    string
+	Name    string // What the admin calls them.
 }
 
 // MayUse reports whether the member may use a server. Someone who is no member is not restricted.
@@ -22,7 +21,7 @@ func (m *Member) MayUse(server string) bool {
 	return m == nil || !m.Removed && (len(m.Servers) == 0 || slices.Contains(m.Servers, server))
 }
 
-func (m Member) encode() string {
+func (m Member) encodeServers() string {
 	switch {
 	case m.Removed:
 		return ""
@@ -32,36 +31,40 @@ func (m Member) encode() string {
 	return strings.Join(m.Servers, ",")
 }
 
-func memberOf(servers sql.NullString) *Member {
-	switch {
-	case !servers.Valid:
+// memberColumns are a member as stored. They are NULL for someone who is none.
+type memberColumns struct{ servers, role, name sql.NullString }
+
+func (c memberColumns) decode() *Member {
+	if !c.servers.Valid {
 		return nil
-	case servers.String == "":
-		return &Member{Removed: true}
-	case servers.String == "*":
-		return &Member{}
 	}
-	return &Member{Servers: strings.Split(servers.String, ",")}
+	member := &Member{Removed: c.servers.String == "", Role: c.role.String, Name: c.name.String}
+	if !member.Removed && c.servers.String != "*" {
+		member.Servers = strings.Split(c.servers.String, ",")
+	}
+	return member
 }
 
 // Member returns the rule for a person with this address and alias, or nil. A removal outweighs the rest.
 func (r Reader) Member(address, alias string) (*Member, error) {
-	servers, err := column[sql.NullString](r.row(`SELECT min(servers) FROM members WHERE address IN ($1, $2)`, address, alias))
-	return memberOf(servers), err
+	var c memberColumns
+	err := r.row(`SELECT min(servers), max(role), max(name) FROM members WHERE address IN ($1, $2)`, address, alias).
+		Scan(&c.servers, &c.role, &c.name)
+	return c.decode(), err
 }
 
 // Members returns a page of members, starting after the given address.
 func (r Reader) Members(after string, limit int) ([]Member, error) {
 	return collect(r, func(row scanner) (Member, error) {
 		var address string
-		var servers sql.NullString
-		if err := row.Scan(&address, &servers); err != nil {
+		var c memberColumns
+		if err := row.Scan(&address, &c.servers, &c.role, &c.name); err != nil {
 			return Member{}, err
 		}
-		member := *memberOf(servers)
+		member := *c.decode()
 		member.Address = address
 		return member, nil
-	}, `SELECT address, servers FROM members WHERE address > $1 ORDER BY address LIMIT $2`, after, limit)
+	}, `SELECT address, servers, role, name FROM members WHERE address > $1 ORDER BY address LIMIT $2`, after, limit)
 }
 
 // SetMember replaces the rule for the person at address, under whichever of their addresses it stood.
@@ -73,26 +76,7 @@ func (tx *Tx) SetMember(address string, m Member) error {
 	} else if !errors.Is(err, ErrNotFound) {
 		return err
 	}
-	return tx.exec(`INSERT INTO members (address, servers) VALUES ($1, $2)
-		ON CONFLICT (address) DO UPDATE SET servers = excluded.servers`, address, m.encode())
-}
-
-// AddInvitation lets whoever first sends code, before it expires, become a member.
-func (tx *Tx) AddInvitation(code string, m Member, expires time.Time) error {
-	return tx.exec(`INSERT INTO invitations (code_hash, servers, expires_at) VALUES ($1, $2, $3)`, hashCode(code), m.encode(), millis(expires))
-}
-
-// TakeInvitation spends an invitation, and returns nil if code is not a live one.
-func (tx *Tx) TakeInvitation(code string, now time.Time) (*Member, error) {
-	servers, err := column[sql.NullString](tx.row(`DELETE FROM invitations WHERE code_hash = $1 AND expires_at > $2 RETURNING servers`,
-		hashCode(code), millis(now)))
-	if errors.Is(err, ErrNotFound) {
-		return nil, nil
-	}
-	return memberOf(servers), err
-}
-
-func hashCode(code string) string {
-	sum := sha256.Sum256([]byte(code))
-	return hex.EncodeToString(sum[:])
+	return tx.exec(`INSERT INTO members (address, servers, role, name) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (address) DO UPDATE SET servers = excluded.servers, role = excluded.role, name = excluded.name`,
+		address, m.encodeServers(), m.Role, storable(m.Name))
 }

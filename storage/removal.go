@@ -38,7 +38,7 @@ func (tx *Tx) RemoveUser(user User, now time.Time) error {
 	return tx.DescribeUser(blank)
 }
 
-// Restriction is a removal, or a limit to some servers, with both addresses of the person whom it concerns.
+// Restriction is a removal, a role or a limit to some servers, with both addresses of the person whom it concerns.
 type Restriction struct {
 	member Member
 	person User
@@ -50,7 +50,7 @@ func Restrictions(ctx context.Context, dataDir string) (all []Restriction, err e
 	err = readFile(ctx, filepath.Join(dataDir, RecordsFile), func(r Reader) error {
 		members, err := r.Members("", math.MaxInt32)
 		for _, member := range members {
-			if member.Removed || len(member.Servers) > 0 {
+			if member.Removed || len(member.Servers) > 0 || member.Role != "" {
 				known, _ := r.FindUser(member.Address) // They may never have written, or that table may be damaged.
 				person := User{Address: cmp.Or(known.Address, member.Address), Alias: known.Alias}
 				all = append(all, Restriction{member, person})

@@ -65,8 +65,9 @@ func (r Reader) ConnectedUsers(server string, limit int) ([]UserID, error) {
 
 // AuditQuery selects audit entries. Each field but Limit selects all if it is zero.
 type AuditQuery struct {
-	Person   User // The calls of this id, and of former users with this address or alias.
+	Person   User // The entries of this id, and those on this address or alias and its former users.
 	Server   string
+	Kinds    []string
 	Outcomes []string
 	Since    time.Time // Included.
 	Until    time.Time // Not included.
@@ -74,27 +75,34 @@ type AuditQuery struct {
 	Limit    int
 }
 
-// AuditRow is an audit entry with its caller's address and name.
+// AuditRow is an audit entry with its user's address, and their name: the admin's for them, or else their own.
 type AuditRow struct {
 	AuditEntry
-	ID            int64
-	Address, Name string
-	Former        bool // The caller has been deleted or locked since, and the address may be someone else's now.
+	ID     int64
+	Name   string
+	Former bool // The caller has been deleted or locked since, and the address may be someone else's now.
 }
 
 // AuditTrail returns a page of audit entries, newest first.
 func (r Reader) AuditTrail(q AuditQuery) ([]AuditRow, error) {
 	if q.Person == (User{}) {
-		return r.auditPage(q, `CAST($1 AS BIGINT) = 0`, 0) // True. PostgreSQL wants every parameter used.
+		return r.auditPage(q, `TRUE`)
 	}
 	callers, err := collect(r, column[UserID], formerlyAt+` UNION SELECT CAST($3 AS BIGINT)`,
 		q.Person.Address, q.Person.Alias, int64(q.Person.ID))
 	if err != nil {
 		return nil, err
 	}
-	var rows []AuditRow
+	rows, err := r.auditPage(q, `audit.user_id = 0 AND audit.address <> '' AND audit.address IN ($8, $9)`,
+		q.Person.Address, q.Person.Alias)
+	if err != nil {
+		return nil, err
+	}
 	for _, caller := range callers { // Given them all at once, SQLite sorts their whole trail for each page.
-		page, err := r.auditPage(q, `audit.user_id = $1`, caller)
+		if caller == 0 {
+			continue
+		}
+		page, err := r.auditPage(q, `audit.user_id = $8`, int64(caller))
 		if err != nil {
 			return nil, err
 		}
@@ -104,23 +112,24 @@ func (r Reader) AuditTrail(q AuditQuery) ([]AuditRow, error) {
 	return rows[:min(len(rows), q.Limit)], nil
 }
 
-func (r Reader) auditPage(q AuditQuery, byCaller string, caller UserID) ([]AuditRow, error) {
+func (r Reader) auditPage(q AuditQuery, byPerson string, person ...any) ([]AuditRow, error) {
 	until := int64(math.MaxInt64)
 	if !q.Until.IsZero() {
 		until = q.Until.UnixMilli()
 	}
+	filters := []any{cmp.Or(q.Before, math.MaxInt64), q.Server, q.Since.UnixMilli(), until,
+		strings.Join(q.Outcomes, ","), strings.Join(q.Kinds, ","), q.Limit}
 	return collect(r, func(row scanner) (a AuditRow, err error) {
-		err = row.Scan(&a.ID, &a.User, timeColumn{&a.At}, &a.Server, &a.Tool, &a.Origin, &a.Approval, &a.Outcome,
-			&a.Address, &a.Name, &a.Former)
+		err = row.Scan(&a.ID, &a.Kind, &a.User, timeColumn{&a.At}, &a.Server, &a.Account, &a.Tool, &a.Origin,
+			&a.Approval, &a.Outcome, &a.Detail, &a.Address, &a.Name, &a.Former)
 		return a, err
-	}, `SELECT audit.id, audit.user_id, called_at, server, tool, origin, approval, outcome,
-			COALESCE(users.alias, users.address, former.alias, former.address, ''),
-			COALESCE(name, ''), users.address IS NULL
+	}, `SELECT audit.id, kind, audit.user_id, called_at, server, account, tool, origin, approval, outcome, detail,
+			COALESCE(users.alias, users.address, former.alias, former.address, audit.address),
+			COALESCE(NULLIF(`+givenName+`, ''), users.name, ''), audit.user_id <> 0 AND users.address IS NULL
 		FROM audit LEFT JOIN users ON users.id = audit.user_id
 			LEFT JOIN former_users former ON former.user_id = audit.user_id
-		WHERE `+byCaller+` AND audit.id < $2 AND $3 IN ('', server) AND called_at >= $4 AND called_at < $5
-			AND ($6 = '' OR ',' || $6 || ',' LIKE '%,' || outcome || ',%')
-		ORDER BY audit.id DESC LIMIT $7`,
-		int64(caller), cmp.Or(q.Before, math.MaxInt64), q.Server, q.Since.UnixMilli(), until,
-		strings.Join(q.Outcomes, ","), q.Limit)
+		WHERE `+byPerson+` AND audit.id < $1 AND $2 IN ('', server) AND called_at >= $3 AND called_at < $4
+			AND ($5 = '' OR ',' || $5 || ',' LIKE '%,' || outcome || ',%')
+			AND ($6 = '' OR ',' || $6 || ',' LIKE '%,' || kind || ',%')
+		ORDER BY audit.id DESC LIMIT $7`, append(filters, person...)...)
 }

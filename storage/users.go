@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"database/sql"
 	"errors"
 	"slices"
 	"strconv"
@@ -39,17 +38,23 @@ func (u User) Channel() (name, address string) {
 
 const userColumns = `id, COALESCE(address, ''), COALESCE(alias, ''), name, identity_key, owner,
 	question, asked_at, forgotten, changed_at,
-	(SELECT min(servers) FROM members WHERE members.address = users.address OR members.address = users.alias)`
+	(SELECT min(servers) ` + fromOwnRule + `), (SELECT max(role) ` + fromOwnRule + `), ` + givenName
+
+const (
+	fromOwnRule = `FROM members WHERE members.address = users.address OR members.address = users.alias`
+	givenName   = `(SELECT max(members.name) ` + fromOwnRule + `)`
+)
 
 const selectUsers = `SELECT ` + userColumns + ` FROM users `
 
 func scanUser(row scanner) (User, error) { return scanUserAnd(row) }
 
 func scanUserAnd(row scanner, more ...any) (u User, err error) {
-	var servers sql.NullString
+	var member memberColumns
 	err = row.Scan(slices.Concat([]any{&u.ID, &u.Address, &u.Alias, &u.Name, &u.Identity, &u.Owner,
-		&u.Question, timeColumn{&u.AskedAt}, &u.Forgotten, timeColumn{&u.ChangedAt}, &servers}, more)...)
-	u.Member = memberOf(servers)
+		&u.Question, timeColumn{&u.AskedAt}, &u.Forgotten, timeColumn{&u.ChangedAt},
+		&member.servers, &member.role, &member.name}, more)...)
+	u.Member = member.decode()
 	return u, err
 }
 
@@ -104,14 +109,15 @@ func (tx *Tx) DescribeUser(u User) error {
 		int64(u.ID), u.Address, nullable(u.Alias), storable(u.Name), u.Identity, u.Owner)
 }
 
-// carryLimit copies a limit to some servers from a user's last number to their new one, unless that has a rule
-// of its own. Otherwise an allow list that admits the new number would give them every server.
+// carryLimit copies a role or a limit to some servers from a user's last number to their new one, unless that
+// has a rule of its own. Otherwise an allow list that admits the new number would give them every server.
 func (tx *Tx) carryLimit(u User) error {
 	if u.Alias == "" {
 		return nil
 	}
-	return tx.exec(`INSERT INTO members (address, servers) SELECT $2, servers FROM members
-		WHERE address = (SELECT alias FROM users WHERE id = $1) AND servers <> '*' ON CONFLICT DO NOTHING`,
+	return tx.exec(`INSERT INTO members (address, servers, role, name) SELECT $2, servers, role, name FROM members
+		WHERE address = (SELECT alias FROM users WHERE id = $1) AND (servers <> '*' OR role <> '')
+		ON CONFLICT DO NOTHING`,
 		int64(u.ID), u.Alias)
 }
 
@@ -120,9 +126,9 @@ func (tx *Tx) SetQuestion(user UserID, question string, at time.Time) error {
 	return tx.exec(`UPDATE users SET question = $2, asked_at = $3 WHERE id = $1`, int64(user), question, at.UnixMilli())
 }
 
-// DeleteUser deletes a user and all of their records, but for the audit of their writes.
+// DeleteUser deletes a user and all of their records, but for what the audit keeps.
 func (tx *Tx) DeleteUser(user UserID) error {
-	if err := tx.keepOnlyWrites(user); err != nil {
+	if err := tx.dropReads(user); err != nil {
 		return err
 	}
 	return tx.deleteUsers(`id = $1`, int64(user))
@@ -152,7 +158,8 @@ func (tx *Tx) ForgetUser(user UserID) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(tx.noteLastHolder(leaving), tx.keepOnlyWrites(user)); err != nil {
+	err = errors.Join(tx.noteLastHolder(leaving), tx.dropSignInsOfReader(user), tx.dropReads(user))
+	if err != nil {
 		return err
 	}
 	for _, t := range tables {

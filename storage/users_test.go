@@ -40,7 +40,7 @@ func TestMembersAndInvitations(t *testing.T) {
 		equal(t, member().MayUse("mail"), !word.Removed)
 		equal(t, r.count("members"), 1)
 	}
-	r.exec(`INSERT INTO members VALUES ('` + aliceUser.Alias + `', '')`)
+	r.exec(`INSERT INTO members (address, servers) VALUES ('` + aliceUser.Alias + `', '')`)
 	equal(t, member().Removed, true)
 
 	r.write(func(tx *storage.Tx) error {

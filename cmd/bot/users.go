@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"valet/conversation/access"
 	"valet/daemon/admin"
 	"valet/internal/config"
 )
@@ -78,7 +79,7 @@ func mayUse(user admin.User) string {
 	switch user.Access {
 	case admin.Removed:
 		return "nothing: removed"
-	case admin.NotAllowed:
+	case access.NotAllowed:
 		return "nothing: not on the allow list"
 	}
 	servers := cmp.Or(strings.Join(user.Servers, ", "), "all servers")

@@ -6,25 +6,22 @@ import (
 	"crypto/rand"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"valet/channel"
+	"valet/conversation/access"
+	"valet/internal/config"
 	"valet/storage"
 )
 
-// Admits reports whether the admin has let a user in.
-func (d *Dispatcher) Admits(user storage.User) bool {
-	if user.Member != nil {
-		return !user.Member.Removed
-	}
-	name, _ := user.Channel()
-	everyone := name + ":*"
-	listed := func(entry string) bool { return entry == user.Address || entry == user.Alias || entry == everyone }
-	return user.Owner || slices.ContainsFunc(d.Config().Access.Allow, listed) ||
-		slices.ContainsFunc(d.AlsoAllow, listed)
+// Rights returns what a user may do under a configuration.
+func (d *Dispatcher) Rights(settings *config.Config, user storage.User) access.Rights {
+	return access.Of(settings, user, d.AlsoAllow)
 }
+
+// Admits reports whether the admin has let a user in.
+func (d *Dispatcher) Admits(user storage.User) bool { return d.Rights(d.Config(), user).Admitted() }
 
 // sender is who wrote a message: as we have them stored, if at all, and as the message describes them.
 type sender struct{ stored, described storage.User }

@@ -99,7 +99,8 @@ func TestAuditScopeIncludesItsStartAndNotItsEnd(t *testing.T) {
 		}
 		return errors.Join(err, tx.ForgetUser(user))
 	})
-	scope := AuditScope{start, start.Add(4 * time.Millisecond), []string{" Error", "unknown_status"}}
+	scope := AuditScope{Since: start, Until: start.Add(4 * time.Millisecond)}
+	scope.Outcomes = []string{" Error", "unknown_status"}
 	calls := must(s.Audit(t.Context(), AuditFilter{AuditScope: scope}, "", 0)).Calls
 	if len(calls) != 2 || calls[0].Tool != "3" || calls[1].Tool != "1" {
 		t.Errorf("the calls are %v", calls)

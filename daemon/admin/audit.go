@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"valet/conversation/action"
 	"valet/conversation/interpret"
 	"valet/storage"
 )
@@ -22,45 +21,67 @@ type AuditFilter struct {
 	AuditScope
 }
 
-// AuditScope selects calls by their time and outcome.
+// AuditScope selects entries by their time, kind and outcome.
 type AuditScope struct {
 	Since    time.Time `json:"since,omitzero"` // Included.
 	Until    time.Time `json:"until,omitzero"` // Not included.
+	Kinds    []string  `json:"kinds,omitempty"`
 	Outcomes []string  `json:"outcomes,omitempty"`
 }
 
-// query refuses a scope that no call could be in, since an empty answer would pass for a clean record.
-func (s AuditScope) query() (storage.AuditQuery, error) {
-	query := storage.AuditQuery{Since: s.Since, Until: s.Until}
+// Outcomes lists those that an entry can have.
+func Outcomes() []string {
+	outcomes := []string{storage.OutcomeError, storage.OutcomeRefused, storage.OutcomeDone}
+	for outcome := range interpret.Unknown + 1 {
+		outcomes = append(outcomes, outcome.String())
+	}
+	return outcomes
+}
+
+// query refuses a scope that no entry could be in, since an empty answer would pass for a clean record.
+func (s AuditScope) query() (query storage.AuditQuery, err error) {
+	query.Since, query.Until = s.Since, s.Until
 	if !s.Until.IsZero() && !s.Since.Before(s.Until) {
 		return query, errors.New("--since must be earlier than --until")
 	}
-	known := []string{action.OutcomeError}
-	for outcome := range interpret.Unknown + 1 {
-		known = append(known, outcome.String())
+	if query.Kinds, err = chosen("kind", s.Kinds, storage.AuditKinds); err != nil {
+		return query, err
 	}
-	for _, typed := range s.Outcomes {
-		outcome := strings.ToLower(strings.TrimSpace(typed))
-		if !slices.Contains(known, outcome) {
-			return query, fmt.Errorf("there is no outcome %q; choose from: %s", typed, strings.Join(known, ", "))
-		}
-		query.Outcomes = append(query.Outcomes, outcome)
-	}
-	return query, nil
+	query.Outcomes, err = chosen("outcome", s.Outcomes, Outcomes())
+	return query, err
 }
 
-// Call is one tool call, without its arguments or result.
+// chosen returns what was typed as the known words spell it.
+func chosen[Word ~string](what string, typed []string, known []Word) (words []string, err error) {
+	for _, one := range typed {
+		word := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(one)), "-", "_")
+		if !slices.Contains(known, Word(word)) {
+			choices := make([]string, len(known))
+			for i := range known {
+				choices[i] = string(known[i])
+			}
+			return nil, fmt.Errorf("there is no %s %q; choose from: %s", what, one, strings.Join(choices, ", "))
+		}
+		words = append(words, word)
+	}
+	return words, nil
+}
+
+// Call is one entry of the audit: see storage.AuditEntry.
 type Call struct {
-	At       time.Time      `json:"at"`
-	User     storage.UserID `json:"user"`
-	Address  string         `json:"address"`
-	Former   bool           `json:"former,omitempty"` // Deleted or locked since: the address may be another's.
-	Name     string         `json:"name"`
-	Server   string         `json:"server"`
-	Tool     string         `json:"tool"`
-	Origin   string         `json:"origin"`             // "command", "model", "schedule" or "check".
-	Approval string         `json:"approval,omitempty"` // "user" or "standing" for a write.
-	Outcome  string         `json:"outcome"`
+	At       time.Time         `json:"at"`
+	Kind     storage.AuditKind `json:"kind"`
+	User     storage.UserID    `json:"user"` // Zero for an admin's action that concerns no user.
+	Address  string            `json:"address"`
+	Former   bool              `json:"former,omitempty"` // Deleted or locked since: the address may be another's.
+	Name     string            `json:"name"`
+	Server   string            `json:"server"`
+	Account  string            `json:"account,omitempty"`
+	Tool     string            `json:"tool"`               // Or the resource, the prompt, or the admin's action.
+	Origin   string            `json:"origin"`             // Of a request: "command", "model", "schedule" or "check".
+	Approval string            `json:"approval,omitempty"` // "user" or "standing" for a write.
+	Outcome  string            `json:"outcome"`
+	Detail   string            `json:"detail,omitempty"` // Why it failed or ended, or what the admin set.
 }
 
 // AuditPage is a stretch of the audit trail, newest first.
@@ -113,6 +134,7 @@ func (s *Service) Audit(ctx context.Context, filter AuditFilter, cursor string, 
 		page.Calls = append(page.Calls, Call{
 			At: row.At, User: row.User, Address: row.Address, Former: row.Former, Name: row.Name,
 			Server: row.Server, Tool: row.Tool, Origin: row.Origin, Approval: row.Approval, Outcome: row.Outcome,
+			Kind: row.Kind, Account: row.Account, Detail: row.Detail,
 		})
 	}
 	return page, nil

@@ -80,7 +80,7 @@ func (s *Service) Remove(ctx context.Context, person string, erase bool) (Change
 	}
 	change := Change{User: s.describe(user), Ended: ended.list()}
 	if err == nil {
-		change.WritesKept, err = s.DB.Read(ctx).InAudit(user)
+		change.WritesKept, err = s.DB.Read(ctx).WritesInAudit(user)
 	}
 	return change, err
 }

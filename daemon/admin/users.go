@@ -4,31 +4,34 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"valet/conversation/access"
+	"valet/internal/config"
 	"valet/storage"
 )
 
-// Access says whether someone is served.
-type Access string
+// Access says whether someone is served, or why not.
+type Access = access.State
 
-// The kinds of access.
+// The usual kinds of access. Package access has the rest.
 const (
-	Allowed    Access = "allowed"
-	NotAllowed Access = "not_allowed" // The allow list no longer has them.
-	Removed    Access = "removed"     // Whatever the allow list says.
+	Allowed = access.Allowed
+	Removed = access.Removed
 )
 
 // User is someone who has written to the bot, or whom the admin has named.
 type User struct {
-	ID          storage.UserID `json:"id,omitempty"` // Zero until they write.
-	Address     string         `json:"address"`      // With their phone number, if that is known.
-	Name        string         `json:"name,omitempty"`
+	ID          storage.UserID `json:"id,omitempty"`   // Zero until they write.
+	Address     string         `json:"address"`        // With their phone number, if that is known.
+	Name        string         `json:"name,omitempty"` // The admin's for them, or else their own.
 	Access      Access         `json:"access"`
-	Servers     []string       `json:"servers,omitempty"` // Those that they may use; none means all.
+	Role        string         `json:"role,omitempty"`
+	ReadOnly    bool           `json:"read_only,omitempty"`
+	Servers     []string       `json:"servers,omitempty"`    // Those that they may use; none means all, unless NoServers.
+	NoServers   bool           `json:"no_servers,omitempty"` // Their own limit and their role's have none in common.
 	Connections []Connection   `json:"connections,omitempty"`
 
 	// NewHolder means that their number may have changed hands, so servers with no sign-in of their own are locked.
@@ -38,6 +41,7 @@ type User struct {
 // Connection is a user's sign-in at a server.
 type Connection struct {
 	Server    string    `json:"server"`
+	Account   string    `json:"account,omitempty"` // As last read, where the server says.
 	Verified  bool      `json:"verified"`
 	UsedAt    time.Time `json:"used_at"`
 	ExpiresAt time.Time `json:"token_expires_at,omitzero"` // Of the access token, which is refreshed.
@@ -113,7 +117,7 @@ func (s *Service) written(r storage.Reader, after string, room int) (users []Use
 	}
 	byUser := map[storage.UserID][]Connection{}
 	for _, c := range connections {
-		byUser[c.User] = append(byUser[c.User], Connection{c.Server, c.Verified, c.UsedAt, c.ExpiresAt, c.EndsAt})
+		byUser[c.User] = append(byUser[c.User], Connection{c.Server, c.Account.Name, c.Verified, c.UsedAt, c.ExpiresAt, c.EndsAt})
 	}
 	for _, one := range shown {
 		former, err := r.FormerHolder(one)
@@ -144,7 +148,7 @@ func (s *Service) silentMembers(r storage.Reader, after string, room int) ([]Use
 
 func (s *Service) silentListed(r storage.Reader, after string, room int) ([]User, string, error) {
 	var candidates []storage.User
-	for _, address := range slices.Compact(slices.Sorted(slices.Values(s.Config().Access.Allow))) {
+	for _, address := range s.Config().Listed() {
 		if address <= after || len(candidates) > window {
 			continue
 		}
@@ -175,16 +179,18 @@ func (s *Service) silent(r storage.Reader, candidates []storage.User, last strin
 	return users, last, nil
 }
 
-func (s *Service) describe(stored storage.User) User {
-	user := User{ID: stored.ID, Address: cmp.Or(stored.Alias, stored.Address), Name: stored.Name, Access: NotAllowed}
-	switch {
-	case s.Bot.Admits(stored):
-		user.Access = Allowed
-	case stored.Member != nil:
-		user.Access = Removed
+func (s *Service) describe(stored storage.User) User { return s.describeUnder(s.Config(), stored) }
+
+func (s *Service) describeUnder(settings *config.Config, stored storage.User) User {
+	rights := s.Bot.Rights(settings, stored)
+	servers, limited := rights.Servers()
+	user := User{
+		ID: stored.ID, Address: cmp.Or(stored.Alias, stored.Address), Name: stored.Name, Access: rights.State(),
+		Role: rights.Role().Name, ReadOnly: rights.Role().ReadOnly,
+		Servers: servers, NoServers: limited && len(servers) == 0,
 	}
 	if stored.Member != nil {
-		user.Servers = stored.Member.Servers
+		user.Name = cmp.Or(stored.Member.Name, stored.Name)
 	}
 	return user
 }

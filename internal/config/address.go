@@ -15,6 +15,7 @@ var (
 	chatLink      = regexp.MustCompile(`(?i)^(?:https?://)?(?:wa\.me/|api\.whatsapp\.com/send/?\?phone=)(?:\+|%2B)?(\d+)/?(?:[?&].*)?$`)
 	international = regexp.MustCompile(`^(?:\+|00)([1-9]\d{6,14})$`)
 	networkID     = regexp.MustCompile(`^(whatsapp:\d+@lid|cloudapi:[A-Z]{2}\.[\w.]+)$`) // For people who hide their number.
+	several       = regexp.MustCompile(`(?i)[\s,;](` + strings.Join(channels, "|") + `):`)
 	digits        = regexp.MustCompile(`^\d+$`)
 )
 
@@ -38,6 +39,8 @@ func Address(typed string) (string, error) {
 		err = fmt.Errorf("unknown channel; %s", didYouMean(channel, channels))
 	case address == "" || address == "*" && !named:
 		err = errors.New("expected a phone number, channel:address or channel:*")
+	case several.MatchString(address):
+		err = errors.New("expected one address; write several as a list")
 	case address == "*" || channel == "console" || networkID.MatchString(channel+":"+address):
 	case channel == "telegram":
 		if !digits.MatchString(address) {

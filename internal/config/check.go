@@ -50,13 +50,14 @@ func (r *reader) check(c *Config) {
 		r.checkEndpoint("transcription", *c.Transcription)
 	}
 	for name, server := range c.Servers {
-		r.checkShareWith(child("servers", name)+".share_with", server.ShareWith, c.Servers)
+		r.checkServerNames(child("servers", name)+".share_with", server.ShareWith, c.Servers)
 		r.checkServer(child("servers", name), server, c)
 	}
+	c.Roles = r.checkRoles(c)
 }
 
-// checkShareWith refuses an unknown name, whose trust would pass to the next server that is given it.
-func (r *reader) checkShareWith(key string, names List, servers map[string]*Server) {
+// checkServerNames refuses an unknown name, which would pass to the next server that is given it.
+func (r *reader) checkServerNames(key string, names List, servers map[string]*Server) {
 	for i, name := range names {
 		if names[i] = strings.ToLower(name); servers[names[i]] == nil {
 			r.fail(item(key, i), "there is no server of this name")
@@ -116,13 +117,18 @@ func (r *reader) checkBounds(c *Config) {
 	}
 }
 
-func (r *reader) checkChannels(c *Config) {
-	var err error
-	for i, typed := range c.Access.Allow {
-		if c.Access.Allow[i], err = Address(typed); err != nil {
-			r.fail(item("access.allow", i), "%v", err)
+func (r *reader) checkAddresses(key string, addresses List) {
+	for i, typed := range addresses {
+		var err error
+		if addresses[i], err = Address(typed); err != nil {
+			r.fail(item(key, i), "%v", err)
 		}
 	}
+}
+
+func (r *reader) checkChannels(c *Config) {
+	r.checkAddresses("access.allow", c.Access.Allow)
+	var err error
 	if c.WhatsApp.Phone != "" {
 		if c.WhatsApp.Phone, err = phoneNumber(c.WhatsApp.Phone); err != nil {
 			r.fail("whatsapp.phone", "%v", err)
@@ -179,7 +185,8 @@ func (r *reader) checkServer(section string, s *Server, c *Config) {
 			r.fail(child(section+".headers", name), "expected a header name without spaces and a value on one line")
 		}
 	}
-	r.checkPatterns(section, s)
+	r.checkTools(section, s)
+	r.checkAccounts(section, s)
 	r.checkSignIn(section+".sign_in", s.SignIn, c)
 }
 
@@ -229,5 +236,12 @@ func (r *reader) checkChoice(key, value string, choices ...string) {
 func (r *reader) require(key, value string) {
 	if value == "" {
 		r.fail(key, "is required")
+	}
+}
+
+// refuseEmpty fails for a list that limits something, and was written with nothing in it: that would limit nothing.
+func (r *reader) refuseEmpty(key string, list []string, message string) {
+	if len(list) == 0 && r.mentioned(key) {
+		r.fail(key, "%s", message)
 	}
 }

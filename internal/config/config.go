@@ -21,6 +21,7 @@ type Config struct {
 	ReturnPage string `yaml:"return_page"`
 
 	Access    Access             `yaml:"access"`
+	Roles     map[string]*Role   `yaml:"roles"`
 	Refresh   Refresh            `yaml:"refresh"`
 	Servers   map[string]*Server `yaml:"servers"`
 	Shortcuts map[string]string  `yaml:"shortcuts"` // "pipeline" to "/call crm list_investors".

@@ -23,7 +23,7 @@ func TestExampleFile(t *testing.T) {
 // keysOf lists the keys under a type that take a value, as the reference spells them.
 func keysOf(t reflect.Type, key string) (keys []string) {
 	t = indirect(t)
-	if t == reflect.TypeFor[map[string]*Server]() {
+	if t == reflect.TypeFor[map[string]*Server]() || t == reflect.TypeFor[map[string]*Role]() {
 		return keysOf(t.Elem(), key+".NAME")
 	}
 	if t.Kind() != reflect.Struct || len(fieldsOf(t)) == 0 {

@@ -145,7 +145,7 @@ func TestImportReadsEachClientInEachEncoding(t *testing.T) {
 			wiki := mustParse(t, string(servers[0].alone())).Servers["wiki"]
 			equal(t, client, skipped, []Skipped{{"off", "it is disabled"}})
 			equal(t, client, wiki.URL+" "+wiki.Headers["X-Region"].Reveal(), "https://a.example.com/mcp eu")
-			equal(t, client, wiki.Tools, Tools{Include: List{"get", "drop"}, Exclude: List{"drop"}})
+			equal(t, client, wiki.Tools, Tools{Selection: Selection{Include: List{"get", "drop"}, Exclude: List{"drop"}}})
 			equal(t, client, wiki.SignIn, SignIn{ClientID: "id", Scopes: List{"read"}})
 			equal(t, client, servers[0].Notes[2], "Not carried over: timeout.")
 		}

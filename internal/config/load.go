@@ -85,7 +85,7 @@ func LoadDataDir(file string) (*Config, error) {
 }
 
 func build(root *yaml.Node, file string, lenient bool) (*Config, error) {
-	r := &reader{folder: filepath.Dir(file), lenient: lenient, lines: map[string]int{}}
+	r := newReader(filepath.Dir(file), lenient)
 	config := defaults()
 	r.read(root, config, "")
 	r.complete(config, r.folder)

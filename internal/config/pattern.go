@@ -31,20 +31,15 @@ func foldTool(name string) string {
 	return strings.ReplaceAll(strings.ToLower(norm.NFKC.String(name)), "/", "\x00")
 }
 
-// patterns returns the server's lists of patterns, by their keys.
-func (s *Server) patterns() map[string]List {
-	return map[string]List{
+// UnmatchedPatterns returns, by their keys, the server's patterns that fit none of its tools.
+func (s *Server) UnmatchedPatterns(tools []string) map[string][]string {
+	lists := map[string]List{
 		"tools.include":      s.Tools.Include,
 		"tools.exclude":      s.Tools.Exclude,
 		"tools.read_only":    s.Tools.ReadOnly,
 		"tools.allow_always": s.Tools.AllowAlways,
+		"verify":             slices.Sorted(maps.Keys(s.Verify)),
 	}
-}
-
-// UnmatchedPatterns returns, by their keys, the server's patterns that fit none of its tools.
-func (s *Server) UnmatchedPatterns(tools []string) map[string][]string {
-	lists := s.patterns()
-	lists["verify"] = slices.Sorted(maps.Keys(s.Verify))
 	unmatched := map[string][]string{}
 	for key, patterns := range lists {
 		for _, pattern := range patterns {
@@ -56,17 +51,24 @@ func (s *Server) UnmatchedPatterns(tools []string) map[string][]string {
 	return unmatched
 }
 
-func (r *reader) checkPatterns(section string, s *Server) {
-	for key, patterns := range s.patterns() {
-		for i, pattern := range patterns {
-			r.checkPattern(item(section+"."+key, i), pattern)
-		}
-	}
+func (r *reader) checkTools(section string, s *Server) {
+	r.checkSelection(section+".tools", s.Tools.Selection)
+	r.checkPatterns(section+".tools.read_only", s.Tools.ReadOnly)
+	r.checkPatterns(section+".tools.allow_always", s.Tools.AllowAlways)
 	for pattern := range s.Verify {
 		r.checkPattern(child(section+".verify", pattern), pattern)
 	}
-	if key := section + ".tools.include"; len(s.Tools.Include) == 0 && r.mentioned(key) {
-		r.fail(key, `lists no tool; name the tools to offer, or write "*" for all`)
+}
+
+func (r *reader) checkSelection(section string, s Selection) {
+	r.checkPatterns(section+".include", s.Include)
+	r.checkPatterns(section+".exclude", s.Exclude)
+	r.refuseEmpty(section+".include", s.Include, `lists no tool; name the tools to offer, or write "*" for all`)
+}
+
+func (r *reader) checkPatterns(key string, patterns List) {
+	for i, pattern := range patterns {
+		r.checkPattern(item(key, i), pattern)
 	}
 }
 

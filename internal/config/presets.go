@@ -54,7 +54,7 @@ func PresetNamed(name string) *Preset {
 	}
 	root, err := parseYAML(text, name)
 	if err == nil {
-		r := &reader{lines: map[string]int{}}
+		r := newReader("", false)
 		r.read(root, preset, "")
 		err = r.failure(name)
 	}

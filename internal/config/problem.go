@@ -46,10 +46,7 @@ func (r *reader) fail(key, format string, args ...any) {
 		if r.failed[section] {
 			return
 		}
-		line = cmp.Or(line, r.lines[section])
-	}
-	if r.failed == nil {
-		r.failed = map[string]bool{}
+		line = cmp.Or(line, r.lines[section], r.blank[section])
 	}
 	r.failed[key] = true
 	r.problems = append(r.problems, Problem{max(line, 1), key, fmt.Sprintf(format, args...)})

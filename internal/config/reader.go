@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"fmt"
@@ -18,16 +19,22 @@ type reader struct {
 	folder   string         // Where relative paths start.
 	lenient  bool           // Variables and files may be missing, since the daemon may have what this process lacks.
 	lines    map[string]int // Of each key that was written with a value.
-	blank    []string       // The keys that were written without one.
+	blank    map[string]int // Of each that was written without one.
 	failed   map[string]bool
 	problems []Problem
+}
+
+func newReader(folder string, lenient bool) *reader {
+	return &reader{
+		folder: folder, lenient: lenient, lines: map[string]int{}, blank: map[string]int{}, failed: map[string]bool{},
+	}
 }
 
 // entry is a key of a mapping, with its value.
 type entry struct{ key, value *yaml.Node }
 
 // mentioned reports whether a key stands in the file, with a value or without.
-func (r *reader) mentioned(key string) bool { return r.written(key) || slices.Contains(r.blank, key) }
+func (r *reader) mentioned(key string) bool { return r.written(key) || r.blank[key] > 0 }
 
 func (r *reader) read(node *yaml.Node, pointer any, key string) {
 	r.readValue(node, reflect.ValueOf(pointer).Elem(), key)
@@ -42,8 +49,8 @@ func (r *reader) readValue(node *yaml.Node, into reflect.Value, key string) {
 	case node.Style&yaml.TaggedStyle != 0 && node.Tag != "!!str", node.Anchor != "" && isNull(node):
 		r.fail(key, `put quotes around a value that starts with "!" or "&"`)
 	case isNull(node):
+		r.blank[key] = cmp.Or(r.blank[key], r.lines[key])
 		delete(r.lines, key)
-		r.blank = append(r.blank, key)
 	case isServers:
 		*servers = r.readServers(node, key)
 	case into.Type() == reflect.TypeFor[json.RawMessage]():

@@ -23,6 +23,9 @@ type Server struct {
 	Feedback Feedback `yaml:"feedback"`
 	Skill    string   `yaml:"skill"` // The resource that tells a model how to use the server.
 
+	// Accounts, unless empty, are the only ones that may be connected.
+	Accounts Accounts `yaml:"accounts"`
+
 	// ShareWith names the servers to which the model may pass this one's data without asking.
 	ShareWith List `yaml:"share_with"`
 
@@ -92,15 +95,20 @@ type Status struct {
 
 // Tools sorts a server's tools by patterns such as "get_*".
 type Tools struct {
-	Include     List `yaml:"include"` // Left out, it includes all.
-	Exclude     List `yaml:"exclude"`
+	Selection
 	ReadOnly    List `yaml:"read_only"`
 	AllowAlways List `yaml:"allow_always"` // Users may stop being asked about these.
 }
 
+// Selection picks tools by patterns.
+type Selection struct {
+	Include List `yaml:"include"` // Left out, it includes all.
+	Exclude List `yaml:"exclude"`
+}
+
 // Offers reports whether users may see and call a tool.
-func (t Tools) Offers(name string) bool {
-	return (len(t.Include) == 0 || t.Include.Matches(name)) && !t.Exclude.Matches(name)
+func (s Selection) Offers(name string) bool {
+	return (len(s.Include) == 0 || s.Include.Matches(name)) && !s.Exclude.Matches(name)
 }
 
 // Feedback names the tools behind /feedback.

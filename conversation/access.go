@@ -1,0 +1,12 @@
+package conversation
+
+import (
+	"valet/conversation/access"
+	"valet/internal/config"
+	"valet/storage"
+)
+
+// Rights returns what a user may do under a configuration.
+func (b *Bot) Rights(settings *config.Config, user storage.User) access.Rights {
+	return b.env.Dispatcher.Rights(settings, user)
+}
