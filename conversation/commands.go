@@ -46,16 +46,17 @@ func init() {
 	feedback := func(text string) turn.Intent { return turn.Feedback{Text: text} }
 	commands = []Command{
 		{Name: "connect", Arguments: phrase.TakesServer, Help: phrase.HelpConnect, run: (*machine).connect},
-		{Name: "tools", Arguments: phrase.TakesWords, Help: phrase.HelpTools, intent: list(turn.Tools)},
-		{Name: "call", Arguments: phrase.TakesTool, Help: phrase.HelpCall, intent: find(turn.Tools)},
+		{Name: "tools", Arguments: phrase.TakesWords, Help: phrase.HelpTools, on: lookUp, intent: list(turn.Tools)},
+		{Name: "call", Arguments: phrase.TakesTool, Help: phrase.HelpCall, on: lookUp, intent: find(turn.Tools)},
 		{Name: "more", Help: phrase.HelpMore, on: glance, run: (*machine).more},
 		{Name: "cancel", Help: phrase.HelpCancel, on: cancel},
 		{Name: "status", Help: phrase.HelpStatus, on: glance, run: (*machine).status},
 		{Name: "servers", Help: phrase.HelpServers, run: withTurn(browse.Servers)},
-		{Name: "resources", Arguments: phrase.TakesWords, Help: phrase.HelpResources, intent: list(turn.Resources)},
-		{Name: "read", Arguments: phrase.TakesAddress, Help: phrase.HelpRead, intent: find(turn.Resources)},
-		{Name: "prompts", Arguments: phrase.TakesWords, Help: phrase.HelpPrompts, intent: list(turn.Prompts)},
-		{Name: "prompt", Arguments: phrase.TakesName, Help: phrase.HelpPrompt, intent: find(turn.Prompts)},
+		{Name: "resources", Arguments: phrase.TakesWords, Help: phrase.HelpResources,
+			on: lookUp, intent: list(turn.Resources)},
+		{Name: "read", Arguments: phrase.TakesAddress, Help: phrase.HelpRead, on: lookUp, intent: find(turn.Resources)},
+		{Name: "prompts", Arguments: phrase.TakesWords, Help: phrase.HelpPrompts, on: lookUp, intent: list(turn.Prompts)},
+		{Name: "prompt", Arguments: phrase.TakesName, Help: phrase.HelpPrompt, on: lookUp, intent: find(turn.Prompts)},
 		{Name: "every", Arguments: phrase.TakesSchedule, Help: phrase.HelpEvery, intent: every},
 		{Name: "always", Arguments: phrase.TakesOff, Help: phrase.HelpAlways, run: withTurn(tools.Always)},
 		{Name: "feedback", Arguments: phrase.TakesServer, Help: phrase.HelpFeedback, intent: feedback},
@@ -114,7 +115,7 @@ func commandEvent(settings *config.Config, line string) (event, error) {
 		names = append(names, known.Name)
 	}
 	if meant, ok := nearest.Name(name, names); ok {
-		return "", phrase.NearCommand(render.Line(name, 40), meant).Err()
+		return "", phrase.NearCommand(render.Line(name, 40), meant).Suggesting(name, meant)
 	}
 	return "", phrase.NoSuchCommand(render.Line(name, 40)).Err()
 }

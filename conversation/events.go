@@ -51,6 +51,7 @@ func (h handler) Turn(ctx context.Context, item *dispatch.Turn) error {
 func (m *machine) run(ctx context.Context) error {
 	if m.pending.expired(m.turn.Now()) {
 		m.move(timeout, pending{})
+		m.aside = nil
 	}
 	// Only a turn that died leaves either of these behind.
 	if m.found.Eliciting {
@@ -64,6 +65,10 @@ func (m *machine) run(ctx context.Context) error {
 
 	switch m.item.Kind {
 	case dispatch.MessageItem:
+		if refusal := m.takeMeant(); refusal != nil {
+			return m.explain(ctx, refusal)
+		}
+		m.leaveList()
 		on, refusal := m.classify(ctx)
 		if refusal != nil {
 			return m.explain(ctx, refusal)
@@ -83,17 +88,22 @@ func (m *machine) run(ctx context.Context) error {
 func (m *machine) classify(ctx context.Context) (event, error) {
 	t := m.turn
 	message := t.Message
-	if err := turn.Unusable(message.Kind); err != nil {
+	shared := turn.IsShared(message.Kind)
+	if err := turn.Unusable(message.Kind); err != nil && !shared {
 		return "", err
 	}
 	name, _, isCommand := phrase.SplitCommand(message.Text)
 	switch asked := slices.Contains(asking, m.state); {
-	case name == "cancel":
+	case name == "cancel" && !shared:
 		return cancel, nil
 	case t.Now().Sub(cmp.Or(message.SentAt, m.item.ReceivedAt)) > lateAfter:
 		return "", phrase.TooLate(render.Excerpt(message.Text)).Err()
 	case turn.Cancelled(ctx):
 		return "", phrase.CancelledEarly(render.Excerpt(message.Text)).Err()
+	case shared && isForm(m.pending):
+		return answer, nil
+	case shared:
+		return otherText, nil
 	case message.Kind != channel.Typed && (!asked || m.pending.ID != m.item.Question):
 		return "", phrase.QuestionClosed.Err()
 	case isCommand:
@@ -191,7 +201,10 @@ func (m *machine) do(ctx context.Context, intent turn.Intent) (turn.Step, error)
 
 // onCancel closes what is open. What was running has been interrupted, and has said so, by now.
 func (m *machine) onCancel(ctx context.Context) (turn.Step, error) {
-	m.turn.Reply.More = nil
+	if m.formAside() && m.closed.state() == choosing {
+		m.closed = m.pop()
+	}
+	m.aside, m.turn.Reply.More = nil, nil
 	switch m.closed.Is.Pending.(type) {
 	case turn.Approval:
 		return m.turn.Finish(phrase.CancelledWrite)
@@ -224,10 +237,15 @@ func (m *machine) onModelGoesOn(context.Context) (turn.Step, error) {
 func (m *machine) onOtherText(ctx context.Context) (turn.Step, error) {
 	t := m.turn
 	switch file := t.Message.Attachment; {
+	case turn.IsShared(t.Message.Kind):
+		return tools.Share(t, turn.Describe(turn.Unusable(t.Message.Kind)))
 	case file != nil && file.Voice:
 		return t.Finish(phrase.CannotListen)
 	case file != nil:
-		return nil, cmp.Or(m.signIns.RefuseScreenshot(ctx, t), phrase.FileNeedsTool.Err())
+		if err := m.signIns.RefuseScreenshot(ctx, t); err != nil {
+			return nil, err
+		}
+		return tools.Share(t, phrase.FileNeedsTool)
 	case phrase.ReadAnswer(t.Message.Text) != phrase.Unclear:
 		return t.Finish(phrase.NoQuestionOpen)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"valet/conversation/phrase"
 	"valet/conversation/turn"
 )
 
@@ -46,6 +45,7 @@ type event string
 
 const (
 	command        event = "a command"
+	lookUp         event = "a command that may only read"
 	glance         event = "/help, /status or /more"
 	cancel         event = "/cancel"
 	pick           event = "a number or name from the list"
@@ -56,6 +56,7 @@ const (
 	news           event = "a notice"
 	scheduleDue    event = "a due schedule"
 	modelGoesOn    event = "the model's step after a write"
+	formGoesOn     event = "an answer to the form beneath"
 	timeout        event = "30 minutes, or a day for a write"
 	crash          event = "a crash, so the outcome is unknown"
 
@@ -77,6 +78,8 @@ type transition struct {
 	to   state
 	// withdraws says that a new request begins, which ends what the last one left open.
 	withdraws bool
+	// setsAside says the same, except that a form or an open record comes back afterwards. See aside.go.
+	setsAside bool
 	// run handles an inbox item, and returns the first step.
 	run func(*machine, context.Context) (turn.Step, error)
 }
@@ -91,7 +94,8 @@ var transitions = []transition{
 	// Inbox items.
 	{from: waiting, on: command, to: working, withdraws: true, run: (*machine).onCommand},
 	{from: waiting, on: modelRequest, to: working, withdraws: true, run: (*machine).onModelRequest},
-	{from: []state{choosing}, on: pick, to: working, withdraws: true, run: (*machine).onPick},
+	{from: waiting, on: lookUp, to: working, setsAside: true, run: (*machine).onCommand},
+	{from: []state{choosing}, on: pick, to: working, setsAside: true, run: (*machine).onPick},
 	{from: asking, on: answer, to: working, run: (*machine).onAnswer},
 	{from: waiting, on: cancel, to: working, run: (*machine).onCancel},
 	{from: waiting, on: modelGoesOn, to: working, run: (*machine).onModelGoesOn},
@@ -101,6 +105,7 @@ var transitions = []transition{
 	{from: waiting, on: signInResponse, to: unchanged, run: (*machine).onSignInResponse},
 	{from: waiting, on: news, to: unchanged, run: (*machine).onNews},
 	{from: waiting, on: scheduleDue, to: unchanged, run: (*machine).onScheduleDue},
+	{from: []state{choosing}, on: formGoesOn, to: awaitingInput},
 	{from: asking, on: timeout, to: idle},
 
 	// Steps.
@@ -129,6 +134,8 @@ func (m *machine) move(on event, next pending) transition {
 	t := m.transitions[i]
 	if t.withdraws {
 		m.withdraw()
+	} else if t.setsAside {
+		m.setAside()
 	}
 	if t.to != unchanged {
 		if t.to == working && on != writeEnds {
@@ -137,16 +144,6 @@ func (m *machine) move(on event, next pending) transition {
 		m.state, m.pending = t.to, next
 	}
 	return t
-}
-
-func (m *machine) withdraw() {
-	switch m.pending.Is.Pending.(type) {
-	case turn.Approval:
-		m.turn.Say(phrase.WithdrawnWrite)
-	case turn.Question:
-		m.turn.Say(phrase.Withdrawn)
-	}
-	m.turn.Reply.More = nil
 }
 
 // handle takes the conversation through an inbox item's event, and the steps that follow from it.
@@ -168,6 +165,7 @@ func (m *machine) apply(ctx context.Context, step turn.Step, err error) error {
 			step = turn.Done{}
 		}
 
+		m.supersede(step)
 		switch s := step.(type) {
 		case turn.Do:
 			m.move(intent, pending{})
@@ -177,6 +175,7 @@ func (m *machine) apply(ctx context.Context, step turn.Step, err error) error {
 			step, err = m.writes.Propose(ctx, s)
 		case turn.SignIn:
 			m.move(needsSignIn, pending{})
+			m.dropAside()
 			step, err = m.sendLink(ctx, s)
 		case turn.Again:
 			m.open(m.closed)
@@ -194,8 +193,11 @@ func (m *machine) apply(ctx context.Context, step turn.Step, err error) error {
 			m.item.Become(assistantItem, nil)
 			step = turn.Done{}
 		case turn.Done:
-			m.move(done, pending{})
-			return nil
+			if m.state != working || len(m.aside) == 0 {
+				m.move(done, pending{})
+				return nil
+			}
+			step, err = m.resume(ctx)
 		default:
 			return fmt.Errorf("a handler returned the step %T", step)
 		}

@@ -34,8 +34,11 @@ const (
 type storedState struct {
 	Version int        `json:"version"`
 	Pending pending    `json:"pending,omitzero"`
+	Aside   []pending  `json:"aside,omitempty"`
 	More    *turn.Page `json:"more,omitempty"`
 
+	// Meant is the last message as "Did you mean …?" would correct it.
+	Meant *channel.Message `json:"meant,omitempty"`
 	// Eliciting says that a running call has asked a question, and reads the answer itself.
 	Eliciting bool `json:"eliciting,omitempty"`
 	// Cancelled says that the /cancel in the inbox has stopped the last turn, which has answered it.
@@ -119,9 +122,11 @@ type machine struct {
 
 	state   state
 	pending pending
+	aside   []pending   // What comes back when the work ends, last first.
 	closed  pending     // What was pending when the work began.
 	intent  turn.Intent // The work at hand, which a sign-in would go on with.
 
+	meant     *channel.Message
 	found     storedState // When the turn began.
 	encoded   []byte      // The state as last committed.
 	eliciting bool
@@ -142,12 +147,13 @@ func (b *Bot) begin(item *dispatch.Turn) (m *machine, err error) {
 		return nil, fmt.Errorf("decode the state: %w", err)
 	}
 	m.state, m.pending, m.turn.Reply.More = m.found.Pending.state(), m.found.Pending, m.found.More
+	m.aside, m.meant = m.found.Aside, m.found.Meant
 	return m, nil
 }
 
 // current returns the state as the turn has left it so far.
 func (m *machine) current() storedState {
-	s := storedState{Pending: m.pending, More: m.turn.Reply.More}
+	s := storedState{Pending: m.pending, Aside: m.aside, Meant: m.meant, More: m.turn.Reply.More}
 	s.Pending.Overtaken = m.state == awaitingApproval && (m.pending.Overtaken || m.turn.Reply.Foreign)
 	return s
 }
@@ -158,7 +164,7 @@ func (m *machine) save(s storedState) {
 	t.Reply.Flush()
 	s.Version, s.Eliciting = stateVersion, m.eliciting
 	var encoded []byte
-	if !s.Pending.IsZero() || s.More != nil || s.Eliciting || s.Cancelled {
+	if !s.Pending.IsZero() || s.More != nil || s.Meant != nil || s.Eliciting || s.Cancelled {
 		encoded = turn.Encode(s)
 	}
 	if !bytes.Equal(encoded, m.encoded) {
@@ -177,7 +183,7 @@ func (m *machine) save(s storedState) {
 func (m *machine) send(ask turn.Ask) pending {
 	m.sayHowToAnswer()
 	text := m.turn.Reply.Take()
-	m.turn.Reply.Foreign = false
+	m.turn.Reply.Foreign, m.meant = false, nil
 	q := waitFor(ask.Question)
 	q.AskedAt = m.turn.Now()
 	q.ID = m.item.Send(channel.Reply{Text: text, Question: true, Choices: ask.Choices})
@@ -203,6 +209,7 @@ func (m *machine) explain(ctx context.Context, err error) error {
 	}
 	t.Reply.Foreign = t.Reply.Foreign || turn.ServerOf(err) != nil // The reply may quote the server.
 	t.Say(text)
+	m.rememberMeant(err)
 	return nil
 }
 

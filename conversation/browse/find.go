@@ -32,10 +32,10 @@ func Find(ctx context.Context, t *turn.Turn, find turn.Find) (turn.Step, error) 
 		case turn.Resources:
 			return startResource(ctx, t, f, find.Guided)
 		case turn.Prompts:
-			return fillBlanks(t, f, turn.ForPrompt, promptNamed(f.Catalog, f.Name).Arguments, find.Guided)
+			return fillBlanks(ctx, t, f, turn.ForPrompt, promptNamed(f.Catalog, f.Name).Arguments, find.Guided)
 		}
 		tool, _ := f.Catalog.Tool(f.Name)
-		return tools.Start(t, f.Connection.Server.Name, tool, f.Rest, find.Guided)
+		return tools.Start(ctx, t, f.Connection.Server.Name, tool, f.Rest, find.Guided)
 	})
 }
 
@@ -187,7 +187,7 @@ func (a answers) noSuch(t *turn.Turn, kind turn.Kind, typed string) error {
 		names = append(names, e.Title)
 	}
 	if meant, ok := nearest.Name(name, names); ok {
-		return wording[kind].Near(render.Name(name), render.Name(meant)).Err()
+		return wording[kind].Near(render.Name(name), render.Name(meant)).Suggesting(name, meant)
 	}
 	return wording[kind].NoSuch(render.Name(name)).Err()
 }

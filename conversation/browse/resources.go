@@ -56,18 +56,19 @@ func startResource(ctx context.Context, t *turn.Turn, f Found, guided bool) (tur
 		inQuery := regexp.MustCompile(`\{[?&][^}]*\b` + regexp.QuoteMeta(name) + `\b`).MatchString(f.Name)
 		blanks = append(blanks, mcpclient.PromptArgument{Name: name, Required: !inQuery})
 	}
-	return fillBlanks(t, f, turn.ForTemplate, blanks, guided)
+	return fillBlanks(ctx, t, f, turn.ForTemplate, blanks, guided)
 }
 
 func fillBlanks(
-	t *turn.Turn, f Found, purpose turn.Purpose, blanks []mcpclient.PromptArgument, guided bool,
+	ctx context.Context, t *turn.Turn, f Found, purpose turn.Purpose, blanks []mcpclient.PromptArgument, guided bool,
 ) (turn.Step, error) {
 	filled, err := form.Parse(tools.SchemaOf(blanks), f.Rest)
 	if err != nil {
 		return nil, err
 	}
 	tools.OfferExtras(filled, guided)
-	return tools.Fill(t, turn.Form{Form: filled, Purpose: purpose, Server: f.Connection.Server.Name, Name: f.Name})
+	server := f.Connection.Server.Name
+	return tools.Fill(ctx, t, turn.Form{Form: filled, Purpose: purpose, Server: server, Name: f.Name})
 }
 
 // Read shows the resource at a template's address.

@@ -74,7 +74,8 @@ func ask(ctx context.Context, t *turn.Turn, name, observed string) (turn.Step, e
 	} else {
 		t.Say(phrase.FeedbackIntro(server.Title))
 	}
-	return tools.Fill(t, turn.Form{Form: answers, Purpose: turn.ForProblem, Server: name, Name: server.Feedback.Submit})
+	f := turn.Form{Form: answers, Purpose: turn.ForProblem, Server: name, Name: server.Feedback.Submit}
+	return tools.Fill(ctx, t, f)
 }
 
 // Draft fits the three answers to the live schema, and asks for whatever else that requires.
@@ -91,7 +92,8 @@ func Draft(ctx context.Context, t *turn.Turn, answers turn.Problem) (turn.Step, 
 	for _, misfit := range misfits {
 		t.Say(turn.Describe(misfit))
 	}
-	return tools.Fill(t, turn.Form{Form: report, Purpose: turn.ForReport, Server: answers.Server, Name: answers.Tool})
+	f := turn.Form{Form: report, Purpose: turn.ForReport, Server: answers.Server, Name: answers.Tool}
+	return tools.Fill(ctx, t, f)
 }
 
 // Propose shows the report for approval, less what looks private.

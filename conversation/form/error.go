@@ -100,7 +100,7 @@ func unknownKey(parent path, key string, f *field) error {
 	typed, names := excerpt(parent.child(key).String()), f.Names()
 	f.Schema.Spend(stepsToRefuse)
 	if meant, ok := f.Nearest(key); ok {
-		return phrase.NearKey(typed, parent.child(meant).safe()).Err()
+		return phrase.NearKey(typed, parent.child(meant).safe()).Suggesting(key, meant)
 	}
 	if len(names) == 0 {
 		return phrase.NeedlessKey(typed).Err()

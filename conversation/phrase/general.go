@@ -123,5 +123,6 @@ var Damaged = map[string]Text{
 	"history": say("The history that I had stored for you was damaged, so I go on without it."),
 	"profile": say("The profile that I had stored for you was damaged, so I go on without it."),
 	"result":  say("The result that I had stored for you was damaged, so I go on without it."),
+	"shared":  say("What you sent just before was damaged in storage, so I go on without it."),
 	"file":    say("The file that I had stored for you was damaged, so I go on without it."),
 }

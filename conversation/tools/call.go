@@ -19,10 +19,12 @@ import (
 )
 
 // Start reads the arguments that were typed after a tool's name, and the file that came with them.
-func Start(t *turn.Turn, server string, tool mcpclient.Tool, typed string, guided bool) (turn.Step, error) {
+func Start(
+	ctx context.Context, t *turn.Turn, server string, tool mcpclient.Tool, typed string, guided bool,
+) (turn.Step, error) {
 	f, err := form.Parse(tool.Schema, typed)
 	if err == nil && t.Message.Attachment != nil {
-		err = attach(t, f.Attach)
+		err = attach(t, t.Message.Attachment, f.Attach)
 	}
 	if err != nil {
 		return nil, err
@@ -32,7 +34,7 @@ func Start(t *turn.Turn, server string, tool mcpclient.Tool, typed string, guide
 		heading := phrase.Heading(render.Line(render.Label(tool.Name), 80))
 		t.Say(heading, render.Quote(render.Line(tool.Description, 300)))
 	}
-	return Fill(t, turn.Form{Form: f, Purpose: turn.ForCall, Server: server, Name: tool.Name})
+	return Fill(ctx, t, turn.Form{Form: f, Purpose: turn.ForCall, Server: server, Name: tool.Name, Writes: !tool.ReadOnly})
 }
 
 // Call runs a read, and proposes anything else.
@@ -59,12 +61,25 @@ func Call(ctx context.Context, t *turn.Turn, call turn.Call) (turn.Step, error) 
 func OfferExtras(f *form.Form, guided bool) { f.Extras = guided || f.Next() != nil }
 
 // Fill starts on a form.
-func Fill(t *turn.Turn, f turn.Form) (turn.Step, error) { return proceed(t, f, phrase.CancelToStop) }
+func Fill(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, error) {
+	return proceed(ctx, t, f, phrase.CancelToStop)
+}
+
+// Resume goes on with a form that was set aside.
+func Resume(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, error) {
+	t.Reply.Flush()
+	t.Say(phrase.BackToForm(render.Line(render.Label(f.Name), 80)))
+	return Fill(ctx, t, f)
+}
 
 // proceed asks for the next thing that a form lacks or, once it is complete, uses it.
-func proceed(t *turn.Turn, f turn.Form, hint phrase.Text) (turn.Step, error) {
+func proceed(ctx context.Context, t *turn.Turn, f turn.Form, hint phrase.Text) (turn.Step, error) {
 	if prompt := f.Form.Next(); prompt != nil {
-		t.Say(prompt.Text, hint)
+		shared, err := offerShared(ctx, t, &f, prompt)
+		if err != nil {
+			return nil, err
+		}
+		t.Say(prompt.Text, shared, hint)
 		return turn.Ask{Question: f, Choices: prompt.Choices}, nil
 	}
 	arguments, err := f.Form.Arguments()
@@ -75,13 +90,17 @@ func proceed(t *turn.Turn, f turn.Form, hint phrase.Text) (turn.Step, error) {
 }
 
 // AnswerForm puts the message into the field that a form is asking for.
-func AnswerForm(ctx context.Context, t *turn.Turn, f turn.Form) (step turn.Step, err error) {
-	file := t.Message.Attachment
+func AnswerForm(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, error) {
+	m, err := answerOf(ctx, t, f)
+	if err != nil {
+		return turn.AskAgain(err)
+	}
+	file := m.Attachment
 	holdsFiles := f.Purpose == turn.ForCall || f.Purpose == turn.ForReport // Only a call can, until it leaves.
 	if spoken := file != nil && file.Voice && !f.Form.Next().WantsFile; holdsFiles && file != nil && !spoken {
-		err = attach(t, f.Form.AnswerWithFile)
+		err = attach(t, file, f.Form.AnswerWithFile)
 	} else {
-		err = enter(ctx, t, f.Form, t.Message)
+		err = enter(ctx, t, f.Form, m)
 	}
 	switch {
 	case errors.Is(err, form.ErrStopped):
@@ -89,16 +108,16 @@ func AnswerForm(ctx context.Context, t *turn.Turn, f turn.Form) (step turn.Step,
 	case err != nil:
 		return turn.AskAgain(err)
 	}
-	return proceed(t, f, phrase.Text{})
+	return proceed(ctx, t, f, phrase.Text{})
 }
 
-// attach holds the message's file, and lets a form find its place.
-func attach(t *turn.Turn, place func(placeholder string, file channel.Attachment) error) error {
-	placeholder, err := t.Files.Hold(t.Message.Attachment)
+// attach holds a file, and lets a form find its place.
+func attach(t *turn.Turn, file *channel.Attachment, place func(placeholder string, file channel.Attachment) error) error {
+	placeholder, err := t.Files.Hold(file)
 	if err != nil {
 		return err
 	}
-	return place(placeholder, *t.Message.Attachment)
+	return place(placeholder, *file)
 }
 
 // enter answers a form with the words of a message, a voice note or a text file.

@@ -119,7 +119,7 @@ func (a *Attendant) await(ctx context.Context, choices []channel.Choice) (channe
 			return channel.Message{}, err
 		}
 		in, err := t.Inbox.Await(ctx, question)
-		if _, _, isCommand := phrase.SplitCommand(in.Message.Text); isCommand {
+		if _, _, isCommand := phrase.SplitCommand(in.Message.Text); isCommand && !turn.IsShared(in.Message.Kind) {
 			err = errOtherCommand
 		}
 		if err != nil {
@@ -128,7 +128,7 @@ func (a *Attendant) await(ctx context.Context, choices []channel.Choice) (channe
 		}
 		t.Inbox.Take(in)
 		refusal := turn.Unusable(in.Message.Kind)
-		if refusal == nil {
+		if refusal == nil || turn.IsShared(in.Message.Kind) && choices == nil {
 			return in.Message, nil
 		}
 		t.Say(turn.Describe(refusal))

@@ -32,6 +32,11 @@ var (
 	errFileTooLarge = phrase.FileTooLarge(channel.MaxAttachment >> 20).Err()
 )
 
+// IsShared reports whether a message holds what someone else wrote, or a card: an answer at most, never a request.
+func IsShared(kind channel.Kind) bool {
+	return kind == channel.Forward || kind == channel.Contact || kind == channel.Location
+}
+
 // Hold keeps a file for a later call, and returns its placeholder.
 func (f *Files) Hold(file *channel.Attachment) (placeholder string, err error) {
 	if file.Size > channel.MaxAttachment {

@@ -54,6 +54,9 @@ type (
 		Purpose Purpose    `json:"purpose"`
 		Server  string     `json:"server"`
 		Name    string     `json:"name"` // Of the tool, prompt or template.
+
+		Writes       bool `json:"writes,omitempty"`        // By its tool's marks or name, it is no look-up.
+		OffersShared bool `json:"offers_shared,omitempty"` // A yes answers with what the user shared before.
 	}
 
 	// Ambiguity passes on a server's question about an argument.
@@ -127,7 +130,23 @@ func (q Form) Intent(arguments []byte) Intent {
 	case ForReport:
 		return Report{call}
 	}
-	return Call{Call: call}
+	filled := *q.Form
+	filled.Schema, q.Form = nil, &filled // Whatever takes it up again has the tool's own.
+	return Call{Call: call, From: &q}
+}
+
+// FormOf returns the form that a step asks about or has completed, or nil.
+func FormOf(step Step) *Form {
+	switch step := step.(type) {
+	case Ask:
+		if f, ok := step.Question.(Form); ok {
+			return &f
+		}
+	case Do:
+		call, _ := step.Intent.(Call)
+		return call.From
+	}
+	return nil
 }
 
 // Write is a write on its way from being proposed to being sent.
@@ -149,7 +168,7 @@ func (w Write) Intent() Intent {
 	if w.Origin == action.Model {
 		return Consult{}
 	}
-	return Call{w.Call, w.Idempotent}
+	return Call{Call: w.Call, Idempotent: w.Idempotent}
 }
 
 // Switchable returns the first write whose server has several workspaces, or the zero Write.

@@ -102,7 +102,8 @@ type (
 	// Call runs a tool.
 	Call struct {
 		action.Call
-		Idempotent bool // A key in its arguments keeps it from taking effect twice.
+		Idempotent bool  // A key in its arguments keeps it from taking effect twice.
+		From       *Form `json:",omitempty"` // The form that it was filled in with, if any.
 	}
 
 	// Read shows the resource at a template's address, with the arguments in its blanks.
