@@ -13,7 +13,7 @@ const minInterval = 15 // Minutes.
 type parser struct {
 	*reader
 	rule    Rule
-	half    string // "am" or "pm", where a word such as "evening" says so.
+	part    dayPart
 	mistake error
 }
 
@@ -28,7 +28,7 @@ func Parse(text string) (rule Rule, request string, err error) {
 	if p.try(p.qualifier) {
 		p.fail(phrase.CannotRepeatSo)
 	}
-	request = p.rest(text)
+	request = p.rest()
 	if request == "" {
 		p.fail(phrase.RequestMissing)
 	}
@@ -36,6 +36,16 @@ func Parse(text string) (rule Rule, request string, err error) {
 		return Rule{}, "", p.mistake
 	}
 	return p.rule, request, nil
+}
+
+// CutInterval reads how often, as in "every 30 minutes" or "hourly", at the start of a text, and returns the rest as
+// it was typed. If the text does not say, the Rule is zero. The error is a phrase.Refusal.
+func CutInterval(text string) (rule Rule, rest string, err error) {
+	p := parser{reader: newReader(text)}
+	if !p.try(func() bool { p.take("every", "each"); return p.interval() }) {
+		return Rule{}, p.rest(), nil
+	}
+	return p.rule, p.rest(), p.mistake
 }
 
 // fail keeps the first mistake.
@@ -104,7 +114,7 @@ func (p *parser) reject() bool {
 // calendar reads days and times, in either order.
 func (p *parser) calendar() {
 	dated := p.try(p.monthly) || p.try(p.weekly)
-	p.partOfDay()
+	p.part = p.dayPart()
 	timed := p.try(p.clock)
 	for timed && p.try(func() bool { return p.take(",", "and", "&") && p.clock() }) {
 		slices.Sort(p.rule.At)
@@ -113,7 +123,7 @@ func (p *parser) calendar() {
 		dated = p.peek() == "on" && p.try(p.monthly) || p.try(p.weekly)
 	}
 	switch {
-	case !timed && !dated && p.half == "":
+	case !timed && !dated && p.part == anyPart:
 		p.fail(phrase.WhenMissing)
 	case !timed:
 		p.fail(phrase.TimeMissing)

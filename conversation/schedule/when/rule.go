@@ -2,7 +2,6 @@
 package when
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -32,7 +31,7 @@ func weekdays() []time.Weekday {
 func (r Rule) Words() phrase.Text {
 	var clocks []string
 	for _, at := range r.At {
-		clocks = append(clocks, fmt.Sprintf("%02d:%02d", at/60, at%60))
+		clocks = append(clocks, clockOf(at))
 	}
 	switch times := phrase.And(clocks); {
 	case r.Minutes%60 != 0:

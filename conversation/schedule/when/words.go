@@ -10,19 +10,22 @@ import (
 	"valet/conversation/phrase"
 )
 
+var words = &phrase.TimeWords
+
 // maxWords is more than any rule takes. What follows is the request, and is not looked at.
 const maxWords = 64
 
 // reader walks the start of a text as words in lower case. A number with its ":" or "." is one
 // word, as is a run of letters; "8:30pm" is two.
 type reader struct {
+	text  string
 	words []string
 	ends  []int // Where each word ends in the text.
 	at    int
 }
 
 func newReader(text string) *reader {
-	r := &reader{}
+	r := &reader{text: text}
 	for at := 0; len(r.words) < maxWords; {
 		rest := strings.TrimLeftFunc(text[at:], phrase.IsBlank)
 		if rest == "" {
@@ -63,19 +66,47 @@ func (r *reader) peek() string {
 	return ""
 }
 
-// take steps over the next word if it is one of these.
-func (r *reader) take(words ...string) bool {
-	found := slices.Contains(words, r.peek())
-	if found {
-		r.at++
+// take steps over the longest of these that comes next. One may be several words.
+func (r *reader) take(entries ...string) bool {
+	longest := 0
+	for _, entry := range entries {
+		size := 0
+		for word := range strings.SplitSeq(entry, " ") {
+			if r.at+size >= len(r.words) || r.words[r.at+size] != word {
+				size = 0
+				break
+			}
+			size++
+		}
+		longest = max(longest, size)
 	}
-	return found
+	r.at += longest
+	return longest > 0
 }
 
-func (r *reader) skip(words ...string) {
-	for slices.Contains(words, r.peek()) {
+func (r *reader) skip(entries ...string) {
+	for more := true; more; {
+		more = r.take(entries...)
+	}
+}
+
+// skipPunctuation skips "" too, which is what is left of a full stop.
+func (r *reader) skipPunctuation() { r.skip(",", "", "!", "·") }
+
+// ended reports whether only punctuation is left.
+func (r *reader) ended() bool {
+	r.skipPunctuation()
+	return phrase.Trim(r.unread()) == ""
+}
+
+// passBytes steps over the words in so many bytes, not counting the blanks before them.
+func (r *reader) passBytes(size int) bool {
+	end := len(r.text) - len(strings.TrimLeftFunc(r.unread(), phrase.IsBlank)) + size
+	start := r.at
+	for r.at < len(r.ends) && r.ends[r.at] <= end {
 		r.at++
 	}
+	return r.at > start
 }
 
 // try steps back if read finds nothing.
@@ -90,35 +121,33 @@ func (r *reader) try(read func() bool) bool {
 
 // number reads a whole number, in digits or as a word.
 func (r *reader) number() (int, bool) {
-	n, err := strconv.ParseUint(r.peek(), 10, 20)
-	if err != nil {
-		spelt := strings.Fields("one two three four five six seven eight nine ten eleven twelve")
-		n = uint64(slices.Index(spelt, r.peek()) + 1)
-		if n == 0 {
-			return 0, false
-		}
+	if n, err := strconv.ParseUint(r.peek(), 10, 20); err == nil {
+		r.at++
+		return int(n), true
 	}
-	r.at++
-	return int(n), true
+	i := r.takeAny(words.Numbers[:])
+	return i + 1, i >= 0
 }
 
-// weekday reads a day's name, its plural or an abbreviation.
 func (r *reader) weekday() (time.Weekday, bool) {
-	word := strings.TrimSuffix(r.peek(), "s")
-	for day := range time.Weekday(7) {
-		if len(word) >= 3 && strings.HasPrefix(strings.ToLower(day.String()), word) {
-			r.at++
-			return day, true
-		}
-	}
-	return 0, false
+	i := r.takeAny(words.Weekdays[:])
+	return time.Weekday(i), i >= 0
 }
 
-// rest is the text after the words that were read.
-func (r *reader) rest(text string) string {
-	if r.at > 0 {
-		text = text[r.ends[r.at-1]:]
-	}
-	separates := func(r rune) bool { return phrase.IsBlank(r) || strings.ContainsRune(",:;.-–—", r) }
-	return strings.TrimSpace(strings.TrimLeftFunc(text, separates))
+// takeAny steps over one of several meanings, and returns its index or -1.
+func (r *reader) takeAny(meanings []phrase.Words) int {
+	return slices.IndexFunc(meanings, func(entries phrase.Words) bool { return r.take(entries...) })
 }
+
+// unread is the text after the words that were read.
+func (r *reader) unread() string {
+	if r.at == 0 {
+		return r.text
+	}
+	return r.text[r.ends[min(r.at, len(r.ends))-1]:]
+}
+
+// rest is unread without the punctuation that sets it off.
+func (r *reader) rest() string { return strings.TrimSpace(strings.TrimLeftFunc(r.unread(), separates)) }
+
+func separates(r rune) bool { return phrase.IsBlank(r) || strings.ContainsRune(",:;.-–—", r) }

@@ -1,0 +1,277 @@
+package when
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"valet/conversation/phrase"
+)
+
+const dateLayout = "2 Jan 2006"
+
+// date is a day of the calendar as it was typed. What was left out is zero.
+type date struct{ year, month, day int }
+
+// span is one or more whole days. Each is a midnight in UTC, whose clock never changes.
+type span struct{ first, last time.Time }
+
+func oneDay(day time.Time) *span { return &span{day, day} }
+
+// midnight is the day that t's clock shows.
+func midnight(t time.Time) time.Time { return dayOf(t.Year(), int(t.Month()), t.Day()) }
+
+func dayOf(year, month, day int) time.Time {
+	return time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+}
+
+func (p *momentParser) readDate() bool {
+	p.take(words.On...)
+	if p.span == nil && p.dates == nil {
+		if p.day == nil && p.try(p.readDistance) {
+			return true
+		}
+		p.take(words.The...)
+		if p.try(p.readNumericDate) || p.try(p.readNamedDate) || p.try(p.readSpan) {
+			return true
+		}
+	}
+	if p.day != nil {
+		return false
+	}
+	step, _ := p.readStep()
+	day, found := p.weekday()
+	if found {
+		p.day, p.step = &day, step
+	}
+	return found
+}
+
+func (p *momentParser) readStep() (step int, found bool) {
+	if i := p.takeAny([]phrase.Words{words.Last, words.This, words.Next}); i >= 0 {
+		return i - 1, true
+	}
+	return 0, false
+}
+
+// readSpan reads "tomorrow", "tonight", "next week" or "end of the month".
+func (p *momentParser) readSpan() bool {
+	today := midnight(p.Now)
+	for ahead, names := range words.Days {
+		if p.take(names...) {
+			p.span = oneDay(today.AddDate(0, 0, ahead))
+			return true
+		}
+	}
+	if p.take(words.Tonight...) {
+		p.span, p.part = oneDay(today), night
+		return true
+	}
+	start, end := p.take(words.StartOf...), p.take(words.EndOf...)
+	p.take(words.The...)
+	step, stepped := p.readStep()
+	monday := today.AddDate(0, 0, 7*step-sinceMonday(today.Weekday()))
+	year, month := today.Year(), int(today.Month())
+	var s span
+	switch {
+	case p.take(words.Weekend...):
+		s = span{monday.AddDate(0, 0, 5), monday.AddDate(0, 0, 6)}
+	case !stepped && !start && !end:
+		return false
+	case p.take(words.Week...):
+		s = span{monday, monday.AddDate(0, 0, 6)}
+	case p.take(words.Month...):
+		s = span{dayOf(year, month+step, 1), dayOf(year, month+step+1, 0)}
+	case p.take(words.Year...):
+		s = span{dayOf(year+step, 1, 1), dayOf(year+step, 12, 31)}
+	default:
+		part := p.dayPart()
+		if part == anyPart || step > 0 {
+			return false
+		}
+		s, p.part = *oneDay(today.AddDate(0, 0, step)), part
+	}
+	if p.span = &s; start {
+		s.last = s.first
+	} else if end {
+		s.first = s.last
+	}
+	return true
+}
+
+func sinceMonday(day time.Weekday) int { return (int(day) + 6) % 7 }
+
+// readNumericDate reads "2031-03-04", "4/3/2031", "4.3.31" or "4/3". With its year last, either may be the month.
+func (p *momentParser) readNumericDate() bool {
+	parts := strings.Split(p.peek(), ".")
+	p.at++
+	if len(parts) == 2 && len(parts[1]) == 2 && !p.DayOnly {
+		return false // A time.
+	}
+	separator := p.peek()
+	for len(parts) < 3 && (separator == "/" || separator == "-") && p.try(func() bool {
+		return p.take(separator) && isNumber(p.peek(), 1, 4)
+	}) {
+		parts = append(parts, p.peek())
+		p.at++
+	}
+	// "2031 03 04"
+	for spaced := len(parts) == 1 && p.whole; spaced && len(parts) < 3 && isNumber(p.peek(), 1, 4); p.at++ {
+		parts, separator = append(parts, p.peek()), "-"
+	}
+	var n [3]int
+	for i, part := range parts {
+		if i >= len(n) || !isNumber(part, 1, 4) {
+			return false
+		}
+		n[i], _ = strconv.Atoi(part)
+	}
+	switch {
+	case len(parts) < 2 || len(parts) == 2 && separator == "-" && !p.DayOnly && len(parts[0]) != 4:
+		return false // "9-17" is hours.
+	case len(parts[0]) == 4 && n[1] > 0 && (len(parts) == 2 || n[2] > 0):
+		p.dates = []date{{n[0], n[1], n[2]}}
+	case n[0] == 0 || n[1] == 0 || len(parts) == 3 && len(parts[2])%2 != 0:
+		return false
+	default:
+		if len(parts) == 3 && len(parts[2]) == 2 {
+			short, _ := time.Parse("06", parts[2])
+			n[2] = short.Year()
+		}
+		p.dates = slices.Compact([]date{{n[2], n[1], n[0]}, {n[2], n[0], n[1]}})
+	}
+	return true
+}
+
+func isNumber(word string, fewest, most int) bool {
+	return fewest <= len(word) && len(word) <= most && strings.Trim(word, "0123456789") == ""
+}
+
+// readNamedDate reads "5 Jan", "January 5th, 2031", "4-Mar-2031", "March 2031" or "the 5th".
+func (p *momentParser) readNamedDate() bool {
+	var d date
+	ordinal := false
+	readDay := func() bool {
+		if !isNumber(p.peek(), 1, 2) {
+			return false
+		}
+		day, _ := p.number()
+		if ordinal = p.take(words.Ordinal...); p.take(words.AM...) || p.take(words.PM...) || day == 0 {
+			return false
+		}
+		d.day = day
+		return true
+	}
+	after := func(read func() bool) bool {
+		return p.try(func() bool { p.skipPunctuation(); p.take("-", "/"); p.take(words.Of...); return read() })
+	}
+	readMonth := func() bool {
+		d.month = 1 + p.takeAny(words.Months[:])
+		return d.month > 0
+	}
+	if p.try(readDay) {
+		if !after(readMonth) && (!ordinal || !p.whole && !p.saidArticle(2)) {
+			return false
+		}
+	} else if !readMonth() || !after(func() bool { p.take(words.The...); return readDay() }) && !p.whole {
+		return false
+	}
+	after(func() bool {
+		if year, _ := strconv.Atoi(p.peek()); d.month > 0 && isNumber(p.peek(), 4, 4) && (p.whole || year/100 == 20) {
+			d.year = year
+			p.at++
+		}
+		return d.year > 0
+	})
+	p.dates = []date{d}
+	return true
+}
+
+// saidArticle reports whether "the" came before the last so many words.
+func (r *reader) saidArticle(back int) bool {
+	return r.at > back && words.The.Has(r.words[r.at-back-1])
+}
+
+// days returns the days that are meant by a date, or by the other words if it is zero. at is the time of day.
+func (p *momentParser) days(named date, at time.Duration, zone *time.Location) (*span, error) {
+	from, lean := p.Now.In(zone), p.Lean
+	if !p.After.IsZero() {
+		from, lean = p.After.In(zone), Ahead
+	}
+	today := midnight(from)
+	var candidates []*span
+	switch {
+	case p.span != nil && p.day != nil:
+		ahead := sinceMonday(*p.day) - sinceMonday(p.span.first.Weekday())
+		if day := p.span.first.AddDate(0, 0, (ahead+7)%7); !day.After(p.span.last) {
+			return oneDay(day), nil
+		}
+		return nil, otherWeekday(p.span.first)
+	case p.span != nil:
+		return p.span, nil
+	case named != date{}:
+		return p.dated(named, today, lean)
+	case p.day != nil:
+		if p.step != 0 {
+			today = midnight(p.Now.In(zone)).AddDate(0, 0, p.step)
+		}
+		day := today.AddDate(0, 0, (int(*p.day)-int(today.Weekday())+7)%7)
+		if (p.step < 0 || p.step == 0 && lean == Behind) && day.After(today) {
+			day = day.AddDate(0, 0, -7)
+		}
+		candidates = []*span{oneDay(day), oneDay(day.AddDate(0, 0, 7)), oneDay(day.AddDate(0, 0, -7))}
+	default:
+		candidates = []*span{oneDay(today), oneDay(today.AddDate(0, 0, 1)), oneDay(today.AddDate(0, 0, -1))}
+	}
+	switch t := instant(candidates[0].first.Add(at), zone); {
+	case p.step != 0 || p.time == nil && !p.guessing:
+	case lean == Ahead && t.Before(from):
+		return candidates[1], nil
+	case lean == Behind && t.After(from):
+		return candidates[2], nil
+	}
+	return candidates[0], nil
+}
+
+// dated gives a date the year or month that it lacks.
+func (p *momentParser) dated(d date, today time.Time, lean Lean) (*span, error) {
+	const reach = 4 // Years or months to each side: enough to find a 29 February.
+	var candidates []*span
+	for i := -reach; i <= reach; i++ {
+		year, month := cmp.Or(d.year, today.Year()+i), d.month
+		if d.month == 0 {
+			year, month = today.Year(), int(today.Month())+i
+		}
+		first := dayOf(year, month, max(d.day, 1))
+		if d.day == 0 && d.month <= 12 {
+			candidates = append(candidates, &span{first, first.AddDate(0, 1, -1)})
+		} else if first.Day() == d.day && d.month <= 12 {
+			candidates = append(candidates, oneDay(first))
+		}
+	}
+	if len(candidates) == 0 {
+		return nil, phrase.NoSuchDay.Err()
+	}
+	if lean == Near && d.month != 0 {
+		today = today.AddDate(0, -3, 0)
+	}
+	if lean == Behind {
+		slices.Reverse(candidates)
+	}
+	best := max(0, slices.IndexFunc(candidates, func(s *span) bool {
+		return lean == Behind && !s.first.After(today) || lean != Behind && !s.last.Before(today)
+	}))
+	// The weekday in "Mon 4 Jan" settles which year is meant.
+	for _, s := range []*span{candidates[best], candidates[max(best-1, 0)]} {
+		if p.day == nil || *p.day == s.first.Weekday() {
+			return s, nil
+		}
+	}
+	return nil, otherWeekday(candidates[best].first)
+}
+
+func otherWeekday(day time.Time) error {
+	return phrase.OtherWeekday(day.Format(dateLayout), day.Weekday()).Err()
+}

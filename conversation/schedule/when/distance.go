@@ -1,0 +1,121 @@
+package when
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"valet/conversation/phrase"
+)
+
+// maxCount keeps any number of hours within a time.Duration.
+const maxCount = 100_000
+
+// distance is a length of time. Days and months are the calendar's, whatever the clocks do.
+type distance struct {
+	months, days int
+	elapsed      time.Duration
+}
+
+// readDistance reads "now", "in 2 hours", "3 days ago" or "the last 7 days".
+func (p *momentParser) readDistance() bool {
+	var d distance
+	sign, since := 1, false
+	if !p.take(words.Now...) {
+		ahead := p.take(words.In...)
+		since = p.try(func() bool { p.take(words.The...); return p.take(words.Last...) })
+		if !p.amounts(&d) {
+			return false
+		}
+		if since || !ahead && p.take(words.Ago...) {
+			sign = -1
+		} else if !p.take(words.FromNow...) && !ahead {
+			return false
+		}
+	}
+	today := midnight(p.Now)
+	day := addMonths(today, sign*d.months).AddDate(0, 0, sign*d.days)
+	if d.elapsed == 0 && d != (distance{}) {
+		if p.span = oneDay(day); since {
+			p.span.last = today
+		}
+		return true
+	}
+	if p.time != nil {
+		return false
+	}
+	p.elapsed = new(day.Sub(today) + time.Duration(sign)*d.elapsed)
+	return true
+}
+
+// addMonths stops at the end of a short month.
+func addMonths(day time.Time, months int) time.Time {
+	last := dayOf(day.Year(), int(day.Month())+months+1, 0)
+	return dayOf(last.Year(), int(last.Month()), min(day.Day(), last.Day()))
+}
+
+// amounts reads "2 hours", "an hour and a half" or "1 day 6h".
+func (r *reader) amounts(d *distance) (found bool) {
+	for r.try(func() bool {
+		if found && !r.take(words.And...) && words.The.Has(r.peek()) {
+			return false // "In 10 minutes a second look".
+		}
+		return r.amount(d)
+	}) {
+		found = true
+	}
+	return found
+}
+
+func (r *reader) amount(d *distance) bool {
+	if hours, minutes, joined := strings.Cut(r.peek(), "h"); joined && isNumber(hours, 1, 3) && isNumber(minutes, 1, 2) {
+		elapsed, _ := time.ParseDuration(r.peek() + "m") // Both parts are numbers.
+		d.elapsed += elapsed
+		r.at++
+		r.take(words.Minutes...)
+		return true
+	}
+	count, found := r.count()
+	if !found {
+		return false
+	}
+	half := r.take(words.AndAHalf...)
+	for _, unit := range []struct {
+		names phrase.Words
+		distance
+	}{
+		{words.Seconds, distance{elapsed: time.Second}}, {words.Minutes, distance{elapsed: time.Minute}},
+		{words.Hours, distance{elapsed: time.Hour}}, {words.Day, distance{days: 1}}, {words.Week, distance{days: 7}},
+		{words.Month, distance{months: 1}}, {words.Year, distance{months: 12}},
+	} {
+		if !r.take(unit.names...) {
+			continue
+		}
+		if half || r.take(words.AndAHalf...) {
+			count += 0.5
+		}
+		whole := int(count)
+		if unit.elapsed == 0 && (count != float64(whole) || whole*unit.months > 1200) {
+			return false
+		}
+		d.months, d.days = d.months+whole*unit.months, d.days+whole*unit.days
+		d.elapsed += time.Duration(count * float64(unit.elapsed))
+		return true
+	}
+	return false
+}
+
+// count reads "2", "two", "1.5", "an" or "half an".
+func (r *reader) count() (float64, bool) {
+	if n, found := r.number(); found {
+		return float64(n), n <= maxCount
+	} else if r.take(words.Half...) {
+		return 0.5, true
+	} else if r.take(words.The...) {
+		return 1, true
+	}
+	word := r.peek()
+	n, err := strconv.ParseFloat(word, 64)
+	r.at++
+	return n, err == nil && isDigit(word[0]) && n <= maxCount
+}

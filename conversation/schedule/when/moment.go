@@ -1,0 +1,294 @@
+package when
+
+import (
+	"cmp"
+	"strings"
+	"time"
+	"unicode"
+
+	"valet/conversation/phrase"
+)
+
+// Moment is a date, a time of day, or both.
+type Moment struct {
+	Time      time.Time // Without a time of day, the start of the first day.
+	End       time.Time // Without a time of day, the last second of the last day: "next week" has seven.
+	HasDate   bool
+	HasClock  bool
+	Universal bool // It is the same instant wherever it is said, as "in 2 hours" and "5 Jan 2031 9:00 UTC" are.
+	FixedDate bool // It names its day in full, so that the day is the same whenever it is said.
+
+	words string
+}
+
+// Lean says which of the days that "Friday" or "5 Jan" fits is meant.
+type Lean int
+
+// The ways to lean.
+const (
+	Near   Lean = iota // The coming weekday, today for a time, and a date from three months ago on.
+	Ahead              // The first that has not passed.
+	Behind             // The last that has begun.
+)
+
+// Context is what a moment is read against.
+type Context struct {
+	Now     time.Time // In the user's zone.
+	Lean    Lean
+	After   time.Time // If set, a moment that leaves its day open is the first from then on, as an event's end is.
+	DayOnly bool      // A date is expected, so "15.03" is not a time.
+}
+
+// ErrNoMoment is the error for a text that is no date or time at all.
+var ErrNoMoment = phrase.NoMoment.Err()
+
+// AmbiguousError is the error for "3/4" or "at 9". It wraps a phrase.Refusal.
+type AmbiguousError struct {
+	Readings []string // Read takes each of them.
+}
+
+func (e *AmbiguousError) Error() string { return e.Unwrap().Error() }
+func (e *AmbiguousError) Unwrap() error { return phrase.WhichReading(phrase.Or(e.Readings)).Err() }
+
+// maxMoment is more bytes than any moment takes.
+const maxMoment = 120
+
+// Read reads a text that is a moment and nothing else. The error is, or wraps, a phrase.Refusal.
+func Read(text string, c Context) (Moment, error) {
+	if len(text) > maxMoment {
+		return Moment{}, ErrNoMoment
+	}
+	p := momentParser{reader: newReader(text), Context: c, whole: true}
+	if !p.read() || !p.ended() {
+		return Moment{}, ErrNoMoment
+	}
+	return only(p.readings())
+}
+
+// Cut finds the coming moment at the start or the end of a text, and returns the other words as they were typed.
+// now is in the user's zone. A day alone means 9:00, and an hour that could be am or pm the one in waking hours, so
+// the caller must show the result. The error is, or wraps, a phrase.Refusal.
+func Cut(text string, now time.Time) (at time.Time, rest string, err error) {
+	p := momentParser{reader: newReader(text), Context: Context{Now: now, Lean: Ahead}, guessing: true}
+	p.skip(words.BeforeReminder...)
+	text = p.rest()
+	rest, end := text, p
+	if p.try(p.read) {
+		p.skip(words.BeforeReminder...)
+		rest = p.rest()
+	}
+	// "Tomorrow call Sam at 9" has a part at each end, but "Sun cream tomorrow at 9" has not.
+	if !p.complete() {
+		if before, found := end.readEnd(text); found && end.complete() {
+			p, rest = end, before
+		} else if before, found := p.readEnd(rest); found {
+			rest = before
+		}
+	}
+	if !p.hasDate() && !p.hasClock() {
+		return time.Time{}, "", ErrNoMoment
+	}
+	m, err := only(p.readings())
+	if err == nil && m.Time.Before(now) {
+		err = phrase.MomentPassed(m.Time.In(now.Location())).Err()
+	}
+	return m.Time.In(now.Location()), rest, err
+}
+
+// readEnd adds the longest moment that text ends with, and returns the words before it.
+func (p *momentParser) readEnd(text string) (before string, found bool) {
+	afterSpace := true
+	for i, r := range text {
+		if afterSpace && len(text)-i <= maxMoment {
+			end := *p
+			if end.reader = newReader(text[i:]); end.read() && end.ended() {
+				*p = end
+				return strings.TrimRightFunc(text[:i], separates), true
+			}
+		}
+		afterSpace = unicode.IsSpace(r)
+	}
+	return "", false
+}
+
+func only(readings []Moment, err error) (Moment, error) {
+	if err != nil {
+		return Moment{}, err
+	} else if len(readings) == 1 {
+		return readings[0], nil
+	}
+	var ambiguous AmbiguousError
+	for _, m := range readings {
+		ambiguous.Readings = append(ambiguous.Readings, m.words)
+	}
+	return Moment{}, &ambiguous
+}
+
+// said is the parts of a moment, each of which is said at most once and in any order.
+type said struct {
+	elapsed *time.Duration // From now.
+	dates   []date         // Several if it is ambiguous.
+	span    *span
+	day     *time.Weekday
+	step    int // -1 for "last Friday", 1 for "next Friday".
+	time    *clock
+	part    dayPart
+	zone    *time.Location // Nil for the user's.
+}
+
+func (s said) hasDate() bool  { return s.dates != nil || s.span != nil || s.day != nil }
+func (s said) hasClock() bool { return s.time != nil || s.elapsed != nil }
+func (s said) complete() bool { return s.hasDate() && s.time != nil || s.elapsed != nil }
+
+type momentParser struct {
+	*reader
+	Context
+	said
+	whole    bool // Nothing but the moment is there, so a bare number is an hour.
+	guessing bool
+}
+
+func (p *momentParser) read() (found bool) {
+	for p.elapsed == nil && p.try(p.readPart) {
+		found = true
+	}
+	return found
+}
+
+func (p *momentParser) readPart() bool {
+	p.skipPunctuation()
+	if p.try(p.readDate) {
+		return true
+	}
+	if p.part == anyPart && p.hasDate() && p.time == nil {
+		if p.part = p.dayPart(); p.part != anyPart {
+			return true
+		}
+	}
+	if p.time != nil {
+		return p.readZone()
+	}
+	if p.dates != nil {
+		p.take("t", "-") // As in ISO 8601.
+	}
+	c, found := p.clock()
+	if !found || !c.evident() && (!p.whole || c.hour > 23 || p.DayOnly) {
+		return false
+	}
+	p.time = &c
+	p.try(p.readZone)
+	return true
+}
+
+// readZone reads "UTC", "+02:00", "JST" or, at the very end, any place.
+func (p *momentParser) readZone() bool {
+	if p.zone != nil {
+		return false
+	}
+	rest := strings.TrimLeftFunc(p.unread(), phrase.IsBlank)
+	name, _ := phrase.FirstWord(rest)
+	name = strings.TrimRight(name, ",.")
+	for _, months := range []int{0, 4, 8} {
+		if own, _ := p.Now.AddDate(0, months, 0).Zone(); name != "UTC" && name == own {
+			p.zone = p.Now.Location()
+			return p.passBytes(len(name))
+		}
+	}
+	if p.whole {
+		if zone, err := Zone(strings.Trim(rest, "().")); err == nil {
+			p.zone = zone
+			return p.passBytes(len(rest))
+		}
+	}
+	folded := strings.ToLower(name)
+	named := strings.HasPrefix(folded, "utc") || strings.HasPrefix(folded, "gmt") || strings.HasPrefix(name, "+")
+	abbreviated := (len(name) == 3 || len(name) == 4) && strings.HasSuffix(name, "T") && name == strings.ToUpper(name)
+	if named || abbreviated || name == "Z" {
+		if zone, err := Zone(name); err == nil {
+			p.zone = zone
+			return p.passBytes(len(name))
+		}
+	}
+	return false
+}
+
+// readings returns every moment that the words may mean.
+func (p *momentParser) readings() (all []Moment, err error) {
+	if p.elapsed != nil {
+		at := p.Now.Add(*p.elapsed).Truncate(time.Second)
+		return []Moment{{Time: at, HasDate: true, HasClock: true, Universal: true}}, nil
+	}
+	times, err := p.timesOfDay()
+	if err != nil {
+		return nil, err
+	}
+	zone := cmp.Or(p.zone, p.Now.Location())
+	dates := p.dates
+	if dates == nil {
+		dates = []date{{}}
+	}
+	for _, named := range dates {
+		for _, at := range times {
+			days, mistake := p.days(named, at, zone)
+			if mistake != nil {
+				err = cmp.Or(err, mistake)
+				continue
+			}
+			m := Moment{HasDate: p.hasDate(), HasClock: p.time != nil, FixedDate: named.year != 0}
+			m.Time, m.End = instant(days.first.Add(at), zone), instant(days.last.AddDate(0, 0, 1), zone).Add(-time.Second)
+			m.Universal, m.words = m.FixedDate && p.zone != nil, p.spell(m)
+			all = append(all, m)
+		}
+	}
+	if p.guessing && len(times) == 2 && len(all) == 2 {
+		return []Moment{waking(all[0], all[1], p.Now)}, nil
+	} else if len(all) == 0 {
+		return nil, err
+	}
+	return all, nil
+}
+
+// firstWakingHour is the earliest hour that is taken for the morning when it could be either.
+const firstWakingHour = 7
+
+func (p *momentParser) timesOfDay() ([]time.Duration, error) {
+	if p.time == nil && p.guessing {
+		hour := [...]time.Duration{anyPart: 9, morning: 9, afternoon: 14, evening: 18, night: 20}[p.part]
+		return []time.Duration{hour * time.Hour}, nil
+	} else if p.time == nil {
+		return []time.Duration{0}, nil
+	}
+	times, err := p.time.readings(p.part)
+	switch c := p.time; {
+	case err != nil:
+		return nil, err
+	case cmp.Or(c.part, p.part) == night && times[0] < 6*time.Hour && p.hasDate():
+		times[0] += 24 * time.Hour // Friday's midnight is at its end.
+	case len(times) == 1 && cmp.Or(c.part, p.part) == anyPart && c.hour < firstWakingHour && c.typed[0] != '0':
+		times = append(times, times[0]+12*time.Hour) // Few who type "3:30" mean the night.
+	}
+	return times, nil
+}
+
+// waking chooses between an hour's am and its pm.
+func waking(am, pm Moment, now time.Time) Moment {
+	if am.Time.Hour() < firstWakingHour || am.Time.Before(now) || pm.Time.Before(am.Time) {
+		return pm
+	}
+	return am
+}
+
+// spell writes a moment so that it has one reading.
+func (p *momentParser) spell(m Moment) string {
+	var parts []string
+	if m.HasDate {
+		parts = append(parts, m.Time.Format(dateLayout))
+	}
+	if m.HasClock {
+		parts = append(parts, m.Time.Format("15:04"))
+	}
+	if p.zone != nil {
+		parts = append(parts, m.Time.Format("UTC-07:00"))
+	}
+	return strings.Join(parts, " ")
+}
