@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"valet/conversation/record"
 	"valet/conversation/render"
 	"valet/internal/config"
 	"valet/internal/loose"
@@ -94,7 +95,7 @@ func ReadAccount(rules config.Context, result *Result) Guess[Account] {
 	if whole == nil {
 		whole, _ = json.Marshal(result.Text()) // A string always encodes.
 	}
-	whole = withoutVolatile(whole)
+	whole = record.WithoutVolatile(whole)
 	a := Account{Matched: map[string]string{}, Context: string(whole), Snapshot: snapshot{}}
 	root := loose.AsObject(whole)
 	rest, complete := root, true
@@ -153,20 +154,20 @@ func findAccount(rules config.Context, whole json.RawMessage, root loose.Object)
 }
 
 func (a *Account) readPerson(person subject) {
-	record := loose.AsObject(person.value)
+	fields := loose.AsObject(person.value)
 	a.Person = nameOf(person.value)
-	email := cmp.Or(loose.Text(record.Get("email")), loose.Text(person.fields.Get(person.key+"email")))
-	if id := cmp.Or(person.id(), loose.Text(record.Get("user_id", "sub"))); id != "" {
-		a.PersonKey = digest([]byte("id " + id))
+	email := cmp.Or(loose.Text(fields.Get("email")), loose.Text(person.fields.Get(person.key+"email")))
+	if id := cmp.Or(person.id(), loose.Text(fields.Get("user_id", "sub"))); id != "" {
+		a.PersonKey = record.Digest([]byte("id " + id))
 	} else if email != "" {
-		a.PersonKey = digest([]byte("email " + strings.ToLower(email)))
+		a.PersonKey = record.Digest([]byte("email " + strings.ToLower(email)))
 	}
-	a.Snapshot.identify("person", a.PersonKey, recordName(record), loose.Text(person.value))
+	a.Snapshot.identify("person", a.PersonKey, record.Label(person.value), loose.Text(person.value))
 }
 
 // readName takes the account's name from one record, or from the active one of a list.
 func (a *Account) readName(account subject, root loose.Object) {
-	identity := []string{account.id(), recordName(loose.AsObject(account.value)), loose.Text(account.value)}
+	identity := []string{account.id(), record.Label(account.value), loose.Text(account.value)}
 	if list := loose.AsList(account.value); list == nil {
 		a.Name = nameOf(account.value)
 	} else {
@@ -250,24 +251,12 @@ func without(o, fields loose.Object, depth int) loose.Object {
 	return rest
 }
 
-// recordName returns what a record is called, or "".
-func recordName(o loose.Object) string {
-	first, last := o.Get("first_name", "given_name"), o.Get("last_name", "family_name", "surname")
-	name := cmp.Or(loose.Text(o.Get(loose.NameKeys...)), strings.TrimSpace(loose.Text(first)+" "+loose.Text(last)))
-	for _, key := range o.Keys() { // Such as legal_name or workspaceName.
-		if name == "" && strings.HasSuffix(loose.Fold(key), "name") {
-			name = loose.Text(o[key])
-		}
-	}
-	return cmp.Or(name, loose.Text(o.Get("email")))
-}
-
 // recordID returns the id of a record of some kind, such as "workspace", or "".
 func recordID(o loose.Object, kind string) string { return loose.Text(o.Get(kind+"_id", "id", "uuid")) }
 
 // nameOf words a record by its name, and anything else as it is.
 func nameOf(value json.RawMessage) string {
-	if name := recordName(loose.AsObject(value)); name != "" {
+	if name := record.Label(value); name != "" {
 		return render.Line(name, nameLength)
 	}
 	return render.Summary(value, nameLength)
@@ -275,13 +264,13 @@ func nameOf(value json.RawMessage) string {
 
 // spell words every field of a record, even of one that has a name.
 func spell(value json.RawMessage, length int) string {
-	record := loose.AsObject(value)
-	if len(record) == 0 {
+	fields := loose.AsObject(value)
+	if len(fields) == 0 {
 		return render.Summary(value, length)
 	}
 	var parts []string
-	for _, key := range record.Keys() {
-		if part := render.Summary(loose.Object{key: record[key]}.Encode(), length); part != "" {
+	for _, key := range fields.Keys() {
+		if part := render.Summary(loose.Object{key: fields[key]}.Encode(), length); part != "" {
 			parts = append(parts, part)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"valet/conversation/record"
 	"valet/conversation/render"
 	"valet/internal/loose"
 	"valet/internal/nearest"
@@ -67,15 +68,15 @@ func firstQuestion(structured json.RawMessage, depth int) loose.Object {
 func readCandidates(listed []json.RawMessage) (candidates []Candidate) {
 	var records []loose.Object
 	for _, value := range listed {
-		record := loose.AsObject(value)
-		c := Candidate{Label: nameOf(value), Name: cmp.Or(loose.Text(value), recordName(record))}
-		c.ID = loose.Text(record.Get("id", "uuid", "value"))
-		ids := slices.DeleteFunc(record.Keys(), func(key string) bool { return !isID(key) })
+		fields := loose.AsObject(value)
+		c := Candidate{Label: nameOf(value), Name: cmp.Or(loose.Text(value), record.Label(value))}
+		c.ID = loose.Text(fields.Get("id", "uuid", "value"))
+		ids := slices.DeleteFunc(fields.Keys(), func(key string) bool { return !isID(key) })
 		if c.ID == "" && len(ids) == 1 {
-			c.ID = loose.Text(record[ids[0]])
+			c.ID = loose.Text(fields[ids[0]])
 		}
 		if c.Name != "" || c.ID != "" {
-			candidates, records = append(candidates, c), append(records, record)
+			candidates, records = append(candidates, c), append(records, fields)
 		}
 	}
 	for i := range candidates {

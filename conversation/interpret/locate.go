@@ -92,8 +92,8 @@ func (r *ReadBack) addAlike(record *Result) {
 	r.Alike.Likely, r.Holds = append(r.Alike.Likely, record), guess(true)
 }
 
-// record is an object in an answer that may be the written record.
-type record struct {
+// match is an object in an answer that may be the written record.
+type match struct {
 	raw    json.RawMessage
 	fields loose.Object
 	named  bool // It stands under the name of its kind.
@@ -102,21 +102,21 @@ type record struct {
 
 // records returns the objects in an answer, less their envelopes.
 // A record's other members, such as a note's investor, are left out.
-func (w Written) records(value json.RawMessage, anyList bool, depth int) (found []record) {
+func (w Written) records(value json.RawMessage, anyList bool, depth int) (found []match) {
 	for _, item := range loose.AsList(value) {
 		fields := loose.AsObject(item)
 		if fields == nil { // A list of plain values.
 			fields = loose.Object{"": item}
 		}
-		found = append(found, record{raw: item, fields: fields, listed: true})
+		found = append(found, match{raw: item, fields: fields, listed: true})
 	}
 	fields := loose.AsObject(value)
 	if fields == nil {
 		return found
 	}
-	itself := record{raw: value, fields: fields}
+	itself := match{raw: value, fields: fields}
 	if depth == loose.SearchDepth || len(w.idsOf(fields)) > 0 {
-		return []record{itself}
+		return []match{itself}
 	}
 	envelope := false
 	for _, key := range fields.Keys() {

@@ -2,15 +2,13 @@ package interpret
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"valet/conversation/record"
 	"valet/conversation/render"
 	"valet/internal/loose"
 )
@@ -32,8 +30,8 @@ const maxDepth = 8
 // add records each scalar in a value.
 func (s snapshot) add(topic, place string, value json.RawMessage) {
 	shallow := strings.Count(place, "\x00") < maxDepth
-	if record := loose.AsObject(value); shallow && len(record) > 0 {
-		for key, member := range record {
+	if object := loose.AsObject(value); shallow && len(object) > 0 {
+		for key, member := range object {
 			s.add(topic, place+"\x00"+key, member)
 		}
 	} else if list := loose.AsList(value); shallow && len(list) > 0 {
@@ -41,7 +39,7 @@ func (s snapshot) add(topic, place string, value json.RawMessage) {
 			s.add(topic, place+"\x00"+strconv.Itoa(i), item)
 		}
 	} else {
-		s[digest([]byte(place))] = watched{Topic: topic, Digest: digest(value),
+		s[record.Digest([]byte(place))] = watched{Topic: topic, Digest: record.Digest(value),
 			Figure: bytes.ContainsAny(value, "0123456789") && !strings.HasSuffix(loose.Fold(place), "id")}
 	}
 }
@@ -49,17 +47,12 @@ func (s snapshot) add(topic, place string, value json.RawMessage) {
 // identify records what says who or where.
 func (s snapshot) identify(topic string, words ...string) {
 	listed, _ := json.Marshal(words) // Strings always encode.
-	s[digest([]byte("identity of "+topic))] = watched{Topic: topic, Digest: digest(listed), Identity: true}
+	s[record.Digest([]byte("identity of "+topic))] = watched{Topic: topic, Digest: record.Digest(listed), Identity: true}
 }
 
 func (s snapshot) fingerprint() string {
 	encoded, _ := json.Marshal(s) // Plain fields always encode, and a map's keys are sorted.
-	return digest(encoded)
-}
-
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:16])
+	return record.Digest(encoded)
 }
 
 const maxTopics = 4
@@ -92,38 +85,4 @@ func Compare(approved, first, second Account, drifted []string) Guess[Change] {
 	topics := slices.Compact(slices.Sorted(slices.Values(change.Topics)))
 	change.Topics = topics[:min(len(topics), maxTopics)]
 	return guess(change)
-}
-
-var (
-	volatileKey = regexp.MustCompile(`(_at|[a-z]At|_time|[a-z]Time|[tT]imestamp)$|` +
-		`(?i:^(now|time|ts|as_?of|nonce|etag|ttl|uptime|expires_?in|last_?(seen|active|activity|login)|` +
-		`(request|trace|span|correlation)[_-]?id|(elapsed|duration|latency|took)(_?ms)?)$)`)
-	timeValue = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?`)
-)
-
-// withoutVolatile returns a value without its timestamps and request ids, and with its keys in order.
-func withoutVolatile(value json.RawMessage) json.RawMessage {
-	decoder := json.NewDecoder(bytes.NewReader(value))
-	decoder.UseNumber()
-	var tree any
-	if decoder.Decode(&tree) != nil {
-		return value
-	}
-	dropVolatile(tree)
-	encoded, _ := json.Marshal(tree) // It was just decoded.
-	return timeValue.ReplaceAll(encoded, nil)
-}
-
-func dropVolatile(tree any) {
-	switch node := tree.(type) {
-	case map[string]any:
-		maps.DeleteFunc(node, func(key string, _ any) bool { return volatileKey.MatchString(key) })
-		for _, child := range node {
-			dropVolatile(child)
-		}
-	case []any:
-		for _, child := range node {
-			dropVolatile(child)
-		}
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"valet/conversation/record"
 	"valet/internal/loose"
 )
 
@@ -26,9 +27,9 @@ func activeIn(root loose.Object) string {
 func readWorkspaces(list []json.RawMessage, root loose.Object) (workspaces []Workspace) {
 	named, flagged := activeIn(root), 0
 	for _, item := range list {
-		record := loose.AsObject(item)
-		w := Workspace{ID: cmp.Or(recordID(record, "workspace"), loose.Text(record.Get("slug"))), Name: nameOf(item)}
-		w.Active = string(record.Get("active", "is_active", "current", "is_current", "selected")) == "true"
+		fields := loose.AsObject(item)
+		w := Workspace{ID: cmp.Or(recordID(fields, "workspace"), loose.Text(fields.Get("slug"))), Name: nameOf(item)}
+		w.Active = string(fields.Get("active", "is_active", "current", "is_current", "selected")) == "true"
 		if named != "" {
 			w.Active = named == w.ID || named == w.Name
 		}
@@ -63,5 +64,5 @@ func ConfirmsSwitch(answer *Result, to Workspace) Guess[bool] {
 
 // Digest identifies an answer, whatever its timestamps and request ids.
 func Digest(r *Result) string {
-	return digest(append(withoutVolatile(r.Structured), timeValue.ReplaceAllString(r.Text(), "")...))
+	return record.Digest(append(record.WithoutVolatile(r.Structured), record.WithoutTimes(r.Text())...))
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -25,7 +26,13 @@ var ErrTooLong = phrase.ArgumentsTooLong(MaxArguments).Err()
 // Arguments shows every argument of a call exactly, for the user to approve. It is empty if there are none.
 // JSON that two readers could take differently, such as a repeated key, is refused. The error is a phrase.Refusal.
 func Arguments(arguments json.RawMessage) (channel.Text, error) {
-	list := argumentList{Decoder: jsontext.NewDecoder(bytes.NewBuffer(arguments))}
+	return NamedArguments(arguments, nil)
+}
+
+// NamedArguments is Arguments with the name of what an id stands for beside it: "412 (Login fails on Safari)".
+// A key of names is an argument's key, or a path such as "parent.page_id" or "ids.0".
+func NamedArguments(arguments json.RawMessage, names map[string]string) (channel.Text, error) {
+	list := argumentList{Decoder: jsontext.NewDecoder(bytes.NewBuffer(arguments)), names: names}
 	if trimmed := string(bytes.TrimSpace(arguments)); trimmed == "" || trimmed == "null" {
 		return nil, nil
 	}
@@ -46,6 +53,7 @@ func Arguments(arguments json.RawMessage) (channel.Text, error) {
 
 type argumentList struct {
 	*jsontext.Decoder
+	names map[string]string
 	text  channel.Builder
 	shown int
 }
@@ -75,12 +83,26 @@ func (l *argumentList) members(closing jsontext.Kind, indent string) error {
 		if err := l.value(indent + "   "); err != nil {
 			return err
 		}
+		l.name()
 		if l.shown > MaxArguments {
 			return ErrTooLong
 		}
 	}
 	_, err := l.ReadToken()
 	return err
+}
+
+// name adds the name of the value that has just been shown, if it has one.
+func (l *argumentList) name() {
+	if len(l.names) == 0 {
+		return
+	}
+	path := strings.Join(slices.Collect(l.StackPointer().Tokens()), ".")
+	if name := Line(l.names[path], maxRecordTitle); name != "" {
+		l.add(channel.Plain, " (")
+		l.literal(name)
+		l.add(channel.Plain, ")")
+	}
 }
 
 func endsWord(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }

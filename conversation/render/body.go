@@ -29,6 +29,7 @@ type part struct {
 	format   format
 	markdown string
 	json     []byte
+	laidOut  iter.Seq[line]
 }
 
 func (p part) size() int { return len(p.markdown) + len(p.json) }
@@ -41,6 +42,7 @@ const (
 	foreignJSON
 	foreignSpans // A channel.Text as JSON, already safe.
 	ownSpans     // The same, but not quoted.
+	laidOut      // Never stored.
 )
 
 // TextBody holds the bot's own text, to be paged like a result but not quoted.
@@ -59,10 +61,12 @@ func (b *Body) addSpans(format format, text channel.Text) {
 
 func (p part) lines() iter.Seq[line] {
 	switch p.format {
+	case laidOut:
+		return p.laidOut
 	case foreignMarkdown:
 		return markdownLines(chunks(p.markdown), true)
 	case foreignJSON:
-		return jsonLines(p.json)
+		return jsonLines(p.json, nil)
 	}
 	return func(yield func(line) bool) {
 		var text channel.Text

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"valet/internal/loose"
 )
 
 const maxLabel = 120
@@ -11,7 +13,7 @@ const maxLabel = 120
 // Label turns the name of a tool or a field into words: "add_note" and "addNote" become "Add note".
 func Label(name string) string {
 	name = Line(name, maxLabel)
-	words := splitName(name)
+	words := loose.SplitKey(name)
 	if len(words) == 0 {
 		return name
 	}
@@ -30,26 +32,6 @@ func Label(name string) string {
 	label := strings.Join(words, " ")
 	first, size := utf8.DecodeRuneInString(label)
 	return string(unicode.ToUpper(first)) + label[size:]
-}
-
-func splitName(name string) []string {
-	var spaced strings.Builder
-	letters := []rune(name)
-	for i, r := range letters {
-		inNumber := i > 0 && i+1 < len(letters) && unicode.IsDigit(letters[i-1]) && unicode.IsDigit(letters[i+1])
-		if r == '_' || (r == '-' || r == '.') && !inNumber {
-			r = ' '
-		}
-		if i > 0 && unicode.IsUpper(r) {
-			endsAcronym := unicode.IsUpper(letters[i-1]) && i+2 < len(letters) &&
-				unicode.IsLower(letters[i+1]) && unicode.IsLower(letters[i+2])
-			if endsAcronym || unicode.IsLower(letters[i-1]) {
-				spaced.WriteByte(' ')
-			}
-		}
-		spaced.WriteRune(r)
-	}
-	return strings.Fields(spaced.String())
 }
 
 // keyLabel is Label, except for keys that are themselves data, such as ids, dates and addresses.

@@ -73,7 +73,7 @@ func TestNumbersAreShownAsTheyCame(t *testing.T) {
 	for input, want := range map[string]string{
 		`{"valued_at":2500000000}`:             "Valued at: 2500000000",
 		`{"created_at":1793716200123}`:         "Created at: 1793716200123 (3 Nov 2026, 14:30 UTC)",
-		`{"seen":"2026-11-03T14:30:00.250Z"}`:  "Seen: 3 Nov 2026, 14:30:00.25 UTC",
+		`{"seen":"2026-11-03T14:30:00.250Z"}`:  "Seen: 3 Nov 2026, 14:30 UTC",
 		"412. Doors\n97. Roof\n97. Walls":      "412. Doors\n97. Roof\n97. Walls",
 		"- a\n\n\t7) b\n\t9) c":                "• a\n   7. b\n   9. c",
 		"Ages 1~5, 10~20":                      "Ages 1~5, 10~20",

@@ -3,6 +3,7 @@ package render
 import (
 	"errors"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,14 +24,14 @@ const (
 var errEnough = errors.New("no more lines are wanted")
 
 // jsonLines renders JSON as an outline, reading only as far as lines are taken.
-func jsonLines(data []byte) iter.Seq[line] {
+func jsonLines(data []byte, zone Zone) iter.Seq[line] {
 	if len(data) <= maxUnwrapped {
 		if value := loose.Unwrap(data); value != nil {
 			data = value
 		}
 	}
 	return func(yield func(line) bool) {
-		o := outline{reader: newReader(data), yield: yield, labels: map[string]string{}}
+		o := outline{reader: newReader(data, zone), yield: yield, labels: map[string]string{}}
 		if o.PeekKind() == '"' {
 			if text, err := o.ReadValue(); err == nil {
 				markdownLines(unquotedChunks(text), true)(yield)
@@ -80,7 +81,7 @@ func (o *outline) value(at place) error {
 	if err != nil {
 		return err
 	}
-	return o.field(at, scalar(at.label, token))
+	return o.field(at, o.scalar(at.label, token))
 }
 
 func (o *outline) string(at place) error {
@@ -92,13 +93,13 @@ func (o *outline) string(at place) error {
 		return o.longField(at, unquotedChunks(quoted))
 	}
 	words, _ := jsontext.AppendUnquote(nil, quoted) // It replaces invalid UTF-8.
-	return o.field(at, timeInWords(string(words)))
+	return o.field(at, o.zone.text(at.label, string(words)))
 }
 
 // object puts the object's name, if it has one, where its label or number is, and the other fields below.
 func (o *outline) object(at place) error {
 	defer o.dropHeadings(len(o.waiting))
-	titleKey, title := o.title()
+	title, titleKeys := o.title()
 	switch {
 	case title == "" && at.label != "":
 		o.waiting = append(o.waiting, heading{indent: at.indent, words: at.label + ":"})
@@ -121,8 +122,8 @@ func (o *outline) object(at place) error {
 		if keyErr != nil {
 			return keyErr
 		}
-		if name := key.String(); title != "" && name == titleKey {
-			title, err = "", o.SkipValue()
+		if name := key.String(); title != "" && slices.Contains(titleKeys, name) {
+			titleKeys, err = slices.DeleteFunc(titleKeys, func(k string) bool { return k == name }), o.SkipValue()
 		} else {
 			at.label = o.label(name)
 			err = o.value(at)
@@ -168,7 +169,7 @@ func (o *outline) shortList(label string) (string, bool) {
 		if err != nil || token.Kind() == '{' || token.Kind() == '[' {
 			return "", false
 		}
-		item := scalar(label, token)
+		item := o.scalar(label, token)
 		if strings.ContainsAny(item, ",\n") {
 			return "", false
 		}

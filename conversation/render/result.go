@@ -67,7 +67,7 @@ func startsAsJSON(text string) bool {
 	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
 		return false
 	}
-	value, err := newReader([]byte(text[:min(len(text), chunkSize)])).ReadValue()
+	value, err := newReader([]byte(text[:min(len(text), chunkSize)]), nil).ReadValue()
 	return len(value) == len(text) || len(text) > chunkSize && errors.Is(err, io.ErrUnexpectedEOF)
 }
 

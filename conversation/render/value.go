@@ -3,14 +3,12 @@ package render
 import (
 	"bytes"
 	"encoding/json"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"valet/conversation/phrase"
-	"valet/internal/loose"
+	"valet/conversation/record"
 )
 
 const (
@@ -26,12 +24,13 @@ type reader struct {
 	*jsontext.Decoder
 	data   []byte
 	peeker *jsontext.Decoder
+	zone   Zone
 }
 
 var tolerant = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
 
-func newReader(data []byte) *reader {
-	return &reader{Decoder: jsontext.NewDecoder(bytes.NewBuffer(data), tolerant...), data: data}
+func newReader(data []byte, zone Zone) *reader {
+	return &reader{Decoder: jsontext.NewDecoder(bytes.NewBuffer(data), tolerant...), data: data, zone: zone}
 }
 
 // more reports whether the open object or array has another member.
@@ -40,43 +39,27 @@ func (r *reader) more() bool {
 	return kind != '}' && kind != ']' && kind != 0
 }
 
+// next returns the start of the value that comes next.
+func (r *reader) next(size int) []byte {
+	next := bytes.TrimLeft(r.data[r.InputOffset():], " \t\r\n,:")
+	return next[:min(size, len(next))]
+}
+
 // ahead returns a second decoder, just inside the object or array that comes next.
 func (r *reader) ahead(size int) *jsontext.Decoder {
-	next := bytes.TrimLeft(r.data[r.InputOffset():], " \t\r\n,:")
 	if r.peeker == nil {
 		r.peeker = new(jsontext.Decoder)
 	}
-	r.peeker.Reset(bytes.NewBuffer(next[:min(size, len(next))]), r.Options())
+	r.peeker.Reset(bytes.NewBuffer(r.next(size)), r.Options())
 	_, _ = r.peeker.ReadToken() // A failure shows again at the next read.
 	return r.peeker
 }
 
-var titleKeys = append(slices.Clip(loose.NameKeys), "subject")
-
-// title finds the field that names the object that comes next.
-func (r *reader) title() (key, title string) {
-	keys := titleKeys
-	for fields := r.ahead(lookahead); len(keys) > 0 && fields.PeekKind() == '"'; {
-		name, err := fields.ReadValue()
-		if err != nil {
-			break
-		}
-		rank := slices.Index(keys, string(name[1:len(name)-1]))
-		if rank < 0 || fields.PeekKind() != '"' {
-			if fields.SkipValue() != nil {
-				break
-			}
-		} else if value, err := fields.ReadToken(); err == nil {
-			if words := value.String(); len(words) <= maxTitle && strings.TrimSpace(words) != "" {
-				key, title, keys = keys[rank], words, keys[:rank]
-			}
-		}
-	}
-	return key, title
-}
+// title finds the name of the object that comes next, and the keys that hold it.
+func (r *reader) title() (title string, keys []string) { return record.Name(r.next(lookahead)) }
 
 // scalar words a string, number, boolean or null, under the label of its field.
-func scalar(label string, token jsontext.Token) string {
+func (r *reader) scalar(label string, token jsontext.Token) string {
 	switch token.Kind() {
 	case 'n':
 		return ""
@@ -85,38 +68,21 @@ func scalar(label string, token jsontext.Token) string {
 	case 'f':
 		return phrase.ValueFalse.String()
 	case '0':
-		return number(label, token.String())
+		return r.zone.number(label, token.String())
 	}
-	return timeInWords(token.String())
-}
-
-// timeInWords rewrites a date and time in ISO 8601, and leaves any other text alone.
-func timeInWords(words string) string {
-	if len(words) >= len(time.DateTime) && words[10] == 'T' {
-		if t, err := time.Parse(time.RFC3339, words); err == nil {
-			return moment(t) + " " + strings.TrimSuffix("UTC"+t.Format("-07:00"), "+00:00")
-		}
-		if t, err := time.Parse("2006-01-02T15:04:05", words); err == nil {
-			return moment(t)
-		}
-	}
-	return words
-}
-
-func moment(t time.Time) string {
-	return strings.TrimSuffix(t.Format("2 Jan 2006, 15:04:05.999999999"), ":00")
+	return r.zone.text(label, token.String())
 }
 
 // Summary says what a JSON value is in one safe line. An object that has a name is just that name.
 func Summary(value json.RawMessage, maxRunes int) string {
-	return Line(newReader(value).summary("", chunkSize+4*maxRunes, 0), maxRunes)
+	return Line(newReader(value, nil).summary("", chunkSize+4*maxRunes, 0), maxRunes)
 }
 
 // summary words the next value, and stops reading once it has more than room bytes.
 func (r *reader) summary(label string, room, depth int) string {
 	kind := r.PeekKind()
 	if kind == '{' {
-		if _, title := r.title(); title != "" && r.SkipValue() == nil {
+		if title, _ := r.title(); title != "" && r.SkipValue() == nil {
 			return title
 		}
 	}
@@ -128,7 +94,7 @@ func (r *reader) summary(label string, room, depth int) string {
 		return ""
 	}
 	if kind != '{' && kind != '[' {
-		return scalar(label, token)
+		return r.scalar(label, token)
 	}
 	var members []string
 	for room > 0 && r.more() {

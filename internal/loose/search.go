@@ -14,9 +14,6 @@ import (
 // SearchDepth is how many wrapping objects a search looks through.
 const SearchDepth = 3
 
-// NameKeys are the fields that say what a record is called, best first.
-var NameKeys = []string{"name", "title", "display_name", "displayName", "full_name", "fullName", "label"}
-
 // Fold is nearest.Fold for keys, where "company.name" means "company_name" too.
 func Fold(key string) string { return nearest.Fold(strings.ReplaceAll(key, ".", "")) }
 

@@ -1,0 +1,66 @@
+package record
+
+import (
+	"slices"
+	"strings"
+)
+
+// words are keys, or single words of keys, as member.name spells them.
+type words []string
+
+func wordsOf(spaced string) words { return strings.Fields(spaced) }
+
+func (w words) has(word string) bool { return slices.Contains(w, word) }
+
+// Where records are.
+var (
+	// listKeys hold a result's records, whatever else it has.
+	listKeys = wordsOf("items results result data nodes edges values value records entries rows hits elements " +
+		"matches list objects")
+	// asides are lists that come with an answer, and are not it.
+	asides = wordsOf("errors warnings included columns links headers facets aggregations default_reminders " +
+		"sort sorts filters")
+	// wrappers hold a record's own fields.
+	wrappers = wordsOf("node fields properties attributes source_fields payload snippet cell_values")
+	// pairLists hold them as a list of names and values.
+	pairLists   = wordsOf("headers custom_fields column_values fields properties attributes")
+	mailHeaders = wordsOf("subject from to cc date")
+)
+
+// What a record is called, best first.
+var (
+	nameKeys = wordsOf("real_name name title display_name full_name label subject")
+	// handleKeys name a record that has nothing better.
+	handleKeys = wordsOf("login username handle email email_address")
+	// headingKeys say what a record is about, and its own words follow them.
+	headingKeys = wordsOf("summary headline dealname content filename path")
+	bodyKeys    = wordsOf("text message body content description notes note comment snippet body_preview preview " +
+		"excerpt details summary desc")
+)
+
+// What a field is, by its whole key.
+var (
+	ownIDs     = wordsOf("id gid uuid guid sha")
+	references = wordsOf("identifier short_id key number iid")
+	// linkKeys are best first.
+	linkKeys = wordsOf("html_url web_url permalink permalink_url html_link web_link web_view_link webui " +
+		"hosted_invoice_url short_url url link")
+	internalKeys = wordsOf("object self expand typename resource_type resource_subtype etag cursor score " +
+		"permissions relationships links blocks sort_order child_order day_order order position livemode " +
+		"author_association sequence reminders size_estimate internal_date operations changelog schema")
+)
+
+// What a field is, by a word of its key.
+var (
+	idWords       = wordsOf("id ids gid uuid guid sha uid oid etag hash checksum fingerprint")
+	pictureWords  = wordsOf("avatar gravatar icon color colour thumbnail cover photo image")
+	stateWords    = wordsOf("state status stage priority level severity dealstage lifecyclestage")
+	doneWords     = wordsOf("done completed checked closed resolved archived draft unread merged paid")
+	personWords   = wordsOf("assignee assignees assigned owner from sender author user username organizer lead")
+	dateWords     = wordsOf("due duedate start starts end ends deadline date when scheduled closedate remind")
+	clockWords    = wordsOf("at on time timestamp ts date datetime created updated modified edited seen")
+	activityWords = wordsOf("created updated modified edited last first createdate lastmodifieddate creation " +
+		"fetched synced added")
+	amountWords = wordsOf("amount total price balance cost")
+	tagWords    = wordsOf("labels tags categories")
+)

@@ -1,0 +1,195 @@
+package render
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"valet/channel"
+	"valet/conversation/record"
+	"valet/internal/loose"
+)
+
+// What a list shows of a record. Lengths are in characters.
+const (
+	maxRecordTitle = 80
+	maxFacts       = 4
+	maxFact        = 40
+	maxExcerpt     = 90
+	// oneLine is the length past which the facts go below the title.
+	oneLine = 72
+	// compared is how many records are looked at to see which fields tell them apart.
+	compared = 20
+	// few is the number of fields up to which all are worth showing, even if they tell nothing apart.
+	few = 3
+)
+
+// RecordLine says what a record is in one safe line: "Login fails on Safari · #412 · open · ana".
+func RecordLine(r record.Record, zone Zone) string {
+	view := r.View()
+	title, facts := newLister([]record.View{view}, zone).summary(view)
+	return joinFacts(append([]string{title}, facts...))
+}
+
+// Records lists records, quoted, in one or two lines each. They are numbered from first or, if that is 0, bulleted.
+func Records(records []record.Record, first int, zone Zone) channel.Text {
+	return join(slices.Collect(listLines(records, first, zone)))
+}
+
+func listLines(records []record.Record, first int, zone Zone) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		var views []record.View
+		for _, r := range records[:min(len(records), compared)] {
+			views = append(views, r.View())
+		}
+		l := newLister(views, zone)
+		for i, r := range records {
+			marker := "• "
+			if first > 0 {
+				marker = strconv.Itoa(first+i) + ". "
+			}
+			var view record.View
+			if i < len(views) {
+				view = views[i]
+			} else {
+				view = r.View()
+			}
+			head, below := l.lines(view)
+			if !yield(line{text: addLinked(plain(marker), channel.Plain, head), starts: true, foreign: true}) ||
+				below != "" && !yield(line{text: addLinked(plain(deeper("")), channel.Plain, below), foreign: true}) {
+				return
+			}
+		}
+	}
+}
+
+// lister words the records of one list.
+type lister struct {
+	zone Zone
+	// telling holds the keys whose values differ between the records.
+	telling map[string]bool
+}
+
+func newLister(views []record.View, zone Zone) lister {
+	l := lister{zone, map[string]bool{}}
+	values, counts := map[string]string{}, map[string]int{}
+	for _, view := range views {
+		for _, field := range view.Fields {
+			if counts[field.Key]++; counts[field.Key] == 1 {
+				values[field.Key] = string(field.Value)
+			} else if values[field.Key] != string(field.Value) {
+				l.telling[field.Key] = true
+			}
+		}
+	}
+	for key, count := range counts {
+		l.telling[key] = l.telling[key] || count < len(views) || len(views) == 1
+	}
+	return l
+}
+
+func (l lister) lines(view record.View) (head, below string) {
+	title, facts := l.summary(view)
+	head = joinFacts(append([]string{title}, facts...))
+	if utf8.RuneCountInString(head) > oneLine && title != "" {
+		return title, joinFacts(facts)
+	}
+	if i := slices.IndexFunc(view.Fields, l.isExcerpt); i >= 0 && view.Named && len(facts) < 2 {
+		below = Line(loose.Text(view.Fields[i].Value), maxExcerpt)
+	}
+	return head, below
+}
+
+func (l lister) isExcerpt(field record.Field) bool {
+	return field.Role == record.Body && l.telling[field.Key]
+}
+
+// summary returns a record's title, and the few facts that best tell it apart.
+func (l lister) summary(view record.View) (title string, facts []string) {
+	fields := slices.Clone(view.Fields)
+	slices.SortStableFunc(fields, func(a, b record.Field) int { return cmp.Compare(a.Role, b.Role) })
+	title = Line(l.value("", view.Title), maxRecordTitle)
+	var shown [record.Link + 1]int
+	for _, field := range fields {
+		limit, telling := 1, l.telling[field.Key] || len(fields) <= few
+		switch field.Role {
+		case record.Reference, record.State:
+			limit, telling = 2, telling || shown[field.Role] == 0
+		case record.Detail, record.Amount:
+			limit = maxFacts
+		case record.Clock:
+			telling = telling && shown[record.Date] == 0 && len(facts) < few
+		case record.Body, record.Link:
+			telling = false
+		}
+		isTitle := !view.Named && loose.Text(field.Value) == view.Title
+		if !telling || isTitle || shown[field.Role] == limit || len(facts) == maxFacts {
+			continue
+		}
+		if fact := l.fact(field); fact != "" && fact != title && !slices.Contains(facts, fact) {
+			facts = append(facts, fact)
+			shown[field.Role]++
+		}
+	}
+	if title == "" && facts == nil {
+		title = "…"
+	}
+	return title, facts
+}
+
+// fact words a field, with its label unless the value speaks for itself.
+func (l lister) fact(field record.Field) string {
+	label := keyLabel(field.Key)
+	words, isScalar := loose.Scalar(field.Value)
+	switch {
+	case string(field.Value) == "true":
+		return strings.TrimPrefix(label, "Is ")
+	case string(field.Value) == "false":
+		return ""
+	case isScalar:
+		words = l.value(label, words)
+	default:
+		words = newReader(field.Value, l.zone).summary(label, 4*maxFact, 0)
+	}
+	_, notNumber := strconv.ParseFloat(words, 64)
+	switch words = Line(words, maxFact); {
+	case words == "":
+		return ""
+	case field.Role == record.Reference && notNumber == nil:
+		return "#" + words
+	case notNumber != nil && unlabelled(field.Role, label):
+		return words
+	}
+	return Line(label, maxFact) + ": " + words
+}
+
+func unlabelled(role record.Role, label string) bool {
+	switch role {
+	case record.Reference, record.State, record.Person, record.Tags, record.ID:
+		return true
+	case record.Date, record.Clock:
+		return slices.Contains([]string{"Start", "Start time", "Date", "Time", "Timestamp", "Ts"}, label)
+	}
+	return false
+}
+
+// value shortens a date or a time, and leaves any other text alone.
+func (l lister) value(label, words string) string {
+	if shown, ok := l.zone.time(label, words, false); ok {
+		return shown
+	}
+	if len(words) == len(time.DateOnly) {
+		if day, err := time.Parse(time.DateOnly, words); err == nil {
+			return day.Format(dayLayout)
+		}
+	}
+	return words
+}
+
+func joinFacts(facts []string) string {
+	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · ")
+}
