@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -25,10 +26,15 @@ func defaults() *Config {
 	}
 }
 
+var sealingKey = regexp.MustCompile(`^([[:xdigit:]]{64}\s*)+$`)
+
 // complete fills in what the file left out. Relative paths start from folder.
 func (r *reader) complete(c *Config, folder string) {
 	c.Name = cmp.Or(c.Name, defaultName)
 	c.DataDir = r.absolute("data_dir", cmp.Or(c.DataDir, filepath.Join(xdg.DataHome, "valet")), folder)
+	if sealingKey.MatchString(c.KeyFile) { // It would become a file's name, and appear in errors.
+		r.fail("key_file", "expected the path of the key's file, not the key; write the path without ${file:…}")
+	}
 	c.KeyFile = r.absolute("key_file", cmp.Or(c.KeyFile, filepath.Join(c.DataDir, "key")), folder)
 	c.PublicURL = strings.TrimRight(c.PublicURL, "/")
 	c.Refresh.Schedule = cmp.Or(c.Refresh.Schedule, "@every 15s")

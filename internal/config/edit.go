@@ -87,12 +87,18 @@ func edit(path string, change func(*document) error) error {
 // WriteFile replaces the file at path in one step, making its folder if need be. The file is its
 // owner's alone. One that root edits keeps its owner, or the daemon could no longer read it.
 func WriteFile(path string, text []byte) error {
-	return atomicfile.Write(path, text, func(draft, path string) error {
+	err := atomicfile.Write(path, text, func(draft, path string) error {
 		if err := keepOwner(draft, path); err != nil {
 			return err
 		}
 		return os.Rename(draft, path)
 	})
+	// A file that is mounted by itself is busy.
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) || errors.Is(err, syscall.EBUSY) {
+		return fmt.Errorf("cannot replace %s; edit it by hand, or let user %d write to its folder, "+
+			"which in a container must be mounted whole: %w", path, os.Geteuid(), err)
+	}
+	return err
 }
 
 func keepOwner(draft, path string) error {

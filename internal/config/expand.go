@@ -3,6 +3,8 @@ package config
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"regexp"
 	"strings"
@@ -10,8 +12,9 @@ import (
 
 const maxSecretFile = 1 << 20
 
-// variable captures a name and its fallback, or else a file's path, which may itself hold ${NAME}.
-var variable = regexp.MustCompile(`\$\$\{|\$\{([A-Za-z_]\w*)(:-[^}]*)?\}|\$\{file:((?:\$\{\w+\}|[^{}])+)\}|\$\{`)
+// variable captures a name and its fallback, or else a file's path, which may itself hold variables.
+var variable = regexp.MustCompile(
+	`\$\$\{|\$\{([A-Za-z_]\w*)(:-[^}]*)?\}|\$\{file:((?:\$\{\w+(?::-[^{}]*)?\}|[^{}])+)\}|\$\{`)
 
 // expand replaces ${NAME} and ${NAME:-fallback} from the environment, ${file:PATH} from a file, and $${ with ${.
 func (r *reader) expand(text, key string) string {
@@ -50,6 +53,9 @@ func readSecret(path string) (string, error) {
 		return "", errors.New("expected a regular file of at most 1 MiB")
 	}
 	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrPermission) { // In a container, the user is seldom the one who made the file.
+		return "", fmt.Errorf("user %d may not read it", os.Geteuid())
+	}
 	text := strings.TrimSpace(decode(string(content)))
 	if err == nil && text == "" {
 		err = errors.New("it is empty")

@@ -45,6 +45,30 @@ func TestAFileThatCannotBeUsed(t *testing.T) {
 	}
 }
 
+// Under systemd the variable is set, and for the admin's commands it is not.
+func TestAFilesFolderMayHaveAFallback(t *testing.T) {
+	stored, loaded := tempFile(t, "stored"), tempFile(t, "loaded")
+	text := "name: ${file:${VALET_TEST_FOLDER:-" + filepath.Dir(stored) + "}/" + filepath.Base(stored) + "}"
+	equal(t, "name without the variable", mustParse(t, text).Name, "stored")
+	t.Setenv("VALET_TEST_FOLDER", filepath.Dir(loaded))
+	equal(t, "name with the variable", mustParse(t, text).Name, "loaded")
+}
+
+func TestAFileWhoseTextDoesNotFitItsKey(t *testing.T) {
+	hidden := strings.Repeat("c0de", 16)
+	for _, c := range []struct{ text, content, want string }{
+		{"key_file: FILE", hidden + "\n", "not the key"},
+		{"key_file: FILE", hidden + "\n" + hidden + "\n", "not the key"},
+		{"model: {base_url: 'http://localhost/v1', name: m, api_key: 'FILE'}", hidden + "\nold", "on one line"},
+		{"dashboard: {token: 'FILE'}", hidden + "\x9f\xe2", "on one line"},
+	} {
+		_, err := Parse([]byte(strings.Replace(c.text, "FILE", "${file:"+tempFile(t, c.content)+"}", 1)))
+		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), hidden) {
+			t.Errorf("%s gave %v, want %q", c.text, err, c.want)
+		}
+	}
+}
+
 func TestLoadDataDirOverlooksMistakes(t *testing.T) {
 	for _, text := range []string{
 		`{"colour": "a", "data_dir": "here"}`, `{"name": "a" "log": {}, "data_dir": "here", "servers": {}}`,

@@ -10,8 +10,11 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"valet/internal/secret"
 )
 
 const day = 24 * time.Hour
@@ -45,6 +48,11 @@ func typedText(node *yaml.Node) string {
 
 func setScalar(into reflect.Value, text string) (err error) {
 	switch target := into.Addr().Interface().(type) {
+	case *secret.String: // As from a file with two lines, or with raw random bytes.
+		if strings.ContainsAny(text, "\r\n\x00") || !utf8.ValidString(text) {
+			return errors.New("expected text on one line")
+		}
+		*target = secret.New(text)
 	case encoding.TextUnmarshaler:
 		return target.UnmarshalText([]byte(text))
 	case *time.Duration:
