@@ -6,7 +6,7 @@ CHAOS ?=
 ALSO_ON_POSTGRES = ./storage/... ./oauthflow/... ./conversation/...
 NEEDS_POSTGRES = valet/channel/whatsapp
 
-.PHONY: test setup lint conformance chaos bench fuzz dist
+.PHONY: test setup lint conformance chaos bench fuzz dist test-dist
 
 # Go's test cache cannot see a change in Node, Python or PostgreSQL, hence -count=1.
 # withpostgres is built with -race only to reuse what the line before compiled.
@@ -37,3 +37,6 @@ fuzz:
 
 dist:
 	scripts/dist
+
+test-dist: setup
+	go test -count=1 -timeout 30m -tags integration ./packaging -release

@@ -4,15 +4,15 @@ package packaging_test
 
 import (
 	"bufio"
-	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"valet/demo/demotest"
 	"valet/internal/config"
@@ -20,11 +20,16 @@ import (
 
 func run(t *testing.T, program string, arguments ...string) string {
 	t.Helper()
-	output, err := exec.Command(program, arguments...).CombinedOutput()
+	return output(t, exec.Command(program, arguments...))
+}
+
+func output(t *testing.T, cmd *exec.Cmd) string {
+	t.Helper()
+	text, err := cmd.CombinedOutput()
 	if err != nil {
-		t.Fatalf("%s %q: %v\n%s", program, arguments, err, output)
+		t.Fatalf("%s: %v\n%s", cmd, err, text)
 	}
-	return string(output)
+	return string(text)
 }
 
 func contains(t *testing.T, text string, wanted ...string) {
@@ -36,46 +41,75 @@ func contains(t *testing.T, text string, wanted ...string) {
 	}
 }
 
-// The package is unpacked, not installed, and its service is never started.
+var release = flag.Bool("release", false, "build as `make dist` does, for both architectures, which takes minutes")
+
+const version = "1.2.3-rc1+2"
+
 func TestDist(t *testing.T) {
-	dist, root := t.TempDir(), t.TempDir()
-	t.Setenv("VERSION", "v1.2.3-rc1")
-	t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -trimpath=false") // Reuse the other tests' compiled packages.
-	run(t, "../scripts/dist", dist)
-	packages, _ := filepath.Glob(filepath.Join(dist, "valet_1.2.3~rc1_*.deb"))
-	archives, _ := filepath.Glob(filepath.Join(dist, "valet-1.2.3-rc1-*.tar.gz"))
-	if len(packages) != 1 || len(archives) != 1 {
-		t.Fatalf("made %q and %q", packages, archives)
+	architectures := []string{"amd64", "arm64"}
+	if !*release {
+		architectures = []string{runtime.GOARCH}
+		t.Setenv("ARCHITECTURES", runtime.GOARCH)
+		t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -trimpath=false") // Reuse the other tests' compiled packages.
 	}
-	contains(t, run(t, "tar", "-tzf", archives[0]), "/bot\n", "/completions/bot.zsh", "/docs/operations.md", "/copyright", "/CHANGELOG.md")
-	contains(t, run(t, "dpkg-deb", "--info", packages[0], "conffiles"), "/etc/valet/config.yaml")
-	run(t, "dpkg-deb", "--extract", packages[0], root)
+	t.Setenv("VERSION", "v"+version)
+	dist := t.TempDir()
+	run(t, "../scripts/dist", dist)
+	sums := run(t, "env", "-C", dist, "sha256sum", "--check", "SHA256SUMS")
+
+	for _, architecture := range architectures {
+		name := "valet-" + version + "-linux-" + architecture
+		archive, deb, image := name+".tar.gz", "valet_1.2.3~rc1+2_"+architecture+".deb", name+".oci.tar"
+		contains(t, sums, archive, deb, image)
+		contains(t, run(t, "tar", "-tzf", filepath.Join(dist, archive)),
+			"/bot\n", "/completions/bot.zsh", "/docs/operations.md", "/copyright", "/CHANGELOG.md")
+		t.Run(architecture+"/package", func(t *testing.T) { testPackage(t, filepath.Join(dist, deb), architecture) })
+		t.Run(architecture+"/image", func(t *testing.T) { testImage(t, filepath.Join(dist, image), architecture) })
+	}
+}
+
+// emulator returns the program that runs another architecture's executables, or "" for this machine's own.
+func emulator(t *testing.T, architecture string) string {
+	if architecture == runtime.GOARCH {
+		return ""
+	}
+	path, err := exec.LookPath("qemu-" + machines[architecture] + "-static")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+var machines = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
+
+// The package is unpacked, not installed, and its service is never started.
+func testPackage(t *testing.T, file, architecture string) {
+	root := t.TempDir()
+	contains(t, run(t, "dpkg-deb", "--field", file), "Architecture: "+architecture, "Depends: libc6 (>= 2.")
+	contains(t, run(t, "dpkg-deb", "--info", file, "conffiles"), "/etc/valet/config.yaml")
+	run(t, "dpkg-deb", "--extract", file, root)
 
 	for path, words := range map[string]string{
 		"usr/share/bash-completion/completions/bot":    "__start_bot",
 		"usr/share/doc/valet/third-party-licenses.txt": "GNU GENERAL PUBLIC LICENSE",
 		"lib/systemd/system/valet.service":             "ExecStart=/usr/libexec/valet/bot serve",
 	} {
-		text, err := os.ReadFile(filepath.Join(root, path))
-		if err != nil {
-			t.Error(err)
-		}
-		contains(t, string(text), words)
+		contains(t, read(t, filepath.Join(root, path)), words)
 	}
 	if _, err := config.Load(filepath.Join(root, "etc/valet/config.yaml")); err != nil {
 		t.Error(err)
 	}
-	bot := filepath.Join(root, "usr/bin/bot")
-	contains(t, run(t, bot, "version"), "bot 1.2.3-rc1 ")
-	demo(t, bot)
+	command := []string{filepath.Join(root, "usr/bin/bot"), "version"}
+	if qemu := emulator(t, architecture); qemu != "" {
+		libraries := "/usr/" + machines[architecture] + "-linux-gnu"
+		command = []string{qemu, "-L", libraries, filepath.Join(root, "usr/libexec/valet/bot"), "version"}
+	}
+	contains(t, run(t, command[0], command[1:]...), "bot "+version+" ", "linux/"+architecture)
 }
 
 // demo signs in and makes a write, as the demo's introduction suggests.
-func demo(t *testing.T, bot string) {
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, bot, "demo")
-	cmd.Dir, cmd.Stderr = t.TempDir(), t.Output()
+func demo(t *testing.T, cmd *exec.Cmd) {
+	cmd.Stderr = t.Output()
 	keyboard, _ := cmd.StdinPipe() // Start fails if these did.
 	screen, _ := cmd.StdoutPipe()
 	if err := cmd.Start(); err != nil {
