@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"valet/conversation/access"
+	"valet/conversation/dispatch"
 	"valet/internal/config"
 	"valet/storage"
 )
@@ -10,3 +11,6 @@ import (
 func (b *Bot) Rights(settings *config.Config, user storage.User) access.Rights {
 	return b.env.Dispatcher.Rights(settings, user)
 }
+
+// Ignored returns the last few senders who were not let in.
+func (b *Bot) Ignored() []dispatch.Ignored { return b.env.Dispatcher.Ignored() }

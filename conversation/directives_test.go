@@ -99,7 +99,10 @@ func (p *player) direct(line string) {
 	case "queue": // USER TEXT: sent without waiting.
 		p.send(channel.Message{From: words[0], Text: strings.Join(words[1:], " ")})
 	case "invite": // USER [SERVER…]
-		code, err := dispatch.Invite(context.Background(), p.db, words[1:], p.now().Add(time.Hour))
+		code := dispatch.NewInvitationCode()
+		err := p.db.Write(context.Background(), func(tx *storage.Tx) error {
+			return tx.AddInvitation(code, storage.Member{Servers: words[1:]}, p.now().Add(time.Hour))
+		})
 		p.must(err)
 		p.pasted[words[0]] = "Hi! " + strings.ToLower(code)
 		p.paste(words[0], "again", "")

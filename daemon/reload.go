@@ -45,16 +45,23 @@ func (d *Daemon) reconfigure(apply bool) (admin.Reloaded, error) {
 	if err != nil {
 		return admin.Reloaded{}, err
 	}
-	changes := reconcile(d.config.Load(), next)
-	if apply {
-		d.adopt(next)
-		d.servers.Reconsider()
-		d.log.Info("reloaded the configuration", "changed", strings.Join(changes.Applied, ","))
-		if len(changes.NeedRestart) > 0 {
-			d.log.Warn("some changes need a restart", "keys", strings.Join(changes.NeedRestart, ","))
-		}
+	running := d.config.Load()
+	changes := reconcile(running, next)
+	if !apply {
+		return changes, nil
 	}
-	return changes, nil
+	d.adopt(next)
+	d.servers.Reconsider()
+	if err = d.admin.RecordReload(context.Background(), running, next, &changes); err != nil {
+		d.log.Error("could not record a reload", "error", err)
+		err = fmt.Errorf("the configuration is in force, but the reload could not be recorded: %w", err)
+	}
+	d.log.Info("reloaded the configuration", "changed", strings.Join(changes.Applied, ","),
+		"gained_access", changes.Gained.Count, "lost_access", changes.Lost.Count)
+	if len(changes.NeedRestart) > 0 {
+		d.log.Warn("some changes need a restart", "keys", strings.Join(changes.NeedRestart, ","))
+	}
+	return changes, err
 }
 
 // reconcile names the keys that differ, and gives next the running values of those that need a restart.

@@ -13,16 +13,19 @@ import (
 
 	"valet/daemon/admin"
 	"valet/internal/config"
+	"valet/storage"
 )
 
 func (a *app) auditCommand() *cobra.Command {
 	var request admin.Request
-	cmd := paged(performing(a, "audit", "List tool calls, newest first, without their arguments or results",
+	cmd := paged(performing(a, "audit",
+		"List calls, sign-ins and admin actions, newest first, without arguments or results",
 		admin.GetAudit, &request, printer.audit), &request)
 	flags := cmd.Flags()
-	flags.StringVar(&request.User, "user", "", "only this `person`'s calls")
-	flags.StringVar(&request.Server, "server", "", "only calls to the server of this `name`")
+	flags.StringVar(&request.User, "user", "", "only this `person`'s entries")
+	flags.StringVar(&request.Server, "server", "", "only those of the server of this `name`")
 	flags.StringSliceVar(&request.Outcomes, "outcome", nil, "only these `outcomes`")
+	flags.StringSliceVar(&request.Kinds, "kind", nil, "only these `kinds` of entry")
 	since := flags.String("since", "", "from this `time` on")
 	until := flags.String("until", "", "before this `time`, or through this date")
 	asCSV := flags.Bool("csv", false, "print every match as CSV")
@@ -48,16 +51,21 @@ func (a *app) auditCommand() *cobra.Command {
 
 func (p printer) audit(page admin.AuditPage) {
 	if len(page.Calls) == 0 {
-		p.line("No calls.")
+		p.line("No entries.")
 		return
 	}
-	rows := [][]string{{"TIME", "USER", "SERVER", "TOOL", "VIA", "APPROVAL", "OUTCOME"}}
+	rows := [][]string{{"TIME", "USER", "SERVER", "WHAT", "VIA", "APPROVAL", "OUTCOME", "ACCOUNT", "DETAIL"}}
 	for _, c := range page.Calls {
 		caller := c.Address
 		if c.Former {
 			caller += " (former id:" + c.User.String() + ")"
 		}
-		rows = append(rows, []string{moment(c.At), caller, c.Server, c.Tool, c.Origin, c.Approval, c.Outcome})
+		if c.Kind != storage.AuditCall {
+			c.Tool = strings.TrimSuffix(string(c.Kind)+": "+c.Tool, ": ")
+		}
+		rows = append(rows, []string{
+			moment(c.At), caller, c.Server, c.Tool, c.Origin, c.Approval, c.Outcome, c.Account, c.Detail,
+		})
 	}
 	p.table(rows)
 	p.more(page.Next)
@@ -66,12 +74,16 @@ func (p printer) audit(page admin.AuditPage) {
 func (a *app) exportAudit(cmd *cobra.Command, request admin.Request) error {
 	out := csv.NewWriter(cmd.OutOrStdout())
 	// The heading waits for the first page, so that a refusal prints nothing.
-	rows := [][]string{{"at", "user", "address", "former", "name", "server", "tool", "origin", "approval", "outcome"}}
+	rows := [][]string{{
+		"at", "user", "address", "former", "name", "server", "tool", "origin", "approval", "outcome",
+		"kind", "account", "detail",
+	}}
 	return a.bot(cmd).ExportAudit(cmd.Context(), request, func(calls []admin.Call) error {
 		for _, c := range calls {
 			rows = append(rows, []string{
 				c.At.Local().Format(time.RFC3339), c.User.String(), textCell(c.Address), strconv.FormatBool(c.Former),
 				textCell(c.Name), textCell(c.Server), textCell(c.Tool), c.Origin, c.Approval, c.Outcome,
+				string(c.Kind), textCell(c.Account), textCell(c.Detail),
 			})
 		}
 		err := out.WriteAll(rows)

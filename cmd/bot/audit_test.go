@@ -2,9 +2,11 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -67,8 +69,8 @@ func TestNoCellRunsAsAFormula(t *testing.T) {
 	}
 }
 
-func TestAnExportHoldsEveryPageOnce(t *testing.T) {
-	const entries = 2*admin.MaxPage + 1
+// export runs `bot audit --csv` on a stopped bot with so many entries.
+func export(ctx context.Context, t *testing.T, entries int, out io.Writer) error {
 	options := storagetest.Options(t)
 	db := storagetest.OpenWith(t, options)
 	user := storagetest.AddUser(t, db, "console:a")
@@ -83,11 +85,39 @@ func TestAnExportHoldsEveryPageOnce(t *testing.T) {
 	if !options.URL.IsZero() {
 		settings = fmt.Appendf(settings, "database: %q", options.URL.Reveal())
 	}
-	var out bytes.Buffer
 	root := new(app).root()
-	root.SetOut(&out)
+	root.SetOut(out)
 	root.SetArgs([]string{"--config", file, "audit", "--csv"})
-	if err := errors.Join(db.Close(), os.WriteFile(file, settings, 0o600), root.ExecuteContext(t.Context())); err != nil {
+	if err := errors.Join(db.Close(), os.WriteFile(file, settings, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return root.ExecuteContext(ctx)
+}
+
+// stopping is output whose reader sends a signal as soon as anything comes.
+type stopping struct {
+	lines  int
+	signal func()
+}
+
+func (s *stopping) Write(p []byte) (int, error) {
+	s.signal()
+	s.lines += bytes.Count(p, []byte("\n"))
+	return len(p), nil
+}
+
+func TestASignalEndsAnExportAfterItsPage(t *testing.T) {
+	ctx, signal := context.WithCancel(t.Context()) // As main does on SIGTERM.
+	out := &stopping{signal: signal}
+	if err := export(ctx, t, admin.MaxPage+1, out); !errors.Is(err, context.Canceled) || out.lines != 1+admin.MaxPage {
+		t.Errorf("%d lines, and then %v", out.lines, err)
+	}
+}
+
+func TestAnExportHoldsEveryPageOnce(t *testing.T) {
+	const entries = 2*admin.MaxPage + 1
+	var out bytes.Buffer
+	if err := export(t.Context(), t, entries, &out); err != nil {
 		t.Fatal(err)
 	}
 

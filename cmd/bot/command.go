@@ -74,7 +74,9 @@ func flagsBesides(cmd *cobra.Command, names ...string) int {
 }
 
 // narrowingFlags each pick some out of all. Left blank, as by a script's empty variable, they would pick all.
-var narrowingFlags = []string{"config", "server", "servers", "user", "as", "since", "until", "outcome"}
+var narrowingFlags = []string{
+	"config", "server", "servers", "role", "user", "as", "since", "until", "outcome", "kind",
+}
 
 func refuseBlankFlags(cmd *cobra.Command, _ []string) error {
 	for _, name := range narrowingFlags {

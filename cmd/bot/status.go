@@ -36,11 +36,24 @@ func (p printer) status(s admin.Status) {
 	))
 	p.line("")
 	p.servers(s.Servers)
+	p.ignored(s.Ignored)
 	for _, problem := range s.Problems {
 		p.line("")
 		p.line("Since %s: %s", moment(problem.Since), strings.TrimSpace(problem.Summary+" "+problem.Detail))
 		p.line("  %s", problem.Advice)
 	}
+}
+
+func (p printer) ignored(senders []admin.Ignored) {
+	if len(senders) == 0 {
+		return
+	}
+	rows := [][]string{{"IGNORED SENDER", "LAST WROTE", "MESSAGES", "MAY USE", "NAME"}}
+	for _, s := range senders {
+		rows = append(rows, []string{s.Address, moment(s.LastAt), fmt.Sprint(s.Messages), s.MayUse(), s.Name})
+	}
+	p.line("")
+	p.table(rows)
 }
 
 func (a *app) reloadCommand() *cobra.Command {
@@ -52,6 +65,25 @@ func (p printer) reloaded(changes admin.Reloaded) {
 	p.line("Reloaded. Changed: %s.", cmp.Or(strings.Join(changes.Applied, ", "), "nothing"))
 	if len(changes.NeedRestart) > 0 {
 		p.line("These keep their old values until a restart: %s.", strings.Join(changes.NeedRestart, ", "))
+	}
+	p.people("Gained access", changes.Gained)
+	p.people("Lost access", changes.Lost)
+	p.people("Changed access", changes.Changed)
+}
+
+func (p printer) people(heading string, people admin.People) {
+	if people.Count == 0 {
+		return
+	}
+	p.line("%s: %d", heading, people.Count)
+	for _, user := range people.First {
+		if user.Name != "" {
+			user.Address += " (" + user.Name + ")"
+		}
+		p.line("  %s may use %s.", user.Address, user.MayUse())
+	}
+	if more := people.Count - len(people.First); more > 0 {
+		p.line("  And %d more; see `bot users list`.", more)
 	}
 }
 

@@ -41,7 +41,8 @@ func (r *channelRunner) Accept(ctx context.Context, m channel.Message) error {
 		}
 	}
 	if !m.Group {
-		admitted := false
+		var admitted bool
+		var sender storage.User
 		err := d.DB.Write(ctx, func(tx *storage.Tx) error {
 			from, err := r.findSender(tx, m)
 			if err != nil {
@@ -49,7 +50,8 @@ func (r *channelRunner) Accept(ctx context.Context, m channel.Message) error {
 			}
 			a := arrival{d, tx, from, m}
 			invited, err := a.redeemInvitation()
-			if admitted = d.Admits(a.from.described); err != nil || !admitted {
+			sender = a.from.described
+			if admitted = d.Admits(sender); err != nil || !admitted {
 				return err
 			}
 			return a.receive(invited)
@@ -57,6 +59,7 @@ func (r *channelRunner) Accept(ctx context.Context, m channel.Message) error {
 		if err != nil || admitted {
 			return err
 		}
+		d.ignored.add(sender, d.Now())
 		d.Log.Info("ignored a message from someone who is not on the allow list", "channel", r.Name())
 	}
 	var err error

@@ -2,12 +2,10 @@ package dispatch
 
 import (
 	"cmp"
-	"context"
 	"crypto/rand"
 	"errors"
 	"regexp"
 	"strings"
-	"time"
 
 	"valet/channel"
 	"valet/conversation/access"
@@ -96,35 +94,39 @@ func (d *Dispatcher) lockUser(tx *storage.Tx, user storage.User) (successor stor
 
 var invitationCode = regexp.MustCompile(`(?i)\bJOIN(-[A-Z2-7]{4}){4}\b`)
 
-// Invite returns a one-time code that lets its sender in, to the given servers or else to all.
-func Invite(ctx context.Context, db *storage.DB, servers []string, expires time.Time) (string, error) {
+// NewInvitationCode returns a random code.
+func NewInvitationCode() string {
 	random := rand.Text()
-	code := strings.Join([]string{"JOIN", random[:4], random[4:8], random[8:12], random[12:16]}, "-")
-	return code, db.Write(ctx, func(tx *storage.Tx) error {
-		return tx.AddInvitation(code, storage.Member{Servers: servers}, expires)
-	})
+	return strings.Join([]string{"JOIN", random[:4], random[4:8], random[8:12], random[12:16]}, "-")
 }
+
+// FindInvitationCode returns the code that text holds, or "".
+func FindInvitationCode(text string) string { return strings.ToUpper(invitationCode.FindString(text)) }
 
 // redeemInvitation reports whether the message is a code that is answered with a welcome.
 func (a *arrival) redeemInvitation() (bool, error) {
 	if len(a.message.Text) > 200 || strings.HasPrefix(a.message.Text, "/") {
 		return false, nil
 	}
-	code := invitationCode.FindString(a.message.Text)
+	code, sender := FindInvitationCode(a.message.Text), &a.from.described
 	if code == "" {
 		return false, nil
 	}
 	// Codes get passed around, so none overrules what the admin has said of this person. It stays unspent.
-	if member := a.from.described.Member; member != nil {
-		if member.Removed {
-			a.Log.Info("an invitation does not undo a removal; `bot users allow` does")
-		}
-		return !member.Removed, nil
+	if sender.Member != nil && sender.Member.Removed {
+		a.Log.Info("an invitation does not undo a removal; `bot users allow` does")
+		return false, nil
+	} else if sender.Member != nil || access.NamedRole(a.Config(), *sender) != nil {
+		return true, nil
 	}
-	member, err := a.tx.TakeInvitation(strings.ToUpper(code), a.Now())
+	member, err := a.tx.TakeInvitation(code, a.Now())
 	if member == nil || err != nil {
 		return false, err
 	}
-	a.from.described.Member = member
-	return true, a.tx.SetMember(cmp.Or(a.from.described.Alias, a.from.described.Address), *member)
+	sender.Member = member
+	address := cmp.Or(sender.Alias, sender.Address)
+	return true, errors.Join(a.tx.SetMember(address, *member), a.tx.AddAudit(storage.AuditEntry{
+		Kind: storage.AuditAdmin, User: sender.ID, Address: address, At: a.Now(),
+		Tool: "join", Outcome: storage.OutcomeDone, Detail: "invitation " + storage.InvitationID(code),
+	}))
 }

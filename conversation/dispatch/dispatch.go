@@ -65,6 +65,7 @@ type Dispatcher struct {
 	handler  Handler
 	channels map[string]*channelRunner
 	rates    rateLimiter
+	ignored  ignoredSenders
 
 	turns, overtakes, sends workerPool
 	running                 sync.Map // storage.UserID to *Turn.

@@ -4,7 +4,6 @@ package admin
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -41,20 +40,6 @@ type Service struct {
 
 // ErrStopped is the answer to what only a running bot can do.
 var ErrStopped = errors.New("the bot is not running; start it with `bot serve`")
-
-// Reloaded names the keys that a reload found changed.
-type Reloaded struct {
-	Applied     []string `json:"applied"`
-	NeedRestart []string `json:"need_restart"` // They keep their old values until then.
-}
-
-// Reload puts the configuration file into force, or else changes nothing.
-func (s *Service) Reload(context.Context) (Reloaded, error) {
-	if s.Reconfigure == nil {
-		return Reloaded{}, ErrStopped
-	}
-	return s.Reconfigure(true)
-}
 
 const defaultPage = 50
 

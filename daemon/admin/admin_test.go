@@ -140,7 +140,7 @@ func TestRemovalHoldsUnderBothAddressesUntilOneIsAllowed(t *testing.T) {
 		t.Errorf("the list is %+v", users)
 	}
 
-	must(s.Allow(t.Context(), "+15550100001", nil))
+	must(s.Allow(t.Context(), "+15550100001", Terms{}))
 	if !admitted(hidden, number) {
 		t.Error("allowing the number did not lift the removal")
 	}
@@ -148,7 +148,7 @@ func TestRemovalHoldsUnderBothAddressesUntilOneIsAllowed(t *testing.T) {
 
 func TestABareNumberMeansTheCloudAPIWhereThatIsTheOnlyWhatsApp(t *testing.T) {
 	s := newService(t, `cloudapi: {phone_number_id: "1", access_token: a, app_secret: b, verify_token: c}`)
-	if got := must(s.Allow(t.Context(), "+1 555 010 0001", nil)).User.Address; got != "cloudapi:+15550100001" {
+	if got := must(s.Allow(t.Context(), "+1 555 010 0001", Terms{})).User.Address; got != "cloudapi:+15550100001" {
 		t.Errorf("allowed %s", got)
 	}
 }
@@ -168,7 +168,7 @@ func TestCountingStops(t *testing.T) {
 
 func TestOnlySomeoneKnownOrAllowedCanBeRemoved(t *testing.T) {
 	s := newService(t, `access: {allow: ["+15550100001", "telegram:*"]}`)
-	must(s.Allow(t.Context(), "console:member", nil))
+	must(s.Allow(t.Context(), "console:member", Terms{}))
 	storagetest.AddUser(t, s.DB, "console:unlisted")
 	for _, known := range []string{"+15550100001", "+15550100001", "telegram:7", "console:member", "console:unlisted"} {
 		if change, err := s.Remove(t.Context(), known, false); err != nil || change.User.Access != Removed {
@@ -221,9 +221,9 @@ func TestWritesOutlastEveryHolderOfANumberUntilErased(t *testing.T) {
 	if !must(s.Remove(t.Context(), number, false)).WritesKept {
 		t.Error("the removal does not say that writes are kept")
 	}
-	want(number, "present true true", "locked true true", "forgot true true")
+	want(number, "remove true true", "present true true", "locked true true", "forgot true true")
 	if must(s.Remove(t.Context(), number, true)).WritesKept {
 		t.Error("the erasure says that writes are kept")
 	}
-	want("", "other false false", "read false false")
+	want("", "remove false false", "other false false", "read false false")
 }

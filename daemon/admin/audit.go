@@ -139,3 +139,32 @@ func (s *Service) Audit(ctx context.Context, filter AuditFilter, cursor string, 
 	}
 	return page, nil
 }
+
+// action is the entry for something that the admin has done, to a person or else to the zero user.
+func action(name string, person storage.User, detail string) storage.AuditEntry {
+	return storage.AuditEntry{
+		Kind: storage.AuditAdmin, User: person.ID, Address: person.Address, At: time.Now(),
+		Tool: name, Outcome: storage.OutcomeDone, Detail: detail,
+	}
+}
+
+// actionAt is action for what concerns a server.
+func actionAt(server, name string, person storage.User) storage.AuditEntry {
+	entry := action(name, person, "")
+	entry.Server = server
+	return entry
+}
+
+// record audits what has been done, even if its caller has left.
+func (s *Service) record(ctx context.Context, entries ...storage.AuditEntry) error {
+	err := s.DB.Write(context.WithoutCancel(ctx), func(tx *storage.Tx) (err error) {
+		for i := 0; i < len(entries) && err == nil; i++ {
+			err = tx.AddAudit(entries[i])
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("it is done, but could not be audited: %w", err)
+	}
+	return nil
+}

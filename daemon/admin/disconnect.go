@@ -67,6 +67,9 @@ func (s *Service) Disconnect(ctx context.Context, user, server string) ([]Ended,
 	if err == nil && server != "" && len(ended.servers) == 0 {
 		_, err = ServerNamed(s.Config(), server)
 	}
+	if err == nil {
+		err = s.record(ctx, actionAt(strings.ToLower(server), "disconnect", found))
+	}
 	return ended.list(), err
 }
 
@@ -89,8 +92,10 @@ func (s *Service) Retire(ctx context.Context, server string) ([]Ended, error) {
 	var ended tally
 	for ctx.Err() == nil {
 		users, err := s.DB.Read(ctx).ConnectedUsers(server, batch)
-		if err != nil || len(users) == 0 {
+		if err != nil {
 			return ended.list(), err
+		} else if len(users) == 0 {
+			return ended.list(), s.record(ctx, actionAt(server, "retire", storage.User{}))
 		}
 		var group errgroup.Group
 		group.SetLimit(atOnce)
@@ -115,5 +120,8 @@ func (s *Service) ResetServer(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return s.Bot.Flow().ResetClient(ctx, server)
+	if err := s.Bot.Flow().ResetClient(ctx, server); err != nil {
+		return err
+	}
+	return s.record(ctx, actionAt(server.Name, "reset", storage.User{}))
 }

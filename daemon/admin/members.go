@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
-	"valet/conversation/dispatch"
+	"valet/conversation/access"
 	"valet/conversation/signin"
 	"valet/storage"
 )
@@ -20,45 +18,43 @@ type Change struct {
 	Ended []Ended `json:"ended"`
 
 	WritesKept bool `json:"writes_kept,omitempty"` // After a removal, the audit still has writes of theirs.
+	Erased     bool `json:"erased,omitempty"`      // It has nothing of theirs.
 }
 
-// Allow lets a person use the given servers, or all. It ends their sign-ins at any other.
-func (s *Service) Allow(ctx context.Context, person string, servers []string) (Change, error) {
+// Allow lets a person in on the given terms. It ends their sign-ins at any server that those leave out.
+func (s *Service) Allow(ctx context.Context, person string, terms Terms) (Change, error) {
 	user, err := s.find(s.DB.Read(ctx), person)
-	if err != nil && !errors.Is(err, errSilent) {
+	if errors.Is(err, errSilent) {
+		user.Member, err = s.DB.Read(ctx).Member(user.Address, user.Address)
+	}
+	if err != nil {
 		return Change{}, err
 	}
-	user.Member = &storage.Member{}
-	if user.Member.Servers, err = s.serverNames(servers); err != nil {
-		return Change{}, err
+	was := *cmp.Or(user.Member, &storage.Member{})
+	named := access.NamedRole(s.Config(), user)
+	if named != nil { // Or taking them off its list would leave them in, with no limits.
+		was.Role = named.Name
 	}
+	member, err := s.apply(terms, was)
+	if err != nil {
+		return Change{}, err
+	} else if named != nil && member.Role != named.Name {
+		return Change{}, fmt.Errorf("they are listed under roles.%s.members, and a person has one role", named.Name)
+	}
+	user.Member = &member
 	err = s.DB.Write(ctx, func(tx *storage.Tx) error {
-		if err := tx.ConfirmHolder(user); err != nil {
-			return err
-		}
-		return tx.SetMember(cmp.Or(user.Alias, user.Address), *user.Member)
+		return errors.Join(tx.ConfirmHolder(user), tx.SetMember(cmp.Or(user.Alias, user.Address), member),
+			tx.AddAudit(action("allow", user, termsOf(member).Limits())))
 	})
 	var ended tally
-	if err == nil && user.ID != 0 {
-		err = s.signOut(ctx, user.ID, &ended, func(server string) bool { return !user.Member.MayUse(server) })
+	if rights := s.Bot.Rights(s.Config(), user); err == nil && user.ID != 0 && rights.Admitted() {
+		err = s.signOut(ctx, user.ID, &ended, func(server string) bool { return !rights.MayUse(server) })
 	}
 	return Change{User: s.describe(user), Ended: ended.list()}, err
 }
 
-func (s *Service) serverNames(typed []string) (names []string, err error) {
-	for _, name := range typed {
-		server, err := ServerNamed(s.Config(), name)
-		if err != nil {
-			return nil, err
-		}
-		names = append(names, server.Name)
-	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
-}
-
 // Remove shuts a person out, whatever the allow list says, revokes their sign-ins and deletes their records.
-// The audit of their writes stays unless it is erased. If it fails half-way they are shut out already,
+// The audit keeps all but their reads unless it is erased. If it fails half-way they are shut out already,
 // and it can be repeated.
 func (s *Service) Remove(ctx context.Context, person string, erase bool) (Change, error) {
 	ctx = context.WithoutCancel(ctx)
@@ -71,14 +67,18 @@ func (s *Service) Remove(ctx context.Context, person string, erase bool) (Change
 	}
 	user.Member = &storage.Member{Removed: true}
 	var ended tally
-	err = s.DB.Write(ctx, func(tx *storage.Tx) error { return tx.SetMember(user.Address, *user.Member) })
+	err = s.DB.Write(ctx, func(tx *storage.Tx) error {
+		return errors.Join(tx.SetMember(user.Address, *user.Member), tx.AddAudit(action("remove", user, "")))
+	})
 	if err == nil && user.ID != 0 {
 		err = s.delete(ctx, user, &ended)
 	}
 	if err == nil && erase {
-		err = s.DB.Write(ctx, func(tx *storage.Tx) error { return tx.EraseAudit(user) })
+		err = s.DB.Write(ctx, func(tx *storage.Tx) error {
+			return errors.Join(tx.EraseAudit(user), tx.AddAudit(action("remove", storage.User{}, "erased their entries")))
+		})
 	}
-	change := Change{User: s.describe(user), Ended: ended.list()}
+	change := Change{User: s.describe(user), Ended: ended.list(), Erased: erase}
 	if err == nil {
 		change.WritesKept, err = s.DB.Read(ctx).WritesInAudit(user)
 	}
@@ -119,45 +119,4 @@ func (s *Service) delete(ctx context.Context, user storage.User, ended *tally) e
 		return err
 	}
 	return s.DB.Write(ctx, func(tx *storage.Tx) error { return tx.RemoveUser(user, time.Now()) })
-}
-
-// Invitation lets in whoever first sends its code.
-type Invitation struct {
-	Code      string    `json:"code"`
-	Links     []string  `json:"links"` // Each opens the bot's chat on one network with the code typed in.
-	Servers   []string  `json:"servers,omitempty"`
-	ExpiresAt time.Time `json:"expires_at"`
-}
-
-// InvitationLife is how long an invitation lasts unless the admin says otherwise.
-const InvitationLife = 24 * time.Hour
-
-// Invite makes an invitation to the given servers, or to all.
-func (s *Service) Invite(ctx context.Context, servers []string, life time.Duration) (invitation Invitation, err error) {
-	if life <= 0 {
-		return invitation, errors.New("an invitation must last some time, such as 48h")
-	}
-	invitation = Invitation{Links: []string{}, ExpiresAt: time.Now().Add(life).Truncate(time.Millisecond)}
-	if invitation.Servers, err = s.serverNames(servers); err != nil {
-		return invitation, err
-	}
-	if invitation.Code, err = dispatch.Invite(ctx, s.DB, invitation.Servers, invitation.ExpiresAt); err != nil {
-		return invitation, err
-	}
-	for _, network := range s.Channels {
-		if link := network.ChatLink(invitation.Code); link != "" {
-			invitation.Links = append(invitation.Links, link)
-		}
-	}
-	return invitation, nil
-}
-
-// String words an invitation for a terminal.
-func (i Invitation) String() string {
-	lines := []string{"To let someone in, have them send the bot this code. It works once, until " +
-		i.ExpiresAt.Local().Format("Mon 2 Jan 15:04 MST") + ":", "  " + i.Code}
-	for _, link := range i.Links {
-		lines = append(lines, "They can open this link, or point their camera at its QR code:", "  "+link, drawQR(link))
-	}
-	return strings.Join(append(lines, "Their next message: /connect"), "\n")
 }

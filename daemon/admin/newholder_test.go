@@ -20,7 +20,7 @@ func TestANewHolderIsListedUntilAllowedAgain(t *testing.T) {
 	if !locked() {
 		t.Error("the list does not show the new holder")
 	}
-	must(s.Allow(t.Context(), "+1 555 010 0001", nil))
+	must(s.Allow(t.Context(), "+1 555 010 0001", Terms{}))
 	if locked() {
 		t.Error("allowing them did not lift the lock")
 	}

@@ -12,14 +12,15 @@ import (
 
 // Request holds the arguments of an operation. Each reads those that its method takes.
 type Request struct {
-	User    string        `json:"user,omitempty"`
-	Server  string        `json:"server,omitempty"`
-	Servers []string      `json:"servers,omitempty"`
-	Erase   bool          `json:"erase,omitempty"`
-	Phone   string        `json:"phone,omitempty"`
-	Life    time.Duration `json:"life,omitempty"`
-	Cursor  string        `json:"cursor,omitempty"`
-	Limit   int           `json:"limit,omitempty"`
+	User       string        `json:"user,omitempty"`
+	Server     string        `json:"server,omitempty"`
+	Invitation string        `json:"invitation,omitempty"`
+	Erase      bool          `json:"erase,omitempty"`
+	Phone      string        `json:"phone,omitempty"`
+	Life       time.Duration `json:"life,omitempty"`
+	Cursor     string        `json:"cursor,omitempty"`
+	Limit      int           `json:"limit,omitempty"`
+	Terms
 	AuditScope
 }
 
@@ -50,10 +51,15 @@ var (
 		return s.Users(ctx, r.Cursor, r.Limit)
 	}}
 	AllowUser = Operation[Change]{"allow", func(ctx context.Context, s *Service, r Request) (Change, error) {
-		return s.Allow(ctx, r.User, r.Servers)
+		return s.Allow(ctx, r.User, r.Terms)
 	}}
 	InviteUser = Operation[Invitation]{"invite", func(ctx context.Context, s *Service, r Request) (Invitation, error) {
-		return s.Invite(ctx, r.Servers, r.Life)
+		return s.Invite(ctx, r.Terms, r.Life)
+	}}
+	GetInvitations = Operation[[]Invitation]{"invitations",
+		func(ctx context.Context, s *Service, _ Request) ([]Invitation, error) { return s.Invitations(ctx) }}
+	Uninvite = Operation[Invitation]{"uninvite", func(ctx context.Context, s *Service, r Request) (Invitation, error) {
+		return s.Uninvite(ctx, r.Invitation)
 	}}
 	DisconnectUser = Operation[[]Ended]{"disconnect", func(ctx context.Context, s *Service, r Request) ([]Ended, error) {
 		return s.Disconnect(ctx, r.User, r.Server)
@@ -89,7 +95,7 @@ func (s *Service) Handler() http.Handler {
 		serve(*http.ServeMux, *Service)
 	}{
 		GetStatus, Reload, Examine, GetAudit, GetUsers, AllowUser, InviteUser, DisconnectUser, RemoveUser,
-		RetireServer, ResetServer, GetPairing, GetWelcome, Pair, Relink,
+		GetInvitations, Uninvite, RetireServer, ResetServer, GetPairing, GetWelcome, Pair, Relink,
 	} {
 		operation.serve(mux, s)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"valet/channel/whatsapp"
 	"valet/internal/config"
+	"valet/storage"
 )
 
 // ErrNoWhatsApp means that there is nothing to pair.
@@ -107,8 +108,10 @@ func (s *Service) Relink(ctx context.Context, phone string) error {
 	err := s.WhatsApp.Relink(ctx, phone)
 	if errors.Is(err, whatsapp.ErrNotRunning) {
 		return fmt.Errorf("%w; pair on the replica that holds it", err)
+	} else if err != nil {
+		return err
 	}
-	return err
+	return s.record(ctx, action("pair", storage.User{}, ""))
 }
 
 // Welcome is how to begin once an account is linked.
@@ -124,7 +127,7 @@ func (s *Service) Welcome(ctx context.Context) (Welcome, error) {
 	if err != nil || len(users) > 0 {
 		return welcome, err
 	}
-	invitation, err := s.Invite(ctx, nil, InvitationLife)
+	invitation, err := s.Invite(ctx, Terms{}, InvitationLife)
 	welcome.Invitation = &invitation
 	return welcome, err
 }

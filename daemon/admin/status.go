@@ -28,8 +28,16 @@ type Status struct {
 	WhatsApp   *Pairing        `json:"whatsapp,omitempty"` // Without its QR or code: see Service.Pairing.
 	Servers    []Server        `json:"servers"`
 	Users      storage.Count   `json:"users"`
-	Inbox      storage.Count   `json:"inbox"`  // Messages that await an answer.
-	Outbox     storage.Count   `json:"outbox"` // Replies that await delivery.
+	Inbox      storage.Count   `json:"inbox"`             // Messages that await an answer.
+	Outbox     storage.Count   `json:"outbox"`            // Replies that await delivery.
+	Ignored    []Ignored       `json:"ignored,omitempty"` // The last few since the start, the latest first.
+}
+
+// Ignored is someone who has written to the bot, and is not let in.
+type Ignored struct {
+	User
+	Messages int       `json:"messages"`
+	LastAt   time.Time `json:"last_at"`
 }
 
 // Server is a server that is configured, or that still has connections.
@@ -66,6 +74,9 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 	if err == nil {
 		status.Users, status.Inbox, status.Outbox, err = r.Totals()
 	}
+	if err == nil {
+		status.Ignored, err = s.ignored(r)
+	}
 	if err == nil && !status.Running { // A running bot finds damage by itself.
 		err = s.DB.Verify(ctx)
 	}
@@ -74,6 +85,19 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 		return status, nil
 	}
 	return status, err
+}
+
+// ignored leaves out those who have been let in since.
+func (s *Service) ignored(r storage.Reader) (still []Ignored, err error) {
+	for _, one := range s.Bot.Ignored() {
+		if one.Sender.Member, err = r.Member(one.Sender.Address, one.Sender.Alias); err != nil {
+			return nil, err
+		}
+		if user := s.describe(one.Sender); user.Access != Allowed {
+			still = append(still, Ignored{user, one.Messages, one.LastAt})
+		}
+	}
+	return still, nil
 }
 
 // DatabaseName names the kind of database that settings ask for.

@@ -38,6 +38,31 @@ type User struct {
 	NewHolder bool `json:"new_holder,omitempty"`
 }
 
+// MayUse words what a user may do.
+func (u User) MayUse() string {
+	switch u.Access {
+	case access.Removed:
+		return "nothing: removed"
+	case access.NotAllowed:
+		return "nothing: not on the allow list"
+	case access.UnknownRole:
+		return "nothing: the configuration has no role " + u.Role
+	case access.TwoRoles:
+		return "nothing: their number and their id are in two roles"
+	}
+	servers := cmp.Or(strings.Join(u.Servers, ", "), "all servers")
+	if u.NoServers {
+		servers = "no server"
+	}
+	switch {
+	case u.ReadOnly:
+		return servers + " (role " + u.Role + ", read-only)"
+	case u.Role != "":
+		return servers + " (role " + u.Role + ")"
+	}
+	return servers
+}
+
 // Connection is a user's sign-in at a server.
 type Connection struct {
 	Server    string    `json:"server"`

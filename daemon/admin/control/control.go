@@ -126,7 +126,11 @@ func (b Bot) Reload(ctx context.Context) (changes admin.Reloaded, err error) {
 		if err != nil {
 			return changes, err
 		}
-		changes = admin.Reloaded{Applied: union(changes.Applied, one.Applied), NeedRestart: union(changes.NeedRestart, one.NeedRestart)}
+		if len(changes.Applied) == 0 { // Replicas have the same users.
+			changes.Gained, changes.Lost, changes.Changed = one.Gained, one.Lost, one.Changed
+		}
+		changes.Applied = union(changes.Applied, one.Applied)
+		changes.NeedRestart = union(changes.NeedRestart, one.NeedRestart)
 	}
 	return changes, nil
 }
