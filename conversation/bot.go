@@ -48,6 +48,7 @@ type services struct {
 	onCall      func(storage.AuditEntry)
 
 	signIns   signin.Service
+	sessions  *signin.Sessions
 	chats     *chat.Service
 	schedules schedule.Runner
 	writer    action.Writer
@@ -67,12 +68,13 @@ func New(o Options) *Bot {
 			return env.Dispatcher.Post(tx, user, strayItem, turn.Encode(c))
 		},
 	})
+	b.sessions = &signin.Sessions{DB: o.DB}
 	env.Pool = mcpclient.NewPool(mcpclient.Options{
-		Config: o.Config, Version: o.Version, HTTP: o.HTTP, Log: o.Log, OnAttempt: o.OnAttempt,
+		Config: o.Config, Store: b.sessions, Version: o.Version, HTTP: o.HTTP, Log: o.Log, OnAttempt: o.OnAttempt,
 	})
 	model := assistant.New(assistant.Options{HTTP: o.HTTP, Config: o.Config, Health: o.Health, Log: o.Log, Now: o.Now})
 
-	b.signIns = signin.Service{DB: o.DB, Flow: env.Flow, Pool: env.Pool, Health: o.Health}
+	b.signIns = signin.Service{DB: o.DB, Config: o.Config, Flow: env.Flow, Pool: env.Pool, Health: o.Health}
 	b.chats = &chat.Service{Assistant: model}
 	b.schedules = schedule.Runner{Env: env, Chat: b.chats, Log: o.Log}
 	b.writer = action.NewWriter(env.Pool)
@@ -176,7 +178,7 @@ func (h handler) Overtake(
 func (h handler) Sweep(ctx context.Context) error {
 	h.env.Pool.CloseIdle()
 	h.chats.Sweep(h.env.Now())
-	return errors.Join(h.env.Flow.Sweep(ctx), h.schedules.Sweep(ctx))
+	return errors.Join(h.env.Flow.Sweep(ctx), h.schedules.Sweep(ctx), h.sessions.Sweep(ctx, h.env.Config()))
 }
 
 func (h handler) Refuse(limit dispatch.Limit) channel.Text {

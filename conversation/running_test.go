@@ -78,7 +78,7 @@ func TestAReadThatHasSpokenStillRunsAgainAfterACrash(t *testing.T) {
 func TestAServerThatIsDownDoesNotHideAnother(t *testing.T) {
 	w := newWorld(t, "servers: {ray: {preset: ray, url: $RAY}, clueso: {preset: clueso, url: $CLUESO}}\n")
 	play(w, "! connect alice ray\n! connect alice clueso\n! restart\n")
-	w.clueso.Inject("initialize", demotest.Always, demotest.Status(403))
+	w.clueso.Inject("tools/list", demotest.Always, demotest.Status(403))
 
 	got := string(play(w, "alice> /call list_notes\nalice> /call lst_notes\n"))
 

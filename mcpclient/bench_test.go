@@ -38,7 +38,7 @@ func onLoopback(b *testing.B, contentType string, answers map[string]string) (*C
 	}
 	pool := NewPool(Options{Config: func() *config.Config { return settings }, HTTP: func(string) *http.Client { return web.Client() }})
 	b.Cleanup(pool.Close)
-	return pool.Client("alice", settings.Servers["crm"], &grant{}), web
+	return pool.Client(Owner{Grant: "alice"}, settings.Servers["crm"], &grant{}), web
 }
 
 // records is a result of about size bytes, half structured and half the same as text.
@@ -91,7 +91,7 @@ func BenchmarkSession(b *testing.B) {
 			}
 			first, _ := onLoopback(b, "application/json", map[string]string{"tools/list": `{"tools":[` + strings.Join(tools, ",") + `]}`})
 			open := func(key string) {
-				if _, err := first.pool.Client(key, first.server, first.tokens).Catalog(b.Context()); err != nil {
+				if _, err := first.pool.Client(Owner{Grant: key}, first.server, first.tokens).Catalog(b.Context()); err != nil {
 					b.Fatal(err)
 				}
 			}

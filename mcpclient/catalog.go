@@ -2,18 +2,22 @@ package mcpclient
 
 import (
 	"encoding/json"
+	"hash/maphash"
 	"slices"
+	"strconv"
+	"time"
 )
 
 // Catalog is what a server offers one user. Users share the lists that they have in common.
 type Catalog struct {
 	Instructions string
 	Tools        []Tool
-	Resources    []Resource
-	Templates    []Template
-	Prompts      []Prompt
-	// Gaps names the lists besides tools that the server refused or that passed a limit, such as "resources/list".
-	Gaps []string
+
+	// Each of these is nil unless its List was asked for.
+	Resources []Resource
+	Templates []Template
+	Prompts   []Prompt
+
 	// Version changes when any of the above does, or when the server says that a resource did.
 	Version string
 	// ToolsVersion changes only when Tools does.
@@ -67,19 +71,79 @@ func (c Catalog) WithTools(tools []Tool, selector string) *Catalog {
 	return &c
 }
 
-// listing is all that a session has listed. Sessions share the whole if it is the same, and else each list that is.
-type listing struct {
-	catalog Catalog
+// List is one of the lists that a server may have.
+type List int
 
-	// The catalog's lists stay on offer to other sessions for as long as these are held.
-	tools     *toolList
-	resources *[]Resource
-	templates *[]Template
-	prompts   *[]Prompt
+// The lists. Every catalog has the tools.
+const (
+	tools List = iota
+	Resources
+	Templates
+	Prompts
+)
+
+func (l List) method() string {
+	return [...]string{"tools/list", "resources/list", "resources/templates/list", "prompts/list"}[l]
 }
 
-type toolList struct {
-	all          []Tool
+// entries are one list's, in the field for its kind. Sessions that are offered the same share them.
+type entries struct {
+	version string // A digest.
+
+	tools        []Tool
 	positions    map[string]int
 	paramHeaders map[string]paramHeaders // By tool.
+
+	resources []Resource
+	templates []Template
+	prompts   []Prompt
+}
+
+// listing is what a session has listed so far, by List.
+type listing [Prompts + 1]struct {
+	*entries
+	expires time.Time
+}
+
+// need is what a request must have listed first. That always includes the tools, in every new session.
+type need struct {
+	extras []List
+	fresh  bool // An expired list does not do.
+}
+
+func (l listing) lacks(n need) (missing []List) {
+	for i, held := range l {
+		wanted := List(i) == tools || slices.Contains(n.extras, List(i))
+		if wanted && (held.entries == nil || n.fresh && !time.Now().Before(held.expires)) {
+			missing = append(missing, List(i))
+		}
+	}
+	return missing
+}
+
+func (l *listing) expire() {
+	for i := range l {
+		l[i].expires = time.Time{}
+	}
+}
+
+var versionSeed = maphash.MakeSeed()
+
+func (l listing) catalog(instructions string, extras []List) *Catalog {
+	c := &Catalog{
+		Instructions: instructions, Tools: l[tools].tools, positions: l[tools].positions, ToolsVersion: l[tools].version,
+		Version: l[tools].version + strconv.FormatUint(maphash.String(versionSeed, instructions), 36),
+	}
+	for _, list := range extras {
+		c.Version += l[list].version
+		switch list {
+		case Resources:
+			c.Resources = l[list].resources
+		case Templates:
+			c.Templates = l[list].templates
+		case Prompts:
+			c.Prompts = l[list].prompts
+		}
+	}
+	return c
 }

@@ -1,7 +1,6 @@
 package mcpclient
 
 import (
-	"fmt"
 	"net/http"
 	"reflect"
 	"testing"
@@ -21,7 +20,7 @@ func TestCatalogHoldsEveryPageOfEveryList(t *testing.T) {
 		s.next("resources/templates/list", result(`{"resourceTemplates":[{"uriTemplate":"crm://{id}","name":"One"}]}`))
 		s.next("prompts/list", result(`{"prompts":[{"name":"brief","arguments":[{"name":"who","required":true}]}]}`))
 
-		got := *r.mustCatalog(t)
+		got := *r.mustCatalog(t, Resources, Templates, Prompts)
 		open := []byte(`{"type":"object"}`)
 		want := Catalog{
 			Instructions: "Be brief.",
@@ -51,9 +50,9 @@ func TestBrokenResourcesDoNotCostTheTools(t *testing.T) {
 		s.always("resources/list", result(`{"resources":[],"nextCursor":"same"}`))
 		s.always("resources/templates/list", rpcError(200, -32601, "Method not found"))
 		s.always("prompts/list", status(403, ""))
-		got := r.mustCatalog(t)
+		got := r.mustCatalog(t, Resources, Templates, Prompts)
 		equal(t, "tools", len(got.Tools), 2)
-		equal(t, "gaps", fmt.Sprint(got.Gaps), "[resources/list prompts/list]")
+		equal(t, "the rest", len(got.Resources)+len(got.Templates)+len(got.Prompts), 0)
 	})
 }
 
@@ -88,7 +87,7 @@ func TestCatalogIsRenewed(t *testing.T) {
 			before := r.mustCatalog(t)
 			s.always("tools/list", result(`{"tools":[{"name":"search"}]}`))
 			r.mustCall(t, read)
-			equal(t, "cached", r.mustCatalog(t), before)
+			equal(t, "cached", r.mustCatalog(t).Version, before.Version)
 			cause(t, s, r)
 			after := r.mustCatalog(t)
 			equal(t, name, after.Tools[0].Name, "search")
@@ -105,12 +104,12 @@ func TestCatalogIsRenewed(t *testing.T) {
 func TestOnlyIdenticalCatalogsAreShared(t *testing.T) {
 	withScripted(t, func(t *testing.T, s *scripted, r *rig) {
 		alices := r.mustCatalog(t)
-		r.Client = r.pool.Client("bob", r.server, nil)
-		equal(t, "bob's", r.mustCatalog(t), alices)
+		r.Client = r.pool.Client(Owner{Grant: "bob"}, r.server, nil)
+		equal(t, "bob's", &r.mustCatalog(t).Tools[0], &alices.Tools[0])
 		equal(t, "listings", s.count("tools/list"), 2)
 
 		s.next("tools/list", result(`{"tools":[{"name":"find"}]}`))
-		r.Client = r.pool.Client("carol", r.server, nil)
+		r.Client = r.pool.Client(Owner{Grant: "carol"}, r.server, nil)
 		equal(t, "carol's tools", len(r.mustCatalog(t).Tools), 1)
 	})
 }
@@ -121,9 +120,9 @@ func TestEachListIsSharedByItself(t *testing.T) {
 		s.always("resources/templates/list", result(`{}`))
 		s.always("prompts/list", result(`{"prompts":[{"name":"brief"}]}`))
 		s.next("resources/list", result(`{"resources":[{"uri":"crm://alice"}]}`), result(`{"resources":[{"uri":"crm://bob"}]}`))
-		alices := r.mustCatalog(t)
-		r.Client = r.pool.Client("bob", r.server, nil)
-		bobs := r.mustCatalog(t)
+		alices := r.mustCatalog(t, Resources, Prompts)
+		r.Client = r.pool.Client(Owner{Grant: "bob"}, r.server, nil)
+		bobs := r.mustCatalog(t, Resources, Prompts)
 		equal(t, "tools", &bobs.Tools[0], &alices.Tools[0])
 		equal(t, "prompts", &bobs.Prompts[0], &alices.Prompts[0])
 		equal(t, "resources", alices.Resources[0].URI+" "+bobs.Resources[0].URI, "crm://alice crm://bob")

@@ -1,13 +1,15 @@
 // Package mcpclient talks to remote MCP servers on behalf of many users.
 //
-// A Pool holds one session for each user's grant. Every request is an exchange of its own, rather than
-// a call in the SDK's ClientSession: that way a failure, a question or a progress note belongs to exactly
-// one call, results keep their bytes and wait for room in the budget, and an idle session is only a few fields.
+// A Pool holds one session for each user's grant, and stores it for as long as its server does.
+// Every request is an exchange of its own, rather than a call in the SDK's ClientSession: that way a failure,
+// a question or a progress note belongs to exactly one call, results keep their bytes and wait for room in the
+// budget, and an idle session is only a few fields.
 package mcpclient
 
 import (
 	"context"
 	"encoding/json"
+	"strconv"
 
 	"valet/internal/config"
 	"valet/internal/secret"
@@ -25,11 +27,24 @@ type Tokens interface {
 	Peek() secret.String
 }
 
+// Owner is whose session it is.
+type Owner struct {
+	User  int64
+	Grant string // Its id, or empty at a server with no sign-in.
+}
+
+// key names the owner's session at a server.
+func (o Owner) key(server string) string {
+	if o.Grant != "" {
+		return o.Grant
+	}
+	return strconv.FormatInt(o.User, 10) + "/" + server
+}
+
 // Client is one user's handle on one server. It is safe for concurrent use, and its errors are *Error.
 type Client struct {
-	User string // Whose it is, for OnAttempt. Set it before the first use.
-
 	pool   *Pool
+	owner  Owner
 	key    string
 	server *config.Server
 	tokens Tokens
@@ -55,9 +70,10 @@ type Progress struct {
 	Message     string
 }
 
-// Catalog returns what the server offers this user. The caller must not change it.
-func (c *Client) Catalog(ctx context.Context) (*Catalog, error) {
-	s, err := c.open(ctx)
+// Catalog returns the tools that the server offers this user, and the other lists that are asked for.
+// The caller must not change them.
+func (c *Client) Catalog(ctx context.Context, extras ...List) (*Catalog, error) {
+	s, err := c.open(ctx, extras...)
 	return s.Catalog, err
 }
 

@@ -20,8 +20,11 @@ func (c *cookies) keep(address *url.URL, response *http.Response) {
 	if len(response.Header["Set-Cookie"]) == 0 {
 		return
 	}
+	c.set(address, response.Cookies())
+}
+
+func (c *cookies) set(address *url.URL, given []*http.Cookie) {
 	// They all go to one endpoint. A gateway in front of it may well call that by another path or host.
-	given := response.Cookies()
 	for _, cookie := range given {
 		cookie.Path, cookie.Domain, cookie.Secure = "/", "", false
 	}
@@ -48,5 +51,23 @@ func (c *cookies) addTo(request *http.Request) {
 	}
 	for _, cookie := range c.jar.Cookies(request.URL) {
 		request.AddCookie(cookie)
+	}
+}
+
+// header returns the Cookie header of a request to endpoint.
+func (c *cookies) header(endpoint string) string {
+	request, err := http.NewRequest(http.MethodPost, endpoint, nil) //nolint:noctx // It is never sent.
+	if err != nil {
+		return ""
+	}
+	c.addTo(request)
+	return request.Header.Get("Cookie")
+}
+
+// restore takes back what header returned.
+func (c *cookies) restore(endpoint, header string) {
+	given, _ := http.ParseCookie(header) // An empty header has none.
+	if address, err := url.Parse(endpoint); err == nil && len(given) > 0 {
+		c.set(address, given)
 	}
 }

@@ -107,3 +107,5 @@ func (e *Error) at(step string) *Error {
 
 // hasCode reports whether e is a JSON-RPC error with that code.
 func (e *Error) hasCode(code int64) bool { return e != nil && e.rpc != nil && e.rpc.Code == code }
+
+func (e *Error) hasStatus(status int) bool { return e != nil && e.Status == status }

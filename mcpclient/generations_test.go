@@ -21,8 +21,9 @@ func withSDKServer(t *testing.T, test func(*testing.T, *mcp.Server, *rig)) {
 				r := newRig(t, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
 					&mcp.StreamableHTTPOptions{Stateless: stateless}))
 				test(t, server, r)
-				l, _ := r.pool.sessions["alice"].current(false)
+				l, _ := r.pool.sessions["alice"].current()
 				equal(t, "version", l.Version, version)
+				r.pool.End(t.Context(), r.owner, "crm", r.grant)
 			})
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -27,15 +28,27 @@ const (
 type handshake struct {
 	serverInfo
 	id      string // The server's session id, if it gave one.
+	opened  time.Time
 	self    *mcp.Implementation
 	ctx     context.Context // Ends when it is dropped.
 	cancel  context.CancelFunc
 	lastID  atomic.Int64
 	cookies cookies
 
+	// Guarded by session.storing.
+	stored   []byte // Nil unless it is in the database.
+	storedAt time.Time
+
 	mu       sync.Mutex
 	listener *listener
 	noStream bool // The server has no stream to listen on.
+}
+
+func (s *session) newHandshake() *handshake {
+	options := s.pool.options
+	h := &handshake{opened: time.Now(), self: &mcp.Implementation{Name: options.Config().Name, Version: options.Version}}
+	h.ctx, h.cancel = context.WithCancel(s.ctx)
+	return h
 }
 
 // serverInfo is the result of `initialize` or of `server/discover`.

@@ -2,6 +2,7 @@ package mcpclient
 
 import (
 	"fmt"
+	"strconv"
 
 	"valet/internal/health"
 )
@@ -12,7 +13,8 @@ func (c *Client) report(step string, fault *Error) {
 		return
 	}
 	attempt := health.Attempt{
-		Server: c.server.Name, Part: health.Calls, URL: c.server.URL, User: c.User, Opening: step == stepInitialize,
+		Server: c.server.Name, Part: health.Calls, URL: c.server.URL, Opening: step == stepInitialize,
+		User: strconv.FormatInt(c.owner.User, 10),
 	}
 	if fault != nil {
 		switch fault.Kind {

@@ -150,6 +150,7 @@ func TestStandaloneStreamCarriesQuestionsAndClosesWhenIdle(t *testing.T) {
 
 		r.mustCall(t, read)
 		r.mustCall(t, read)
+		synctest.Wait()
 		equal(t, "streams", s.count(http.MethodGet), 2)
 	})
 }
@@ -158,6 +159,7 @@ func TestServerWithoutAStreamIsAskedOnce(t *testing.T) {
 	withScripted(t, func(t *testing.T, s *scripted, r *rig) {
 		r.mustCall(t, read)
 		r.mustCall(t, read)
+		synctest.Wait()
 		equal(t, "streams", s.count(http.MethodGet), 1)
 	})
 }

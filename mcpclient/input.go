@@ -39,7 +39,7 @@ func (o *operation) requestWithInput(ctx context.Context, call Call, method stri
 func (o *operation) request(
 	ctx context.Context, call Call, method string, p params,
 ) (result json.RawMessage, fault *Error) {
-	fault = o.withSession(ctx, false, func(h *handshake, listed *listing) *Error {
+	fault = o.withSession(ctx, need{}, func(h *handshake, listed listing) *Error {
 		if call.within != nil && call.within.handshake != h {
 			return malformed(SessionEnded)
 		}
@@ -47,8 +47,10 @@ func (o *operation) request(
 			x := o.exchange(h, token)
 			x.callbacks = newCallbackQueue(call, h)
 			if method == methodCallTool {
-				x.header = listed.tools.paramHeaders[call.Tool].of(call.Arguments)
-				o.listen(ctx, h, token)
+				x.header = listed[tools].paramHeaders[call.Tool].of(call.Arguments)
+				if stream := o.listen(ctx, h, token); stream != nil && call.Elicit != nil && !h.stateless() {
+					stream.awaitSent(ctx)
+				}
 			}
 			result, fault = x.call(ctx, method, h.withMeta(p, x.callbacks.token))
 			o.maybeRan = o.maybeRan || fault == nil || fault.MaybeRan

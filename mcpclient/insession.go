@@ -56,18 +56,20 @@ func (s *Session) Call(ctx context.Context, call Call) (*Result, error) {
 }
 
 // open returns the current session with a fresh catalog, after a handshake and a listing if those are needed.
-func (c *Client) open(ctx context.Context) (opened Session, err error) {
+func (c *Client) open(ctx context.Context, extras ...List) (opened Session, err error) {
 	s, fault := c.pool.acquire(c)
 	if fault != nil {
 		return opened, fault.at(stepInitialize)
 	}
 	defer c.pool.release(s)
-	if h, listed := s.current(true); listed != nil {
-		return Session{Catalog: s.catalogOf(listed), client: c, handshake: h}, nil
+	wanted := need{fresh: true, extras: extras}
+	if h, listed := s.current(); listed.lacks(wanted) == nil {
+		return Session{Catalog: s.catalogOf(h, listed, extras), client: c, handshake: h}, nil
 	}
 	err = c.operate(ctx, stepInitialize, func(ctx context.Context, o *operation) *Error {
-		return o.withSession(ctx, true, func(h *handshake, listed *listing) *Error {
-			opened = Session{Catalog: s.catalogOf(listed), client: c, handshake: h, justOpened: !o.reusing, renewed: o.renewed}
+		return o.withSession(ctx, wanted, func(h *handshake, listed listing) *Error {
+			catalog := s.catalogOf(h, listed, extras)
+			opened = Session{Catalog: catalog, client: c, handshake: h, justOpened: !o.reusing, renewed: o.renewed}
 			return nil
 		})
 	})

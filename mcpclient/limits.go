@@ -8,6 +8,7 @@ const (
 	maxAnswerBytes = 32 << 20
 	maxPages       = 1000
 	maxDetailRunes = 300
+	maxStoredBytes = 128 << 10 // Of a handshake, with its instructions and cookies.
 )
 
 // How long and how often we try.
@@ -23,13 +24,20 @@ const (
 	maxCooldown     = 10 * time.Minute
 	maxInputRounds  = 10
 	maxSlotWait     = 5 * time.Second
+	maxStreamDial   = time.Second / 2 // How long a call lets the listener's request go first.
 	noticeTimeout   = 2 * time.Second // For a message whose answer nobody needs.
 )
 
 // How long things are kept.
 const (
-	maxCatalogAge = 5 * time.Minute
-	maxIdleTime   = 15 * time.Minute
-	maxSessions   = 10_000
-	listenerIdle  = 30 * time.Second
+	maxSessionlessAge  = 24 * time.Hour     // Of a stored handshake that its server has no way to end.
+	legacyLife         = 7 * 24 * time.Hour // A server may have learned a newer protocol by then.
+	doubtfulLegacyLife = time.Hour          // If asking for the newer one met what may have been an outage.
+	storeInterval      = time.Minute
+	maxCatalogAge      = 5 * time.Minute
+	maxIdleTime        = 15 * time.Minute
+	maxSessions        = 10_000
+	listenerIdle       = 30 * time.Second
+	// A session has one stream, and another replica may need it for the user's next message.
+	sharedListenerIdle = time.Second
 )

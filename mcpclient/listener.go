@@ -3,6 +3,7 @@ package mcpclient
 import (
 	"context"
 	"net/http"
+	"net/http/httptrace"
 	"sync"
 	"time"
 
@@ -17,12 +18,22 @@ import (
 // listener is the stream on which a server says what belongs to no request: that its catalog changed
 // and, before 2026, often a call's questions too. It is open during calls and shortly after.
 type listener struct {
-	ready  chan struct{} // Closed once the stream is open, or has failed to open.
-	wanted time.Time     // When a call last began. Guarded by the handshake's lock.
+	sent   chan struct{} // Closed once its request has left, or has failed to.
+	wanted time.Time     // When a call or a listing last began. Guarded by the handshake's lock.
 }
 
-// listen makes sure that the handshake's stream is open, if the server has any use for one.
-func (o *operation) listen(ctx context.Context, h *handshake, token secret.String) {
+// awaitSent lets the stream's request leave before a call's, since a question that is sent before the stream opens
+// is lost. It does not wait for the server.
+func (l *listener) awaitSent(ctx context.Context) {
+	select {
+	case <-l.sent:
+	case <-time.After(maxStreamDial):
+	case <-ctx.Done():
+	}
+}
+
+// listen returns the handshake's listener, which it starts if need be, or nil if the server has no use for one.
+func (o *operation) listen(ctx context.Context, h *handshake, token secret.String) *listener {
 	changes := mcp.NotificationSubscriptions{
 		ToolsListChanged:     h.Capabilities.Tools.announcesChanges(),
 		ResourcesListChanged: h.Capabilities.Resources.announcesChanges(),
@@ -30,36 +41,31 @@ func (o *operation) listen(ctx context.Context, h *handshake, token secret.Strin
 	}
 	announces := changes.ToolsListChanged || changes.ResourcesListChanged || changes.PromptsListChanged
 	if h.id == "" && (!h.stateless() || !announces) {
-		return
+		return nil
 	}
 
 	h.mu.Lock()
+	defer h.mu.Unlock()
 	if h.listener == nil && !h.noStream {
 		h.listener = startListener(budget.Of(ctx), o.exchange(h, token), h.withMeta(params{Notifications: &changes}, ""))
 	}
-	current := h.listener
-	if current != nil {
-		current.wanted = time.Now()
+	if h.listener != nil {
+		h.listener.wanted = time.Now()
 	}
-	h.mu.Unlock()
-
-	// A question that is sent before the stream is open is lost.
-	if current != nil && !h.stateless() {
-		select {
-		case <-current.ready:
-		case <-ctx.Done():
-		}
-	}
+	return h.listener
 }
 
 // startListener needs the handshake's lock.
 func startListener(memory *budget.Budget, first *exchange, p params) *listener {
 	s, h := first.session, first.handshake
 	ctx, stop := context.WithCancel(h.ctx)
-	me := &listener{ready: make(chan struct{})}
-	ready := sync.OnceFunc(func() { close(me.ready) })
-	// Some servers hold their headers back until the first event.
-	unflushed := time.AfterFunc(time.Second/2, ready)
+	me := &listener{sent: make(chan struct{})}
+	sent := sync.OnceFunc(func() { close(me.sent) })
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { sent() }})
+	linger := listenerIdle
+	if store := s.pool.options.Store; store != nil && store.Shared() && h.id != "" {
+		linger = sharedListenerIdle
+	}
 
 	var idle *time.Timer
 	leave := func() {
@@ -69,11 +75,11 @@ func startListener(memory *budget.Budget, first *exchange, p params) *listener {
 			h.listener = nil
 		}
 	}
-	idle = time.AfterFunc(listenerIdle, func() {
+	idle = time.AfterFunc(linger, func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if ctx.Err() == nil && (s.hasRunningCalls() || time.Since(me.wanted) < listenerIdle) {
-			idle.Reset(listenerIdle)
+		if ctx.Err() == nil && (s.hasRunningCalls() || time.Since(me.wanted) < linger) {
+			idle.Reset(linger)
 			return
 		}
 		leave()
@@ -83,34 +89,30 @@ func startListener(memory *budget.Budget, first *exchange, p params) *listener {
 		defer done()
 		var refused bool
 		contain.Logged(s.pool.options.Log, "listen to an MCP server", func() {
-			refused = keepListening(ctx, first, p, ready)
+			refused = keepListening(ctx, first, p)
 		})
-		unflushed.Stop()
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		h.noStream = h.noStream || refused
 		leave()
-		ready()
+		sent()
 	}()
 	return me
 }
 
 // keepListening opens the stream again if it ends during a call. It reports whether the server has none.
-func keepListening(ctx context.Context, x *exchange, p params, ready func()) (refused bool) {
+func keepListening(ctx context.Context, x *exchange, p params) (refused bool) {
 	for {
 		opened := false
 		x.maxSilence = maxCallTime
-		x.onStream = func() {
-			opened = true
-			ready()
-		}
+		x.onStream = func() { opened = true }
 		var fault *Error
 		if x.handshake.stateless() {
 			_, fault = x.call(ctx, methodListen, p)
 		} else {
 			_, fault = x.ask(ctx, nil)
 		}
-		if !opened {
+		if !opened && !fault.hasStatus(http.StatusConflict) { // 409: the stream of an earlier process has yet to close.
 			return fault == nil || fault.Kind == Protocol || fault.Kind == Forbidden || fault.Kind == NeedsScope ||
 				fault.Status == http.StatusInternalServerError || fault.Status == http.StatusNotImplemented
 		}

@@ -16,94 +16,86 @@ import (
 	fastjson "github.com/segmentio/encoding/json"
 
 	"valet/internal/budget"
+	"valet/internal/contain"
 	"valet/internal/loose"
+	"valet/internal/secret"
 )
 
-// lister gathers one listing.
+// lister gathers one list.
 type lister struct {
-	*operation
+	operation // A copy, since lists are gathered side by side.
 	handshake *handshake
-	tools     *toolList
-	gaps      []string
-	digests   []digest // Of the lists so far.
-	life      time.Duration
+	list      List
+	found     *entries
+	life      time.Duration // How long they may be kept.
 }
 
-// list fetches every page of all that the server offers, and says how long that may be kept.
-func (o *operation) list(ctx context.Context, h *handshake) (*listing, time.Duration, *Error) {
-	defer budget.Yield(ctx)
-	r := &lister{operation: o, handshake: h, tools: &toolList{positions: map[string]int{}}, life: maxCatalogAge}
-	offers, known := h.Capabilities, &o.session.pool.lists
-
-	// Some servers have tools and forget to say so.
-	toolsSum, fault := r.pages(ctx, "tools/list", r.addTool)
-	if fault != nil && (offers.Tools != nil || fault.rpc == nil || fault.outdated) {
-		return nil, 0, fault
-	}
-	listed := &listing{tools: share(known, toolsSum, r.tools)}
-
-	listed.resources, fault = listExtra(ctx, r, offers.Resources, "resources/list", parseResource)
-	if fault == nil {
-		listed.templates, fault = listExtra(ctx, r, offers.Resources, "resources/templates/list", parseTemplate)
-	}
-	if fault == nil {
-		listed.prompts, fault = listExtra(ctx, r, offers.Prompts, "prompts/list", parsePrompt)
-	}
-	if fault != nil {
-		return nil, 0, fault
-	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%x %q %q", r.digests, h.Instructions, r.gaps))
-	listed.catalog = Catalog{
-		Instructions: h.Instructions, Tools: listed.tools.all, positions: listed.tools.positions, Gaps: r.gaps,
-		Resources: *listed.resources, Templates: *listed.templates, Prompts: *listed.prompts,
-		Version: hex.EncodeToString(sum[:16]), ToolsVersion: hex.EncodeToString(toolsSum[:16]),
-	}
-	return share(known, sum, listed), r.life, nil
-}
-
-// listExtra fetches a list that the tools can do without.
-func listExtra[T any](
-	ctx context.Context, r *lister, offered *capability, method string, parse func(json.RawMessage) (T, bool),
-) (*[]T, *Error) {
-	var list []T
-	if offered == nil {
-		return &list, nil
-	}
-	sum, fault := r.pages(ctx, method, func(raw json.RawMessage) error {
-		entry, ok := parse(raw)
-		if !ok {
-			return errBadEntry
-		}
-		list = append(list, entry)
+// list fetches lists side by side, and puts them in listed.
+func (o *operation) list(ctx context.Context, h *handshake, lists []List, listed *listing) *Error {
+	budget.Yield(ctx)
+	listers, faults := make([]lister, len(lists)), make([]*Error, len(lists))
+	panics := contain.SideBySide(len(lists), func(i int) error {
+		ctx, done := budget.Of(ctx).Share(ctx)
+		defer done()
+		listers[i] = lister{operation: *o, handshake: h, list: lists[i], found: &entries{}, life: maxCatalogAge}
+		faults[i] = listers[i].gather(ctx)
 		return nil
 	})
-	switch {
-	case fault == nil, fault.hasCode(jsonrpc.CodeMethodNotFound):
-	case fault.outdated, fault.Kind == Unauthorized, fault.Kind == NoToken, ctx.Err() != nil:
-		return nil, fault
-	default:
-		r.gaps = append(r.gaps, method)
-		r.session.pool.options.Log.Warn("part of an MCP server's catalog is missing",
-			"server", r.server.Name, "error", fault)
+	if err := errors.Join(panics...); err != nil {
+		o.session.pool.options.Log.Error("could not list an MCP server's catalog", "error", err)
+		return malformed(Panicked)
 	}
-	return share(&r.session.pool.lists, sum, &list), nil
+	for _, r := range listers {
+		o.renewed, o.retries = o.renewed || r.renewed, max(o.retries, r.retries)
+		listed[r.list].entries, listed[r.list].expires = r.found, time.Now().Add(r.life)
+	}
+	return cmp.Or(faults...)
 }
 
-// pages passes each entry of a list to add, and returns their digest. One that add rejects is left out.
-func (r *lister) pages(ctx context.Context, method string, add func(json.RawMessage) error) (digest, *Error) {
-	hash, warned := sha256.New(), false
+// gather fetches every page. An entry that cannot be used is left out.
+func (r *lister) gather(ctx context.Context) *Error {
+	offers, log := r.handshake.Capabilities, r.session.pool.options.Log
+	offered := [...]*capability{offers.Tools, offers.Resources, offers.Resources, offers.Prompts}[r.list] != nil
+	if !offered && r.list != tools { // Some servers have tools and forget to say so.
+		return nil
+	}
+	method, hash, warned := r.list.method(), sha256.New(), false
 	fmt.Fprintf(hash, "%q %q %q", r.server.Name, r.handshake.Version, method)
 	fault := r.walk(ctx, method, func(entry json.RawMessage) {
 		hash.Write(entry)
-		if err := add(entry); err != nil && !warned {
+		if err := r.add(entry); err != nil && !warned {
 			warned = true
-			r.session.pool.options.Log.Warn("left an entry out of an MCP server's catalog",
-				"server", r.server.Name, "list", method, "error", err)
+			log.Warn("left an entry out of an MCP server's catalog", "server", r.server.Name, "list", method, "error", err)
 		}
 	})
+	switch {
+	case fault == nil:
+	case fault.outdated, fault.Kind == Unauthorized, fault.Kind == NoToken, ctx.Err() != nil:
+		return fault
+	case r.list == tools:
+		if offered || fault.rpc == nil {
+			return fault
+		}
+	case !fault.hasCode(jsonrpc.CodeMethodNotFound):
+		log.Warn("part of an MCP server's catalog is missing", "server", r.server.Name, "error", fault)
+	}
 	sum := digest(hash.Sum(nil))
-	r.digests = append(r.digests, sum)
-	return sum, fault
+	r.found.version = hex.EncodeToString(sum[:16])
+	r.found = share(&r.session.pool.lists, sum, r.found)
+	return nil
+}
+
+// read fetches a page. The listener opens meanwhile, so that it is ready for the call that may follow.
+func (r *lister) read(ctx context.Context, method string, cursor *string) (result json.RawMessage, fault *Error) {
+	h := r.handshake
+	fault = r.withRetries(ctx, true, func(token secret.String) (fault *Error) {
+		if r.list == tools && cursor == nil && h.id != "" {
+			r.listen(ctx, h, token)
+		}
+		result, fault = r.exchange(h, token).call(ctx, method, h.withMeta(params{Cursor: cursor}, ""))
+		return fault
+	})
+	return result, fault.at(method)
 }
 
 type page struct {
@@ -113,11 +105,8 @@ type page struct {
 	TTLMs      float64
 }
 
-func (p page) entries(method string) []json.RawMessage {
-	return map[string][]json.RawMessage{
-		"tools/list": p.Tools, "resources/list": p.Resources,
-		"resources/templates/list": p.ResourceTemplates, "prompts/list": p.Prompts,
-	}[method]
+func (p page) entries(list List) []json.RawMessage {
+	return [...][]json.RawMessage{p.Tools, p.Resources, p.ResourceTemplates, p.Prompts}[list]
 }
 
 // walk follows a list's cursors. From 2026 an empty cursor is a cursor, but many servers still end their lists
@@ -128,7 +117,7 @@ func (r *lister) walk(ctx context.Context, method string, visit func(json.RawMes
 	size, count := 0, 0
 	for range maxPages {
 		afterEmpty := cursor != nil && *cursor == ""
-		raw, fault := r.read(ctx, r.handshake, method, params{Cursor: cursor})
+		raw, fault := r.read(ctx, method, cursor)
 		if afterEmpty && fault.hasCode(jsonrpc.CodeInvalidParams) {
 			return nil
 		} else if fault != nil {
@@ -141,7 +130,7 @@ func (r *lister) walk(ctx context.Context, method string, visit func(json.RawMes
 		if p.TTLMs > 0 && p.TTLMs < float64(r.life.Milliseconds()) {
 			r.life = time.Duration(p.TTLMs) * time.Millisecond
 		}
-		entries := p.entries(method)
+		entries := p.entries(r.list)
 		size, count = size+len(raw), count+len(entries)
 		switch {
 		case afterEmpty && len(entries) == 0 && p.endsWith(""),
@@ -172,6 +161,27 @@ func (p page) endsWith(cursor string) bool { return p.NextCursor != nil && *p.Ne
 
 var errBadEntry = errors.New("it is malformed")
 
+func (r *lister) add(entry json.RawMessage) error {
+	switch r.list {
+	case Resources:
+		return addParsed(&r.found.resources, entry, parseResource)
+	case Templates:
+		return addParsed(&r.found.templates, entry, parseTemplate)
+	case Prompts:
+		return addParsed(&r.found.prompts, entry, parsePrompt)
+	}
+	return r.addTool(entry)
+}
+
+func addParsed[T any](list *[]T, entry json.RawMessage, parse func(json.RawMessage) (T, bool)) error {
+	parsed, ok := parse(entry)
+	if !ok {
+		return errBadEntry
+	}
+	*list = append(*list, parsed)
+	return nil
+}
+
 func (r *lister) addTool(entry json.RawMessage) error {
 	var tool struct {
 		Name, Title, Description string
@@ -187,19 +197,22 @@ func (r *lister) addTool(entry json.RawMessage) error {
 			return fmt.Errorf("tool %.80q: %w", tool.Name, err)
 		}
 		if len(headers) > 0 {
-			if r.tools.paramHeaders == nil {
-				r.tools.paramHeaders = map[string]paramHeaders{}
+			if r.found.paramHeaders == nil {
+				r.found.paramHeaders = map[string]paramHeaders{}
 			}
-			r.tools.paramHeaders[tool.Name] = headers
+			r.found.paramHeaders[tool.Name] = headers
 		}
 	}
-	if _, repeated := r.tools.positions[tool.Name]; repeated {
+	if _, repeated := r.found.positions[tool.Name]; repeated {
 		return nil
 	}
-	r.tools.positions[tool.Name] = len(r.tools.all)
+	if r.found.positions == nil {
+		r.found.positions = map[string]int{}
+	}
+	r.found.positions[tool.Name] = len(r.found.tools)
 	hints := tool.Annotations
 	readOnly := string(hints.ReadOnlyHint) == "true" // A hint that is no boolean is no hint.
-	r.tools.all = append(r.tools.all, Tool{
+	r.found.tools = append(r.found.tools, Tool{
 		Name: tool.Name, Title: cmp.Or(tool.Title, loose.String(hints.Title)), Description: tool.Description,
 		Schema:      objectSchema(tool.InputSchema),
 		ReadOnly:    readOnly,

@@ -16,7 +16,7 @@ import (
 func (c *Client) Greet(ctx context.Context) error {
 	return c.operate(ctx, stepInitialize, func(ctx context.Context, o *operation) *Error {
 		o.retries = maxRetries
-		_, _, fault := o.open(ctx, false)
+		_, _, fault := o.open(ctx, need{})
 		return fault
 	})
 }
@@ -25,12 +25,12 @@ func (c *Client) Greet(ctx context.Context) error {
 // for all users, so that only the first session pays for asking.
 func (o *operation) negotiate(ctx context.Context, token secret.String) (*handshake, *Error) {
 	s := o.session
-	if _, known := s.pool.legacy.Load(s.url); known {
+	if s.isLegacy(ctx) {
 		h, fault := o.tryHandshake(ctx, token, (*exchange).initialize)
 		if fault == nil || fault.Kind != Protocol {
 			return h, fault
 		}
-		s.pool.legacy.Delete(s.url) // It may have been upgraded.
+		s.setLegacy(ctx, 0) // It may have been upgraded.
 	}
 
 	// An older server may do anything at all with a method that it does not know.
@@ -40,9 +40,11 @@ func (o *operation) negotiate(ctx context.Context, token secret.String) (*handsh
 	}
 	h, fault := o.tryHandshake(ctx, token, (*exchange).initialize)
 	switch {
-	case fault == nil && !probe.transient():
-		s.pool.legacy.Store(s.url, true)
-	case fault == nil || fault.Kind != Protocol:
+	case fault == nil && probe.transient():
+		s.setLegacy(ctx, doubtfulLegacyLife)
+	case fault == nil:
+		s.setLegacy(ctx, legacyLife)
+	case fault.Kind != Protocol:
 	case o.servesOldTransport(ctx, token, fault):
 		return nil, &Error{Kind: OldTransport}
 	case probe.Kind == Timeout: // A newer server that is slow to wake.
@@ -77,9 +79,7 @@ func (o *operation) servesOldTransport(ctx context.Context, token secret.String,
 }
 
 func (o *operation) tryHandshake(ctx context.Context, token secret.String, how opener) (*handshake, *Error) {
-	options := o.session.pool.options
-	h := &handshake{self: &mcp.Implementation{Name: options.Config().Name, Version: options.Version}}
-	h.ctx, h.cancel = context.WithCancel(o.session.ctx)
+	h := o.session.newHandshake()
 	if fault := how(o.exchange(h, token), ctx); fault != nil {
 		h.cancel()
 		return nil, fault

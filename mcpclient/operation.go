@@ -2,7 +2,6 @@ package mcpclient
 
 import (
 	"context"
-	"encoding/json"
 	"math/rand/v2"
 	"net/http"
 	"time"
@@ -21,55 +20,74 @@ type operation struct {
 	reopened   bool
 	justOpened bool // The session was opened just before, for this operation.
 	reusing    bool // The server's session is from an earlier operation, so it may have been lost since.
+	restored   bool // It came from the database just now, and has yet to answer.
 	retries    int
 	maybeRan   bool // The caller's own request, as opposed to a handshake or a listing.
 }
 
 // withSession runs work in an initialized and listed session, and once more in a new one if the server lost it.
-func (o *operation) withSession(ctx context.Context, fresh bool, work func(*handshake, *listing) *Error) *Error {
+func (o *operation) withSession(ctx context.Context, wanted need, work func(*handshake, listing) *Error) *Error {
 	for {
-		h, listed, fault := o.open(ctx, fresh)
+		h, listed, fault := o.open(ctx, wanted)
 		if fault == nil {
 			fault = work(h, listed)
 		}
-		if fault == nil || h == nil {
+		switch {
+		case h == nil:
+			return fault
+		case fault == nil:
+			o.session.store(ctx, h)
+			return nil
+		case o.lost(fault):
+			o.session.drop(h)
+			if o.reopened {
+				return fault
+			}
+			o.reopened = true
+		case fault.doubtsSession():
+			if o.session.unstore(ctx, h); o.restored {
+				o.session.drop(h)
+			}
+			return fault
+		default:
 			return fault
 		}
-		// Some servers answer a lost session with 401, which only a new session tells from a bad token.
-		if lost := fault.outdated || fault.Kind == Unauthorized && o.reusing; !lost {
-			return fault
-		}
-		o.session.drop(h)
-		if o.reopened {
-			return fault
-		}
-		o.reopened = true
 	}
 }
 
-// open makes a handshake and lists, as far as is needed. The handshake is returned even if its listing failed.
-func (o *operation) open(ctx context.Context, fresh bool) (*handshake, *listing, *Error) {
+// lost reports whether a new session may cure a fault. Some servers answer a lost one with 401, which only a new
+// session tells from a bad token. One from the database is old enough for any error in its first answer to count.
+func (o *operation) lost(fault *Error) bool {
+	return fault.outdated || fault.Kind == Unauthorized && o.reusing ||
+		o.restored && (fault.Kind == Protocol || fault.Kind == Unavailable && fault.Status != 0)
+}
+
+// doubtsSession reports whether this could be a server's own way to say that a session is lost.
+func (e *Error) doubtsSession() bool {
+	return e.Kind == Unavailable || e.Kind == Forbidden || e.Kind == Timeout || e.Kind == Protocol && e.rpc == nil
+}
+
+// open finds a handshake and lists, as far as is needed. The handshake is returned even if its listing failed.
+func (o *operation) open(ctx context.Context, wanted need) (*handshake, listing, *Error) {
 	s := o.session
-	if h, listed := o.current(fresh); listed != nil {
+	if h, listed := o.current(); listed.lacks(wanted) == nil {
 		return h, listed, nil
 	}
 	select {
 	case s.opening <- struct{}{}:
 		defer func() { <-s.opening }()
 	case <-ctx.Done():
-		return nil, nil, interrupted(ctx)
+		return nil, listing{}, interrupted(ctx)
 	}
-	h, listed := o.current(fresh)
-	if listed != nil {
+	h, listed := o.current()
+	missing := listed.lacks(wanted)
+	if missing == nil {
 		return h, listed, nil
 	}
 	if h == nil {
-		fault := o.withRetries(ctx, true, func(token secret.String) (fault *Error) {
-			h, fault = o.negotiate(ctx, token)
-			return fault
-		})
-		if fault != nil {
-			return nil, nil, fault.at(stepInitialize)
+		var fault *Error
+		if h, fault = o.restoreOrNegotiate(ctx); fault != nil {
+			return nil, listing{}, fault.at(stepInitialize)
 		}
 	}
 
@@ -80,24 +98,39 @@ func (o *operation) open(ctx context.Context, fresh bool) (*handshake, *listing,
 	changes := s.changes
 	s.mu.Unlock()
 
-	listed, life, fault := o.list(ctx, h)
-	if fault != nil {
-		return h, nil, fault
+	if fault := o.list(ctx, h, missing, &listed); fault != nil {
+		return h, listing{}, fault
 	}
+	o.restored = false
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.changes != changes { // What we hold may be from before the change.
-		life = 0
+		listed.expire()
 	}
 	if s.handshake == h {
-		s.listing, s.listingExpires = listed, time.Now().Add(life)
+		s.listing = listed
 	}
 	return h, listed, nil
 }
 
-func (o *operation) current(fresh bool) (*handshake, *listing) {
-	h, listed := o.session.current(fresh)
-	o.reusing = h != nil && h.id != "" && !o.justOpened
+func (o *operation) restoreOrNegotiate(ctx context.Context) (h *handshake, fault *Error) {
+	if s := o.session; !s.lookedUp {
+		s.lookedUp = true
+		if h = s.restore(ctx); h != nil {
+			o.restored, o.reusing = true, h.id != ""
+			return h, nil
+		}
+	}
+	fault = o.withRetries(ctx, true, func(token secret.String) (fault *Error) {
+		h, fault = o.negotiate(ctx, token)
+		return fault
+	})
+	return h, fault
+}
+
+func (o *operation) current() (*handshake, listing) {
+	h, listed := o.session.current()
+	o.reusing, o.restored = h != nil && h.id != "" && !o.justOpened, false
 	return h, listed
 }
 
@@ -138,17 +171,6 @@ func (o *operation) withRetries(ctx context.Context, repeatable bool, attempt fu
 // mayRenew lets a new session go first where renewing could only end the grant.
 func (o *operation) mayRenew(tokens Tokens) bool {
 	return tokens != nil && !o.renewed && (tokens.Renewable() || !o.reusing)
-}
-
-// read sends a request of our own that changes nothing.
-func (o *operation) read(
-	ctx context.Context, h *handshake, method string, p params,
-) (result json.RawMessage, fault *Error) {
-	fault = o.withRetries(ctx, true, func(token secret.String) (fault *Error) {
-		result, fault = o.exchange(h, token).call(ctx, method, h.withMeta(p, ""))
-		return fault
-	})
-	return result, fault.at(method)
 }
 
 func (e *Error) transient() bool {

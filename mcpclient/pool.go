@@ -20,6 +20,7 @@ import (
 // Options are what a Pool needs from the daemon.
 type Options struct {
 	Config  func() *config.Config // The live configuration.
+	Store   Store                 // Without one, nothing outlives the pool, and each session asks for its server's generation.
 	Version string
 	HTTP    func(adminURL string) *http.Client
 	Log     *slog.Logger
@@ -30,8 +31,7 @@ type Options struct {
 // Pool holds every user's sessions.
 type Pool struct {
 	options    Options
-	lists      sync.Map // For share. A list's digest covers its method, so each has one type.
-	legacy     sync.Map // The addresses of servers known to need `initialize`.
+	lists      sync.Map // For share.
 	background sync.WaitGroup
 
 	mu       sync.Mutex
@@ -52,40 +52,44 @@ func NewPool(o Options) *Pool {
 	return &Pool{options: o, sessions: map[string]*session{}, slots: map[string]chan struct{}{}}
 }
 
-// Client returns a handle on the session named key, which opens on first use.
-// A key stands for one user's grant. Tokens is nil for a server with no sign-in.
-func (p *Pool) Client(key string, server *config.Server, tokens Tokens) *Client {
+// Client returns a handle on a session, which opens on first use. Tokens is nil for a server with no sign-in.
+func (p *Pool) Client(owner Owner, server *config.Server, tokens Tokens) *Client {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.serial++
-	c := &Client{pool: p, key: key, server: server, tokens: tokens, serial: p.serial}
-	if s := p.sessions[key]; s != nil && s.reaches(server) {
+	c := &Client{pool: p, owner: owner, key: owner.key(server.Name), server: server, tokens: tokens, serial: p.serial}
+	if s := p.sessions[c.key]; s != nil && s.reaches(server) {
 		s.adopt(c)
 	}
 	return c
 }
 
-// End cancels the calls of the session named key and tells its server. It never refreshes a token.
-func (p *Pool) End(key string) {
+// End cancels a session's calls, deletes it and tells its server. It never refreshes a token.
+func (p *Pool) End(ctx context.Context, owner Owner, server string, tokens Tokens) {
 	p.mu.Lock()
-	s := p.sessions[key]
+	s := p.sessions[owner.key(server)]
 	if s != nil {
 		p.remove(s)
 	}
 	p.mu.Unlock()
+	if configured := p.options.Config().Servers[server]; s == nil && configured != nil {
+		c := p.Client(owner, configured, tokens)
+		s = newSession(c)
+		s.adopt(c)
+	}
 	if s != nil {
-		closeAll([]*session{s})
+		contain.Logged(p.options.Log, "end an MCP session", func() { s.end(ctx) })
 	}
 }
 
-// CloseIdle closes the sessions that have not been used lately, without waiting for their servers.
+// CloseIdle frees the sessions that have not been used lately, without waiting for their servers.
 func (p *Pool) CloseIdle() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.evict(func(s *session) bool { return time.Since(s.lastUsed) >= maxIdleTime })
 }
 
-// Close ends every session. Later requests fail as Cancelled.
+// Close ends the sessions that are not stored. Later requests fail as Cancelled.
 func (p *Pool) Close() {
 	p.mu.Lock()
 	p.closed = true
@@ -109,6 +113,7 @@ func (p *Pool) acquire(c *Client) (*session, *Error) {
 	s := p.sessions[c.key]
 	if s != nil && !s.reaches(c.server) {
 		p.remove(s)
+		s.moved.Store(true)
 		if s.users == 0 {
 			p.closeLater(s)
 		}

@@ -38,7 +38,7 @@ func TestCallsShareOneSessionAndRunSideBySide(t *testing.T) {
 func TestGenerationIsRemembered(t *testing.T) {
 	withScripted(t, func(t *testing.T, s *scripted, r *rig) {
 		r.mustCatalog(t)
-		r.Client = r.pool.Client("bob", r.server, nil)
+		r.Client = r.pool.Client(Owner{Grant: "bob"}, r.server, nil)
 		r.mustCatalog(t)
 		equal(t, "probes", s.count("server/discover"), 1)
 		equal(t, "token without a sign-in", s.arrivals("initialize")[1].header.Get("Authorization"), "")
@@ -57,7 +57,7 @@ func TestNewestHandleGivesTheTokens(t *testing.T) {
 		r.mustCatalog(t)
 		newer := &grant{}
 		newer.renewals.Store(7)
-		r.pool.Client("alice", r.server, newer)
+		r.pool.Client(Owner{Grant: "alice"}, r.server, newer)
 		r.mustCall(t, read)
 		equal(t, "token", s.arrivals("find")[0].header.Get("Authorization"), "Bearer access-token-7")
 	})
@@ -68,13 +68,13 @@ func TestReloadOpensANewSessionOnlyForAnotherEndpoint(t *testing.T) {
 		r.mustCatalog(t)
 		narrowed := *r.server
 		narrowed.Tools.Exclude = []string{"sa*"}
-		r.Client = r.pool.Client("alice", &narrowed, r.grant)
+		r.Client = r.pool.Client(Owner{Grant: "alice"}, &narrowed, r.grant)
 		r.mustCatalog(t)
 		equal(t, "sessions", s.count("initialize"), 1)
 
 		moved := narrowed
 		moved.Headers = map[string]secret.String{"X-Team": secret.New("sales")}
-		r.Client = r.pool.Client("alice", &moved, r.grant)
+		r.Client = r.pool.Client(Owner{Grant: "alice"}, &moved, r.grant)
 		r.mustCatalog(t)
 		synctest.Wait()
 		equal(t, "sessions", s.count("initialize"), 2)
@@ -92,7 +92,7 @@ func TestEndCancelsCallsAndNeverRefreshes(t *testing.T) {
 			failed <- err
 		}()
 		synctest.Wait()
-		r.pool.End("alice")
+		r.pool.End(t.Context(), r.owner, "crm", r.grant)
 		wantError(t, <-failed, Cancelled, true)
 		equal(t, "token", s.arrivals(http.MethodDelete)[0].header.Get("Authorization"), "Bearer access-token-0")
 		equal(t, "renewals", r.grant.renewals.Load(), 0)
@@ -103,17 +103,21 @@ func TestEndCancelsCallsAndNeverRefreshes(t *testing.T) {
 	})
 }
 
-func TestIdleSessionsAreClosed(t *testing.T) {
+func TestIdleSessionsAreFreedAndGoOnLater(t *testing.T) {
 	withScripted(t, func(t *testing.T, s *scripted, r *rig) {
 		r.mustCall(t, read)
 		time.Sleep(maxIdleTime - time.Second)
-		r.Client = r.pool.Client("bob", r.server, nil)
+		r.Client = r.pool.Client(Owner{Grant: "bob"}, r.server, nil)
 		r.mustCall(t, read)
 		time.Sleep(time.Second)
 		r.pool.CloseIdle()
 		synctest.Wait()
-		equal(t, "closed", s.count(http.MethodDelete), 1)
+		equal(t, "closed", s.count(http.MethodDelete), 0)
 		equal(t, "bob's is kept", len(r.pool.sessions) == 1 && r.pool.sessions["bob"] != nil, true)
+
+		r.Client = r.pool.Client(Owner{Grant: "alice"}, r.server, r.grant)
+		r.mustCall(t, read)
+		equal(t, "session", s.arrivals("find")[2].header.Get("Mcp-Session-Id"), "session-1")
 	})
 }
 
@@ -121,7 +125,7 @@ func TestSessionsAreBounded(t *testing.T) {
 	withScripted(t, func(t *testing.T, _ *scripted, r *rig) {
 		inUse, _ := r.pool.acquire(r.Client)
 		for i := range maxSessions {
-			s, _ := r.pool.acquire(r.pool.Client(fmt.Sprint(i), r.server, nil))
+			s, _ := r.pool.acquire(r.pool.Client(Owner{Grant: fmt.Sprint(i)}, r.server, nil))
 			r.pool.release(s)
 		}
 		equal(t, "sessions", len(r.pool.sessions), maxSessions)
@@ -136,12 +140,12 @@ func TestCallsInFlightAreLimitedForEachServer(t *testing.T) {
 		s.next("find", stall)
 		go func() { _, _ = r.Call(t.Context(), read) }()
 		synctest.Wait()
-		_, err := callTool(t.Context(), r.pool.Client("bob", r.server, nil), write)
+		_, err := callTool(t.Context(), r.pool.Client(Owner{Grant: "bob"}, r.server, nil), write)
 		wantError(t, err, Busy, false)
 
 		other := *r.server
 		other.Name = "other"
-		if _, err := callTool(t.Context(), r.pool.Client("bob/other", &other, nil), write); err != nil {
+		if _, err := callTool(t.Context(), r.pool.Client(Owner{Grant: "bob/other"}, &other, nil), write); err != nil {
 			t.Error(err)
 		}
 		time.Sleep(r.server.Timeout)

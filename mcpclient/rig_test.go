@@ -61,6 +61,7 @@ type rig struct {
 	transport *http.Transport
 	config    *config.Config
 	grant     *grant
+	store     *memoryStore
 }
 
 func newRig(t *testing.T, handler http.Handler) *rig {
@@ -74,17 +75,28 @@ func newRig(t *testing.T, handler http.Handler) *rig {
 	if r.config, err = config.Parse([]byte(`servers: {crm: {url: "http://localhost/mcp", status: {field: status}}}`)); err != nil {
 		t.Fatal(err)
 	}
-	pool := NewPool(Options{
-		Config: func() *config.Config { return r.config },
-		HTTP:   func(string) *http.Client { return &http.Client{Transport: r.transport} },
-	})
+	r.store = &memoryStore{sessions: map[string]memorySession{}}
+	r.start()
 	t.Cleanup(func() {
-		pool.Close()
+		r.pool.Close()
 		_ = web.Close()
 		r.transport.CloseIdleConnections()
 	})
-	r.Client = pool.Client("alice", r.config.Servers["crm"], r.grant)
 	return r
+}
+
+// start gives the rig a new pool, as a new process has.
+func (r *rig) start() {
+	pool := NewPool(Options{
+		Config: func() *config.Config { return r.config }, Store: r.store,
+		HTTP: func(string) *http.Client { return &http.Client{Transport: r.transport} },
+	})
+	r.Client = pool.Client(Owner{Grant: "alice"}, r.config.Servers["crm"], r.grant)
+}
+
+func (r *rig) restart() {
+	r.pool.Close()
+	r.start()
 }
 
 // grant hands out access-token-0, and the next number after each renewal.
@@ -133,9 +145,9 @@ func (r *rig) mustCall(t *testing.T, call Call) *Result {
 	return result
 }
 
-func (r *rig) mustCatalog(t *testing.T) *Catalog {
+func (r *rig) mustCatalog(t *testing.T, extras ...List) *Catalog {
 	t.Helper()
-	catalog, err := r.Catalog(t.Context())
+	catalog, err := r.Catalog(t.Context(), extras...)
 	if err != nil {
 		t.Fatal(err)
 	}

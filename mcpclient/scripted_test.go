@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 )
 
 // scripted is a server of 2025 that misbehaves on demand.
@@ -20,6 +22,7 @@ type scripted struct {
 	seen     []arrival
 	script   map[string][]reply // By step. Each is used once, in place of the usual reply.
 	usual    map[string]reply
+	delay    atomic.Int64 // Of every reply.
 }
 
 // arrival is one HTTP request. Its step is the tool, else the method, else "response", GET or DELETE.
@@ -85,6 +88,7 @@ func (s *scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if next == nil {
 		next = status(http.StatusAccepted, "")
 	}
+	time.Sleep(time.Duration(s.delay.Load()))
 	next(w, r, a)
 }
 

@@ -11,7 +11,7 @@ type digest [sha256.Size]byte
 
 // share lets sessions hold one copy of what they are all offered. It returns the value that has the digest,
 // which is the given one the first time. The map forgets a value once nothing else holds it.
-func share[T any](known *sync.Map, d digest, value *T) *T {
+func share(known *sync.Map, d digest, value *entries) *entries {
 	own := weak.Make(value)
 	for {
 		other, found := known.LoadOrStore(d, own)
@@ -19,7 +19,7 @@ func share[T any](known *sync.Map, d digest, value *T) *T {
 			runtime.AddCleanup(value, func(d digest) { known.CompareAndDelete(d, own) }, d)
 			return value
 		}
-		if same := other.(weak.Pointer[T]).Value(); same != nil {
+		if same := other.(weak.Pointer[entries]).Value(); same != nil {
 			return same
 		}
 		known.CompareAndDelete(d, other) // It was collected, and its cleanup has yet to run.

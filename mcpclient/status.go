@@ -150,7 +150,7 @@ func (x *exchange) scrub(data []byte) []byte {
 		}
 	}
 	hide(x.token.Reveal())
-	for name, value := range x.session.headers {
+	for name, value := range x.session.server.Headers {
 		if containsAny(strings.ToLower(name), "auth", "key", "token", "secret") {
 			hide(value.Reveal())
 		}

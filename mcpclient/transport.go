@@ -62,7 +62,7 @@ func (x *exchange) resume(ctx context.Context, lastEventID string) (*http.Respon
 func (s *session) do(
 	ctx context.Context, h *handshake, token secret.String, method string, header http.Header, body []byte,
 ) (*http.Response, error) {
-	for address, redirects := s.url, 0; ; redirects++ {
+	for address, redirects := s.server.URL, 0; ; redirects++ {
 		request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 		if err != nil {
 			return nil, err
@@ -95,7 +95,7 @@ func (s *session) addHeaders(request *http.Request, h *handshake, token secret.S
 	case http.MethodGet:
 		header.Set("Accept", "text/event-stream")
 	}
-	for name, value := range s.headers {
+	for name, value := range s.server.Headers {
 		header.Set(name, value.Reveal())
 	}
 	if !token.IsZero() {

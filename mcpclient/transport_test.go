@@ -96,7 +96,7 @@ func TestCookiesStayWithTheirSession(t *testing.T) {
 		equal(t, "stream", last(http.MethodGet), "node=a")
 
 		alice := r.Client
-		r.Client = r.pool.Client("bob", r.server, nil)
+		r.Client = r.pool.Client(Owner{Grant: "bob"}, r.server, nil)
 		r.mustCall(t, read)
 		equal(t, "another user", last("find"), "")
 

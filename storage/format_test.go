@@ -46,7 +46,7 @@ func TestFormatOneOpens(t *testing.T) {
 	dir := t.TempDir()
 	check(t, os.CopyFS(dir, os.DirFS(kept)))
 	old := openRig(t, storage.Options{DataDir: dir})
-	old.wantSpecimen()
+	old.wantFormatOne()
 
 	schema := func(r *rig) (text string) {
 		check(t, r.SQL().QueryRow(`SELECT group_concat(sql, ';' ORDER BY name) FROM sqlite_schema`).Scan(&text))

@@ -35,7 +35,7 @@ func TestDeletedDataGivesItsDiskBack(t *testing.T) {
 			}
 		}
 		check(t, r.Verify(t.Context()))
-		r.wantSpecimen()
+		r.wantFormatOne()
 	}
 }
 

@@ -27,6 +27,8 @@ var (
 		DueAt: now.Add(time.Minute), ExpiresAt: now.Add(time.Hour), EndsAt: now.Add(day), Body: []byte(private + "tokens\x00\xff")}
 )
 
+var aliceSession = storage.MCPSession{User: alice, Connection: "C1", Endpoint: "E1"}
+
 func (r *rig) addSpecimen() *rig {
 	r.t.Helper()
 	unverified := aliceConnection
@@ -44,7 +46,8 @@ func (r *rig) addSpecimen() *rig {
 			tx.PutSchedule(aliceSchedule),
 			tx.AddAudit(storage.AuditEntry{User: alice, At: now, Server: "crm", Tool: "add_note", Origin: "command", Approval: "user", Outcome: "applied"}),
 			tx.PutRegistration(storage.Registration{ID: "G1", Issuer: "https://as.test", ServerURL: "https://crm.test", Body: []byte(private + "client")}),
-			tx.AddAttempt(aliceAttempt), tx.AddConnection(unverified), tx.SwapConnection(unverified))
+			tx.AddAttempt(aliceAttempt), tx.AddConnection(unverified), tx.SwapConnection(unverified),
+			tx.PutMCPSession(aliceSession, []byte(private+"MCP session"), time.Time{}))
 	})
 	session := kv.Record{Key: kv.Key{Kind: "session", Address: "900001@lid", Name: "0"}, Value: []byte(private + "session")}
 	check(r.t, r.Records("whatsapp").Put(r.t.Context(), session))
@@ -53,6 +56,13 @@ func (r *rig) addSpecimen() *rig {
 
 // wantSpecimen reads all of it back, and changes nothing.
 func (r *rig) wantSpecimen() {
+	r.t.Helper()
+	r.wantFormatOne()
+	equal(r.t, string(must(r.read().MCPSession(aliceSession, now))), private+"MCP session")
+}
+
+// wantFormatOne reads the part that the first format had.
+func (r *rig) wantFormatOne() {
 	t, read := r.t, r.read()
 	t.Helper()
 	equal(t, must(read.User(alice)), aliceUser)

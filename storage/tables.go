@@ -31,6 +31,7 @@ var tables = []table{
 		place: `channel || '/' || kind || '/' || person || '/' || name`},
 	{name: "former_users"},
 	{name: "invitations", key: "code_hash", expired: pastExpiry, pending: everyRow}, // One may have been spent.
+	{name: "mcp_endpoints"},
 	{name: "members"},
 	{name: "registrations", key: "id", place: "id"},
 	{name: "replicas", serial: true, pending: everyRow}, // And so their leases.
@@ -44,6 +45,7 @@ var tables = []table{
 		expired: pastExpiry, pending: `name = '` + StateDocument + `'`},
 	{name: "inbox", key: "id", serial: true, place: userPrefix + "ref", pending: everyRow},
 	{name: "leases"},
+	{name: "mcp_sessions", key: "id", place: "id", forgotten: true, expired: pastExpiry},
 	{name: "outbox", key: "id", serial: true, place: userPrefix + "ref", pending: everyRow,
 		expired: `queued_at < $1`, life: func(Retention) time.Duration { return undeliveredLife }},
 	{name: "schedules", key: "ref", place: userPrefix + "ref", forgotten: true, inherited: "ref"},

@@ -87,15 +87,26 @@ func Connect(
 	pool *mcpclient.Pool, user storage.UserID, server *config.Server, grant *oauthflow.Grant, attendant Attendant,
 ) *Connection {
 	c := &Connection{Server: server, Grant: grant, user: user, policy: policy{server.Tools}, attendant: attendant}
-	var tokens mcpclient.Tokens
+	c.key = user.String() + "@" + server.URL
 	if grant != nil {
-		c.key, tokens = grant.ID, grant
-	} else {
-		c.key = user.String() + "@" + server.URL
+		c.key = grant.ID
 	}
-	c.client = pool.Client(c.key, server, tokens)
-	c.client.User = user.String()
+	owner, tokens := sessionOf(user, grant)
+	c.client = pool.Client(owner, server, tokens)
 	return c
+}
+
+// EndSession ends the session that a connection with this grant has at a server, which may be gone.
+func EndSession(ctx context.Context, pool *mcpclient.Pool, user storage.UserID, server string, grant *oauthflow.Grant) {
+	owner, tokens := sessionOf(user, grant)
+	pool.End(ctx, owner, server, tokens)
+}
+
+func sessionOf(user storage.UserID, grant *oauthflow.Grant) (mcpclient.Owner, mcpclient.Tokens) {
+	if grant == nil {
+		return mcpclient.Owner{User: int64(user)}, nil
+	}
+	return mcpclient.Owner{User: int64(user), Grant: grant.ID}, grant
 }
 
 // Key names the connection's session. A new sign-in has a new key.
@@ -119,9 +130,9 @@ func (p policy) apply(tool mcpclient.Tool) (mcpclient.Tool, bool) {
 	return tool, p.Offers(tool.Name)
 }
 
-// Catalog returns what this user is offered. The caller must not change it.
-func (c *Connection) Catalog(ctx context.Context) (*mcpclient.Catalog, error) {
-	listed, err := c.Listed(ctx)
+// Catalog returns the tools that this user is offered, and any extra lists. The caller must not change it.
+func (c *Connection) Catalog(ctx context.Context, extras ...mcpclient.List) (*mcpclient.Catalog, error) {
+	listed, err := c.Listed(ctx, extras...)
 	if p := c.policy; err != nil || len(p.Include)+len(p.Exclude)+len(p.ReadOnly) == 0 {
 		return listed, err
 	}
@@ -135,8 +146,8 @@ func (c *Connection) Catalog(ctx context.Context) (*mcpclient.Catalog, error) {
 }
 
 // Listed returns what the server lists, before the policy.
-func (c *Connection) Listed(ctx context.Context) (*mcpclient.Catalog, error) {
-	catalog, err := c.client.Catalog(ctx)
+func (c *Connection) Listed(ctx context.Context, extras ...mcpclient.List) (*mcpclient.Catalog, error) {
+	catalog, err := c.client.Catalog(ctx, extras...)
 	return catalog, c.fail(err)
 }
 

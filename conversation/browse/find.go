@@ -51,7 +51,7 @@ func Locate(
 	if typed == "" {
 		return turn.Do{Intent: turn.List{Kind: find.Kind, Text: find.Text}}, nil
 	}
-	answered := catalogs(ctx, t, servers)
+	answered := catalogs(ctx, t, servers, find.Kind)
 	var matches []Found
 	var holders []*config.Server
 	for _, f := range answered.found {
@@ -105,8 +105,12 @@ type answers struct {
 	failures []error
 }
 
+var extraLists = map[turn.Kind][]mcpclient.List{
+	turn.Resources: {mcpclient.Resources, mcpclient.Templates}, turn.Prompts: {mcpclient.Prompts},
+}
+
 // catalogs asks servers side by side.
-func catalogs(ctx context.Context, t *turn.Turn, servers []*config.Server) (a answers) {
+func catalogs(ctx context.Context, t *turn.Turn, servers []*config.Server, kind turn.Kind) (a answers) {
 	asking := ctx
 	if len(servers) > 1 {
 		var cancel context.CancelFunc
@@ -121,7 +125,7 @@ func catalogs(ctx context.Context, t *turn.Turn, servers []*config.Server) (a an
 		if unopened[i] != nil {
 			return unopened[i]
 		}
-		found[i].Catalog, err = found[i].Connection.Catalog(asking)
+		found[i].Catalog, err = found[i].Connection.Catalog(asking, extraLists[kind]...)
 		return err
 	})
 

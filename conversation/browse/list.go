@@ -26,7 +26,7 @@ func List(ctx context.Context, t *turn.Turn, list turn.List) (turn.Step, error) 
 	if err != nil {
 		return unscoped(t, list, err)
 	}
-	all, err := catalogs(ctx, t, servers).entries(t, list.Kind)
+	all, err := catalogs(ctx, t, servers, list.Kind).entries(t, list.Kind)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func Suggest(ctx context.Context, t *turn.Turn) (turn.Step, error) {
 		t.Say(phrase.Hello(t.Settings.Name))
 		return t.Finish(t.Servers.HowToConnect(phrase.HowToBegin))
 	}
-	tools, err := catalogs(ctx, t, servers).entries(t, turn.Tools)
+	tools, err := catalogs(ctx, t, servers, turn.Tools).entries(t, turn.Tools)
 	if err != nil {
 		return nil, err
 	}

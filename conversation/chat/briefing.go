@@ -10,6 +10,7 @@ import (
 	"valet/conversation/action"
 	"valet/conversation/phrase"
 	"valet/conversation/turn"
+	"valet/internal/contain"
 )
 
 // briefings remembers each active connection's context and skill, so that a turn need not fetch them.
@@ -35,18 +36,15 @@ func (all *briefings) get(ctx context.Context, c *action.Connection, version str
 	b := all.byKey[c.Key()]
 	all.mu.Unlock()
 
+	var due []func() error
 	if now.Sub(b.contextAt) > contextLife {
-		account, err := c.Account(ctx)
-		if err != nil && !turn.OnlyWritesBlocked(err) {
-			return briefing{skill: b.skill}, err
-		}
-		b.context, b.contextAt = account.Context, now
+		due = append(due, func() error { return b.readContext(ctx, c, now) })
 	}
-	if uri := c.Server.Skill; uri != "" && (b.version != version || now.Sub(b.skillAt) > skillLife) {
-		text, err := resourceText(ctx, c, uri)
-		if _, refused := errors.AsType[phrase.Refusal](err); err == nil || refused {
-			b.skill, b.skillAt, b.version = text, now, version
-		}
+	if c.Server.Skill != "" && (b.version != version || now.Sub(b.skillAt) > skillLife) {
+		due = append(due, func() error { b.readSkill(ctx, c, version, now); return nil })
+	}
+	if err := errors.Join(contain.SideBySide(len(due), func(i int) error { return due[i]() })...); err != nil {
+		return briefing{skill: b.skill}, err
 	}
 
 	all.mu.Lock()
@@ -56,6 +54,23 @@ func (all *briefings) get(ctx context.Context, c *action.Connection, version str
 	}
 	all.byKey[c.Key()] = b
 	return b, nil
+}
+
+func (b *briefing) readContext(ctx context.Context, c *action.Connection, now time.Time) error {
+	account, err := c.Account(ctx)
+	if err != nil && !turn.OnlyWritesBlocked(err) {
+		return err
+	}
+	b.context, b.contextAt = account.Context, now
+	return nil
+}
+
+// readSkill keeps the last text if the server cannot be reached.
+func (b *briefing) readSkill(ctx context.Context, c *action.Connection, version string, now time.Time) {
+	text, err := resourceText(ctx, c, c.Server.Skill)
+	if _, refused := errors.AsType[phrase.Refusal](err); err == nil || refused {
+		b.skill, b.skillAt, b.version = text, now, version
+	}
 }
 
 // forget makes the next turn read a connection's context again.

@@ -120,7 +120,7 @@ func (h *host) Servers(ctx context.Context) []assistant.Server {
 
 func (h *host) brief(ctx context.Context, c *action.Connection, s *assistant.Server) {
 	var b briefing
-	catalog, err := c.Catalog(ctx)
+	catalog, err := c.Catalog(ctx, mcpclient.Resources)
 	if err == nil {
 		b, err = h.service.briefings.get(ctx, c, catalog.Version, h.t.Now())
 	}

@@ -21,6 +21,7 @@ import (
 
 // Service is what all users' sign-ins share.
 type Service struct {
+	Config func() *config.Config
 	DB     *storage.DB
 	Flow   *oauthflow.Flow
 	Pool   *mcpclient.Pool

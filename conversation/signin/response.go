@@ -69,7 +69,7 @@ func (s Service) adopt(ctx context.Context, t *turn.Turn, c *action.Connection, 
 		return err
 	}
 	if connected && old.Key() != c.Key() {
-		s.Pool.End(old.Key())
+		action.EndSession(ctx, s.Pool, t.User.ID, c.Server.Name, old.Grant)
 	}
 	t.Servers.Reload()
 	if err := s.Flow.Adopt(ctx, c.Grant, turn.ActingAs(account).String(), account.PersonKey); err != nil {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"valet/conversation/action"
 	"valet/conversation/phrase"
 	"valet/conversation/schedule"
 	"valet/conversation/turn"
@@ -41,6 +42,11 @@ func (s Service) SignOut(
 		servers[p.Server] = true
 	}
 	maps.DeleteFunc(servers, func(server string, _ bool) bool { return !picked(server) })
+	for server := range s.Config().Servers {
+		if picked(server) && !servers[server] { // It may need no sign-in.
+			action.EndSession(ctx, s.Pool, user, server, nil)
+		}
+	}
 	revocations := map[string]oauthflow.Revocation{}
 	for server := range servers {
 		revocation, err := s.signOutOf(ctx, user, server)
@@ -61,9 +67,10 @@ func (s Service) signOutOf(ctx context.Context, user storage.UserID, server stri
 	}
 	for _, grant := range grants {
 		if grant.Server == server {
-			s.Pool.End(grant.ID)
+			action.EndSession(ctx, s.Pool, user, server, grant)
 		}
 	}
+	action.EndSession(ctx, s.Pool, user, server, nil)
 	return s.Flow.Disconnect(ctx, user, server)
 }
 

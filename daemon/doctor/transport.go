@@ -17,7 +17,7 @@ const useStreamableHTTP = "Set url to the server's Streamable HTTP address, whic
 func (in Installation) checkTransport(ctx context.Context, server *config.Server, check *Check) {
 	pool := mcpclient.NewPool(mcpclient.Options{Config: func() *config.Config { return in.Config }, HTTP: in.HTTP})
 	defer pool.Close()
-	failure, failed := errors.AsType[*mcpclient.Error](pool.Client(server.Name, server, nil).Greet(ctx))
+	failure, failed := errors.AsType[*mcpclient.Error](pool.Client(mcpclient.Owner{}, server, nil).Greet(ctx))
 	address, err := url.Parse(server.URL)
 	switch {
 	case !failed:

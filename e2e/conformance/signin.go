@@ -24,9 +24,9 @@ type user struct {
 // do runs a request, signing in whenever the server asks. Only oauthflow's own limits end the repeats.
 func (u *user) do(ctx context.Context, request func(*mcpclient.Client) error) error {
 	for {
-		client := u.pool.Client("anonymous", u.server, nil)
+		client := u.pool.Client(mcpclient.Owner{}, u.server, nil)
 		if u.grant != nil {
-			client = u.pool.Client(u.grant.ID, u.server, u.grant)
+			client = u.pool.Client(mcpclient.Owner{Grant: u.grant.ID}, u.server, u.grant)
 		}
 		err := request(client)
 		refusal, ok := errors.AsType[*mcpclient.Error](err)

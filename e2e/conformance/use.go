@@ -17,7 +17,7 @@ type toolCall struct {
 func (u *user) useEverything(ctx context.Context, calls []toolCall) error {
 	var catalog *mcpclient.Catalog
 	if err := u.do(ctx, func(c *mcpclient.Client) (err error) {
-		catalog, err = c.Catalog(ctx)
+		catalog, err = c.Catalog(ctx, mcpclient.Resources, mcpclient.Templates, mcpclient.Prompts)
 		return err
 	}); err != nil {
 		return err
