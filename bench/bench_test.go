@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 
 var tinySizes = sizes{
 	rounds: 1, steps: 1, large: 200_000, tools: 300, history: 2, crowd: 5, idleUsers: 150,
-	connections: 3, lifetime: 2 * time.Second, latency: time.Millisecond,
+	connections: 3, lifetime: 2 * time.Second, latency: time.Millisecond, paced: 2,
 }
 
 // Whether a target is met depends on the machine, so only the figures' soundness is checked.

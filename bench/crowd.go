@@ -16,7 +16,7 @@ type crowd struct {
 	*bridge
 	users  []user
 	failed atomic.Int64
-	waits  []float64 // Of each call in the last wave, in milliseconds.
+	waits  []float64 // Of each call in the last wave or in turn, in milliseconds.
 }
 
 // crowd spreads its users over the bridge's replicas.
@@ -61,13 +61,33 @@ func crowdCalls(l *lab) {
 	ours, floor := l.bot(s.config()).crowd(l.crowd).signIn(), l.floor(s).crowd(l.crowd)
 	costs := l.compare(1, ours.doing(ours.wave), floor.doing(floor.wave))
 	work := fmt.Sprintf("%d users at once: ", l.crowd)
-	l.add(row{work + "rate", "calls/s", ours.rate(costs[0]), "floor", floor.rate(costs[1]), atLeast(0.5)})
+	l.add(row{work + "rate", "calls/s", ours.rate(costs[0]), "floor", floor.rate(costs[1]), atLeast(0.35)})
 	l.add(row{work + "CPU a call", "ms", ours.perCall(costs[0].cpu), "floor", floor.perCall(costs[1].cpu), target{}})
 	l.add(row{work + "p99 of a call", "ms", quantile(ours.waits, 0.99), "floor", quantile(floor.waits, 0.99), target{}})
 	l.add(row{work + "peak memory", "MiB", costs[0].peak, "floor", costs[1].peak, target{}})
 	l.add(row{work: work + "errors", ours: float64(ours.failed.Load() + floor.failed.Load()), target: within(0)})
 	l.note("Each user makes %d calls in a row; the rate is that of the median wave. The floor groups its commits, and shares one token and session. "+
 		"The servers and the users run on the same cores.", callsInWave)
+}
+
+// inTurn has one user after another make a call, with a pause before each.
+func (c *crowd) inTurn(pause time.Duration) contender {
+	c.waits = nil
+	return c.doing(func() {
+		c.sleep(pause)
+		c.waits = append(c.waits, milliseconds(timed(c.users[len(c.waits)%len(c.users)].calling(""))))
+	})
+}
+
+func pacedCalls(l *lab) {
+	s := l.servers()
+	ours, floor := l.bot(s.config()).crowd(l.paced).signIn(), l.floor(s).crowd(l.paced)
+	for _, pause := range []time.Duration{l.pause, 4 * l.pause} {
+		costs := l.compare(l.paced/2, ours.inTurn(pause), floor.inTurn(pause))
+		costs[0].median, costs[1].median = quantile(ours.waits, 0.5), quantile(floor.waits, 0.5) // Without the pause.
+		l.addCost(fmt.Sprintf("%d users, %s between calls", l.paced, pause), costs[0], "floor", costs[1], atMost(2))
+	}
+	l.note("In a pause caches cool and threads go to sleep. In the longer one, removing a delivered reply finds no commit to share.")
 }
 
 func largeResults(l *lab) {

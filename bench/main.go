@@ -31,6 +31,8 @@ type section struct {
 
 var sections = []section{
 	{"call", "/call through --jsonl", calls},
+	{"paced", "/call with pauses, from many users", pacedCalls},
+	{"trips", "Round trips", roundTrips},
 	{"whatsapp", "/call through WhatsApp", whatsAppCalls},
 	{"hosted", "/call through Telegram and the Cloud API", hostedCalls},
 	{"model", "A model turn with one tool call", modelTurns},
@@ -46,12 +48,14 @@ var sections = []section{
 
 // sizes say how much work the sections do.
 type sizes struct {
-	rounds      int // How often the contenders take turns.
-	steps       int // In a round, of the cheapest work.
-	large       int // Bytes of a large result. A huge one has ten times as many.
-	tools       int // In a large catalog.
-	history     int // Turns in a long conversation.
-	crowd       int // Users who call at once.
+	rounds      int           // How often the contenders take turns.
+	steps       int           // In a round, of the cheapest work.
+	large       int           // Bytes of a large result. A huge one has ten times as many.
+	tools       int           // In a large catalog.
+	history     int           // Turns in a long conversation.
+	crowd       int           // Users who call at once.
+	paced       int           // Users who call in turn.
+	pause       time.Duration // Between their calls.
 	idleUsers   int
 	connections int           // That the sweep keeps fresh.
 	lifetime    time.Duration // Of their tokens.
@@ -61,6 +65,7 @@ type sizes struct {
 
 var fullSizes = sizes{
 	rounds: 10, steps: 100, large: 1e6, tools: 1000, history: 50, crowd: 1000, idleUsers: 100_000,
+	paced: 40, pause: 20 * time.Millisecond,
 	connections: 10_000, lifetime: 45 * time.Second, latency: 200 * time.Millisecond, rest: 3 * time.Second,
 }
 

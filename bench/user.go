@@ -53,8 +53,10 @@ func (u user) ask(text, want string) string {
 
 var linkPattern = regexp.MustCompile(`http://\S+`)
 
+func (u user) link() string { return linkPattern.FindString(u.ask("/connect", "/authorize?")) }
+
 func (u user) signIn() user {
-	response, err := demotest.Approve(linkPattern.FindString(u.ask("/connect", "/authorize?")), u.name)
+	response, err := demotest.Approve(u.link(), u.name)
 	u.check(err)
 	u.ask(response, "Connected to")
 	return u

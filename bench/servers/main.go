@@ -25,6 +25,7 @@ func main() {
 	fields := flag.Int("fields", 0, "add a tool with this many required arguments")
 	lifetime := flag.Duration("lifetime", time.Hour, "the life of an access token")
 	latency := flag.Duration("latency", 0, "how long a report takes")
+	distance := flag.Duration("distance", 0, "how long every request to the MCP server and issuer takes")
 	flag.Parse()
 
 	var routes http.ServeMux
@@ -41,12 +42,18 @@ func main() {
 	if *fields > 0 {
 		s.crm.SetTool(survey(*fields))
 	}
-	routes.Handle("/", s.crm)
+	if s.distant.next, s.distant.delay = s.crm, *distance; *distance > 0 {
+		routes.Handle("/", &s.distant)
+	} else {
+		routes.Handle("/", s.crm)
+	}
+	routes.HandleFunc("/drop-sessions", func(http.ResponseWriter, *http.Request) { s.crm.DropSessions() })
 	routes.Handle("/v1/", s.model)
 	routes.HandleFunc("/ledger", s.serveLedger)
 
 	if err := json.NewEncoder(os.Stdout).Encode(wire.Addresses{
-		MCP: s.crm.URL(), Model: host.URL + "/v1", Ledger: host.URL + "/ledger", Settings: s.crm.Settings(), Token: s.crm.Token("guest"),
+		MCP: s.crm.URL(), Model: host.URL + "/v1", Ledger: host.URL + "/ledger", DropSessions: host.URL + "/drop-sessions",
+		Settings: s.crm.Settings(), Token: s.crm.Token("guest"),
 	}); err != nil {
 		log.Fatal(err)
 	}
@@ -56,6 +63,7 @@ func main() {
 type servers struct {
 	crm        *demo.Server
 	model      *modeltest.Model
+	distant    distant
 	modelBytes atomic.Int64
 }
 
@@ -68,7 +76,7 @@ func (s *servers) serveLedger(w http.ResponseWriter, r *http.Request) {
 	seen := s.crm.Ledger()
 	ledger := wire.Ledger{
 		Complaints: slices.Concat(seen.Complaints, s.model.Complaints()), ModelBytes: s.modelBytes.Load(),
-		Refreshes: len(seen.Refreshes), Reused: len(seen.RotatedTokensReused),
+		Refreshes: len(seen.Refreshes), Reused: len(seen.RotatedTokensReused), RoundTrips: s.distant.takeRoundTrips(),
 	}
 	people := map[string]bool{}
 	for i, refresh := range seen.Refreshes[since:] {

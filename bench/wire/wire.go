@@ -13,6 +13,7 @@ type Line struct {
 // Addresses is the line that the servers print once they listen.
 type Addresses struct {
 	MCP, Model, Ledger string
+	DropSessions       string
 	Settings           string // The bot's configuration for the MCP server.
 	Token              string // For clients that cannot sign in.
 }
@@ -21,6 +22,7 @@ type Addresses struct {
 type Ledger struct {
 	Complaints []string
 	ModelBytes int64
+	RoundTrips int // Up to the latest tool call, since the ledger was last read.
 	Refreshes  int
 	Reused     int // Rotated refresh tokens that were sent again.
 
