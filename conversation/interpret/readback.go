@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	"valet/conversation/form"
-	"valet/conversation/render"
 	"valet/internal/config"
 	"valet/internal/loose"
-	"valet/internal/nearest"
 	"valet/mcpclient"
 )
 
@@ -28,44 +26,7 @@ type Written struct {
 	certain bool         // The ids are this record's, and not perhaps those of the one that it was added to.
 }
 
-var (
-	creatingVerbs = []string{"add", "create", "post", "append", "attach", "insert", "log", "new", "submit", "send"}
-	otherVerbs    = []string{
-		"get", "list", "find", "search", "query", "read", "retrieve", "fetch", "show", "view",
-		"update", "edit", "patch", "put", "set", "save", "write", "upsert", "delete", "remove", "batch",
-	}
-	idWords  = []string{"id", "gid", "uuid", "number", "key"}
-	wrappers = []string{"result", "results", "data", "item", "items", "record"}
-)
-
-// nameWords splits a name such as "addNote" or "add_note".
-func nameWords(name string) nearest.Words { return nearest.WordsOf(render.Label(name)) }
-
-// kindOf returns what a tool acts on: ["note"] for "add_note", "listNotes" and "note_read".
-func kindOf(tool string) (kind []string) {
-	words := strings.Fields(string(nameWords(tool)))
-	for _, word := range words {
-		if !slices.Contains(creatingVerbs, word) && !slices.Contains(otherVerbs, word) && word != "a" && word != "an" {
-			kind = append(kind, singular(word))
-		}
-	}
-	if len(kind) == len(words) && len(kind) > 1 { // It starts with a verb that we do not know.
-		return kind[1:]
-	}
-	return kind
-}
-
-func singular(word string) string {
-	if stem, ok := strings.CutSuffix(word, "ies"); ok {
-		return stem + "y"
-	}
-	for _, ending := range []string{"ch", "sh", "x", "ss", "us"} {
-		if stem := strings.TrimSuffix(word, "es"); strings.HasSuffix(stem, ending) {
-			return stem
-		}
-	}
-	return strings.TrimSuffix(word, "s")
-}
+var wrappers = []string{"result", "results", "data", "item", "items", "record"}
 
 // NewWritten takes a write and its result, which is nil if none came.
 func NewWritten(tool string, arguments json.RawMessage, result *Result) Written {

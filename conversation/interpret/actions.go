@@ -1,0 +1,173 @@
+package interpret
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"valet/conversation/record"
+	"valet/internal/jsontree"
+	"valet/internal/loose"
+	"valet/internal/toolschema"
+	"valet/mcpclient"
+)
+
+// Action is a tool that can act on a record, with the arguments that say which.
+type Action struct {
+	Tool      mcpclient.Tool
+	Arguments []Filled // The record's own id comes first.
+
+	name named
+	root *toolschema.Field
+	fit  likeness
+	rank int
+}
+
+// Actions guesses which tools can act on one record of a listing, likeliest first.
+func (ts Tools) Actions(l Listing, rec record.Record) Guess[[]Action] {
+	var found []Action
+	kinds, takers := ts.kindsOf(l, rec.Fields()), map[string]int{}
+	for _, n := range ts.all {
+		a := Action{Tool: n.Tool, name: n, root: toolschema.Load(n.Schema, 0).Root}
+		if ts.identify(&a, kinds, rec) && (n.Name != l.Tool || !l.Single) {
+			found = append(found, a)
+			for _, key := range a.root.Names() {
+				takers[loose.Fold(key)]++
+			}
+		}
+	}
+	// An argument that most of these tools take, or that listing needs, says where the record is.
+	lister := toolschema.Load(ts.named(l.Tool).Schema, 0).Root
+	saysWhere := func(key string) bool { return 2*takers[loose.Fold(key)] > len(found) || lister.Needs(key) }
+	for i := range found {
+		ts.locate(&found[i], l, rec, saysWhere)
+		found[i].rank = found[i].unlikeliness(kinds)
+	}
+	slices.SortStableFunc(found, func(a, b Action) int { return cmp.Compare(a.rank, b.rank) })
+	return guess(found)
+}
+
+// identify finds the argument that takes the record's id, also within a list of objects, and fills it in.
+func (ts Tools) identify(a *Action, kinds [][]string, rec record.Record) bool {
+	var given loose.Object
+	var general []Filled // "delete_object type=card"
+	if key, ok := spelledIn(a.root, typeKeys); ok && a.root.Needs(key) && a.root.Property(key).Choices != nil {
+		for _, kind := range kinds {
+			if choice, ok := ts.choiceFor(&Reference{kind: kind}, a.root.Property(key)); ok && general == nil {
+				general, given = []Filled{{Path: []string{key}, Value: choice}}, loose.Object{key: jsontree.NewString(choice).Encode()}
+			}
+		}
+	}
+	needed := false
+	try := func(object *toolschema.Field, path ...string) {
+		key := path[len(path)-1]
+		r := ts.Refers(a.Tool.Name, path, object.Property(key), given).Likely
+		if r == nil {
+			return
+		}
+		// A new record's name, or an id that may be chosen for it, is not this one's.
+		creates := a.name.says(creatingVerbs...) && ts.liken(a.name.kind, r.kind) == sameKind
+		value, fit := ts.valueIn(r, kinds, rec)
+		isNeeded := object.Needs(key) && a.root.Needs(path[0])
+		if fit > unlike && !creates && cmp.Or(preferring(isNeeded, needed), cmp.Compare(a.fit, fit)) < 0 {
+			a.fit, needed = fit, isNeeded
+			a.Arguments = append([]Filled{{Path: path, Value: value, Name: rec.Title()}}, general...)
+		}
+	}
+	for _, key := range a.root.Names() {
+		if item := a.root.Property(key).Item(); a.root.Property(key).Only("array") && item.HasProperties() {
+			for _, member := range item.Names() {
+				try(item, key, member)
+			}
+		} else {
+			try(a.root, key)
+		}
+	}
+	return a.fit > related || a.fit == related && needed
+}
+
+// locate fills in the arguments that say where the record is: from the record, the call that listed it, or its link.
+func (ts Tools) locate(a *Action, l Listing, rec record.Record, saysWhere func(key string) bool) {
+	fields, listedWith := rec.Fields(), loose.AsObject(l.Arguments)
+	var unknown []string
+	for _, key := range a.root.Names() {
+		field := a.root.Property(key)
+		taken := slices.ContainsFunc(a.Arguments, func(f Filled) bool { return f.Path[0] == key })
+		r := ts.Refers(a.Tool.Name, []string{key}, field, nil).Likely
+		// What a tool is named for is what it changes: the state in set_state, the board in move_card_to_board.
+		isTarget := nameWords(a.Tool.Name).Has(string(nameWords(key))) ||
+			r != nil && a.name.says("move", "copy", "transfer", "assign")
+		if taken || !saysWhere(key) || saysWhat(key) || isTarget {
+			continue
+		}
+		value := ts.shared(key, r, listedWith)
+		if r != nil && r.word != "name" && a.root.Needs(key) {
+			owner := loose.AsObject(fields.Get(r.Kind()))
+			value = cmp.Or(ts.shared(key, r, fields), loose.Text(owner.Get(r.word)), value)
+		}
+		if value != "" {
+			a.Arguments = append(a.Arguments, Filled{Path: []string{key}, Value: value})
+		} else if a.root.Needs(key) && field.Choices == nil {
+			unknown = append(unknown, key)
+		}
+	}
+
+	required := a.root.Required()
+	slices.SortFunc(unknown, func(x, y string) int { return slices.Index(required, x) - slices.Index(required, y) })
+	if place := placeIn(fields, a.Arguments[0].Value); len(unknown) > 0 && len(place) == len(unknown) {
+		for i, key := range unknown {
+			a.Arguments = append(a.Arguments, Filled{Path: []string{key}, Value: place[i]})
+		}
+	}
+}
+
+// placeIn returns the fewest steps that lead to a record's list in any of its links: acme and shop, for
+// "https://example.com/acme/shop/issues/412".
+func placeIn(fields loose.Object, id string) (place []string) {
+	for _, key := range fields.Keys() {
+		link, err := url.Parse(loose.String(fields[key]))
+		if err != nil || link.Host == "" {
+			continue
+		}
+		steps := strings.Split(strings.Trim(link.Path, "/"), "/")
+		if n := len(steps) - 2; n > 0 && steps[n+1] == id && (place == nil || n < len(place)) {
+			place = steps[:n]
+		}
+	}
+	return place
+}
+
+// errands are what people do with a record, the commonest first.
+var errands = [][]string{
+	{"comment", "comments", "reply", "respond", "note", "notes", "story"},
+	{"state", "status", "stage", "close", "complete", "resolve", "done", "dismiss", "approve", "switch"},
+	{"update", "edit", "patch", "assign", "assignees", "reschedule", "move", "rename", "merge"},
+	gettingVerbs,
+}
+
+// unlikeliness is low for a common errand, in a tool that is about this record and little else.
+func (a Action) unlikeliness(kinds [][]string) int {
+	needsAnother := slices.ContainsFunc(a.root.Required(), func(key string) bool {
+		r := Tools{}.reference(key, "")
+		return r != nil && !r.TakesName && !slices.ContainsFunc(a.Arguments, func(f Filled) bool { return f.Path[0] == key })
+	})
+	rank := 2 * slices.IndexFunc(errands, func(words []string) bool { return a.name.says(words...) })
+	if needsAnother {
+		rank = 2*len(errands) + 3
+	} else if rank < 0 {
+		rank = 2 * len(errands)
+	}
+	for _, word := range wordsIn(a.Tool.Name) {
+		if !slices.ContainsFunc(kinds, func(kind []string) bool { return slices.Contains(kind, singular(word)) }) {
+			rank += 2
+		}
+	}
+	if a.fit == related || !a.root.Needs(a.Arguments[0].Path[0]) {
+		rank += 3
+	}
+	if a.name.says("delete", "remove", "destroy", "purge") {
+		rank += 6
+	}
+	return rank
+}

@@ -1,0 +1,149 @@
+package interpret
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"valet/conversation/record"
+	"valet/internal/loose"
+	"valet/internal/toolschema"
+	"valet/mcpclient"
+)
+
+// toolsOf reads lines such as "R list_cards board_id state?", where R marks a read and ? an optional argument.
+// "cards[id]" is a list of objects, and "type=a|b" has choices.
+func toolsOf(lines ...string) (tools []mcpclient.Tool) {
+	for _, line := range lines {
+		words := strings.Fields(line)
+		tool := mcpclient.Tool{ReadOnly: words[0] == "R", Name: words[1]}
+		var properties []string
+		required := []string{}
+		for _, word := range words[2:] {
+			key, optional := strings.CutSuffix(word, "?")
+			field := `{"type":"string"}`
+			if name, member, ok := strings.Cut(strings.TrimSuffix(key, "]"), "["); ok {
+				key, field = name, fmt.Sprintf(`{"type":"array","items":{"properties":{%q:{}},"required":[%[1]q]}}`, member)
+			} else if name, choices, ok := strings.Cut(key, "="); ok {
+				key, field = name, `{"enum":["`+strings.ReplaceAll(choices, "|", `","`)+`"]}`
+			}
+			properties = append(properties, fmt.Sprintf("%q:%s", key, field))
+			if !optional {
+				required = append(required, key)
+			}
+		}
+		listed, _ := json.Marshal(required)
+		tool.Schema = fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":%s}`, strings.Join(properties, ","), listed)
+		tools = append(tools, tool)
+	}
+	return tools
+}
+
+func spellCall(tool string, arguments []Filled) string {
+	for _, f := range arguments {
+		tool += " " + strings.Join(f.Path, ".") + "=" + f.Value
+	}
+	return tool
+}
+
+func TestActions(t *testing.T) {
+	tracker := toolsOf(
+		"R search_tickets query org? queue? state?", "W delete_ticket org queue ticket_number",
+		"W set_ticket_state org queue ticket_number state", "W add_ticket_comment org queue ticket_number body",
+		"W create_ticket org queue title", "W react org queue comment_id", "R list_ticket_comments org queue ticket_number",
+	)
+	boards := toolsOf(
+		"R kb_list_cards board_id", "W kb_move_card card_id board_id", "W kb_close_cards ids", "W kb_update_cards cards[id]",
+		"W kb_delete_object type=card|board id", "R kb_get_board board_id", "R kb_get_board_statuses board_id",
+	)
+	for _, c := range []struct {
+		name                    string
+		tools                   []mcpclient.Tool
+		tool, arguments, result string
+		want                    []string
+	}{
+		{"the call says where, but not what to change", tracker, "search_tickets",
+			`{"query":"x","org":"acme","queue":"shop","state":"open"}`, `{"items":[{"id":9001,"number":7,"title":"A"}]}`,
+			[]string{
+				"add_ticket_comment ticket_number=7 org=acme queue=shop",
+				"list_ticket_comments ticket_number=7 org=acme queue=shop",
+				"set_ticket_state ticket_number=7 org=acme queue=shop", "delete_ticket ticket_number=7 org=acme queue=shop",
+			}},
+		{"the link says where", tracker[:2], "search_tickets", `{"query":"x"}`,
+			`{"items":[{"number":7,"title":"A","url":"https://api.example.com/v1/acme/shop/tickets/7",` +
+				`"web":"https://example.com/acme/shop/tickets/7"}]}`,
+			[]string{"delete_ticket ticket_number=7 org=acme queue=shop"}},
+		{"an id is no number", tracker, "search_tickets", `{"query":"x"}`, `{"items":[{"id":9001,"title":"A"}]}`, nil},
+		{"a comment is not its ticket", tracker, "list_ticket_comments", `{"org":"a","queue":"q","ticket_number":7}`,
+			`{"comments":[{"id":3,"number":1,"body":"Hi"}]}`, []string{"react comment_id=3 org=a queue=q"}},
+		{"lists, general tools, and a destination", boards, "kb_list_cards", `{"board_id":"b1"}`,
+			`[{"id":"c1","name":"A","board_id":"b1"}]`,
+			[]string{
+				"kb_close_cards ids=c1", "kb_update_cards cards.id=c1", "kb_move_card card_id=c1",
+				"kb_delete_object id=c1 type=card",
+			}},
+		{"a status is not its board", boards, "kb_get_board_statuses", `{"board_id":"b1"}`, `[{"id":"s1","name":"A"}]`, nil},
+		{"a record that is named, not numbered", toolsOf("R list_branches", "W protect branch", "W create_branch branch"),
+			"list_branches", `{}`, `[{"name":"main"},{"name":"next"}]`, []string{"protect branch=main"}},
+	} {
+		l := Listing{c.tool, json.RawMessage(c.arguments), record.Find(&mcpclient.Result{Structured: []byte(c.result)})}
+		var got []string
+		for _, a := range ReadTools(c.tools).Actions(l, l.Records[0]).Likely {
+			got = append(got, spellCall(a.Tool.Name, a.Arguments))
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%s:\n got %q\nwant %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestListers(t *testing.T) {
+	ts := ReadTools(toolsOf(
+		"R list-rooms", "R list-bookings roomId account?", "R search-bookings roomId query from", "R get-guests bookingId",
+		"W list_sites", "W clear_desks", "R find type=floors|zones name?", "R get_booking roomId bookingId",
+	))
+	for _, c := range []struct{ key, given, want string }{
+		{"roomId", `{}`, "list-rooms"},
+		{"bookingId", `{"room_id":"r1","account":"work"}`, "list-bookings roomId=r1 account=work"},
+		{"parent_booking_uuid", `{}`, "list-bookings"},
+		{"guest_ids", `{"bookingId":"b"}`, "get-guests bookingId=b"},
+		{"site_id", `{}`, "list_sites"},
+		{"zoneID", `{}`, "find type=zones name=Oak"},
+		{"desk_id", `{}`, ""},
+	} {
+		given := loose.AsObject([]byte(c.given))
+		r := ts.Refers("book", []string{c.key}, toolschema.Load([]byte(`{}`), 0).Root, given).Likely
+		got := ""
+		if listers := ts.Listers(r, "Oak", given).Likely; listers != nil {
+			got = spellCall(listers[0].Tool.Name, listers[0].Arguments)
+		}
+		if got != c.want {
+			t.Errorf("%s is looked up with %q, want %q", c.key, got, c.want)
+		}
+	}
+}
+
+func TestWhatNamesARecord(t *testing.T) {
+	ts := ReadTools(toolsOf("R list_teams", "W drop_team team_gid", "R list_tags"))
+	for _, c := range []struct{ key, field, want string }{
+		{"issueIdOrKey", `{}`, "issue id"},
+		{"id", `{}`, "card id"},
+		{"assignee", `{"description":"The user's GID"}`, "assignee id"},
+		{"team", `{}`, "team id"},
+		{"tag", `{}`, "tag name"},
+		{"page_number", `{}`, ""},
+		{"body", `{"description":"May mention ids"}`, ""},
+		{"color_id", `{"enum":["1"]}`, ""},
+		{"teams", `{"type":"array","items":{"type":"object"}}`, ""},
+	} {
+		got := ""
+		if r := ts.Refers("update_card", []string{c.key}, toolschema.Load([]byte(c.field), 0).Root, nil).Likely; r != nil {
+			got = r.Kind() + " " + r.word
+		}
+		if got != c.want {
+			t.Errorf("%s takes %q, want %q", c.key, got, c.want)
+		}
+	}
+}
