@@ -40,7 +40,7 @@ type sense struct {
 func parseQuery(text string) *query {
 	q := &query{folded: Fold(text), senses: map[string][]sense{}}
 	var all []string
-	for word := range words(text) {
+	for word := range Split(text) {
 		if all = append(all, strings.ToLower(word)); len(all) == 8*maxKeywords {
 			break
 		}
@@ -103,9 +103,9 @@ func opening(word string) int {
 	return int(word[0]&31)<<5 | int(word[1]&31)
 }
 
-// words splits text at all but letters and digits, and within "camelCase". In scripts that do not show where a
-// word ends, each character is one.
-func words(text string) iter.Seq[string] {
+// Split yields the words of a text. It splits at all but letters and digits, and within "camelCase". In scripts
+// that do not show where a word ends, each character is one.
+func Split(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		start, last := 0, gap
 		for at, r := range text {

@@ -81,7 +81,7 @@ func (q *query) match(name, description string) (h hit) {
 		return senses != nil
 	}
 	nameWords := 0.0
-	for word := range words(name) {
+	for word := range Split(name) {
 		if note(word, inName) || !isFiller(word) {
 			nameWords++
 		}
@@ -92,10 +92,10 @@ func (q *query) match(name, description string) (h hit) {
 	h.exact = h.covered > 0 && Fold(name) == q.folded
 
 	summary, details := firstSentence(description)
-	for word := range words(summary) {
+	for word := range Split(summary) {
 		note(word, inSummary)
 	}
-	for word := range words(details) {
+	for word := range Split(details) {
 		note(word, inDetails)
 	}
 	return h

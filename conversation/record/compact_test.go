@@ -1,0 +1,68 @@
+package record
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestCompact(t *testing.T) {
+	const user = `{"login":"ana","id":7,"team_id":"t9","state":"away","html_url":"https://hub.test/ana","bio":"Hi",` +
+		`"avatar_url":"https://img.test/7","url":"https://api.hub.test/u/7","type":"User","site_admin":false}`
+	for _, c := range []struct{ name, result, want string }{
+		{
+			"empty fields and API links go, and ids, zeros and the page's link stay",
+			`[{"id":1,"node_id":"N1","url":"https://api.hub.test/1","html_url":"https://hub.test/1","labels":[],` +
+				`"milestone":null,"stock":0,"locked":false,"etag":"x1"}]`,
+			`[{"id":1,"node_id":"N1","html_url":"https://hub.test/1","stock":0,"locked":false}]`,
+		},
+		{
+			"a mention keeps its name, ids and state",
+			`{"id":1,"author":` + user + `}`, `{"id":1,"author":{"login":"ana","id":7,"team_id":"t9","state":"away"}}`,
+		},
+		{
+			"the records that were asked for are no mentions",
+			`{"id":"search-1","results":[` + user + `]}`,
+			`{"id":"search-1","results":[{"login":"ana","id":7,"team_id":"t9","state":"away",` +
+				`"html_url":"https://hub.test/ana","bio":"Hi","type":"User","site_admin":false}]}`,
+		},
+		{
+			"styles go",
+			`{"id":"p","properties":{"Name":{"id":"t","type":"title","title":[{"plain_text":"Q","bold":true},` +
+				`{"plain_text":"3"}]},"Due":{"id":"d","type":"date","date":null}}}`,
+			`{"id":"p","properties":{"Name":{"id":"t","title":"Q3"},"Due":{"id":"d","date":null}}}`,
+		},
+		{"an empty answer and its paging stay", `{"items":[],"next":"https://api.hub.test/?page=2","cursor":null}`, ""},
+		{"an address may be the id", `[{"uri":"https://api.cal.test/e/1","url":"https://api.cal.test/e/1"}]`, ""},
+		{"cells keep their places", `{"id":1,"rows":[["a",null,"","d"]]}`, ""},
+		{"digits stay", `[{"id":12345678901234567890,"price":1.10}]`, ""},
+	} {
+		if c.want == "" {
+			c.want = c.result
+		}
+		if got := string(Compact([]byte(c.result))); got != c.want {
+			t.Errorf("%s:\n got %s\nwant %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestCompactCutsTextOnlyInLongLists(t *testing.T) {
+	for records, wantCut := range map[int]bool{1: false, 3: false, 30: true} {
+		one := fmt.Sprintf(`{"id":1,"body":"%s"}`, strings.Repeat("é", 1000))
+		got := Compact([]byte("[" + strings.Repeat(one+",", records-1) + one + "]"))
+		if !json.Valid(got) || strings.Contains(string(got), "é… [cut]") != wantCut {
+			t.Errorf("%d records gave %.600s", records, got)
+		}
+	}
+}
+
+func TestCompactLosesNoKeyOfAWideObject(t *testing.T) {
+	var wide []string
+	for i := range 2 * maxMembers {
+		wide = append(wide, fmt.Sprintf(`"k%d":1`, i))
+	}
+	if object := "{" + strings.Join(wide, ",") + "}"; string(Compact([]byte(object))) != object {
+		t.Error("the object changed")
+	}
+}
