@@ -51,12 +51,12 @@ func TestAConversationMovesThroughEveryAPI(t *testing.T) {
 		}
 	}
 
-	const usage = `"error":null,"usage":{"input_tokens":10,"output_tokens":1}`
+	const usage = `"error":null,"usage":{"input_tokens":30,"input_tokens_details":{"cached_tokens":20},"output_tokens":1}`
 	sent := r.speak(config.Responses,
 		`{"output":[`+reasoning+`,{"type":"function_call","call_id":"b","name":"crm__list_notes","arguments":"{\"n\":2}"}],`+usage+`}`,
 		`{"output":[{"type":"message","content":[{"type":"output_text","text":"Two."}]}],`+usage+`}`)
-	askWithPhoto("Two.", 22)
-	r.wantIn(*sent, "/v1/responses\n", "Bearer "+testKey, `"store":false`, `"strict":false`, `"instructions":"You are`,
+	askWithPhoto("Two.", 2*13)
+	r.wantIn(*sent, "/v1/responses\n", "Bearer "+testKey, `"store":false`, `"strict":false`, `"prompt_cache_key":"`, `"instructions":"You are`,
 		`{"type":"function_call_output","call_id":"`+id+`","output":"`, `{"type":"output_text","text":"One."}`,
 		reasoning+`,{"type":"function_call","call_id":"b","name":"crm__list_notes","arguments":"{\"n\":2}"}`,
 		`{"type":"input_image","image_url":"data:image/png;base64,cG5n","detail":"auto"}`)
@@ -67,7 +67,7 @@ func TestAConversationMovesThroughEveryAPI(t *testing.T) {
 		redacted + `,{"type":"tool_use","id":"d","name":"crm__list_notes","input":{"n":3}}`
 	sent = r.speak(config.Messages, `{"content":[`+reply+`],`+cached+`}`, `{"content":[{"type":"text","text":"Three."}],`+cached+`}`)
 	r.config.Model.Parameters = map[string]json.RawMessage{"max_tokens": []byte("99")}
-	askWithPhoto("Three.", 2*4321)
+	askWithPhoto("Three.", 2*4303)
 	r.wantIn(*sent, "/v1/messages\n", "X-Api-Key: "+testKey, "Anthropic-Version: 2023-06-01", `"max_tokens":99,`,
 		`{"type":"tool_use","id":"`+id+`"`, `"input":{"n":2}`, "Two.", `{"type":"base64","media_type":"image/png","data":"cG5n"}`,
 		reply+`]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"c"`, `"},{"type":"tool_result","tool_use_id":"d"`)
@@ -80,6 +80,16 @@ func TestAConversationMovesThroughEveryAPI(t *testing.T) {
 	r.chat("Last")
 	r.wantIn(r.sent().Body, "Hm.", oddID, "One.", `{\"n\":2}`, "Two.", `{\"n\":3}`, "Three.")
 	r.wantNotIn(r.sent().Body, "sealed", "signed")
+}
+
+func TestReasoningThatOnlyRefersToAStoredItemIsNotSentBack(t *testing.T) {
+	r := newRig(t)
+	const reply = `{"output":[{"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":null},
+		{"type":"message","content":[{"type":"output_text","text":"One."}]}]}`
+	sent := r.speak(config.Responses, reply, reply)
+	r.wantAnswer("One.")(r.ask("First"))
+	r.wantAnswer("One.")(r.ask("Second"))
+	r.wantNotIn(*sent, "rs_1")
 }
 
 func TestEachAPISaysWhyAReplyEnded(t *testing.T) {

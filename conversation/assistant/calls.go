@@ -23,18 +23,14 @@ type lookup struct {
 	call   *openCall
 	server string
 	isRead bool // Of a tool, not of a resource.
-	fetch  func(context.Context) (note, data string, err error)
-
-	note string
-	data excerpt
+	fetch  func(context.Context) (finding, error)
+	found  finding
 }
 
-// run keeps no more than the model can be shown, so that a large result leaves memory with its share of the budget.
-func (l *lookup) run(ctx context.Context) error {
+func (l *lookup) run(ctx context.Context) (err error) {
 	ctx, done := budget.Of(ctx).Share(ctx)
 	defer done()
-	note, data, err := l.fetch(ctx)
-	l.note, l.data = note, excerptOf(data)
+	l.found, err = l.fetch(ctx)
 	return err
 }
 
@@ -67,7 +63,7 @@ func (r *run) settle(ctx context.Context) Stop {
 			r.h.present(l.call, "The call failed.\n", err.Error())
 		default:
 			l.call.From = l.server
-			r.h.presentExcerpt(l.call, l.note, l.data)
+			l.call.Result = r.h.show(l.found, l.server)
 			verified := func(server string) bool { return l.isRead && server == l.server }
 			state.Unverified = slices.DeleteFunc(state.Unverified, verified)
 		}
@@ -133,30 +129,36 @@ func (r *run) routeTool(open *openCall, name string, given llm.Arguments, stop *
 	}
 	call := Call{ID: open.ID, Server: t.server, Tool: t.name, Arguments: json.RawMessage(given)}
 	call.Flows = r.flows(call, t.definition, t.openWorld)
-	if t.readOnly && call.Flows == nil {
-		read := func(ctx context.Context) (note, data string, err error) {
-			result, err := r.host.Read(ctx, call)
-			if err != nil {
-				return "", "", err
-			}
-			return outcomeNote(result), resultText(result), nil
-		}
-		return &lookup{call: open, server: t.server, isRead: true, fetch: read}
-	}
 	switch err := r.host.Check(call); {
 	case errors.Is(err, ErrSignIn):
 		stop.SignIn = t.server
 	case err != nil && t.readOnly:
-		r.h.present(open, "Not run.\n", err.Error())
+		r.h.present(open, "Not run.\n", withDefinition(err, open, t))
 	case err != nil:
-		r.h.present(open, "Not proposed, nothing was written.\n", err.Error())
-	case t.readOnly:
-		r.hold(open, call, stop)
-	default:
+		r.h.present(open, "Not proposed, nothing was written.\n", withDefinition(err, open, t))
+	case !t.readOnly:
 		open.Proposed = t.server
 		stop.Writes = append(stop.Writes, call)
+	case call.Flows != nil:
+		r.hold(open, call, stop)
+	default:
+		return &lookup{call: open, server: t.server, isRead: true, fetch: func(ctx context.Context) (finding, error) {
+			result, err := r.host.Read(ctx, call)
+			if err != nil {
+				return finding{}, err
+			}
+			return findingOf(result), nil
+		}}
 	}
 	return nil
+}
+
+// withDefinition spares the model a search after it has called a tool from its name, or from memory.
+func withDefinition(invalid error, open *openCall, t *tool) string {
+	if open.Name != callTool {
+		return invalid.Error()
+	}
+	return invalid.Error() + "\n" + t.encoded
 }
 
 // missing answers a call of a tool that is not on offer, perhaps because its server's sign-in has ended.
@@ -176,12 +178,13 @@ func (r *run) reference(call *openCall, s *serverTools, link string, stop *Stop)
 		r.hold(call, read, stop)
 		return nil
 	}
-	return &lookup{call: call, server: s.Name, fetch: func(ctx context.Context) (note, data string, err error) {
-		data, err = r.host.Resource(ctx, s.Name, uri)
+	return &lookup{call: call, server: s.Name, fetch: func(ctx context.Context) (found finding, _ error) {
+		data, err := r.host.Resource(ctx, s.Name, uri)
 		folder, _ := path.Split(s.SkillURI)
 		if folder != "" && strings.HasPrefix(uri, folder) && !strings.Contains(uri, "..") {
-			note = "This is part of the server's skill, and ranks with it.\n"
+			found.note = "This is part of the server's skill, and ranks with it.\n"
 		}
-		return note, resolveLinks(data, uri), err
+		found.data = excerptOf(resolveLinks(data, uri), maxLongBytes)
+		return found, err
 	}}
 }

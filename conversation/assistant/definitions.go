@@ -25,6 +25,7 @@ type toolSet struct {
 	source   []mcpclient.Tool
 	tools    []tool // Sorted by alias.
 	bytes    int    // Of all definitions.
+	index    string // Of all tools, for the system prompt.
 	withheld string // Which tools cannot be offered, and why.
 }
 
@@ -32,7 +33,8 @@ type tool struct {
 	server, name        string
 	readOnly, openWorld bool
 	definition          llm.Tool // Under its alias.
-	about               string   // In lower case, to search in.
+	encoded             string   // The definition as JSON.
+	about               string   // To search in.
 }
 
 type toolSetKey struct {
@@ -77,21 +79,22 @@ func (a *Assistant) prepare(server Server, readOnly bool) *toolSet {
 			withheld = append(withheld, t.Name+" ("+err.Error()+")")
 			continue
 		}
-		description := clip(scrub(cmp.Or(t.Description, t.Title)), maxDescriptionBytes) + note
+		description := clip(scrub(squeeze(cmp.Or(t.Description, t.Title))), maxDescriptionBytes) + note
 		if !t.ReadOnly {
 			description = "[write] " + description
 		}
 		definition := llm.Tool{Name: alias(server.Name, t.Name), Description: description}
 		definition.Parameters = []byte(scrub(string(schema)))
+		encoded := string(encode(definition))
 		s.tools = append(s.tools, tool{
 			server: server.Name, name: t.Name, readOnly: t.ReadOnly, openWorld: t.OpenWorld,
-			definition: definition, about: strings.ToLower(t.Title + " " + description),
+			definition: definition, encoded: encoded, about: cmp.Or(t.Description, t.Title),
 		})
-		s.bytes += len(encode(definition))
+		s.bytes += len(encoded)
 	}
 	slices.SortStableFunc(s.tools, func(a, b tool) int { return cmp.Compare(a.definition.Name, b.definition.Name) })
 	s.tools = slices.CompactFunc(s.tools, func(a, b tool) bool { return a.definition.Name == b.definition.Name })
-	s.withheld = clip(strings.Join(withheld, "; "), 1<<10)
+	s.index, s.withheld = toolIndex(s.tools), clip(strings.Join(withheld, "; "), 1<<10)
 	return s
 }
 

@@ -37,6 +37,27 @@ type message struct {
 	From string // The server that wrote a result.
 }
 
+// dropReasoning is due once anything before the message has changed, which voids a provider's signature.
+func (m *message) dropReasoning() (had bool) {
+	had, m.Opaque = m.Opaque.Data != "", llm.Opaque{}
+	m.Calls = slices.Clone(m.Calls) // A draft shares them with the history.
+	for i := range m.Calls {
+		had, m.Calls[i].Opaque = had || m.Calls[i].Opaque.Data != "", llm.Opaque{}
+	}
+	return had
+}
+
+// messages yields those of all turns, oldest first.
+func (h *History) messages(yield func(*message) bool) {
+	for _, t := range h.turns {
+		for i := range t.Messages {
+			if !yield(&t.Messages[i]) {
+				return
+			}
+		}
+	}
+}
+
 // progress is the state of the current turn.
 type progress struct {
 	Unanswered bool       `json:",omitzero"`
@@ -149,7 +170,7 @@ func (h *History) Resolve(callID string, w WriteReport) {
 	}
 	call.Result, call.From = note, call.Proposed
 	if w.Result != nil {
-		h.present(call, note+"\n"+outcomeNote(w.Result), resultText(w.Result))
+		call.Result += "\n" + h.show(findingOf(w.Result), call.From)
 	}
 }
 

@@ -79,7 +79,7 @@ func (r *run) loop(ctx context.Context) (_ Stop, said string, _ error) {
 		}
 		state.Steps++
 		r.passages = sync.OnceValue(r.listPassages)
-		remaining = r.host.Spend(reply.Tokens)
+		remaining = r.host.Spend(reply.Usage.Charged())
 		if said, err = r.accept(reply); err != nil || !state.Unanswered {
 			return Stop{}, said, err
 		}

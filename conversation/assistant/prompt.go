@@ -31,7 +31,7 @@ const (
 // Bounds on what one server adds to every request.
 const (
 	maxGuidanceBytes = 32 << 10
-	maxIndexBytes    = 3 << 10
+	maxIndexBytes    = 1536
 )
 
 // systemPrompt puts what changes most often last, so that a provider's cache covers the most.
@@ -55,8 +55,8 @@ func (b toolbox) systemPrompt(name string) string {
 		default:
 			section("Instructions", abridge(s.Catalog.Instructions, ""))
 			section("Skill", abridge(resolveLinks(s.Skill, s.SkillURI), s.SkillURI))
-			section("Resources, for "+readReference, index(s.Catalog.Resources, resourceURI))
-			section("Tools, for "+searchTools, index(b.toSearch(s), func(t tool) string { return t.name }))
+			section("Resources, for "+readReference, resourceIndex(s.Catalog.Resources))
+			section("Tools, for "+searchTools, b.toSearch(s))
 			section("Tools that the user can only run with /call", s.withheld)
 		}
 	}
@@ -76,24 +76,21 @@ func abridge(guidance, uri string) string {
 	return clip(guidance, maxGuidanceBytes) + "\n[The rest is cut.] " + uri
 }
 
-func resourceURI(r mcpclient.Resource) string { return r.URI }
-
-// index lists names. Of too many it lists an even sample, which shows their range better than the first few.
-func index[T any](items []T, name func(T) string) string {
+// resourceIndex lists addresses. Of too many it lists an even sample, which shows their range better than the first.
+func resourceIndex(resources []mcpclient.Resource) string {
 	size := 0
-	for _, item := range items {
-		size += len(name(item)) + 1
+	for _, r := range resources {
+		size += len(r.URI) + 1
 	}
 	var list strings.Builder
-	stride := size/maxIndexBytes + 1
+	stride := size/(2*maxIndexBytes) + 1
 	if stride > 1 {
 		list.WriteString("Among many others: ")
 	}
-	for i := 0; i < len(items); i += stride {
-		list.WriteString(name(items[i]))
-		list.WriteByte(' ')
+	for i := 0; i < len(resources); i += stride {
+		list.WriteString(resources[i].URI + " ")
 	}
-	return clip(list.String(), 2*maxIndexBytes)
+	return clip(list.String(), 4*maxIndexBytes)
 }
 
 // resolveLinks makes a Markdown document's relative links absolute, so that the model can ask for them as they stand.

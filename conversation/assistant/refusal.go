@@ -39,6 +39,7 @@ func (r *run) complete(ctx context.Context) (llm.Reply, error) {
 type draft struct {
 	turns   []turn
 	refused []string // Tools that are left to searchTools, whose results no provider reads as a schema.
+	photo   *llm.Image
 }
 
 // mendable reports whether the provider may take a request with less in it.
@@ -50,12 +51,19 @@ func mendable(err error) bool {
 // ask sends the conversation, and less of it while the provider refuses. Only what proved necessary stays out.
 func (r *run) ask(ctx context.Context, p *provider) (llm.Reply, error) {
 	known := p.known().refused
-	sent := draft{r.h.turns, known}
+	sent := draft{turns: r.h.turns, refused: known}
+	if p.Images {
+		sent.photo = r.h.photo
+	}
 	reply, err := r.send(ctx, p, sent)
 	refusal := err
 	for alias := r.blamedTool(err); alias != ""; alias = r.blamedTool(err) {
-		sent.refused = append(slices.Clip(sent.refused), alias)
-		reply, err = r.send(ctx, p, sent)
+		without := sent
+		without.refused = append(slices.Clip(sent.refused), alias)
+		if reply, err = r.send(ctx, p, without); err != nil && mentions(err, alias) {
+			break // The trouble is a past call of the tool, which is no reason to withhold it from everyone.
+		}
+		sent = without
 	}
 	tooLong := llm.Is(err, llm.TooLong)
 	if mendable(err) {
@@ -75,20 +83,26 @@ func (r *run) ask(ctx context.Context, p *provider) (llm.Reply, error) {
 		p.withhold(sent.refused, refusal)
 	}
 	r.droppedPast = r.droppedPast || len(sent.turns) < len(r.h.turns)
-	r.h.turns = sent.turns
+	if r.h.turns = sent.turns; p.Images {
+		r.h.photo = sent.photo
+	}
 	return reply, nil
 }
 
-var toolIndex, word = regexp.MustCompile(`\btools[.\[](\d+)`), regexp.MustCompile(`[\w-]+`)
+var toolPlace, word = regexp.MustCompile(`\btools[.\[](\d+)`), regexp.MustCompile(`[\w-]+`)
+
+func mentions(err error, name string) bool {
+	return slices.Contains(word.FindAllString(err.Error(), -1), name)
+}
 
 // blamedTool is the server's tool that a refusal points at, by its place in the request or by name, or "".
 func (r *run) blamedTool(err error) string {
 	if !llm.Is(err, llm.Rejected) {
 		return ""
 	}
-	place, words := toolIndex.FindStringSubmatch(err.Error()), word.FindAllString(err.Error(), -1)
-	for i, t := range r.box.direct() {
-		if place != nil && place[1] == strconv.Itoa(i) || place == nil && slices.Contains(words, t.Name) {
+	place := toolPlace.FindStringSubmatch(err.Error())
+	for i, t := range r.box.direct(r.box.refused) {
+		if place != nil && place[1] == strconv.Itoa(i) || place == nil && mentions(err, t.Name) {
 			return t.Name
 		}
 	}
@@ -97,16 +111,21 @@ func (r *run) blamedTool(err error) string {
 
 // simpler lists the drafts to try after d, which was the last one sent.
 func (r *run) simpler(d draft, tooLong bool) (drafts []draft) {
+	if d.photo != nil { // Each provider has its own formats and sizes. The request says that it may be missing.
+		d.photo = nil
+		drafts = append(drafts, d)
+	}
 	// Signed reasoning is void once anything before it has changed, and another model may not take it at all.
 	if turns, had := withoutReasoning(d.turns); had && !tooLong {
 		d.turns = turns
 		drafts = append(drafts, d)
 	}
-	noTools, noPast := draft{d.turns, slices.Clip(d.refused)}, draft{d.turns[len(d.turns)-1:], d.refused}
-	for _, t := range r.box.direct() {
+	noTools := draft{turns: d.turns, refused: slices.Clip(d.refused)}
+	noPast := draft{turns: d.turns[len(d.turns)-1:], refused: d.refused}
+	for _, t := range r.box.direct(d.refused) {
 		noTools.refused = append(noTools.refused, t.Name)
 	}
-	neither := draft{noPast.turns, noTools.refused}
+	neither := draft{turns: noPast.turns, refused: noTools.refused}
 	switch hasTools, hasPast := len(noTools.refused) > len(d.refused), len(d.turns) > 1; {
 	case hasTools && hasPast && tooLong:
 		return append(drafts, noPast, noTools, neither)
@@ -119,17 +138,11 @@ func (r *run) simpler(d draft, tooLong bool) (drafts []draft) {
 }
 
 func withoutReasoning(turns []turn) (_ []turn, had bool) {
-	drop := func(o *llm.Opaque) { had, *o = had || o.Data != "", llm.Opaque{} }
 	turns = slices.Clone(turns)
 	for i := range turns {
 		turns[i].Messages = slices.Clone(turns[i].Messages)
 		for j := range turns[i].Messages {
-			m := &turns[i].Messages[j]
-			drop(&m.Opaque)
-			m.Calls = slices.Clone(m.Calls)
-			for k := range m.Calls {
-				drop(&m.Calls[k].Opaque)
-			}
+			had = turns[i].Messages[j].dropReasoning() || had
 		}
 	}
 	return turns, had
@@ -146,8 +159,8 @@ func (r *run) send(ctx context.Context, p *provider, d draft) (llm.Reply, error)
 			messages = append(messages, &t.Messages[i].Message)
 		}
 	}
-	if current := r.h.current().Messages; r.h.photo != nil && p.Images {
-		messages[len(messages)-len(current)] = &llm.Message{Role: llm.User, Text: current[0].Text, Image: r.h.photo}
+	if current := r.h.current().Messages; d.photo != nil {
+		messages[len(messages)-len(current)] = &llm.Message{Role: llm.User, Text: current[0].Text, Image: d.photo}
 	}
 	r.request.Messages = messages
 	return p.complete(ctx, r.request)

@@ -42,8 +42,10 @@ func (r *rig) wantRequests(question string, want int) Stop {
 func (r *rig) problems() string { return fmt.Sprint(r.health.Reports()) }
 
 func TestAFieldThatIsDemandedIsAddedAndRemembered(t *testing.T) {
-	for field, value := range map[string]string{"reasoning_effort": `"none"`, "reasoning_content": `""`} {
-		r := newRig(t)
+	for field, value := range map[string]string{
+		"reasoning_effort": `"none"`, "reasoning_content": `""`, "thought_signature": `"skip_`,
+	} {
+		r := newRig(t, listNotes)
 		r.chat("The first")
 		r.refuse(400, done, func(q modeltest.Request) string {
 			return when(!strings.Contains(q.Body, field+`":`+value), "Give "+field)
@@ -83,6 +85,27 @@ func TestRefusedReasoningCostsNoMessage(t *testing.T) {
 	r.wantRequests("The second", 2)
 	r.wantRequests("The third", 1)
 	r.wantIn(r.sent().Body, "One.", "crm__add_note")
+}
+
+func TestAToolIsNotWithheldForAFaultInAPastCall(t *testing.T) {
+	r := newRig(t, listNotes)
+	r.chat("The first")
+	r.refuse(400, done, func(q modeltest.Request) string {
+		return when(strings.Contains(q.Body, "tool_calls"), "The call of crm__list_notes is out of order")
+	})
+	r.wantRequests("The second", 4)
+	if r.wantNotIn(r.problems(), "model"); r.sent().Offered("list_notes") == "" {
+		t.Error("the tool was withheld")
+	}
+}
+
+func TestARefusedPhotoIsLeftOut(t *testing.T) {
+	r := newRig(t)
+	r.config.Model.Images = true
+	r.refuse(400, done, func(q modeltest.Request) string { return when(strings.Contains(q.Body, "heic"), "Bad image") })
+	r.history.Ask(Request{Text: "Look", At: r.now, Image: &llm.Image{MIME: "image/heic", Data: []byte("x")}})
+	r.wantAnswer("Done.")(r.resume())
+	r.wantIn(r.sent().Body, "If you cannot see it", "crm__add_note")
 }
 
 func TestPastTurnsAreDroppedOnlyIfThatHelps(t *testing.T) {

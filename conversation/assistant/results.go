@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"valet/conversation/interpret"
+	"valet/conversation/record"
+	"valet/mcpclient"
 )
 
 const (
@@ -37,12 +39,12 @@ func outcomeNote(result *interpret.Result) string {
 }
 
 // resultText is a result's words. Binary content is only named.
-func resultText(result *interpret.Result) string {
+func resultText(structured []byte, content []mcpclient.Content) string {
 	var parts []string
-	if len(result.Structured) > 0 {
-		parts = append(parts, string(result.Structured))
+	if len(structured) > 0 {
+		parts = append(parts, string(structured))
 	}
-	for _, c := range result.Content {
+	for _, c := range content {
 		if c.Type != "text" {
 			parts = append(parts, "["+strings.Join(strings.Fields(c.Type+" "+c.MIME+" "+c.Name+" "+c.URI), " ")+"]")
 		}
@@ -59,23 +61,56 @@ type excerpt struct {
 	Full int    // The size of the whole.
 }
 
-func excerptOf(data string) excerpt {
+func excerptOf(data string, limit int) excerpt {
 	data = scrub(data)
-	return excerpt{strings.Clone(clip(data, maxLongBytes)), len(data)} // A copy, so that the rest can be freed.
+	return excerpt{strings.Clone(clip(data, limit)), len(data)} // A copy, so that the rest can be freed.
 }
 
-// present answers a call with data after a note of our own. Of long data it shows the first page and keeps the rest.
-func (h *History) present(call *openCall, note, data string) {
-	h.presentExcerpt(call, note, excerptOf(data))
+// finding is data after a note of our own. It holds no more than the model can be shown, so that a large result
+// leaves memory with its share of the budget.
+type finding struct {
+	note  string
+	data  excerpt
+	whole excerpt // If data is a shorter form of it.
 }
 
-func (h *History) presentExcerpt(call *openCall, note string, data excerpt) {
-	if data.Full <= pageBytes {
-		call.Result = note + fence(data.Text)
-		return
+// minSaving is the number of bytes that a shorter form has to save, to be worth the note about it.
+const minSaving = 400
+
+func findingOf(result *interpret.Result) finding {
+	f, whole := finding{note: outcomeNote(result)}, resultText(result.Structured, result.Content)
+	if len(result.Structured) > minSaving && result.Outcome != interpret.Failed {
+		if short := record.Compact(result.Structured); len(short)+minSaving < len(result.Structured) {
+			f.data = excerptOf(resultText(short, result.Content), maxLongBytes/2)
+			f.whole = excerptOf(whole, maxLongBytes-len(f.data.Text))
+			return f
+		}
 	}
+	f.data = excerptOf(whole, maxLongBytes)
+	return f
+}
+
+// present answers a call with data after a note of our own.
+func (h *History) present(call *openCall, note, data string) {
+	call.Result = h.show(finding{note: note, data: excerptOf(data, maxLongBytes)}, call.From)
+}
+
+// show returns the first page of what a server wrote, and keeps the rest for readMore.
+func (h *History) show(f finding, server string) string {
+	if f.whole.Full > 0 {
+		f.note += fmt.Sprintf("Shortened: empty fields, API links and some detail are left out. "+
+			"For all of it, call %s with result=%d and page=1.\n", readMore, h.keep(f.whole, server).ID)
+	}
+	if f.data.Full <= pageBytes {
+		return f.note + fence(f.data.Text)
+	}
+	return f.note + h.keep(f.data, server).page(1)
+}
+
+// keep adds a long result, and drops the oldest to make room.
+func (h *History) keep(data excerpt, server string) longResult {
 	h.serial++
-	h.long = append(h.long, longResult{ID: h.serial, From: call.From, excerpt: data})
+	h.long = append(h.long, longResult{ID: h.serial, From: server, excerpt: data})
 	total := 0
 	for i, r := range slices.Backward(h.long) {
 		total += len(r.Text)
@@ -84,7 +119,7 @@ func (h *History) presentExcerpt(call *openCall, note string, data excerpt) {
 			break
 		}
 	}
-	call.Result = note + h.long[len(h.long)-1].page(1)
+	return h.long[len(h.long)-1]
 }
 
 // page answers a call with one page of a long result.

@@ -14,6 +14,7 @@ const maxPastBytes = 64 << 10
 // so it does nothing until the bound is passed, and then frees half.
 func (h *History) trim() {
 	h.ageLongResults()
+	h.dropSpentDefinitions()
 	if h.size() <= maxPastBytes {
 		return
 	}
@@ -24,6 +25,9 @@ func (h *History) trim() {
 	}
 	for len(h.turns) > 1 && h.size() > maxPastBytes/2 || h.size() > maxPastBytes {
 		h.turns = h.turns[1:]
+	}
+	for m := range h.messages {
+		m.dropReasoning()
 	}
 }
 

@@ -6,14 +6,12 @@ import (
 	"strings"
 
 	"valet/conversation/assistant/llm"
-	"valet/internal/nearest"
 )
 
 // Tools are offered directly up to these totals, the smallest catalogs first. The rest are searched for.
 const (
-	maxDirectTools = 40
-	maxDirectBytes = 64 << 10
-	maxMatches     = 8
+	maxDirectBytes = 12 << 10 // Past this, a search costs less than definitions in every request.
+	maxDirectTools = 100      // Providers take 128.
 )
 
 // The loop's own tools. No alias is one of these.
@@ -27,11 +25,11 @@ const (
 
 var (
 	searchTool = ownTool(searchTools,
-		"Find the tools of servers with large catalogs, by name or by English keywords. Returns their definitions.",
+		"Get the definitions of further tools, by name or by a few English words.",
 		`{"query":{"type":"string"}}`, "query")
 	callFoundTool = ownTool(callTool, "Call a tool that "+searchTools+" found.",
 		`{"name":{"type":"string"},"arguments":{"type":"string","description":"A JSON object"}}`, "name", "arguments")
-	readMoreTool = ownTool(readMore, "Read another page of a result that was cut.",
+	readMoreTool = ownTool(readMore, "Read a page of a result that was cut or shortened.",
 		`{"result":{"type":"integer"},"page":{"type":"integer"}}`, "result", "page")
 	readReferenceTool = ownTool(readReference, "Read a server's resource, such as a reference that its skill links to.",
 		`{"server":{"type":"string"},"uri":{"type":"string"}}`, "server", "uri")
@@ -68,7 +66,7 @@ func (a *Assistant) toolbox(servers []Server, readOnly bool) toolbox {
 		}
 	}
 	byName := func(a, b serverTools) int { return cmp.Compare(a.Name, b.Name) }
-	slices.SortFunc(box.servers, func(a, b serverTools) int { return cmp.Or(len(a.tools)-len(b.tools), byName(a, b)) })
+	slices.SortFunc(box.servers, func(a, b serverTools) int { return cmp.Or(a.bytes-b.bytes, byName(a, b)) })
 	count, size := 0, 0
 	for i, s := range box.servers {
 		if count+len(s.tools) > maxDirectTools || size+s.bytes > maxDirectBytes {
@@ -81,24 +79,25 @@ func (a *Assistant) toolbox(servers []Server, readOnly bool) toolbox {
 	return box
 }
 
-// toSearch lists the tools of a server that are not offered directly.
-func (b toolbox) toSearch(s serverTools) (list []tool) {
+// toSearch is the index of a server's tools that are not offered directly.
+func (b toolbox) toSearch(s serverTools) string {
 	if s.searched {
-		return s.tools
+		return s.index
 	}
+	var refused []tool
 	for _, t := range s.tools {
 		if slices.Contains(b.refused, t.definition.Name) {
-			list = append(list, t)
+			refused = append(refused, t)
 		}
 	}
-	return list
+	return toolIndex(refused)
 }
 
 // direct lists the servers' tools that are offered directly.
-func (b toolbox) direct() (list []llm.Tool) {
+func (b toolbox) direct(refused []string) (list []llm.Tool) {
 	for _, s := range b.servers {
 		for i := 0; i < len(s.tools) && !s.searched; i++ {
-			if t := s.tools[i].definition; !slices.Contains(b.refused, t.Name) {
+			if t := s.tools[i].definition; !slices.Contains(refused, t.Name) {
 				list = append(list, t)
 			}
 		}
@@ -110,11 +109,11 @@ func (b toolbox) direct() (list []llm.Tool) {
 func (b toolbox) definitions() []llm.Tool {
 	var search, read, reference, signIn bool
 	for _, s := range b.servers {
-		search, read = search || len(b.toSearch(s)) > 0, read || s.Catalog != nil
+		search, read = search || b.toSearch(s) != "", read || s.Catalog != nil
 		reference = reference || s.Catalog != nil && (s.Skill != "" || len(s.Catalog.Resources) > 0)
 		signIn = signIn || !s.Connected && !b.readOnly
 	}
-	list := b.direct()
+	list := b.direct(b.refused)
 	offer := func(useful bool, tools ...llm.Tool) {
 		if useful {
 			list = append(list, tools...)
@@ -158,19 +157,4 @@ func (b toolbox) find(name string) *tool {
 		return nil
 	}
 	return namesakes[0]
-}
-
-// search returns the definitions that fit the query best, and of equals those with the shortest names.
-func (b toolbox) search(query string) string {
-	var all []tool
-	for _, s := range b.servers {
-		all = append(all, s.tools...)
-	}
-	slices.SortStableFunc(all, func(a, b tool) int { return len(a.definition.Name) - len(b.definition.Name) })
-	found := nearest.Search(all, query, func(t tool) (name, about string) { return t.definition.Name, t.about })
-	var lines []string
-	for _, t := range found[:min(len(found), maxMatches)] {
-		lines = append(lines, string(encode(t.definition)))
-	}
-	return cmp.Or(strings.Join(lines, "\n"), "No tool matches. Try other words.")
 }

@@ -10,7 +10,7 @@ import (
 
 func TestFixedOverheadIsUnder4KB(t *testing.T) {
 	r := newRig(t)
-	r.servers[0].Catalog.Tools = manyTools(maxDirectTools + 1)
+	r.servers[0].Catalog.Tools = manyTools(500)
 	r.servers = append(r.servers, Server{Name: "mail"})
 	r.chat("")
 	if sent := r.sent(); len(sent.Tools) != 5 || len(sent.Body) >= 4000 {
@@ -55,11 +55,14 @@ func TestSchemasAreAdapted(t *testing.T) {
 		`{"properties":{"a":{"$ref":"#"},"b":{"$ref":"#/gone"},"c":{"$ref":"#/properties/a"}}}`:                     `{"properties":{"a":{},"b":{},"c":{"$ref":"#/properties/a"}},"type":"object"}`,
 		`{"oneOf":[{"properties":{"k":{"const":1},"id":{}},"required":["k","id"]},{"properties":{"k":{"const":2}},"required":["k"]}]}`: `{"properties":{"id":{},"k":{"anyOf":[{"const":1},{"const":2}]}},"required":["k"],"type":"object"}` +
 			"\nGive the arguments of one of these forms: (id, k) or (k).",
-		`{"$ref":"#/$defs/a","$defs":{"a":{"properties":{"x":{}},"required":["x"]}}}`: `{"$defs":{"a":{"properties":{"x":{}},"required":["x"]}},"properties":{"x":{}},"required":["x"],"type":"object"}`,
+		`{"$ref":"#/$defs/a","$defs":{"a":{"properties":{"x":{}},"required":["x"]}}}`: `{"properties":{"x":{}},"required":["x"],"type":"object"}`,
 		`{"$ref":"#/$defs/a","$defs":{"a":{"$ref":"#/$defs/a"}}}`:                     "its schema refers to itself or has too many alternatives",
 		`{"$ref":"other.json"}`:             `its schema refers to "other.json", which is not in it`,
 		`{"type":"object","type":"object"}`: `{"properties":{},"type":"object"}`,
-		`{"type":"array"}`:                  "its arguments are not an object",
+		`{"title":"In","additionalProperties":false,"properties":{"due_on":{"anyOf":[{"type":"string"},{"type":"null"}],"default":null,"title":"Due On"},
+			"n":{"title":"Count","maximum":9007199254740991,"minimum":0},"d":{"description":"\n  One\n\n  two "}}}`: `{"properties":{"due_on":{"type":"string"},"n":{"title":"Count","minimum":0},"d":{"description":"One\ntwo"}},"type":"object"}`,
+		`{"properties":{"a":{"$ref":"#/$defs/a"}},"$defs":{"a":{"items":{"$ref":"#/$defs/b"}},"b":{"items":{"$ref":"#/$defs/a"}},"unused":{"$ref":"#/$defs/b"}}}`: `{"properties":{"a":{"$ref":"#/$defs/a"}},"type":"object","$defs":{"a":{"items":{"$ref":"#/$defs/b"}},"b":{"items":{"$ref":"#/$defs/a"}}}}`,
+		`{"type":"array"}`: "its arguments are not an object",
 	} {
 		adapted, note, err := adaptSchema([]byte(schema))
 		got := string(adapted) + note

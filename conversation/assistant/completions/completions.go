@@ -9,12 +9,16 @@ import (
 )
 
 // Demands are the optional fields that some providers insist on, and others refuse.
-var Demands = []string{reasoningEffort, reasoningContent}
+var Demands = []string{reasoningEffort, reasoningContent, thoughtSignature}
 
 const (
 	reasoningEffort  = "reasoning_effort"  // OpenAI's current models take tools here only if it is "none".
 	reasoningContent = "reasoning_content" // DeepSeek wants it on every reply, even one that it did not write.
+	thoughtSignature = "thought_signature" // Gemini wants one on a reply's first call, even if another model made it.
 )
+
+// unsigned is the signature that Gemini takes for a call that has none.
+var unsigned = json.RawMessage(`{"google":{"thought_signature":"skip_thought_signature_validator"}}`)
 
 type tool struct {
 	Type     string    `json:"type"`
@@ -33,6 +37,9 @@ type response struct {
 		Prompt     int `json:"prompt_tokens"`
 		Completion int `json:"completion_tokens"`
 		Total      int `json:"total_tokens"`
+		Details    struct {
+			Cached int `json:"cached_tokens"`
+		} `json:"prompt_tokens_details"`
 	}
 }
 
@@ -45,6 +52,9 @@ func Complete(ctx context.Context, client llm.Client, r llm.Request) (llm.Reply,
 		to.set(m)
 		if r.Needs[reasoningContent] && m.Role == llm.Assistant && to.ReasoningContent == nil {
 			to.ReasoningContent = new(json.RawMessage(`""`))
+		}
+		if r.Needs[thoughtSignature] && len(m.Calls) > 0 && to.ToolCalls[0].ExtraContent == nil {
+			to.ToolCalls[0].ExtraContent = &unsigned
 		}
 	}
 	body := llm.Body{"messages": messages}
@@ -62,7 +72,9 @@ func Complete(ctx context.Context, client llm.Client, r llm.Request) (llm.Reply,
 }
 
 func (r *response) Reply() llm.Reply {
-	reply := llm.Reply{Tokens: max(r.Usage.Total, r.Usage.Prompt+r.Usage.Completion)}
+	u := r.Usage
+	output := max(u.Completion, u.Total-u.Prompt) // Gemini counts its reasoning only in the total.
+	reply := llm.Reply{Usage: llm.Usage{Input: u.Prompt - u.Details.Cached, Cached: u.Details.Cached, Output: output}}
 	if len(r.Choices) == 0 {
 		return reply
 	}

@@ -49,19 +49,23 @@ func (c Client) Exchange(ctx context.Context, path string, r Request, body Body,
 		return Reply{}, err
 	}
 	reply := response.Reply()
-	if reply.Tokens <= 0 { // Not reported, so count four bytes of text to a token.
-		size := len(encoded) + reply.Size()
-		for _, m := range r.Messages {
-			if m.Image != nil {
-				size -= base64.StdEncoding.EncodedLen(len(m.Image.Data))
-			}
-		}
-		reply.Tokens = size / 4
+	if u := reply.Usage; min(u.Input, u.Cached, u.Output) < 0 || u == (Usage{}) {
+		reply.Usage = estimate(r, len(encoded), reply.Size())
 	}
 	if strings.Contains(reply.Text, "<") {
 		reply.Text = reasoningInText.ReplaceAllString(reply.Text, "")
 	}
 	return reply, nil
+}
+
+// estimate counts four bytes of text to a token, for a provider that reports no usage.
+func estimate(r Request, sent, received int) Usage {
+	for _, m := range r.Messages {
+		if m.Image != nil {
+			sent -= base64.StdEncoding.EncodedLen(len(m.Image.Data))
+		}
+	}
+	return Usage{Input: sent / 4, Output: received / 4}
 }
 
 // reasoningInText allows for a template that opens the tag in the prompt, and a model that never closes it.

@@ -92,8 +92,23 @@ type Reply struct {
 	Message
 	CutOff   bool // It reached the limit on its length.
 	Declined bool // By the model, or by a content filter.
-	Tokens   int  // What the exchange cost.
+	Usage    Usage
 }
+
+// Usage counts tokens, each of them once.
+type Usage struct {
+	Input  int // Those that were not read from the provider's cache.
+	Cached int
+	Output int // With the model's reasoning.
+}
+
+// Plus returns the sum.
+func (u Usage) Plus(more Usage) Usage {
+	return Usage{u.Input + more.Input, u.Cached + more.Cached, u.Output + more.Output}
+}
+
+// Charged is what counts against a budget. Providers bill a cached token at about a tenth of the price.
+func (u Usage) Charged() int { return u.Input + u.Cached/10 + u.Output }
 
 // Size is about how many bytes m adds to a request, without its image.
 func (m *Message) Size() int {

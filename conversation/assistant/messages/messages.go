@@ -126,10 +126,11 @@ func (r *response) Reply() llm.Reply {
 			parts = append(parts, llm.Part{Text: b.Text})
 		}
 	}
+	u := r.Usage
 	return llm.Reply{
 		Message:  llm.Join(config.Messages, parts),
 		CutOff:   r.StopReason == "max_tokens" || r.StopReason == "model_context_window_exceeded",
 		Declined: r.StopReason == "refusal",
-		Tokens:   r.Usage.Input + r.Usage.CacheWrite + r.Usage.CacheRead + r.Usage.Output,
+		Usage:    llm.Usage{Input: u.Input + u.CacheWrite, Cached: u.CacheRead, Output: u.Output},
 	}
 }

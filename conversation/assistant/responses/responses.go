@@ -3,6 +3,8 @@ package responses
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 
 	"valet/conversation/assistant/llm"
 	"valet/internal/config"
@@ -24,6 +26,7 @@ type item struct {
 	Name      string        `json:"name,omitzero"`
 	Arguments llm.Arguments `json:"arguments,omitzero"`
 	Output    *string       `json:"output,omitzero"`
+	Encrypted string        `json:"encrypted_content,omitzero"`
 }
 
 type content struct {
@@ -39,7 +42,10 @@ func Complete(ctx context.Context, client llm.Client, r llm.Request) (llm.Reply,
 	for _, m := range r.Messages {
 		input = append(input, items(m)...)
 	}
-	body := llm.Body{"instructions": r.System, "input": input, "store": false}
+	prefix := sha256.Sum256([]byte(r.System)) // The key sends requests that start alike to the same cache.
+	body := llm.Body{
+		"instructions": r.System, "input": input, "store": false, "prompt_cache_key": hex.EncodeToString(prefix[:8]),
+	}
 	var tools []tool
 	for _, t := range r.Tools {
 		tools = append(tools, tool{Type: "function", Tool: t})
@@ -85,19 +91,25 @@ type response struct {
 	Output     []llm.Verbatim[item]
 	Incomplete struct{ Reason string } `json:"incomplete_details"`
 	Usage      struct {
-		Input  int `json:"input_tokens"`
-		Output int `json:"output_tokens"`
+		Input   int `json:"input_tokens"`
+		Output  int `json:"output_tokens"`
+		Details struct {
+			Cached int `json:"cached_tokens"`
+		} `json:"input_tokens_details"`
 	}
 }
 
 func (r *response) Reply() llm.Reply {
-	reason, tokens := r.Incomplete.Reason, r.Usage.Input+r.Usage.Output
-	reply := llm.Reply{CutOff: reason != "", Declined: reason == "content_filter", Tokens: tokens}
+	reason, u := r.Incomplete.Reason, r.Usage
+	usage := llm.Usage{Input: u.Input - u.Details.Cached, Cached: u.Details.Cached, Output: u.Output}
+	reply := llm.Reply{CutOff: reason != "", Declined: reason == "content_filter", Usage: usage}
 	var parts []llm.Part
 	for _, output := range r.Output {
 		switch it := output.Value; it.Type {
 		case "reasoning":
-			parts = append(parts, llm.Part{Reasoning: output.JSON})
+			if it.Encrypted != "" || len(it.Content) > 0 { // Else it refers to what was not stored: a 404.
+				parts = append(parts, llm.Part{Reasoning: output.JSON})
+			}
 		case "function_call":
 			parts = append(parts, llm.Part{Call: &llm.Call{ID: it.CallID, Name: it.Name, Arguments: it.Arguments}})
 		case "message":
