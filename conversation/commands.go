@@ -16,6 +16,7 @@ import (
 	"valet/conversation/turn"
 	"valet/internal/config"
 	"valet/internal/nearest"
+	"valet/storage"
 )
 
 // Command is a chat command, as /help and a network's menu show it.
@@ -42,7 +43,9 @@ func init() {
 	find := func(kind turn.Kind) func(string) turn.Intent {
 		return func(text string) turn.Intent { return turn.Find{Kind: kind, Text: text} }
 	}
-	every := func(text string) turn.Intent { return turn.Schedule{Text: text} }
+	timed := func(kind storage.ScheduleKind) func(string) turn.Intent {
+		return func(text string) turn.Intent { return turn.Schedule{Kind: kind, Text: text} }
+	}
 	feedback := func(text string) turn.Intent { return turn.Feedback{Text: text} }
 	commands = []Command{
 		{Name: "connect", Arguments: phrase.TakesServer, Help: phrase.HelpConnect, run: (*machine).connect},
@@ -57,7 +60,9 @@ func init() {
 		{Name: "read", Arguments: phrase.TakesAddress, Help: phrase.HelpRead, on: lookUp, intent: find(turn.Resources)},
 		{Name: "prompts", Arguments: phrase.TakesWords, Help: phrase.HelpPrompts, on: lookUp, intent: list(turn.Prompts)},
 		{Name: "prompt", Arguments: phrase.TakesName, Help: phrase.HelpPrompt, on: lookUp, intent: find(turn.Prompts)},
-		{Name: "every", Arguments: phrase.TakesSchedule, Help: phrase.HelpEvery, intent: every},
+		{Name: "every", Arguments: phrase.TakesSchedule, Help: phrase.HelpEvery, intent: timed(storage.Repeat)},
+		{Name: "remind", Arguments: phrase.TakesSchedule, Help: phrase.HelpRemind, intent: timed(storage.Reminder)},
+		{Name: "watch", Arguments: phrase.TakesWatch, Help: phrase.HelpWatch, intent: timed(storage.Watch)},
 		{Name: "always", Arguments: phrase.TakesOff, Help: phrase.HelpAlways, run: withTurn(tools.Always)},
 		{Name: "feedback", Arguments: phrase.TakesServer, Help: phrase.HelpFeedback, intent: feedback},
 		{Name: "new", Help: phrase.HelpNew, run: withTurn(chat.Clear)},

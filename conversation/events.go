@@ -168,6 +168,11 @@ func (a answers) Zone(ctx context.Context, q turn.Zone) (turn.Step, error) {
 	return schedule.AnswerZone(ctx, a.m.turn, q)
 }
 
+func (a answers) Plan(ctx context.Context, q turn.Plan) (turn.Step, error) {
+	a.m.intent = q.From
+	return a.m.schedules.AnswerPlan(ctx, a.m.turn, q, a.m.closed.doubt(a.m.turn))
+}
+
 // do hands an intent to its package.
 func (m *machine) do(ctx context.Context, intent turn.Intent) (turn.Step, error) {
 	switch t := m.turn; intent := intent.(type) {
@@ -188,7 +193,7 @@ func (m *machine) do(ctx context.Context, intent turn.Intent) (turn.Step, error)
 	case turn.Consult:
 		return m.chat.Consult(ctx, intent)
 	case turn.Schedule:
-		return schedule.Every(ctx, t, intent, func(line string) (string, string) { return expand(t.Settings, line) })
+		return m.schedules.Do(ctx, t, intent, func(line string) (string, string) { return expand(t.Settings, line) })
 	case turn.Feedback:
 		return feedback.Start(ctx, t, intent)
 	case turn.Problem:

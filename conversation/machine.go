@@ -34,7 +34,7 @@ func (p pending) state() state {
 		return choosing
 	case turn.Calling:
 		return calling
-	case turn.Approval, turn.Disclosure, turn.Forget:
+	case turn.Approval, turn.Disclosure, turn.Forget, turn.Plan:
 		return awaitingApproval
 	}
 	return awaitingInput

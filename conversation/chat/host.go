@@ -30,6 +30,7 @@ type host struct {
 	connections map[string]*action.Connection
 	trusted     []turn.Trust
 	tokens      int // Spent today.
+	watcher     Watcher
 
 	mu       sync.Mutex
 	catalogs map[string]*mcpclient.Catalog
@@ -146,6 +147,9 @@ func (h *host) Read(ctx context.Context, call assistant.Call) (*interpret.Result
 	h.used = append(h.used, call.Server)
 	h.mu.Unlock()
 	result, err := c.Read(ctx, h.origin, callOf(call))
+	if err == nil && h.watcher != nil {
+		result = h.watcher.Read(callOf(call), result)
+	}
 	return result, h.forModel(call.Server, err)
 }
 

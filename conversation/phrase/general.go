@@ -124,5 +124,6 @@ var Damaged = map[string]Text{
 	"profile": say("The profile that I had stored for you was damaged, so I go on without it."),
 	"result":  say("The result that I had stored for you was damaged, so I go on without it."),
 	"shared":  say("What you sent just before was damaged in storage, so I go on without it."),
+	"watch":   say("What a watch had seen was damaged, so it starts afresh."),
 	"file":    say("The file that I had stored for you was damaged, so I go on without it."),
 }

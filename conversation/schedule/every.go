@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"valet/conversation/action"
 	"valet/conversation/browse"
@@ -16,10 +17,13 @@ import (
 	"valet/storage"
 )
 
-const maxSchedules = 20
+const (
+	maxOfKind = 20   // For each user.
+	maxText   = 1000 // Characters of a reminder, and of a request that the model proposes.
+)
 
-// Every lists, adds or removes schedules, or sets the time zone. expand splits a command, seeing through a shortcut.
-func Every(
+// Do lists, adds or removes schedules of one kind. expand splits a command, seeing through a shortcut.
+func (r Runner) Do(
 	ctx context.Context, t *turn.Turn, typed turn.Schedule, expand func(string) (name, arguments string),
 ) (turn.Step, error) {
 	p, err := t.Store.Profile(ctx)
@@ -30,33 +34,40 @@ func Every(
 	if err != nil {
 		return nil, err
 	}
-	switch word, rest := phrase.FirstWord(typed.Text); phrase.Bare(word) {
-	case "", "list":
-		return list(t, p, all)
-	case "remove", "delete", "stop":
-		return remove(t, all, rest)
-	case "zone", "timezone":
+	// For /remind and /watch these words may also begin a request: "stop the oven at 9", "list my tasks".
+	word, rest := phrase.FirstWord(typed.Text)
+	switch word, repeating := phrase.Bare(word), typed.Kind == storage.Repeat; {
+	case typed.Proposed: // The model can only add.
+	case word == "", word == "list" && (repeating || rest == ""):
+		return list(t, p, typed.Kind, listed(all, typed.Kind))
+	case phrase.RemoveWords.Has(word) && (repeating || !strings.Contains(rest, " ")):
+		return remove(t, typed.Kind, listed(all, typed.Kind), rest)
+	case repeating && (word == "zone" || word == "timezone"):
 		return turn.Done{}, setZone(ctx, t, rest)
 	}
-	if len(all) >= maxSchedules {
-		return t.Finish(phrase.TooManySchedules(maxSchedules))
+	if len(ofKind(all, typed.Kind)) >= maxOfKind {
+		return t.Finish(wording[typed.Kind].TooMany(maxOfKind))
 	}
 
-	rule, request, err := when.Parse(typed.Text)
-	if err != nil {
+	s := schedule{Zone: p.Zone, row: storage.Schedule{Kind: typed.Kind}}
+	if s.needsZone, err = s.read(typed.Text, t.Now()); err != nil {
 		return nil, err
 	}
-	row := storage.Schedule{Ref: storage.NewRef(), User: t.User.ID, CreatedAt: t.Now()}
-	s := schedule{Rule: rule, Zone: p.Zone, Request: request, row: row}
-	if strings.HasPrefix(request, "/") {
+	switch request := s.Request; {
+	case (typed.Proposed || typed.Kind == storage.Reminder) && utf8.RuneCountInString(request) > maxText:
+		return t.Finish(phrase.ScheduleTooLong(maxText))
+	case typed.Kind == storage.Watch && slices.ContainsFunc(all, s.same):
+		return t.Finish(phrase.WatchingAlready)
+	case typed.Kind == storage.Reminder:
+		return r.add(ctx, t, s, typed)
+	case strings.HasPrefix(request, "/"):
 		name, arguments := expand(request)
 		if name != "call" || arguments == "" {
 			return t.Finish(phrase.OnlyCallScheduled)
 		}
-		return addCall(ctx, t, s, typed, arguments)
-	}
-	if t.Settings.Model == nil {
-		return t.Finish(phrase.ScheduleNeedsCall)
+		return r.addCall(ctx, t, s, typed, arguments)
+	case t.Settings.Model == nil:
+		return t.Finish(s.words().NeedsCall)
 	}
 	connected, err := t.Servers.Connected(ctx)
 	if err != nil {
@@ -65,12 +76,31 @@ func Every(
 	for _, server := range connected {
 		s.Servers = append(s.Servers, server.Name)
 	}
-	return add(t, s, typed)
+	s.needsZone = true
+	return r.add(ctx, t, s, typed)
+}
+
+// read splits what follows the command into when and what.
+func (s *schedule) read(text string, now time.Time) (needsZone bool, err error) {
+	switch s.row.Kind {
+	case storage.Reminder:
+		return s.readReminder(text, now)
+	case storage.Watch:
+		return s.readWatch(text)
+	}
+	s.Rule, s.Request, err = when.Parse(text)
+	return true, err
 }
 
 // addCall checks that a call can run with nobody there: it is a read that has all of its arguments.
-func addCall(ctx context.Context, t *turn.Turn, s schedule, typed turn.Schedule, call string) (turn.Step, error) {
-	at := func(server, _ string) turn.Intent { return turn.Schedule{Server: server, Text: typed.Text} }
+func (r Runner) addCall(
+	ctx context.Context, t *turn.Turn, s schedule, typed turn.Schedule, call string,
+) (turn.Step, error) {
+	at := func(server, _ string) turn.Intent {
+		there := typed
+		there.Server = server
+		return there
+	}
 	find := turn.Find{Kind: turn.Tools, Server: typed.Server, Text: call}
 	return browse.Locate(ctx, t, find, at, func(found browse.Found) (turn.Step, error) {
 		tool, _ := found.Catalog.Tool(found.Name)
@@ -88,52 +118,36 @@ func addCall(ctx context.Context, t *turn.Turn, s schedule, typed turn.Schedule,
 			return nil, err
 		}
 		s.Servers = []string{s.Call.Server}
-		return add(t, s, typed)
+		return r.add(ctx, t, s, typed)
 	})
 }
 
-func add(t *turn.Turn, s schedule, typed turn.Schedule) (turn.Step, error) {
-	if s.Zone == "" {
+func (r Runner) add(ctx context.Context, t *turn.Turn, s schedule, typed turn.Schedule) (turn.Step, error) {
+	switch {
+	case s.needsZone && s.Zone == "":
 		t.Say(phrase.WhichZone)
 		return turn.Ask{Question: turn.Zone{Then: typed}}, nil
+	case typed.Proposed:
+		return propose(t, s, typed)
 	}
-	row := s.dueAfter(t.Now())
-	put(t, row)
-	return t.Finish(phrase.Scheduled(s.text(), row.DueAt.In(turn.Location(s.Zone))))
+	return r.start(ctx, t, s)
 }
 
-func list(t *turn.Turn, p *turn.Profile, all []schedule) (turn.Step, error) {
-	if len(all) == 0 && t.Settings.Model == nil {
-		return t.Finish(phrase.NoSchedules.Then(phrase.AddCallLikeThis))
-	} else if len(all) == 0 {
-		return t.Finish(phrase.NoSchedules.Then(phrase.AddRequestLikeThis))
-	}
-	var rows []phrase.Text
-	for i, s := range all {
-		if s.paused() {
-			rows = append(rows, phrase.SchedulePaused(i+1, s.text()))
-		} else {
-			rows = append(rows, phrase.ScheduleNext(i+1, s.text(), s.row.DueAt.In(p.Location())))
+// start stores a new schedule. A watch is stored only if its first look succeeds.
+func (r Runner) start(ctx context.Context, t *turn.Turn, s schedule) (turn.Step, error) {
+	s.row.Ref, s.row.User, s.row.CreatedAt = storage.NewRef(), t.User.ID, t.Now()
+	if s.row.Kind == storage.Watch {
+		if err := r.look(ctx, t, &s); err != nil {
+			t.Say(phrase.NotWatching)
+			return nil, err
 		}
 	}
-	t.Say(phrase.Rows(rows))
-	return t.Finish(phrase.ScheduleHelp(p.Location().String()))
-}
-
-func remove(t *turn.Turn, all []schedule, typed string) (turn.Step, error) {
-	switch number, ok := phrase.ReadNumber(typed); {
-	case len(all) == 0:
-		return t.Finish(phrase.NoSchedules)
-	case ok && number <= len(all):
-		all = all[number-1 : number]
-	case phrase.Bare(typed) != "all" && (typed != "" || len(all) > 1):
-		return t.Finish(phrase.WhichSchedule)
+	row := s.dueAfter(t.Now())
+	if !s.At.IsZero() {
+		row.DueAt = s.At // It may have passed while the user was being asked.
 	}
-	for _, s := range all {
-		t.Store.Stage(func(tx *storage.Tx) error { return tx.DeleteSchedule(s.row.Ref) })
-		t.Say(phrase.ScheduleRemoved(s.text()))
-	}
-	return turn.Done{}, nil
+	put(t, row)
+	return t.Finish(s.words().Added(s.times(), s.excerpt(), row.DueAt.In(turn.Location(s.Zone))))
 }
 
 // AnswerZone sets the time zone, and adds the schedule that waited for it.
@@ -161,8 +175,8 @@ func setZone(ctx context.Context, t *turn.Turn, typed string) error {
 	for _, s := range slices.DeleteFunc(all, func(s schedule) bool { return s.Zone == p.Zone }) {
 		s.Zone = p.Zone
 		row := s.dueAfter(t.Now())
-		if s.paused() {
-			row.DueAt = time.Time{}
+		if s.paused() || !s.At.IsZero() {
+			row.DueAt = s.row.DueAt
 		}
 		put(t, row)
 	}

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"log/slog"
@@ -11,8 +12,8 @@ import (
 	"valet/conversation/assistant"
 	"valet/conversation/assistant/llm"
 	"valet/conversation/chat"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
-	"valet/conversation/render"
 	"valet/conversation/turn"
 	"valet/mcpclient"
 	"valet/storage"
@@ -84,7 +85,7 @@ func (r Runner) queueOne(tx *storage.Tx, row storage.Schedule, now time.Time) er
 	s, err := decode(row)
 	if err != nil {
 		r.Log.Error("removed a stored schedule that is damaged", "user", row.User, "error", err)
-		return tx.DeleteSchedule(row.Ref)
+		return erase(tx, row)
 	}
 	if err := tx.PutSchedule(s.dueAfter(now)); err != nil {
 		return err
@@ -100,57 +101,93 @@ func (r Runner) Run(ctx context.Context, t *turn.Turn, item storage.Item) error 
 	if locked := t.User.Address == ""; i < 0 || all[i].paused() || locked {
 		return err
 	}
-	s, postponed := all[i], all[i].Postponed
-	if s.Postponed = 0; postponed > 0 {
-		put(t, s.dueAfter(t.Now()))
-	}
+	s := all[i]
 	t.Reply.Flush()
-	t.Say(phrase.ScheduleHeading(s.Rule.Words()), phrase.Verbatim(render.Line(s.Request, 120)))
-	if s.Call != nil {
-		err = read(ctx, t, *s.Call)
-	} else {
-		err = r.consult(ctx, t, s)
-	}
-	if wait, busy := overloaded(err); busy && postponed < maxPostponements {
-		t.Reply.Take()
-		s.Postponed = postponed + 1
-		row := s.dueAfter(t.Now())
-		if retry := t.Now().Add(max(wait, firstPostponement<<postponed)); retry.Before(row.DueAt) {
-			row.DueAt = retry
+	switch s.row.Kind {
+	case storage.Reminder:
+		remind(t, s)
+		return nil
+	case storage.Watch:
+		if now := t.Now(); s.Hours.Next(now, turn.Location(s.Zone)).After(now) {
+			return nil // It fell due while the bot was down, and its hours are over.
 		}
-		put(t, row)
+		err = r.look(ctx, t, &s)
+	default:
+		t.Say(s.heading())
+		err = r.repeat(ctx, t, &s)
+	}
+	if postpone(t, &s, err) {
 		return nil
 	}
 	if signIn, needed := turn.SignInFor(err); needed { // Nobody is there to use a link before it expires.
+		t.Reply.Take()
+		t.Say(s.heading())
 		t.Say(turn.Describe(err))
 		return pause(ctx, t, func(other schedule) bool {
 			return other.row.Ref == s.row.Ref || slices.Contains(other.Servers, signIn.Server.Name)
 		})
 	}
+	hanging := hungServer(err)
+	if s.row.Kind == storage.Watch && ctx.Err() == nil {
+		err = s.noteFailure(t, err)
+	}
+	if row := s.dueAfter(t.Now()); s.row.Kind == storage.Watch && hanging != nil {
+		backOff(t, s, all, hanging.Name)
+	} else if !bytes.Equal(row.Body, s.row.Body) {
+		put(t, row)
+	}
 	return err
 }
 
-func read(ctx context.Context, t *turn.Turn, call action.Call) error {
+func (s schedule) heading() phrase.Text {
+	return phrase.Lines(s.words().Heading(s.times()), phrase.Verbatim(s.excerpt()))
+}
+
+// postpone puts off a run that found no room, and reports whether it did.
+func postpone(t *turn.Turn, s *schedule, err error) bool {
+	wait, busy := overloaded(err)
+	if !busy || s.Postponed >= maxPostponements {
+		s.Postponed = 0
+		return false
+	}
+	t.Reply.Take()
+	retry := t.Now().Add(max(wait, firstPostponement<<s.Postponed))
+	s.Postponed++
+	row := s.dueAfter(t.Now())
+	if retry.Before(row.DueAt) {
+		row.DueAt = retry
+	}
+	put(t, row)
+	return true
+}
+
+func (r Runner) repeat(ctx context.Context, t *turn.Turn, s *schedule) error {
+	if s.Call == nil {
+		return r.consult(ctx, t, s, "", nil)
+	}
+	result, err := read(ctx, t, *s.Call)
+	if err == nil {
+		t.Reply.ShowRead(t.Servers.EvenIfGone(s.Call.Server), s.Call.Tool, result)
+	}
+	return err
+}
+
+func read(ctx context.Context, t *turn.Turn, call action.Call) (*interpret.Result, error) {
 	c, err := t.Servers.Open(ctx, call.Server)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	result, err := c.Read(ctx, action.Scheduled, call)
-	if err == nil {
-		t.Reply.ShowRead(c.Server, call.Tool, result)
-	}
-	return err
+	return c.Read(ctx, action.Scheduled, call)
 }
 
-func (r Runner) consult(ctx context.Context, t *turn.Turn, s schedule) error {
+func (r Runner) consult(ctx context.Context, t *turn.Turn, s *schedule, instruction string, w chat.Watcher) error {
 	if t.Settings.Model == nil {
 		return phrase.ScheduleNeedsModel.Err()
 	}
-	request := assistant.Request{Text: s.Request, At: t.Now().In(turn.Location(s.Zone))}
-	used, err := r.Chat.Unattended(ctx, t, request, s.Servers)
-	if used != nil && !slices.Equal(used, s.Servers) {
+	request := assistant.Request{Text: s.Request + instruction, At: t.Now().In(turn.Location(s.Zone))}
+	used, err := r.Chat.Unattended(ctx, t, request, s.Servers, w)
+	if used != nil {
 		s.Servers = used
-		put(t, s.dueAfter(t.Now()))
 	}
 	return err
 }

@@ -1,4 +1,5 @@
-// Package schedule repeats a read, or a request to the model, at the times that a user has named.
+// Package schedule does things at the times that a user has named. It repeats a read or a request to the model, gives
+// a reminder, or watches a request for what is new. All three are one kind of row, queued and run in one way.
 package schedule
 
 import (
@@ -19,6 +20,8 @@ import (
 // schedule is what to do, and when.
 type schedule struct {
 	Rule    when.Rule    `json:"rule"`
+	At      time.Time    `json:"at,omitzero"`    // In place of Rule, for a reminder that comes once.
+	Hours   when.Hours   `json:"hours,omitzero"` // Outside them a watch does not look.
 	Zone    string       `json:"zone"`
 	Request string       `json:"request"`        // As the user wrote it.
 	Call    *action.Call `json:"call,omitempty"` // Nil if the request is for the model.
@@ -26,8 +29,10 @@ type schedule struct {
 	// Servers are those whose sign-in it needs. For the model: those that it last read from, and at first all.
 	Servers   []string `json:"servers,omitempty"`
 	Postponed int      `json:"postponed,omitempty"` // How often the run that is due has been put off.
+	Watch     watch    `json:"watch,omitzero"`
 
-	row storage.Schedule
+	row       storage.Schedule
+	needsZone bool // While it is being added: its times depend on the user's zone.
 }
 
 func decode(row storage.Schedule) (schedule, error) {
@@ -38,19 +43,55 @@ func decode(row storage.Schedule) (schedule, error) {
 
 // dueAfter returns the schedule's row, due at its first time after now.
 func (s schedule) dueAfter(now time.Time) storage.Schedule {
-	s.row.Body, s.row.DueAt = turn.Encode(s), s.Rule.Next(now, turn.Location(s.Zone))
+	s.row.Body, s.row.DueAt = turn.Encode(s), s.next(now)
 	return s.row
+}
+
+// requeueAfter is when a reminder is queued again, should its run not have removed it.
+const requeueAfter = 5 * time.Minute
+
+func (s schedule) next(now time.Time) time.Time {
+	zone := turn.Location(s.Zone)
+	switch {
+	case s.At.After(now):
+		return s.At
+	case !s.At.IsZero():
+		return now.Add(requeueAfter)
+	case s.row.Kind == storage.Watch && s.Rule.Minutes > 0:
+		// Counted from the first look, so that watches are spread over their interval.
+		interval := time.Duration(s.Rule.Minutes) * time.Minute
+		return s.Hours.Next(s.row.CreatedAt.Add(now.Sub(s.row.CreatedAt).Truncate(interval)+interval), zone)
+	}
+	return s.Rule.Next(now, zone)
 }
 
 func (s schedule) paused() bool { return s.row.DueAt.IsZero() }
 
 // mayNeed reports whether the schedule needs a server, or could since it has never read from any.
 func (s schedule) mayNeed(server string) bool {
-	return s.Servers == nil || slices.Contains(s.Servers, server)
+	return s.row.Kind != storage.Reminder && (s.Servers == nil || slices.Contains(s.Servers, server))
 }
 
-func (s schedule) text() phrase.Text {
-	return phrase.ScheduleEntry(s.Rule.Words(), render.Line(s.Request, 120))
+// times says when it runs.
+func (s schedule) times() phrase.Text {
+	if !s.At.IsZero() {
+		return phrase.OnceAt(s.At.In(turn.Location(s.Zone)))
+	}
+	return s.Rule.Words().Then(s.Hours.Words())
+}
+
+func (s schedule) excerpt() string { return render.Line(s.Request, 120) }
+
+func (s schedule) text() phrase.Text { return s.words().Entry(s.times(), s.excerpt()) }
+
+func (s schedule) same(other schedule) bool {
+	return s.Request == other.Request && s.text().String() == other.text().String()
+}
+
+func (s schedule) words() phrase.ScheduleWords { return wording[s.row.Kind] }
+
+var wording = map[storage.ScheduleKind]phrase.ScheduleWords{
+	storage.Repeat: phrase.ForRepeats, storage.Reminder: phrase.ForReminders, storage.Watch: phrase.ForWatches,
 }
 
 // load returns a user's schedules, less any that is damaged. The sweep removes such a one.
@@ -71,6 +112,13 @@ func put(t *turn.Turn, row storage.Schedule) {
 	t.Store.Stage(func(tx *storage.Tx) error { return tx.PutSchedule(row) })
 }
 
+func erase(tx *storage.Tx, row storage.Schedule) error {
+	if err := tx.PutDocument(row.User, memoryDocument(row.Ref), nil, time.Time{}); err != nil {
+		return err
+	}
+	return tx.DeleteSchedule(row.Ref)
+}
+
 // Needs reports whether a schedule that is going to run needs a user's sign-in at a server.
 func Needs(r storage.Reader, user storage.UserID, server string) (bool, error) {
 	all, err := load(r, user)
@@ -88,7 +136,9 @@ func Pause(ctx context.Context, t *turn.Turn, ended string) error {
 
 func pause(ctx context.Context, t *turn.Turn, which func(schedule) bool) error {
 	all, err := load(t.Store.Read(ctx), t.User.ID)
-	all = slices.DeleteFunc(all, func(s schedule) bool { return s.paused() || !which(s) })
+	all = slices.DeleteFunc(all, func(s schedule) bool {
+		return s.paused() || s.row.Kind == storage.Reminder || !which(s)
+	})
 	for _, s := range all {
 		s.row.DueAt = time.Time{}
 		put(t, s.row)

@@ -2,6 +2,7 @@ package turn
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -34,6 +35,7 @@ type Answers interface {
 	Form(context.Context, Form) (Step, error)
 	Ambiguity(context.Context, Ambiguity) (Step, error)
 	Zone(context.Context, Zone) (Step, error)
+	Plan(context.Context, Plan) (Step, error)
 }
 
 type (
@@ -70,6 +72,12 @@ type (
 	// Zone asks for the time zone that a schedule needs.
 	Zone struct{ Then Schedule }
 
+	// Plan asks whether to store a schedule, reminder or watch that the model has proposed.
+	Plan struct {
+		From  Schedule
+		Shown json.RawMessage // What From came to when it was shown, which is what a yes stores.
+	}
+
 	// Menu is a numbered list. Unlike a question, it is dropped without a word.
 	Menu struct {
 		Picks []Pick
@@ -93,10 +101,11 @@ func (Forget) pending() string     { return "forget" }
 func (Form) pending() string       { return "form" }
 func (Ambiguity) pending() string  { return "ambiguity" }
 func (Zone) pending() string       { return "zone" }
+func (Plan) pending() string       { return "plan" }
 func (Menu) pending() string       { return "menu" }
 func (Calling) pending() string    { return "calling" }
 
-var pendings = []Pending{Approval{}, Disclosure{}, Forget{}, Form{}, Ambiguity{}, Zone{}, Menu{}, Calling{}}
+var pendings = []Pending{Approval{}, Disclosure{}, Forget{}, Form{}, Ambiguity{}, Zone{}, Plan{}, Menu{}, Calling{}}
 
 func (q Approval) answer(ctx context.Context, a Answers) (Step, error)   { return a.Approval(ctx, q) }
 func (q Disclosure) answer(ctx context.Context, a Answers) (Step, error) { return a.Disclosure(ctx, q) }
@@ -104,6 +113,7 @@ func (q Forget) answer(ctx context.Context, a Answers) (Step, error)     { retur
 func (q Form) answer(ctx context.Context, a Answers) (Step, error)       { return a.Form(ctx, q) }
 func (q Ambiguity) answer(ctx context.Context, a Answers) (Step, error)  { return a.Ambiguity(ctx, q) }
 func (q Zone) answer(ctx context.Context, a Answers) (Step, error)       { return a.Zone(ctx, q) }
+func (q Plan) answer(ctx context.Context, a Answers) (Step, error)       { return a.Plan(ctx, q) }
 
 // Purpose is what a Form is filled in for.
 type Purpose string

@@ -5,6 +5,7 @@ import (
 	"valet/conversation/action"
 	"valet/conversation/phrase"
 	"valet/internal/config"
+	"valet/storage"
 )
 
 // Step is what a handler wants to happen next.
@@ -118,8 +119,13 @@ type (
 		Begun   bool   `json:",omitzero"` // It may have written already, so it is never asked afresh.
 	}
 
-	// Schedule lists, adds or removes schedules.
-	Schedule struct{ Server, Text string }
+	// Schedule lists, adds or removes schedules of one kind. Text is what follows /every, /remind or /watch.
+	Schedule struct {
+		Kind         storage.ScheduleKind `json:",omitzero"`
+		Server, Text string
+		// Proposed says that the model wrote Text. It can then only add, and nothing runs or is stored before a yes.
+		Proposed bool `json:",omitzero"`
+	}
 
 	// Feedback starts a report to a server's makers.
 	Feedback struct{ Server, Text string }

@@ -1,0 +1,70 @@
+package schedule
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"valet/conversation/phrase"
+	"valet/conversation/render"
+	"valet/conversation/schedule/when"
+	"valet/conversation/turn"
+	"valet/storage"
+)
+
+// lateAfter is the delay from which a reminder says when it was due.
+const lateAfter = 5 * time.Minute
+
+// readReminder reads "tomorrow 9:00 call Sam", "me to call Sam in an hour" or "every Monday 8:00 bins".
+func (s *schedule) readReminder(text string, now time.Time) (needsZone bool, err error) {
+	if word, rest := phrase.FirstWord(text); phrase.TimeWords.BeforeReminder.Has(phrase.Bare(word)) && repeats(rest) {
+		text = rest
+	}
+	if repeats(text) {
+		s.Rule, s.Request, err = when.Parse(text)
+		if word, rest := phrase.FirstWord(s.Request); rest != "" && phrase.TimeWords.BeforeReminder.Has(word) {
+			s.Request = rest
+		}
+		return true, err
+	}
+	s.At, s.Request, err = when.Cut(text, now.In(turn.Location(s.Zone)))
+	switch {
+	case errors.Is(err, when.ErrNoMoment):
+		return false, phrase.RemindWhen.Err()
+	case err == nil && s.Request == "":
+		return false, phrase.RemindOfWhat.Err()
+	case err != nil && s.Zone == "": // A time that has passed in UTC may be still to come for them.
+		return true, nil
+	}
+	// "In an hour" is the same moment in any zone.
+	elsewhere, _, _ := when.Cut(text, now.In(time.FixedZone("", 60)))
+	return !elsewhere.Equal(s.At), err
+}
+
+// repeats reports whether a text starts by saying that something repeats.
+func repeats(text string) bool {
+	word, _ := phrase.FirstWord(text)
+	return phrase.RepeatWords.Has(strings.ToLower(word))
+}
+
+// remind gives a reminder, however late. One that comes once is removed in the commit that queues its message.
+func remind(t *turn.Turn, s schedule) {
+	heading := s.words().Heading(s.times())
+	if !s.At.IsZero() {
+		t.Store.Stage(func(tx *storage.Tx) error { return erase(tx, s.row) })
+		if heading = phrase.ReminderHeading; t.Now().Sub(s.At) >= lateAfter {
+			heading = phrase.ReminderLate(s.At.In(turn.Location(s.Zone)))
+		}
+	}
+	t.Reply.Foreign = true // An "ok" to it must not approve an open write.
+	t.Say(heading, s.inFull())
+}
+
+// inFull is the request, line by line.
+func (s schedule) inFull() phrase.Text {
+	var lines []phrase.Text
+	for line := range strings.Lines(s.Request) {
+		lines = append(lines, phrase.Verbatim(render.Line(line, len(line))))
+	}
+	return phrase.Rows(lines)
+}
