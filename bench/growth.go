@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"valet/bench/wire"
+	"valet/storage"
 )
 
 // aboutTenTimes is the most that ten times the input may cost.
@@ -123,7 +124,7 @@ func schedulesDue(l *lab, users int) contender {
 	return contender{
 		prepare: func() {
 			c.stop()
-			l.scoped(func() { c.makeSchedulesDue(config) })
+			l.scoped(func() { c.makeSchedulesDue(config, storage.Repeat) })
 		},
 		step: func() {
 			c.restart(config)

@@ -41,6 +41,7 @@ var sections = []section{
 	{"large", "Large results at once", largeResults},
 	{"users", "Many idle users", idleUsers},
 	{"refresh", "Keeping tokens fresh", refreshes},
+	{"watches", "Many watches", watches},
 	{"growth", "Ten times the input", growth},
 	{"postgres", "PostgreSQL and replicas", postgres},
 	{"soak", "Soak", soak},
@@ -57,7 +58,7 @@ type sizes struct {
 	paced       int           // Users who call in turn.
 	pause       time.Duration // Between their calls.
 	idleUsers   int
-	connections int           // That the sweep keeps fresh.
+	connections int           // That the sweep keeps fresh, or that each have a watch.
 	lifetime    time.Duration // Of their tokens.
 	latency     time.Duration // Of a slow server.
 	rest        time.Duration // Before a process counts as idle.

@@ -59,10 +59,10 @@ func addIdleUser(tx *storage.Tx, address string, c storage.Connection) error {
 }
 
 // makeSchedulesDue brings forward the schedules of a crowd whose bot is stopped.
-func (c *crowd) makeSchedulesDue(config string) {
+func (c *crowd) makeSchedulesDue(config string, kind storage.ScheduleKind) {
 	now := time.Now()
 	c.check(c.openRecords(config).Write(c.ctx, func(tx *storage.Tx) error {
-		schedules, err := tx.ClaimSchedules(storage.Repeat, now.AddDate(1, 0, 0), len(c.users))
+		schedules, err := tx.ClaimSchedules(kind, now.AddDate(1, 0, 0), len(c.users))
 		for i := 0; i < len(schedules) && err == nil; i++ {
 			schedules[i].DueAt = now
 			err = tx.PutSchedule(schedules[i])

@@ -78,6 +78,11 @@ func (s *servers) serveLedger(w http.ResponseWriter, r *http.Request) {
 		Complaints: slices.Concat(seen.Complaints, s.model.Complaints()), ModelBytes: s.modelBytes.Load(),
 		Refreshes: len(seen.Refreshes), Reused: len(seen.RotatedTokensReused), RoundTrips: s.distant.takeRoundTrips(),
 	}
+	for _, call := range seen.Calls {
+		if call.Tool == wire.Report {
+			ledger.Reports++
+		}
+	}
 	people := map[string]bool{}
 	for i, refresh := range seen.Refreshes[since:] {
 		people[refresh.Person] = true

@@ -23,6 +23,7 @@ type Ledger struct {
 	Complaints []string
 	ModelBytes int64
 	RoundTrips int // Up to the latest tool call, since the ledger was last read.
+	Reports    int // Calls of Report.
 	Refreshes  int
 	Reused     int // Rotated refresh tokens that were sent again.
 
