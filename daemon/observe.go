@@ -29,7 +29,7 @@ func (d *Daemon) observe(settings *config.Config) {
 		d.observer.metrics = monitor.NewMetrics()
 	}
 	if settings.Dashboard != nil {
-		d.observer.activity = &dashboard.Activity{}
+		d.observer.activity = &dashboard.Activity{Log: d.log}
 	}
 }
 
@@ -48,6 +48,8 @@ func (d *Daemon) listenToObservers(settings *config.Config) error {
 	if d.observer.activity == nil {
 		return nil
 	}
+	d.observer.activity.DB = d.db
+	d.closers = append(d.closers, func() error { d.observer.activity.Store(); return nil })
 	return d.listenAs("dashboard", settings.Dashboard.Listen, dashboard.New(dashboard.Options{
 		Service: d.admin, Activity: d.observer.activity, Config: d.config.Load, Now: time.Now, Log: d.log,
 	}))

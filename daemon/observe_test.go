@@ -124,22 +124,45 @@ func (o *observed) ask(person *whatsapptest.Person, text string) string {
 	return reply.Text
 }
 
-func TestAnAdminPairsWatchesAndIsAlerted(t *testing.T) {
-	network, crm, alerts := whatsapptest.NewServer(), demotest.Start(t), make(chan string, 8)
-	t.Cleanup(network.Close)
-	hook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body) // A short one fails the test below.
-		alerts <- string(body)
-	}))
-	t.Cleanup(hook.Close)
-	o := startObserved(t, network, fmt.Sprintf("alert_url: %s\naccess: {allow: '+15550100001'}\nservers: {crm: %s}", hook.URL, crm.Settings()))
-
-	o.await(o.monitoring+"/readyz", "No WhatsApp account is linked")
+func (o *observed) pair(network *whatsapptest.Server) {
+	o.Helper()
 	o.post("/login", url.Values{"token": {"a-long-enough-token"}})
 	o.await(o.dashboard+"/whatsapp", `id="qr"`)
 	o.post("/whatsapp/relink", url.Values{"phone": {"+1 555 010 0000"}})
 	o.check(network.EnterCode(o.ctx, o.await(o.dashboard+"/whatsapp", `id="code".*?>(.*?)<`)))
 	o.check(network.WaitOnline(o.ctx))
+}
+
+func startHook(t *testing.T) (*httptest.Server, <-chan string) {
+	alerts := make(chan string, 8)
+	hook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // A short one fails wantAlert.
+		alerts <- string(body)
+	}))
+	t.Cleanup(hook.Close)
+	return hook, alerts
+}
+
+func (o *observed) wantAlert(alerts <-chan string, code string) {
+	o.Helper()
+	select {
+	case alert := <-alerts:
+		if !strings.Contains(alert, `"code":"`+code+`"`) {
+			o.Errorf("the first alert is %s", alert)
+		}
+	case <-o.ctx.Done():
+		o.Fatal("no alert came")
+	}
+}
+
+func TestAnAdminPairsWatchesAndIsAlerted(t *testing.T) {
+	network, crm := whatsapptest.NewServer(), demotest.Start(t)
+	t.Cleanup(network.Close)
+	hook, alerts := startHook(t)
+	o := startObserved(t, network, fmt.Sprintf("alert_url: %s\naccess: {allow: '+15550100001'}\nservers: {crm: %s}", hook.URL, crm.Settings()))
+
+	o.await(o.monitoring+"/readyz", "No WhatsApp account is linked")
+	o.pair(network)
 	o.await(o.monitoring+"/readyz", "^ready")
 
 	alice := network.AddPerson("Alice", "+15550100001")
@@ -157,13 +180,6 @@ func TestAnAdminPairsWatchesAndIsAlerted(t *testing.T) {
 	o.await(o.dashboard, `(?s)Calls</span> <strong>[1-9].*Errors</span> <strong>0.*Refreshes</span> <strong>1.*get_fundraising_context.*Alice`)
 
 	network.LogOut()
-	select {
-	case alert := <-alerts:
-		if !strings.Contains(alert, `"code":"whatsapp_logged_out"`) {
-			t.Errorf("the first alert is %s", alert)
-		}
-	case <-o.ctx.Done():
-		t.Fatal("no alert came")
-	}
+	o.wantAlert(alerts, "whatsapp_logged_out")
 	o.await(o.monitoring+"/healthz", `"healthy":false`)
 }

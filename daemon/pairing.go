@@ -14,6 +14,9 @@ func (d *Daemon) showPairing(p whatsapp.Pairing) {
 		d.log.Info("WhatsApp is connected")
 		return
 	}
+	if p.Err != nil && d.whatsapp.Number() != "" { // The link stands, and the log has its trouble.
+		return
+	}
 	fmt.Fprintln(d.Out, admin.PairingOf(p))
 	if !p.JustPaired {
 		return

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"valet/internal/health"
@@ -60,6 +61,7 @@ type DB struct {
 	log     *slog.Logger
 
 	erasures atomic.Int64 // Deletions of people since Reclaim last emptied the log.
+	counts   sync.Map     // Of heldCount: see countOrRecall.
 }
 
 // Errors of a record or a database that is not there, or not ours to use.

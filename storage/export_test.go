@@ -3,7 +3,9 @@ package storage
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
+	"strings"
 )
 
 // SQL is the writing handle, for tests that stage damage or look behind the records.
@@ -67,4 +69,39 @@ func (db *DB) LimitPages(pages int) error {
 		_, err := column[int](tx.row(fmt.Sprint(`PRAGMA max_page_count = `, pages)))
 		return err
 	})
+}
+
+// DumpDirectory lists its entries.
+func DumpDirectory(tx *Tx) ([]string, error) {
+	return collect(tx.Reader, func(row scanner) (string, error) {
+		var e directoryEntry
+		err := row.Scan(&e.term, &e.address)
+		return string(e.term) + " = " + e.address, err
+	}, `SELECT term, address FROM directory ORDER BY term, address`)
+}
+
+// RebuildDirectory fills it as its migration does.
+func RebuildDirectory(tx *Tx) error {
+	return errors.Join(tx.exec(`DELETE FROM directory`), tx.fillDirectory())
+}
+
+// Plans returns how SQLite runs each query that read makes.
+func (db *DB) Plans(ctx context.Context, read func(Reader)) []string {
+	explaining := &explainer{Reader: db.Read(ctx)}
+	read(Reader{db, explaining})
+	return explaining.plans
+}
+
+type explainer struct {
+	Reader
+	plans []string
+}
+
+func (e *explainer) query(read func(*sql.Rows) error, query string, args ...any) error {
+	steps, err := collect(e.Reader, func(row scanner) (step string, err error) {
+		err = row.Scan(new(int), new(int), new(int), &step)
+		return step, err
+	}, `EXPLAIN QUERY PLAN `+query, args...)
+	e.plans = append(e.plans, strings.Join(steps, "; "))
+	return errors.Join(err, e.Reader.query(read, query, args...))
 }

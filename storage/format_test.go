@@ -16,7 +16,7 @@ var update = flag.Bool("update", false, "write testdata/format1 again; never onc
 func TestSpecimenHasEveryRecordAndOutlivesARestart(t *testing.T) {
 	r := newRig(t).addSpecimen()
 	for _, table := range must(r.Tables(t.Context())) {
-		if r.count(table) == 0 && !slices.Contains([]string{"replicas", "leases", "former_users"}, table) {
+		if r.count(table) == 0 && !slices.Contains([]string{"replicas", "leases", "former_users", "activity"}, table) {
 			t.Errorf("the specimen has nothing in %s", table)
 		}
 	}

@@ -76,7 +76,8 @@ func (tx *Tx) SetMember(address string, m Member) error {
 	} else if !errors.Is(err, ErrNotFound) {
 		return err
 	}
-	return tx.exec(`INSERT INTO members (address, servers, role, name) VALUES ($1, $2, $3, $4)
+	err := tx.exec(`INSERT INTO members (address, servers, role, name) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (address) DO UPDATE SET servers = excluded.servers, role = excluded.role, name = excluded.name`,
 		address, m.encodeServers(), m.Role, storable(m.Name))
+	return errors.Join(err, tx.relist(address))
 }

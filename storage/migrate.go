@@ -30,6 +30,9 @@ var schemaWords = [][3]string{
 	{"{clustered}", "WITHOUT ROWID", ""},
 }
 
+// fillings do for a migration, named without its number, what SQL cannot.
+var fillings = map[string]func(*Tx) error{"directory.sql": (*Tx).fillDirectory}
+
 func migrate(ctx context.Context, e engine) error {
 	options := []goose.ProviderOption{goose.WithDisableGlobalRegistry(true), goose.WithTableName(versionTable)}
 	spelling := 1
@@ -82,6 +85,9 @@ func loadMigrations(spelling int) ([]*goose.Migration, error) {
 				script = strings.ReplaceAll(script, word[0], word[spelling])
 			}
 			_, err = tx.ExecContext(ctx, script)
+			if _, name, _ := strings.Cut(file.Name(), "_"); err == nil && fillings[name] != nil {
+				return fillings[name](&Tx{Reader: Reader{newDB(Options{}), direct{ctx, tx}}})
+			}
 			return err
 		}
 		migrations = append(migrations, goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: up}, nil))

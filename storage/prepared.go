@@ -38,7 +38,7 @@ func forSQLite(query string) string {
 	// If SQLite's planner can see a parameter, it compiles the statement again for values such as 1.
 	query = plannedParameter.ReplaceAllString(query, "${1}ifnull($2, NULL)")
 	// It numbers $N by first appearance, and ?N by N.
-	return strings.NewReplacer("$", "?", skipLocked, "", forUpdate, "").Replace(query)
+	return strings.NewReplacer("$", "?", skipLocked, "", forUpdate, "", "/*[", "", "]*/", "").Replace(query)
 }
 
 func (p *prepared) execute(query string, args ...any) (sql.Result, error) {

@@ -72,6 +72,10 @@ const (
 	skipLocked = " FOR UPDATE SKIP LOCKED"
 )
 
+// indexedBy follows a table's name, and makes SQLite use an index: without statistics it may pick a wider range.
+// To PostgreSQL it is a comment.
+func indexedBy(index string) string { return " /*[ INDEXED BY " + index + " ]*/ " }
+
 // scanner is a row to read columns from.
 type scanner interface{ Scan(into ...any) error }
 

@@ -25,10 +25,13 @@ const (
 
 // tables has each table after those that it refers to.
 var tables = []table{
+	{name: "activity", key: "minute, event",
+		expired: `minute < $1`, life: func(Retention) time.Duration { return activityLife }},
 	{name: "audit", key: "id", serial: true,
 		expired: `called_at < $1`, life: func(keep Retention) time.Duration { return keep.Audit }},
 	{name: "channel_records", key: "channel, kind, person, name", expired: pastExpiry,
 		place: `channel || '/' || kind || '/' || person || '/' || name`},
+	{name: "directory"},
 	{name: "former_users"},
 	{name: "invitations", key: "code_hash", expired: pastExpiry, pending: everyRow}, // One may have been spent.
 	{name: "mcp_endpoints"},

@@ -94,6 +94,9 @@ func (tx *Tx) AddUser(address string, now time.Time) (User, error) {
 	if err := tx.exec(`INSERT INTO users (address, changed_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`, address, millis(now)); err != nil {
 		return User{}, err
 	}
+	if err := tx.relist(address); err != nil {
+		return User{}, err
+	}
 	return tx.UserAt(address)
 }
 
@@ -102,11 +105,20 @@ func (tx *Tx) DescribeUser(u User) error {
 	if err := tx.carryLimit(u); err != nil {
 		return err
 	}
+	changing, err := collect(tx.Reader, scanUser, selectUsers+`WHERE id = $1 OR alias = $2`, int64(u.ID), u.Alias)
+	if err != nil {
+		return err
+	}
 	if err := tx.exec(`UPDATE users SET alias = NULL WHERE alias = $1 AND id <> $2`, u.Alias, int64(u.ID)); err != nil {
 		return err
 	}
-	return tx.exec(`UPDATE users SET address = $2, alias = $3, name = $4, identity_key = $5, owner = $6, forgotten = FALSE WHERE id = $1`,
-		int64(u.ID), u.Address, nullable(u.Alias), storable(u.Name), u.Identity, u.Owner)
+	err = tx.exec(`UPDATE users SET address = $2, alias = $3, name = $4, identity_key = $5, owner = $6,
+		forgotten = FALSE WHERE id = $1`, int64(u.ID), u.Address, nullable(u.Alias), storable(u.Name), u.Identity, u.Owner)
+	addresses := []string{u.Address}
+	for _, before := range changing {
+		addresses = append(addresses, before.Address, before.Alias)
+	}
+	return errors.Join(err, tx.relist(addresses...))
 }
 
 // carryLimit copies a role or a limit to some servers from a user's last number to their new one, unless that
@@ -143,7 +155,7 @@ func (tx *Tx) deleteUsers(condition string, args ...any) error {
 	for _, user := range users {
 		tx.noteErasure()
 		err := errors.Join(tx.forgetAddress(user.Address), tx.forgetAddress(user.Alias),
-			tx.exec(`DELETE FROM users WHERE id = $1`, int64(user.ID)))
+			tx.exec(`DELETE FROM users WHERE id = $1`, int64(user.ID)), tx.relist(user.Address, user.Alias))
 		if err != nil {
 			return err
 		}
@@ -170,7 +182,8 @@ func (tx *Tx) ForgetUser(user UserID) error {
 			return err
 		}
 	}
-	return tx.exec(`UPDATE users SET forgotten = TRUE, name = '' WHERE id = $1`, int64(user))
+	err = tx.exec(`UPDATE users SET forgotten = TRUE, name = '' WHERE id = $1`, int64(user))
+	return errors.Join(err, tx.relist(leaving.Address))
 }
 
 // DropForgotten deletes a forgotten user once their queues are empty.

@@ -95,17 +95,26 @@ func (c *Channel) Typing(ctx context.Context, to channel.Recipient) {
 	}
 }
 
-// ChatLink implements channel.Channel. It also works on a replica that does not hold the link.
+// ChatLink implements channel.Channel.
 func (c *Channel) ChatLink(text string) string {
-	number := c.Pairing().Number
+	number := c.Number()
 	if number == "" {
-		ctx, cancel := context.WithTimeout(context.Background(), c.timing.send)
-		defer cancel()
-		stored, err := devicestore.Open(ctx, c.options.Records)
-		if err != nil || stored.Device.ID == nil {
-			return ""
-		}
-		number = phoneNumber(*stored.Device.ID)
+		return ""
 	}
 	return "https://wa.me/" + strings.TrimPrefix(number, "+") + channel.TypedQuery(text)
+}
+
+// Number returns that of the account whose keys the bot has, or "".
+// It also works while WhatsApp is out of reach, and on a replica that does not hold the link.
+func (c *Channel) Number() string {
+	if number := c.Pairing().Number; number != "" {
+		return number
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), c.timing.send)
+	defer cancel()
+	stored, err := devicestore.Open(ctx, c.options.Records)
+	if err != nil || stored.Device.ID == nil {
+		return ""
+	}
+	return phoneNumber(*stored.Device.ID)
 }

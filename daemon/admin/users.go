@@ -135,28 +135,34 @@ func (s *Service) written(r storage.Reader, after string, room int) (users []Use
 		return nil, "", err
 	}
 	shown := stored[:min(room, len(stored))]
-	newest := shown[len(shown)-1].ID
-	connections, err := r.ConnectionSummaries(shown[0].ID, newest)
-	if err != nil {
-		return nil, "", err
-	}
-	byUser := map[storage.UserID][]Connection{}
-	for _, c := range connections {
-		byUser[c.User] = append(byUser[c.User], Connection{c.Server, c.Account.Name, c.Verified, c.UsedAt, c.ExpiresAt, c.EndsAt})
-	}
-	for _, one := range shown {
-		former, err := r.FormerHolder(one)
-		if err != nil {
-			return nil, "", err
-		}
-		user := s.describe(one)
-		user.Connections, user.NewHolder = byUser[one.ID], former != 0
-		users = append(users, user)
-	}
-	if len(stored) > room {
+	if users, err = s.inFull(r, shown); err == nil && len(stored) > room {
 		err = errMore
 	}
-	return users, newest.String(), err
+	return users, shown[len(shown)-1].ID.String(), err
+}
+
+// inFull describes people with their connections.
+func (s *Service) inFull(r storage.Reader, people []storage.User) ([]User, error) {
+	users := make([]User, len(people))
+	for i, person := range people {
+		if users[i] = s.describe(person); person.ID == 0 {
+			continue
+		}
+		former, err := r.FormerHolder(person)
+		if err != nil {
+			return nil, err
+		}
+		connections, err := r.ConnectionSummaries(person.ID, person.ID)
+		if err != nil {
+			return nil, err
+		}
+		users[i].NewHolder = former != 0
+		for _, c := range connections {
+			users[i].Connections = append(users[i].Connections,
+				Connection{c.Server, c.Account.Name, c.Verified, c.UsedAt, c.ExpiresAt, c.EndsAt})
+		}
+	}
+	return users, nil
 }
 
 func (s *Service) silentMembers(r storage.Reader, after string, room int) ([]User, string, error) {

@@ -1,57 +1,80 @@
 package dashboard
 
 import (
+	"context"
+	"fmt"
+	"log/slog"
 	"sync"
 	"time"
+
+	"valet/storage"
 )
 
-// Event is a kind of thing that the charts count.
-type Event int
+// Event is a kind of thing that the charts count. Its name is stored.
+type Event string
 
-// The events, in the order of their charts.
+// The events.
 const (
-	Call Event = iota
-	Error
-	Refresh
-	events
+	Call    Event = "call"
+	Error   Event = "error"
+	Refresh Event = "refresh"
 )
 
-const minutesKept = 24 * 60
+// storeAfter is how long counts gather in memory, and so what a crash can lose of them.
+const storeAfter = 5 * time.Second
 
-// Activity counts events by the minute for a day, in a fixed amount of memory. The zero value is ready to use.
+// Activity counts events by the minute in the database, so that the charts cover every run and every replica.
 type Activity struct {
+	DB  *storage.DB
+	Log *slog.Logger
+
+	storing sync.Mutex
 	mu      sync.Mutex
-	buckets [minutesKept]bucket
+	pending map[storage.Tally]int
+	timer   *time.Timer // Running while anything is pending.
 }
 
-type bucket struct {
-	minute int64 // Since 1970.
-	counts [events]int32
-}
-
-func minuteOf(t time.Time) int64 { return t.Unix() / 60 }
-
-// Add counts one event.
+// Add counts one event. It does not block.
 func (a *Activity) Add(event Event, at time.Time) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	minute := minuteOf(at)
-	b := &a.buckets[minute%minutesKept]
-	if b.minute != minute {
-		*b = bucket{minute: minute}
+	if a.pending == nil {
+		a.pending, a.timer = map[storage.Tally]int{}, time.AfterFunc(storeAfter, a.Store)
 	}
-	b.counts[event]++
+	a.pending[storage.Tally{Event: string(event), Minute: at.Truncate(time.Minute).UnixMilli()}]++
 }
 
-// sums returns an event's counts in n periods of step each, from start on.
-func (a *Activity) sums(event Event, start time.Time, step time.Duration, n int) []int {
+// Store writes the counts that have gathered. If that fails, the charts go without them.
+func (a *Activity) Store() {
+	a.storing.Lock()
+	defer a.storing.Unlock()
 	a.mu.Lock()
-	defer a.mu.Unlock()
-	sums, first, width := make([]int, n), minuteOf(start), int64(step/time.Minute)
-	for offset := range int64(n) * width {
-		if b := a.buckets[(first+offset)%minutesKept]; b.minute == first+offset {
-			sums[offset/width] += int(b.counts[event])
+	pending, timer := a.pending, a.timer
+	a.pending = nil
+	a.mu.Unlock()
+	if pending == nil {
+		return
+	}
+	timer.Stop()
+	ctx, cancel := context.WithTimeout(context.Background(), storeAfter)
+	defer cancel()
+	if err := a.DB.Write(ctx, func(tx *storage.Tx) error { return tx.AddActivity(pending) }); err != nil {
+		a.Log.Warn("could not store the dashboard's counts", "error", err)
+	}
+}
+
+// sums returns each event's counts in n periods of step each, from start on.
+func (a *Activity) sums(ctx context.Context, start time.Time, step time.Duration, n int) (map[Event][]int, error) {
+	a.Store()
+	counts, err := a.DB.Read(ctx).Activity(start, start.Add(time.Duration(n)*step))
+	if err != nil {
+		return nil, fmt.Errorf("read the activity: %w", err)
+	}
+	sums := map[Event][]int{Call: make([]int, n), Error: make([]int, n), Refresh: make([]int, n)}
+	for tally, count := range counts {
+		if periods, known := sums[Event(tally.Event)]; known {
+			periods[time.UnixMilli(tally.Minute).Sub(start)/step] += count
 		}
 	}
-	return sums
+	return sums, nil
 }

@@ -4,34 +4,39 @@ package dashboard_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"valet/daemon/admin"
 	"valet/daemon/dashboard"
 	"valet/e2e/servers"
 	"valet/internal/health"
+	"valet/storage"
 )
 
 // tab is Chromium, with a phone's screen, on a site.
 type tab struct {
 	*testing.T
-	ctx context.Context
-	url string
+	ctx  context.Context
+	url  string
+	host *httptest.Server
 }
 
 func open(t *testing.T, s *site) tab {
 	host := httptest.NewServer(s.handler)
 	t.Cleanup(host.Close)
-	return tab{t, servers.Chromium(t), host.URL}
+	return tab{t, servers.Chromium(t), host.URL, host}
 }
 
 func run[T any](b tab, action chromedp.Action[T]) T {
@@ -75,7 +80,7 @@ func TestABrowserIsKeptSafe(t *testing.T) {
 	for path, copies := range map[string]int{"/": 2, "/users": 1, "/calls": 2} {
 		text := b.visit(path)
 		facts := run(b, chromedp.Evaluate[string](
-			`[document.querySelectorAll("img, script").length, document.title == "owned", document.cookie, document.documentElement.scrollWidth].join()`))
+			`[document.querySelectorAll("img, main script").length, document.title == "owned", document.cookie, document.documentElement.scrollWidth].join()`))
 		if strings.Count(text, markup) != copies || facts != "0,false,,390" {
 			t.Errorf("%s: elements, title, cookie and width are %s; it says: %s", path, facts, text)
 		}
@@ -106,18 +111,105 @@ func TestABrowserIsKeptSafe(t *testing.T) {
 	}
 }
 
+// press sends keys to whatever has the focus, and returns once an element is visible.
+func (b tab) press(keys, thenVisible string) {
+	b.Helper()
+	run(b, chromedp.Steps(chromedp.KeyEvent(keys), chromedp.WaitVisible(chromedp.CSS(thenVisible))))
+}
+
+func (b tab) focused(selector string) bool {
+	return run(b, chromedp.Evaluate[bool](fmt.Sprintf(`document.activeElement.matches(%q)`, selector)))
+}
+
+func (b tab) tabTo(selector string) {
+	b.Helper()
+	for range 80 {
+		if b.press(kb.Tab, "body"); b.focused(selector) {
+			return
+		}
+	}
+	b.Fatalf("the keyboard does not reach %s", selector)
+}
+
+func (b tab) wantText(selector, want string) {
+	b.Helper()
+	if text := run(b, chromedp.Text(chromedp.CSS(selector))); !strings.Contains(text, want) {
+		b.Errorf("%s says %q, want %q", selector, text, want)
+	}
+}
+
+func TestASearchAndAFilterByKeyboardAlone(t *testing.T) {
+	s := newSite(t)
+	visits := []visit{{"Zoë Sample", call("crm", "add_note", "user", "error"), 0}}
+	for i := range 300 {
+		visits = append(visits, visit{fmt.Sprintf("Person %03d", i), call("crm", "list", "", "returned"), 0})
+	}
+	s.add(t, visits...)
+	b := open(t, s)
+
+	b.visit("/users")
+	run(b, chromedp.Focus(chromedp.CSS("#token"))) // As autofocus does, a moment later.
+	b.press(token+kb.Enter, "#q")
+	b.tabTo("[rel=next]")
+	b.press(kb.Enter, "[rel=prev]")
+	b.wantText(".user", "Person 050")
+	b.tabTo("[rel=prev]")
+	b.press(kb.Enter, "[rel=next]:only-child")
+	b.wantText(".user", "Person 000")
+
+	b.tabTo("#q")
+	b.press("sample zoe"+kb.Enter, "[role=status]")
+	b.wantText("[role=status]", "1 found")
+	b.tabTo(".user a")
+	b.press(kb.Enter, "#filters")
+	b.wantText("#filters", "Zoë Sample +15550100001")
+
+	b.tabTo("#only")
+	b.press(kb.ArrowDown, "body")
+	b.tabTo("#filter")
+	b.press(kb.Enter, ".chip + .chip")
+	b.tabTo(".chip")
+	b.press(kb.Enter, ".chip:only-of-type")
+	b.wantText("#filters", "Any failure")
+	b.wantText(".call:only-child", "add_note")
+}
+
+func TestALivePageKeepsTheFocusAndSaysWhenItIsStale(t *testing.T) {
+	s := newSite(t)
+	s.setPairing(admin.Pairing{QR: "2@first"})
+	b := open(t, s)
+	b.logIn(token, "#logout")
+	b.visit("/whatsapp")
+	b.tabTo("#relink")
+	s.setPairing(admin.Pairing{Code: "ABCD-1234"})
+	run(b, chromedp.WaitVisible(chromedp.CSS("#code")))
+	b.press(kb.Enter, "#confirm")
+
+	b.visit("/whatsapp")
+	b.host.Close()
+	run(b, chromedp.WaitVisible(chromedp.CSS("#stale")))
+}
+
 // Run with -artifacts to keep the screenshots. docs/images/dashboard.png is wide.png.
 func TestEveryPageFitsAPhoneInLightAndDark(t *testing.T) {
 	s := newSite(t)
+	failed := call("studio", "create_project", "user", "error")
+	failed.Detail = "unavailable, HTTP 503"
+	s.write(t, func(tx *storage.Tx) error {
+		return errors.Join(tx.SetMember("whatsapp:+15550100003", storage.Member{Role: "intern"}),
+			tx.AddAudit(storage.AuditEntry{Kind: storage.AuditAdmin, Tool: "allow", Address: "whatsapp:+15550100003",
+				At: s.now.Add(-time.Hour), Outcome: storage.OutcomeDone, Detail: "role intern"}))
+	})
 	s.add(t,
-		visit{"Dana Demo", call("studio", "create_project", "user", "failed"), 0},
+		visit{"Dana Demo", failed, 0},
 		visit{"Max Mock", call("crm", "move_stage", "standing", "proposed"), 9 * time.Hour},
 		visit{"Sam Sample", call("crm", "list_investors", "", "returned"), 26 * 24 * time.Hour},
 		visit{"Eve Example", call("crm", "add_note", "user", "applied"), 12 * 24 * time.Hour})
 	random := rand.New(rand.NewPCG(1, 2))
-	for event, count := range []int{dashboard.Call: 412, dashboard.Error: 6, dashboard.Refresh: 48} {
+	for event, count := range []int{412, 6, 48} {
 		for range count {
-			s.activity.Add(dashboard.Event(event), s.now.Add(-time.Duration(random.IntN(40)+random.IntN(21))*time.Minute))
+			s.activity.Add([]dashboard.Event{dashboard.Call, dashboard.Error, dashboard.Refresh}[event],
+				s.now.Add(-time.Duration(random.IntN(40)+random.IntN(21))*time.Minute))
 		}
 	}
 	s.setPairing(admin.Pairing{QR: strings.Repeat("2@sample,", 28)})
@@ -133,16 +225,19 @@ func TestEveryPageFitsAPhoneInLightAndDark(t *testing.T) {
 	servers.Screenshot(b.ctx, t, "wide")
 
 	s.Health.Set("whatsapp", health.Problem{Code: "unlinked", Summary: "WhatsApp has unlinked the bot.", Advice: "Run `bot pair` to link it again.", Alert: true}, "")
-	run(b, chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile))
+	run(b, chromedp.EmulateViewport(320, 640, chromedp.EmulateMobile))
 	for name, background := range map[string]string{"light": "rgb(243, 245, 244)", "dark": "rgb(14, 20, 18)"} {
 		scheme(name)
-		for _, path := range []string{"/whatsapp", "/whatsapp/relink", "/", "/users", "/calls"} {
+		for _, path := range []string{"/whatsapp", "/whatsapp/relink", "/", "/users", "/calls", "/calls?only=failures&user=id:1", "/none"} {
 			b.visit(path)
-			got := run(b, chromedp.Evaluate[string](`getComputedStyle(document.body).backgroundColor + " " + document.documentElement.scrollWidth`))
-			if got != background+" 360" {
-				t.Errorf("%s in %s: background and width are %s", path, name, got)
+			got := run(b, chromedp.Evaluate[string](`[getComputedStyle(document.body).backgroundColor,
+				document.documentElement.scrollWidth,
+				[...document.querySelectorAll("nav, nav a, li, .card")].filter(e => e.scrollWidth > e.clientWidth).length,
+			].join(" ")`))
+			if got != background+" 320 0" {
+				t.Errorf("%s in %s: background, width and overflows are %s", path, name, got)
 			}
-			servers.Screenshot(b.ctx, t, name+strings.ReplaceAll(path, "/", "-"))
+			servers.Screenshot(b.ctx, t, name+regexp.MustCompile(`\W`).ReplaceAllString(path, "-"))
 		}
 	}
 }

@@ -15,38 +15,74 @@ import (
 )
 
 func (d *dashboard) calls(w http.ResponseWriter, r *http.Request) {
-	filter := admin.AuditFilter{User: r.FormValue("user"), Server: r.FormValue("server")}
-	page, err := d.Service.Audit(r.Context(), filter, r.FormValue("page"), pageRows)
-	d.showListing(w, r, callsView, page.Next, err,
+	filter := filterOf(r.URL.Query())
+	page, err := d.Service.Audit(r.Context(), filter, cursorOf(r), pageRows)
+	d.show(w, listStatus(r, err), callsView,
 		h.Section(
 			h.H1(g.Text("Calls")),
-			soft(g.Text("Newest first. Arguments and results are not recorded."),
-				g.If(filter.User != "" || filter.Server != "",
-					g.Group{g.Text(" This list is filtered: "), h.A(h.Href("/calls"), g.Text("show all")), g.Text(".")}))),
-		d.callRows(page.Calls))
+			soft(g.Text("With sign-ins and admin actions, newest first. Arguments and results are not recorded."))),
+		d.filterForm(r.URL.Query()),
+		g.If(err == nil, d.filteredBy(r, page.Calls)),
+		listing(r, d.callRows(page.Calls), page.Next, err))
 }
 
 func (d *dashboard) callRows(calls []admin.Call) g.Node {
 	return rows(calls, d.callRow, "No calls to show.")
 }
 
+// kindNames has each kind's name in the filter, and on its rows. A call needs none there.
+var kindNames = map[storage.AuditKind]struct{ all, one string }{
+	storage.AuditCall:        {"Tool calls", ""},
+	storage.AuditResource:    {"Resource reads", "Read"},
+	storage.AuditPrompt:      {"Prompts", "Prompt"},
+	storage.AuditSignIn:      {"Sign-ins", "Sign-in"},
+	storage.AuditSignOut:     {"Ends of sign-ins", "Sign-in ended"},
+	storage.AuditToolChanged: {"Changed tools", "Tool changed"},
+	storage.AuditAdmin:       {"Admin actions", "Admin"},
+}
+
 func (d *dashboard) callRow(c admin.Call) g.Node {
-	how := c.Origin
+	approval := c.Approval + " approval"
 	if c.Approval == "user" {
-		how += " · approved"
-	} else if c.Approval != "" {
-		how += " · " + c.Approval + " approval"
+		approval = "approved"
 	}
-	return h.Li(
-		h.Div(
-			isolated(h.Class("name tool"), g.Text(c.Tool)),
-			soft(h.A(toCallsBy(c.User), isolated(g.Text(cmp.Or(c.Name, c.Address, fmt.Sprint("User ", c.User))))),
-				g.Text(" · "), h.A(toCallsAt(c.Server), g.Text(c.Server)), g.Text(" · "+how))),
-		h.Div(h.Class("end"),
-			badge(toneOf(c.Outcome), g.Text(strings.ReplaceAll(c.Outcome, "_", " "))),
-			soft(d.when(c.At))))
+	return h.Li(h.Class("call"),
+		h.P(h.Class("name"), dotted(
+			g.If(kindNames[c.Kind].one != "", g.Text(kindNames[c.Kind].one)),
+			g.If(c.Tool != "", isolated(h.Class("tool"), g.Text(c.Tool))))),
+		badge(toneOf(c.Outcome), g.Text(spaced(c.Outcome))),
+		g.If(c.Detail != "", h.P(toneOf(c.Outcome).class("detail"), isolated(g.Text(c.Detail)))),
+		soft(dotted(
+			callerLink(c),
+			g.If(c.Server != "", h.A(toCalls("server", c.Server), g.Text(c.Server))),
+			g.If(c.Account != "", isolated(g.Text(c.Account))),
+			g.If(c.Origin != "", g.Text(c.Origin)),
+			g.If(c.Approval != "", g.Text(approval)))),
+		soft(d.when(c.At)))
+}
+
+func callerLink(c admin.Call) g.Node {
+	switch {
+	case c.User != 0:
+		return h.A(toCallsBy(c.User), caller(c))
+	case c.Address != "":
+		return h.A(toCalls("user", c.Address), caller(c))
+	}
+	return nil
+}
+
+// caller has the address beside the name, since people choose their names and may share one.
+func caller(c admin.Call) g.Node {
+	address := cmp.Or(c.Address, fmt.Sprint("user ", c.User))
+	if c.Former {
+		address += " (former user)"
+	}
+	return g.Group{
+		g.If(legible(c.Name) != "", g.Group{isolated(g.Text(c.Name)), g.Text(" ")}),
+		isolated(g.Text(strings.Replace(address, "whatsapp:+", "+", 1))),
+	}
 }
 
 func toCallsBy(user storage.UserID) g.Node { return h.Href(fmt.Sprint("/calls?user=id:", user)) }
 
-func toCallsAt(server string) g.Node { return h.Href("/calls?server=" + url.QueryEscape(server)) }
+func toCalls(by, value string) g.Node { return h.Href("/calls?" + by + "=" + url.QueryEscape(value)) }

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -29,6 +30,7 @@ const clock = "15:04"
 
 type chart struct {
 	Title       string
+	Event       Event
 	Total, Peak int
 	Start       time.Time
 	Span        span
@@ -40,12 +42,17 @@ type bar struct {
 	Count, X, Y, Height int
 }
 
-func (a *Activity) charts(s span, now time.Time) []chart {
+func (a *Activity) charts(ctx context.Context, s span, now time.Time) ([]chart, error) {
 	start := now.Truncate(s.Step).Add(-time.Duration(s.Bars-1) * s.Step)
-	var charts []chart
-	for event, title := range [events]string{Call: "Calls", Error: "Errors", Refresh: "Refreshes"} {
-		counts := a.sums(Event(event), start, s.Step, s.Bars)
-		c := chart{Title: title, Peak: slices.Max(counts), Start: start, Span: s}
+	sums, err := a.sums(ctx, start, s.Step, s.Bars)
+	if err != nil {
+		return nil, err
+	}
+	charts := []chart{{Title: "Calls", Event: Call}, {Title: "Errors", Event: Error}, {Title: "Refreshes", Event: Refresh}}
+	for n := range charts {
+		c := &charts[n]
+		counts := sums[c.Event]
+		c.Peak, c.Start, c.Span = slices.Max(counts), start, s
 		for i, count := range counts {
 			if count > 0 {
 				height := max(count*chartHeight/c.Peak, 3) // One among thousands still shows.
@@ -53,9 +60,8 @@ func (a *Activity) charts(s span, now time.Time) []chart {
 				c.Total += count
 			}
 		}
-		charts = append(charts, c)
 	}
-	return charts
+	return charts, nil
 }
 
 func (c chart) figure() g.Node {
@@ -70,8 +76,8 @@ func (c chart) figure() g.Node {
 }
 
 func (b bar) rect() g.Node {
-	return g.El("rect", g.Attr("x", strconv.Itoa(b.X)+".15"), g.Attr("y", strconv.Itoa(b.Y)), h.Width(".7"), h.Height(strconv.Itoa(b.Height)),
-		h.TitleEl(g.Textf("%s: %d", b.At.Format(clock), b.Count)))
+	return g.El("rect", g.Attr("x", strconv.Itoa(b.X)+".15"), g.Attr("y", strconv.Itoa(b.Y)),
+		h.Width(".7"), h.Height(strconv.Itoa(b.Height)), h.TitleEl(g.Textf("%s: %d", b.At.Format(clock), b.Count)))
 }
 
 func viewBox(width, height int) g.Node {

@@ -1,8 +1,9 @@
-// Package dashboard is the admin's web page. It is rendered on the server and runs no script.
+// Package dashboard is the admin's web page. It is rendered on the server; one script keeps pages current.
 package dashboard
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net"
 	"net/http"
@@ -18,9 +19,11 @@ import (
 // Service is what the dashboard shows. An *admin.Service is one.
 type Service interface {
 	Status(ctx context.Context) (admin.Status, error)
-	Users(ctx context.Context, cursor string, limit int) (admin.UserPage, error)
+	UsersByName(ctx context.Context, cursor string, limit int) (admin.UserPage, error)
+	NewestUsers(ctx context.Context, cursor string, limit int) (admin.UserPage, error)
+	SearchUsers(ctx context.Context, typed string, limit int) (users []admin.User, more bool, err error)
 	Audit(ctx context.Context, filter admin.AuditFilter, cursor string, limit int) (admin.AuditPage, error)
-	Pairing(ctx context.Context) (admin.Pairing, error)
+	Link(ctx context.Context) (admin.Link, error)
 	Relink(ctx context.Context, phone string) error
 }
 
@@ -53,6 +56,9 @@ func New(o Options) http.Handler {
 	private.HandleFunc("POST /whatsapp/relink", d.relink)
 	private.HandleFunc("POST /logout", d.logOut)
 	private.Handle("GET /login", http.RedirectHandler("/", http.StatusSeeOther))
+	private.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		d.showError(w, http.StatusNotFound, errors.New("there is no such page"))
+	})
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /login", d.logIn)
@@ -62,7 +68,8 @@ func New(o Options) http.Handler {
 
 // guard sets the headers of every answer, and turns away requests that were addressed to another site.
 func (d *dashboard) guard(next http.Handler) http.Handler {
-	policy, listen := webpage.Policy(style)+"; form-action 'self'", d.Config().Dashboard.Listen
+	policy := webpage.Policy(style) + "; form-action 'self'; connect-src 'self'; script-src " + webpage.Hash(liveScript)
+	listen := d.Config().Dashboard.Listen
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("Cache-Control", "no-store")

@@ -25,6 +25,21 @@ func TestNothingShowsWithoutTheToken(t *testing.T) {
 	}
 }
 
+func TestALinkKeepsItsPageThroughTheSignIn(t *testing.T) {
+	s := newSite(t)
+	const kept = `name="next" type="hidden" value="/calls?only=error&amp;server=crm"`
+	expect(t, s.do("/calls?only=error&server=crm", nil), 401, kept)
+	expect(t, s.do("/login", url.Values{"next": {"/calls?only=error&server=crm"}}), 401, kept)
+	for next, want := range map[string]string{
+		"/users?q=Zoë+M": "/users?q=Zo%C3%AB+M", "/whatsapp": "/whatsapp", "": "/",
+		"//other.example": "/", `/\other.example`: "/", "https://other.example/users": "/", "/login?token=x": "/",
+	} {
+		if got := s.do("/login", url.Values{"token": {token}, "next": {next}}).Header().Get("Location"); got != want {
+			t.Errorf("%q leads to %q, want %q", next, got, want)
+		}
+	}
+}
+
 func TestASessionEnds(t *testing.T) {
 	s := newSite(t)
 	first, second := s.logIn(t), s.logIn(t, "Origin", "https://admin.example", "Sec-Fetch-Site", "same-origin")

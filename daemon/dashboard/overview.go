@@ -3,6 +3,8 @@ package dashboard
 import (
 	"cmp"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -25,20 +27,26 @@ func (d *dashboard) overview(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		recent, err = d.Service.Audit(r.Context(), admin.AuditFilter{}, "", recentCalls)
 	}
-	if err != nil {
-		d.showError(w, http.StatusInternalServerError, err)
+	var charts []chart
+	if err == nil {
+		charts, err = d.Activity.charts(r.Context(), period, d.Now())
+	}
+	if err != nil { // As the overview, which recovers by itself. A known problem may be the cause.
+		d.show(w, http.StatusInternalServerError, overviewView,
+			litHeading(bad, "The database does not answer"), alert(err.Error()), g.Map(status.Problems, d.problem))
 		return
 	}
-	w.Header().Set("Refresh", "60")
+	server := func(s admin.Server) g.Node { return serverRow(s, status.Problems) }
 	d.show(w, http.StatusOK, overviewView,
 		d.summary(status),
 		g.Map(status.Problems, d.problem),
-		h.Dl(h.Class("card totals"), total("Users", status.Users), total("To answer", status.Inbox), total("To deliver", status.Outbox)),
+		h.Dl(h.Class("card totals"),
+			total("Users", status.Users), total("To answer", status.Inbox), total("To deliver", status.Outbox)),
 		h.Section(
 			heading("Activity", periodSwitch(period)),
-			h.Div(h.Class("charts"), g.Map(d.Activity.charts(period, d.Now()), chart.figure))),
+			h.Div(h.Class("charts"), g.Map(charts, chart.figure))),
 		h.Div(h.Class("columns"),
-			h.Section(heading("Servers"), rows(status.Servers, serverRow, "None yet. Add one with `bot servers add URL`.")),
+			h.Section(heading("Servers"), rows(status.Servers, server, "None yet. Add one with `bot servers add URL`.")),
 			h.Section(heading("Recent calls", h.A(h.Href("/calls"), g.Text("See all"))), d.callRows(recent.Calls))))
 }
 
@@ -52,13 +60,17 @@ func (d *dashboard) summary(status admin.Status) g.Node {
 }
 
 func (d *dashboard) problem(p health.Report) g.Node {
+	return d.notice(p, g.If(admin.ConcernsWhatsApp(p), h.A(h.Href("/whatsapp"), g.Text("Open\u00a0WhatsApp"))))
+}
+
+func (d *dashboard) notice(p health.Report, link g.Node) g.Node {
 	urgency := warn
 	if p.Alert {
 		urgency = bad
 	}
 	return h.Section(urgency.class("notice"),
 		h.H2(g.Text(p.Summary)),
-		h.P(advice(p.Advice), g.If(p.Component == "whatsapp", g.Group{g.Text(" "), h.A(h.Href("/whatsapp"), g.Text("Open\u00a0pairing"))})),
+		h.P(advice(p.Advice), g.Text(" "), link),
 		soft(g.Text("Began "), d.when(p.Since), g.If(p.Detail != "", g.Text(" · "+p.Detail))))
 }
 
@@ -71,13 +83,11 @@ func heading(title string, beside ...g.Node) g.Node {
 }
 
 func periodSwitch(current span) g.Node {
-	option := func(s span, path, label string) g.Node {
-		return h.A(h.Href(path), g.If(s == current, h.Aria("current", "true")), g.Text(label))
-	}
-	return h.Nav(h.Aria("label", "Period"), option(lastHour, "/", "Hour"), option(lastDay, "/?span=day", "Day"))
+	return h.Nav(h.Aria("label", "Period"),
+		option("/", "Hour", current == lastHour), option("/?span=day", "Day", current == lastDay))
 }
 
-func serverRow(s admin.Server) g.Node {
+func serverRow(s admin.Server, problems []health.Report) g.Node {
 	address, use := s.URL, neutral
 	if s.Removed {
 		address = "No longer in the configuration"
@@ -85,9 +95,13 @@ func serverRow(s admin.Server) g.Node {
 	if s.Connections.N > 0 {
 		use = good
 	}
+	state, calls := badge(use, g.Textf("%s connected", s.Connections)), "/calls?server="+url.QueryEscape(s.Name)
+	if slices.ContainsFunc(problems, func(p health.Report) bool { return p.Concerns(s.Name) }) {
+		state, calls = badge(bad, g.Text("failing")), calls+"&only="+anyFailure
+	}
 	return h.Li(
 		h.Div(
-			h.A(h.Class("name"), toCallsAt(s.Name), g.Text(cmp.Or(s.Title, s.Name))),
+			h.A(h.Class("name"), h.Href(calls), g.Text(cmp.Or(s.Title, s.Name))),
 			h.P(h.Class("soft clipped"), h.Title(s.URL), g.Text(address))),
-		badge(use, g.Textf("%s connected", s.Connections)))
+		state)
 }

@@ -10,37 +10,48 @@ import (
 	"rsc.io/qr"
 
 	"valet/daemon/admin"
+	"valet/internal/health"
 )
 
 func (d *dashboard) pairing(w http.ResponseWriter, r *http.Request) {
-	state, err := d.Service.Pairing(r.Context())
+	link, err := d.Service.Link(r.Context())
 	if err != nil {
 		d.showError(w, http.StatusNotFound, err)
 		return
 	}
-	step, err := pairingStep(state)
+	if link.Number != "" && link.QR+link.Code == "" {
+		d.show(w, http.StatusOK, pairingView, d.linked(link))
+		return
+	}
+	step, err := pairingStep(link.Pairing)
 	if err != nil {
 		d.showError(w, http.StatusInternalServerError, err)
 		return
 	}
-	again := "Link again"
-	if !state.Linked {
-		again = "Start over or use a code"
-		w.Header().Set("Refresh", "3") // A QR code lasts 20 s.
+	d.show(w, http.StatusOK, pairingView, h.Section(h.Class("card narrow"),
+		h.Div(h.Class("step"), step), quietButton("/whatsapp/relink", h.ID("relink"), g.Text("Start over or use a code"))))
+}
+
+// linked shows a link that exists. Ending it mends few of its troubles, so that is offered last and in small print.
+func (d *dashboard) linked(link admin.Link) g.Node {
+	state, next := litHeading(good, "Linked"), "`bot users invite` lets someone in."
+	switch {
+	case len(link.Problems) > 0:
+		state, next = litHeading(bad, "Linked, but needs attention"), "The bot has kept its link."
+	case !link.Linked:
+		state = litHeading(warn, "Linked, but not connected")
+		next = "The bot is connecting, unless another replica holds WhatsApp."
 	}
-	d.show(w, http.StatusOK, pairingView,
-		h.Section(h.Class("card narrow"), step, quietButton("/whatsapp/relink", h.ID("relink"), g.Text(again))))
+	return h.Section(h.Class("card narrow"), state,
+		h.P(g.Text("The bot is a linked device of "), h.Strong(h.ID("number"), g.Text(link.Number)), g.Text(".")),
+		g.Map(link.Problems, func(p health.Report) g.Node { return d.notice(p, nil) }),
+		soft(advice(next)),
+		soft(h.A(h.ID("relink"), h.Href("/whatsapp/relink"), g.Text("End this link and make another…"))))
 }
 
 func pairingStep(state admin.Pairing) (g.Group, error) {
 	const onThePhone = "On the bot’s phone, open WhatsApp › Linked devices › "
 	switch {
-	case state.Linked:
-		return g.Group{
-			litHeading(good, "Linked"),
-			h.P(g.Text("The bot is a linked device of "), h.Strong(h.ID("number"), g.Text(state.Number)), g.Text(".")),
-			soft(advice("`bot users invite` lets someone in.")),
-		}, nil
 	case state.QR != "":
 		picture, err := draw(state.QR)
 		return g.Group{
@@ -65,28 +76,43 @@ func pairingStep(state admin.Pairing) (g.Group, error) {
 	}
 }
 
-// confirmRelink is a page of its own, because reloading would empty its field.
-func (d *dashboard) confirmRelink(w http.ResponseWriter, _ *http.Request) {
-	d.show(w, http.StatusOK, relinkView, relinkForm(""))
+func (d *dashboard) confirmRelink(w http.ResponseWriter, r *http.Request) {
+	d.showRelink(w, r, http.StatusOK, "")
+}
+
+func (d *dashboard) showRelink(w http.ResponseWriter, r *http.Request, status int, problem string) {
+	link, err := d.Service.Link(r.Context())
+	if err != nil {
+		d.showError(w, http.StatusNotFound, err)
+		return
+	}
+	d.show(w, status, relinkView, relinkForm(link.Number, problem))
 }
 
 func (d *dashboard) relink(w http.ResponseWriter, r *http.Request) {
 	if err := d.Service.Relink(r.Context(), strings.TrimSpace(r.PostFormValue("phone"))); err != nil {
-		d.show(w, http.StatusBadRequest, relinkView, relinkForm(err.Error()))
+		d.showRelink(w, r, http.StatusBadRequest, err.Error())
 		return
 	}
 	d.Log.Info("an admin restarted WhatsApp pairing from the dashboard", "from", hostOf(r.RemoteAddr))
 	http.Redirect(w, r, "/whatsapp", http.StatusSeeOther)
 }
 
-func relinkForm(problem string) g.Node {
+func relinkForm(linked, problem string) g.Node {
+	confirm := "Start linking"
+	if linked != "" {
+		confirm = "Log out and start linking"
+	}
 	return h.Form(h.Class("card narrow"), h.Method("post"), h.Action("/whatsapp/relink"),
 		h.H1(g.Text("Link WhatsApp")),
-		h.P(g.Text("This logs out the account that is linked now, if any. The bot is silent on WhatsApp until you link one. People keep their sign-ins.")),
-		h.Label(h.For("phone"), h.Class("soft"), g.Text("To get a code to type instead of a QR, give the bot’s own number.")),
+		g.If(linked != "", h.P(warn.class("notice"), g.Text("This logs out "+linked+", and only its phone can link it "+
+			"again. It mends no outage and lifts no ban."))),
+		h.P(g.Text("The bot is silent on WhatsApp until you link an account. People keep their sign-ins.")),
+		h.Label(h.For("phone"), h.Class("soft"),
+			g.Text("To get a code to type instead of a QR, give the bot’s own number.")),
 		h.Input(h.ID("phone"), h.Name("phone"), h.Type("tel"), h.Placeholder("+1 555 010 0000"), h.AutoComplete("off")),
 		alert(problem),
-		h.Button(h.Class("button"), h.ID("confirm"), g.Text("Start linking")),
+		h.Button(h.Class("button"), h.ID("confirm"), g.Text(confirm)),
 		quietButton("/whatsapp", g.Text("Cancel")))
 }
 

@@ -20,6 +20,7 @@ import (
 	"valet/internal/config"
 	"valet/internal/health"
 	"valet/storage"
+	"valet/storage/storagetest"
 )
 
 const (
@@ -35,14 +36,15 @@ type site struct {
 	now      time.Time
 
 	mu      sync.Mutex
-	pairing admin.Pairing
+	link    admin.Link
 	relinks []string
 }
 
-func newSite(t *testing.T) *site {
+func newSite(t testing.TB) *site {
 	t.Helper()
 	settings, err := config.Parse([]byte(`
 access: {allow: "whatsapp:*"}
+roles: {intern: {servers: [crm], read_only: true, members: ["+15550199001"]}}
 dashboard: {token: ` + token + `, listen: "admin.internal:8481"}
 servers:
   crm: {title: Sample CRM, url: "https://crm.example/mcp"}
@@ -50,41 +52,46 @@ servers:
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &site{now: time.Date(2030, 5, 6, 14, 29, 30, 0, time.UTC), pairing: admin.Pairing{Linked: true, Number: "+15550100"}}
+	s := &site{now: time.Date(2030, 5, 6, 14, 29, 30, 0, time.UTC)}
+	s.setPairing(admin.Pairing{Linked: true, Number: "+15550100"})
 	current, now := func() *config.Config { return settings }, func() time.Time { return s.now }
 	tracker, log := &health.Tracker{}, slog.New(slog.DiscardHandler)
-	db, err := storage.Open(t.Context(), storage.Options{DataDir: t.TempDir(), Health: tracker, Log: log})
+	options := storagetest.Options(t)
+	options.Health, options.Log = tracker, log
+	db, err := storage.Open(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	bot := conversation.New(conversation.Options{Options: dispatch.Options{DB: db, Config: current, Now: now, Log: log}, Health: tracker})
 	t.Cleanup(func() {
 		bot.Close()
+		s.activity.Store()
 		if err := db.Close(); err != nil {
 			t.Error(err)
 		}
 	})
 	s.Service = &admin.Service{DB: db, Bot: bot, Config: current, Health: tracker, Version: "1.0.0", Started: s.now.Add(-75 * time.Hour)}
+	s.activity.DB, s.activity.Log = db, log
 	s.handler = dashboard.New(dashboard.Options{Service: s, Activity: &s.activity, Config: current, Now: now, Log: log})
 	return s
 }
 
-func (s *site) Pairing(context.Context) (admin.Pairing, error) {
+func (s *site) Link(context.Context) (admin.Link, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.pairing, nil
+	return s.link, nil
 }
 
-func (s *site) setPairing(pairing admin.Pairing) {
+func (s *site) setPairing(pairing admin.Pairing, problems ...health.Report) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pairing = pairing
+	s.link = admin.Link{Pairing: pairing, Problems: problems}
 }
 
 func (s *site) Relink(_ context.Context, phone string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.relinks, s.pairing = append(s.relinks, phone), admin.Pairing{QR: strings.Repeat("2@sample,", 28)}
+	s.relinks, s.link.Pairing = append(s.relinks, phone), admin.Pairing{QR: strings.Repeat("2@sample,", 28)}
 	return nil
 }
 
@@ -113,7 +120,9 @@ func (s *site) add(t *testing.T, visits ...visit) {
 			if v.ends != 0 {
 				connection.EndsAt = s.now.Add(v.ends)
 			}
-			if err := errors.Join(err, tx.DescribeUser(user), tx.AddConnection(connection), tx.SwapConnection(connection), tx.AddAudit(v.call)); err != nil {
+			err = errors.Join(err, tx.DescribeUser(user), tx.AddConnection(connection), tx.SwapConnection(connection),
+				tx.SetAccount(connection.ID, storage.Account{Name: v.call.Account}), tx.AddAudit(v.call))
+			if err != nil {
 				return err
 			}
 		}
@@ -124,8 +133,16 @@ func (s *site) add(t *testing.T, visits ...visit) {
 	}
 }
 
+func (s *site) write(t testing.TB, change func(*storage.Tx) error) {
+	t.Helper()
+	storagetest.Write(t, s.DB, change)
+}
+
 func call(server, tool, approval, outcome string) storage.AuditEntry {
-	return storage.AuditEntry{Server: server, Tool: tool, Origin: "command", Approval: approval, Outcome: outcome}
+	return storage.AuditEntry{
+		Server: server, Tool: tool, Origin: "command", Approval: approval, Outcome: outcome,
+		Account: "Example Labs",
+	}
 }
 
 // do sends a GET, or a POST if there is a form. Headers come as pairs.
@@ -146,7 +163,7 @@ func (s *site) do(path string, form url.Values, headers ...string) *httptest.Res
 	return answer
 }
 
-func (s *site) logIn(t *testing.T, headers ...string) *http.Cookie {
+func (s *site) logIn(t testing.TB, headers ...string) *http.Cookie {
 	t.Helper()
 	cookie, err := http.ParseSetCookie(s.do("/login", url.Values{"token": {" " + token + "\n"}}, headers...).Header().Get("Set-Cookie"))
 	if err != nil {

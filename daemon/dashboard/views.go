@@ -1,7 +1,7 @@
 package dashboard
 
 import (
-	_ "embed" // The style.
+	_ "embed" // The style and the script.
 	"net/http"
 	"strings"
 	"time"
@@ -12,8 +12,12 @@ import (
 	"valet/internal/webpage"
 )
 
-//go:embed style.css
-var style string
+var (
+	//go:embed style.css
+	style string
+	//go:embed live.js
+	liveScript string
+)
 
 // view is a page's title.
 type view string
@@ -29,13 +33,26 @@ const (
 )
 
 func (d *dashboard) show(w http.ResponseWriter, status int, v view, page ...g.Node) {
-	settings := d.Config()
+	settings, seconds := d.Config(), refreshSeconds[v]
 	webpage.Write(w, status, string(v)+" · "+settings.Name, style,
 		h.Header(
 			h.P(h.Class("bot"), g.Text(settings.Name)),
 			g.If(v != loginView, menu(v, settings.WhatsApp.Enabled))),
-		h.Main(page...))
+		g.If(seconds != "", h.P(h.ID("stale"), bad.class("notice"), h.Role("alert"), g.Attr("hidden"),
+			h.Data("seconds", seconds), g.Text("The bot does not answer, so this page is out of date."))),
+		h.Main(page...),
+		g.If(v != loginView, h.Footer(h.Class("soft"), g.Text("Times are in "+d.Now().Format("MST")+"."))),
+		g.If(seconds != "", g.Group{
+			h.Script(g.Raw(liveScript)),
+			h.NoScript(h.Meta(g.Attr("http-equiv", "refresh"), h.Content(scriptlessSeconds))),
+		}))
 }
+
+// refreshSeconds has the pages that keep themselves current. A QR code lasts 20 s.
+var refreshSeconds = map[view]string{overviewView: "10", pairingView: "3"}
+
+// scriptlessSeconds leaves time to reach a button by keyboard, and still shows each QR code.
+const scriptlessSeconds = "15"
 
 func (d *dashboard) showError(w http.ResponseWriter, status int, err error) {
 	d.show(w, status, errorView, h.Section(h.Class("card narrow"),
@@ -52,7 +69,8 @@ func menu(current view, whatsApp bool) g.Node {
 		return h.A(h.Href(path), g.If(v == current, h.Aria("current", "page")), g.Text(string(v)))
 	}
 	return g.Group{
-		h.Nav(item("/", overviewView), item("/users", usersView), item("/calls", callsView), g.If(whatsApp, item("/whatsapp", pairingView))),
+		h.Nav(item("/", overviewView), item("/users", usersView), item("/calls", callsView),
+			g.If(whatsApp, item("/whatsapp", pairingView))),
 		h.Form(h.Method("post"), h.Action("/logout"), h.Button(h.Class("plain"), h.ID("logout"), g.Text("Sign out"))),
 	}
 }
@@ -103,7 +121,30 @@ func rows[Item any](items []Item, row func(Item) g.Node, ifNone string) g.Node {
 	return h.Ul(h.Class("rows"), g.Map(items, row), g.If(len(items) == 0, h.Li(h.Class("soft"), h.P(advice(ifNone)))))
 }
 
+// option is one side of a switch.
+func option(path, label string, current bool) g.Node {
+	return h.A(h.Href(path), g.If(current, h.Aria("current", "true")), g.Text(label))
+}
+
+// dotted puts a dot between the parts that are not nil.
+func dotted(parts ...g.Node) g.Node {
+	var line g.Group
+	for _, part := range parts {
+		if part != nil {
+			line = append(line, g.If(len(line) > 0, g.Text("\u00a0· ")), part)
+		}
+	}
+	return line
+}
+
 func (d *dashboard) when(t time.Time) g.Node {
-	now := d.Now()
-	return h.Time(h.Title(t.In(now.Location()).Format("2 Jan 2006, 15:04:05 MST")), g.Text(relative(t, now)))
+	return g.Group{g.Text(relative(t, d.Now()) + ", "), d.exactly(t)}
+}
+
+func (d *dashboard) exactly(t time.Time) g.Node {
+	now, layout := d.Now(), "2 Jan 15:04:05"
+	if t = t.In(now.Location()); t.Year() != now.Year() {
+		layout = "2 Jan 2006 15:04:05"
+	}
+	return h.Time(h.DateTime(t.Format(time.RFC3339)), g.Text(t.Format(layout)))
 }

@@ -1,11 +1,14 @@
 package dashboard
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 	"time"
+	"unicode"
 
-	"valet/conversation/action"
 	"valet/conversation/interpret"
+	"valet/storage"
 )
 
 const day = 24 * time.Hour
@@ -31,10 +34,27 @@ func relative(t, now time.Time) string {
 	return amount + " ago"
 }
 
-// Failed reports whether a call with this audit outcome counts as an Error.
-func Failed(outcome string) bool {
-	return outcome == interpret.Failed.String() || outcome == action.OutcomeError || outcome == action.OutcomeUnknown
+// spaced words a code such as "needs_resolution".
+func spaced(code string) string { return strings.ReplaceAll(code, "_", " ") }
+
+// legible returns a name, or "" if nothing of it would show.
+func legible(name string) string {
+	const blankBraille = '\u2800'
+	shows := func(c rune) bool {
+		return unicode.In(c, unicode.L, unicode.N, unicode.P, unicode.S) &&
+			!unicode.Is(unicode.Other_Default_Ignorable_Code_Point, c) && c != blankBraille
+	}
+	if strings.ContainsFunc(name, shows) {
+		return name
+	}
+	return ""
 }
+
+// failures are the audit's outcomes that count as an Error.
+var failures = []string{storage.OutcomeError, interpret.Failed.String(), interpret.Unknown.String()}
+
+// Failed reports whether a call with this audit outcome counts as an Error.
+func Failed(outcome string) bool { return slices.Contains(failures, outcome) }
 
 func toneOf(outcome string) tone {
 	switch {
@@ -42,7 +62,7 @@ func toneOf(outcome string) tone {
 		return bad
 	case outcome == interpret.Applied.String():
 		return good
-	case outcome == interpret.Returned.String():
+	case outcome == interpret.Returned.String(), outcome == storage.OutcomeDone:
 		return neutral
 	default:
 		return warn

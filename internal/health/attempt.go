@@ -24,6 +24,11 @@ type Attempt struct {
 	Cure    string // What the admin has to change, if the server refuses the bot's own settings.
 }
 
+// Concerns reports whether a problem is that of one of a server's parts.
+func (r Report) Concerns(server string) bool {
+	return r.Component == ServerComponent(server, Calls) || r.Component == ServerComponent(server, Tokens)
+}
+
 // ServerComponent is the component under which a part's problems are reported.
 func ServerComponent(server string, part Part) string {
 	return "servers." + server + "." + string(part)
