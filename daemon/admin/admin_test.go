@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"slices"
 	"testing"
 	"time"
@@ -29,6 +30,7 @@ func newService(t testing.TB, yaml string) *Service {
 	s := &Service{DB: storagetest.Open(t), Config: func() *config.Config { return settings }, Health: &health.Tracker{}}
 	s.Bot = conversation.New(conversation.Options{
 		Options: dispatch.Options{DB: s.DB, Config: s.Config, Now: time.Now, Log: slog.New(slog.DiscardHandler)},
+		HTTP:    func(string) *http.Client { return nil }, // No test has a session to end.
 	})
 	t.Cleanup(s.Bot.Close)
 	return s

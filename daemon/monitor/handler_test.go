@@ -14,6 +14,8 @@ import (
 	"github.com/prometheus/common/model"
 
 	"valet/channel"
+	"valet/conversation"
+	"valet/conversation/dispatch"
 	"valet/daemon/admin"
 	"valet/daemon/monitor"
 	"valet/internal/config"
@@ -48,8 +50,13 @@ func newService(t *testing.T) *admin.Service {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = db.Close() }) // A test may have closed it.
+	settings := parse(t, "servers: {crm: {url: 'https://crm.example/mcp'}}")
+	bot := conversation.New(conversation.Options{Options: dispatch.Options{
+		DB: db, Config: settings, Now: time.Now, Log: slog.New(slog.DiscardHandler),
+	}})
+	t.Cleanup(bot.Close)
 	return &admin.Service{
-		DB: db, Health: tracker, Version: `1.0 "beta\`, Config: parse(t, "servers: {crm: {url: 'https://crm.example/mcp'}}"),
+		DB: db, Bot: bot, Health: tracker, Version: `1.0 "beta\`, Config: settings,
 		Channels: []channel.Channel{named{name: "whatsapp"}, named{name: "telegram"}},
 	}
 }
