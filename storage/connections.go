@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -53,8 +55,11 @@ func (r Reader) ConnectionsAt(user UserID, server string) ([]Connection, error) 
 
 // Connections returns a user's connections by server, the verified one of each first.
 func (r Reader) Connections(user UserID) ([]Connection, error) {
-	return collect(r, r.scanConnection, `SELECT `+connectionColumns+`, sealed FROM connections
-		WHERE user_id = $1 ORDER BY server, verified DESC`, int64(user))
+	// Every turn asks. An order that is not the index's own would have the database set up a sort.
+	all, err := collect(r, r.scanConnection, `SELECT `+connectionColumns+`, sealed FROM connections
+		WHERE user_id = $1 ORDER BY server DESC, verified DESC`, int64(user))
+	slices.SortStableFunc(all, func(a, b Connection) int { return strings.Compare(a.Server, b.Server) })
+	return all, err
 }
 
 // ConnectionSummaries returns, without their bodies, the connections in use of the users from first to last.

@@ -41,8 +41,10 @@ const userColumns = `id, COALESCE(address, ''), COALESCE(alias, ''), name, ident
 	(SELECT min(servers) ` + fromOwnRule + `), (SELECT max(role) ` + fromOwnRule + `), ` + givenName
 
 const (
-	fromOwnRule = `FROM members WHERE members.address = users.address OR members.address = users.alias`
-	givenName   = `(SELECT max(members.name) ` + fromOwnRule + `)`
+	// For OR or IN, SQLite would build a temporary table each time.
+	fromOwnRule = `FROM (SELECT * FROM members WHERE members.address = users.address
+		UNION ALL SELECT * FROM members WHERE members.address = users.alias) members`
+	givenName = `(SELECT max(members.name) ` + fromOwnRule + `)`
 )
 
 const selectUsers = `SELECT ` + userColumns + ` FROM users `
