@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"valet/internal/budget"
 	"valet/internal/contain"
@@ -202,7 +201,7 @@ func (x *exchange) withdraw() {
 	}
 	notice := x.another()
 	notice.maxSilence = noticeTimeout
-	encoded, _ := json.Marshal(mcp.CancelledParams{RequestID: x.id.Raw()}) // A number always encodes.
+	encoded, _ := json.Marshal(map[string]any{"requestId": x.id.Raw()}) // A number always encodes.
 	x.session.pool.inBackground(func() {
 		notice.token = cmp.Or(x.session.lastToken(), x.token)
 		_ = notice.send(context.Background(), &jsonrpc.Request{Method: "notifications/cancelled", Params: encoded})

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 const (
@@ -24,12 +23,22 @@ const (
 	ourCapabilities = `{"elicitation":{"form":{},"url":{}}}`
 )
 
+// legacyVersions are those that a server may answer `initialize` with.
+var legacyVersions = []string{legacyVersion, "2025-06-18", "2025-03-26", "2024-11-05"}
+
+// MCP's own JSON-RPC error codes.
+const (
+	codeHeaderMismatch         = -32020
+	codeUnsupportedVersion     = -32022
+	CodeURLElicitationRequired = -32042
+)
+
 // handshake is what one `initialize` or `server/discover` agreed on. It lasts until the server forgets it.
 type handshake struct {
 	serverInfo
 	id      string // The server's session id, if it gave one.
 	opened  time.Time
-	self    *mcp.Implementation
+	self    *clientInfo
 	ctx     context.Context // Ends when it is dropped.
 	cancel  context.CancelFunc
 	lastID  atomic.Int64
@@ -46,7 +55,7 @@ type handshake struct {
 
 func (s *session) newHandshake() *handshake {
 	options := s.pool.options
-	h := &handshake{opened: time.Now(), self: &mcp.Implementation{Name: options.Config().Name, Version: options.Version}}
+	h := &handshake{opened: time.Now(), self: &clientInfo{Name: options.Config().Name, Version: options.Version}}
 	h.ctx, h.cancel = context.WithCancel(s.ctx)
 	return h
 }
@@ -73,12 +82,12 @@ func (c *capability) announcesChanges() bool { return c != nil && c.ListChanged 
 type params struct {
 	Meta *meta `json:"_meta,omitempty"`
 
-	Version      string              `json:"protocolVersion,omitempty"`
-	Capabilities json.RawMessage     `json:"capabilities,omitempty"`
-	Client       *mcp.Implementation `json:"clientInfo,omitempty"`
+	Version      string          `json:"protocolVersion,omitempty"`
+	Capabilities json.RawMessage `json:"capabilities,omitempty"`
+	Client       *clientInfo     `json:"clientInfo,omitempty"`
 
-	Cursor        *string                        `json:"cursor,omitempty"`
-	Notifications *mcp.NotificationSubscriptions `json:"notifications,omitempty"`
+	Cursor        *string        `json:"cursor,omitempty"`
+	Notifications *subscriptions `json:"notifications,omitempty"`
 
 	Name           string            `json:"name,omitempty"`
 	URI            string            `json:"uri,omitempty"`
@@ -87,11 +96,22 @@ type params struct {
 	RequestState   *string           `json:"requestState,omitempty"`
 }
 
+type clientInfo struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+}
+
+type subscriptions struct {
+	ToolsListChanged     bool `json:"toolsListChanged,omitempty"`
+	PromptsListChanged   bool `json:"promptsListChanged,omitempty"`
+	ResourcesListChanged bool `json:"resourcesListChanged,omitempty"`
+}
+
 type meta struct {
-	ProgressToken string              `json:"progressToken,omitempty"`
-	Version       string              `json:"io.modelcontextprotocol/protocolVersion,omitempty"`
-	Capabilities  json.RawMessage     `json:"io.modelcontextprotocol/clientCapabilities,omitempty"`
-	Client        *mcp.Implementation `json:"io.modelcontextprotocol/clientInfo,omitempty"`
+	ProgressToken string          `json:"progressToken,omitempty"`
+	Version       string          `json:"io.modelcontextprotocol/protocolVersion,omitempty"`
+	Capabilities  json.RawMessage `json:"io.modelcontextprotocol/clientCapabilities,omitempty"`
+	Client        *clientInfo     `json:"io.modelcontextprotocol/clientInfo,omitempty"`
 }
 
 func (h *handshake) stateless() bool { return h.Version >= statelessVersion }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"valet/internal/secret"
 )
 
@@ -18,7 +16,7 @@ import (
 func (o *operation) requestWithInput(ctx context.Context, call Call, method string, p params) (*answer, *Error) {
 	for range maxInputRounds {
 		raw, fault := o.request(ctx, call, method, p)
-		if fault.hasCode(mcp.CodeURLElicitationRequired) && visitURLs(ctx, call, fault.rpc.Data) {
+		if fault.hasCode(CodeURLElicitationRequired) && visitURLs(ctx, call, fault.rpc.Data) {
 			continue
 		}
 		if fault != nil {

@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"valet/internal/budget"
 	"valet/internal/contain"
 	"valet/internal/secret"
@@ -34,7 +32,7 @@ func (l *listener) awaitSent(ctx context.Context) {
 
 // listen returns the handshake's listener, which it starts if need be, or nil if the server has no use for one.
 func (o *operation) listen(ctx context.Context, h *handshake, token secret.String) *listener {
-	changes := mcp.NotificationSubscriptions{
+	changes := subscriptions{
 		ToolsListChanged:     h.Capabilities.Tools.announcesChanges(),
 		ResourcesListChanged: h.Capabilities.Resources.announcesChanges(),
 		PromptsListChanged:   h.Capabilities.Prompts.announcesChanges(),

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"valet/internal/secret"
 )
@@ -92,8 +91,8 @@ func (x *exchange) discover(ctx context.Context) *Error {
 	h := x.handshake
 	h.Version = statelessVersion
 	result, fault := x.call(ctx, method, h.withMeta(params{}, ""))
-	if fault.hasCode(mcp.CodeUnsupportedProtocolVersion) {
-		var offer mcp.UnsupportedProtocolVersionData
+	if fault.hasCode(codeUnsupportedVersion) {
+		var offer struct{ Supported []string }
 		if json.Unmarshal(fault.rpc.Data, &offer) == nil && slices.Contains(offer.Supported, statelessVersion) {
 			result, fault = x.another().call(ctx, method, h.withMeta(params{}, ""))
 		}
@@ -117,7 +116,7 @@ func (x *exchange) initialize(ctx context.Context) *Error {
 		return fault
 	}
 	_ = json.Unmarshal(result, &h.serverInfo) // Only the version is essential.
-	if h.stateless() || !slices.Contains(mcp.SupportedProtocolVersions(), h.Version) {
+	if !slices.Contains(legacyVersions, h.Version) {
 		return newError(Protocol, UnsupportedVersion, fmt.Sprintf("%.20q", h.Version))
 	}
 	h.id = x.grantedSession

@@ -15,7 +15,6 @@ import (
 	"valet/internal/safehttp"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 )
 
@@ -76,7 +75,7 @@ func (x *exchange) rpcFailure(rpc *jsonrpc.Error) *Error {
 }
 
 func outdates(rpc *jsonrpc.Error) bool {
-	return rpc.Code == mcp.CodeHeaderMismatch || rpc.Code == mcp.CodeUnsupportedProtocolVersion
+	return rpc.Code == codeHeaderMismatch || rpc.Code == codeUnsupportedVersion
 }
 
 // errorIn returns the JSON-RPC error in body, and whether it carries our request's id.

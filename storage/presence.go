@@ -22,6 +22,11 @@ const (
 // setUpConnection vets and sets up a new connection. A replica that was cut off while the key was rotated
 // gets none, and so seals nothing under the old key.
 func (p *postgres) setUpConnection(ctx context.Context, conn *pgx.Conn) error {
+	// A release is built without pgx's default types, which an address with default_query_exec_mode=exec needs.
+	conn.TypeMap().RegisterDefaultPgType(int64(0), "int8")
+	conn.TypeMap().RegisterDefaultPgType(0, "int8")
+	conn.TypeMap().RegisterDefaultPgType(false, "bool")
+	conn.TypeMap().RegisterDefaultPgType([]byte(nil), "bytea")
 	err := p.takePresenceLock(ctx, conn)
 	if err == nil && !p.alone {
 		// A replica that freezes inside a transaction must not hold its rows past its leases.

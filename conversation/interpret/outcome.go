@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"valet/internal/config"
 	"valet/internal/loose"
@@ -65,7 +64,7 @@ type Result struct {
 // refusals are the JSON-RPC errors that refuse the request itself. Any other may come after the work is done.
 var refusals = []int64{
 	jsonrpc.CodeParseError, jsonrpc.CodeInvalidRequest, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams,
-	mcp.CodeURLElicitationRequired,
+	mcpclient.CodeURLElicitationRequired,
 }
 
 // Judge reads the outcome of a read or a write from its answer.

@@ -27,6 +27,9 @@ const (
 	ConfinedBot = "valet/e2e/rig/confinedbot"
 )
 
+// releaseTags are those of scripts/dist.
+const releaseTags = "nopgxregisterdefaulttypes"
+
 var builds struct {
 	sync.Mutex
 	dir string
@@ -45,7 +48,8 @@ func Build(program string) (_ string, err error) {
 	if _, err := os.Stat(executable); err == nil {
 		return executable, nil
 	}
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", executable, program).CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-tags="+releaseTags, "-o", executable, program)
+	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build %s: %w\n%s", program, err, output)
 	}
 	return executable, nil

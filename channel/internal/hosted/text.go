@@ -53,11 +53,12 @@ func Clip(label string, limit int) string {
 		return label
 	}
 	end := 0
-	for characters := uniseg.NewGraphemes(label); characters.Next(); {
-		if limit -= Units(characters.Str()); limit < 1 {
+	for { // uniseg's iterator would link 240 KB of tables for words and lines.
+		character, _, _, _ := uniseg.FirstGraphemeClusterInString(label[end:], -1)
+		if limit -= Units(character); limit < 1 {
 			break
 		}
-		_, end = characters.Positions()
+		end += len(character)
 	}
 	return label[:end] + "…"
 }
