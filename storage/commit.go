@@ -25,6 +25,9 @@ type committer struct {
 	mu    sync.Mutex
 	busy  bool
 	queue []*queuedWrite
+
+	housekeepingAt time.Time // Of the latest unhurried write, until another kind follows it.
+	sparse         bool      // The last one was followed too late to share a commit.
 }
 
 type queuedWrite struct {
@@ -37,12 +40,12 @@ type queuedWrite struct {
 
 // do queues a change and returns once it has been committed or undone. With a hurry channel it is housekeeping.
 func (c *committer) do(change func(session) error, hurry <-chan struct{}) error {
-	w := &queuedWrite{change: change, unhurried: hurry != nil, unsynced: hurry != nil, wake: make(chan bool, 1)}
+	w := &queuedWrite{change: change, unsynced: hurry != nil, wake: make(chan bool, 1)}
 	var delayOver <-chan time.Time
-	if w.unhurried {
+	c.mu.Lock()
+	if w.unhurried = c.worthWaiting(hurry != nil); w.unhurried {
 		delayOver = time.After(batchDelay)
 	}
-	c.mu.Lock()
 	c.queue = append(c.queue, w)
 	c.handOver()
 	c.mu.Unlock()
@@ -60,6 +63,18 @@ func (c *committer) do(change func(session) error, hurry <-chan struct{}) error 
 			c.hurry(w)
 		}
 	}
+}
+
+// worthWaiting notes a write's arrival, and reports whether it should wait for a commit to share. Housekeeping does,
+// unless writes have been sparse: to sleep in vain and wake with cold caches costs more than to commit at once.
+// The caller holds mu.
+func (c *committer) worthWaiting(housekeeping bool) bool {
+	if housekeeping {
+		c.housekeepingAt = time.Now()
+	} else if !c.housekeepingAt.IsZero() {
+		c.sparse, c.housekeepingAt = time.Since(c.housekeepingAt) > batchDelay, time.Time{}
+	}
+	return housekeeping && !c.sparse
 }
 
 func (c *committer) hurry(w *queuedWrite) {

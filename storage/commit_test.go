@@ -114,6 +114,23 @@ func TestAnUnhurriedWriteWaitsBrieflyForCompany(t *testing.T) {
 	})
 }
 
+func TestAnUnhurriedWriteDoesNotWaitWhileWritesAreSparse(t *testing.T) {
+	withCommitter(t, func(t *testing.T, db *DB) {
+		nothing := func(*Tx) error { return nil }
+		for i, step := range []struct{ waits, pause time.Duration }{
+			{batchDelay, time.Second}, {0, time.Second}, {0, batchDelay / 2}, {batchDelay, 0},
+		} {
+			began := time.Now()
+			err := db.WriteUnhurried(t.Context(), make(chan struct{}), nothing)
+			waited := time.Since(began)
+			time.Sleep(step.pause)
+			if err := errors.Join(err, db.Write(t.Context(), nothing)); err != nil || waited != step.waits {
+				t.Errorf("write %d waited %v, want %v: %v", i, waited, step.waits, err)
+			}
+		}
+	})
+}
+
 func TestOnlyHousekeepingGoesUnsynced(t *testing.T) {
 	withCommitter(t, func(t *testing.T, db *DB) {
 		var levels []int

@@ -187,8 +187,8 @@ func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
 }
 
 // WriteUnhurried is Write for housekeeping: it is batched with the next fsync, for at most batchDelay,
-// unless hurry has something to receive. Alone, it outlives a crash but perhaps not a power cut.
-// With a nil hurry it is Write.
+// unless writes are sparse or hurry has something to receive.
+// Alone, it outlives a crash but perhaps not a power cut. With a nil hurry it is Write.
 func (db *DB) WriteUnhurried(ctx context.Context, hurry <-chan struct{}, change func(*Tx) error) error {
 	var tx Tx
 	err := db.engine.write(ctx, hurry, func(s session) error {
