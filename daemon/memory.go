@@ -15,7 +15,11 @@ const (
 	// collected every 60 calls or so, which costs 8% more CPU, and a quarter more with 1,000 users at once.
 	gcPercent = 300
 
-	// softLimit keeps that percentage from applying to a large heap, or a burst of attachments, which it let peak
+	// Tables that last for good are built on first use. Until warmUp bytes have been allocated the heap is kept
+	// small, so that they fill the gaps in it and do not pin a page each. That saves 1 MiB when idle.
+	warmUpPercent, warmUp = 40, 16 << 20
+
+	// softLimit keeps gcPercent from applying to a large heap, or a burst of attachments, which it let peak
 	// 150 MiB higher. It gives way to a heap that really is larger.
 	softLimit = 160 << 20
 
@@ -27,9 +31,6 @@ const (
 // tuneGC collects a small heap rarely, unless the admin has tuned that, and returns memory to the system when idle.
 func tuneGC(ctx context.Context) {
 	ours := os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == ""
-	if ours {
-		debug.SetGCPercent(gcPercent)
-	}
 	samples := []metrics.Sample{
 		{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"},
 	}
@@ -37,7 +38,12 @@ func tuneGC(ctx context.Context) {
 	for ; ctx.Err() == nil; sleep.For(ctx, memoryCheck) {
 		metrics.Read(samples)
 		allocated, live := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+		percent := gcPercent
+		if allocated < warmUp {
+			percent = warmUpPercent
+		}
 		if inUse := live + samples[2].Value.Uint64(); ours {
+			debug.SetGCPercent(percent)
 			debug.SetMemoryLimit(int64(max(softLimit, inUse+inUse/2)))
 		}
 		if allocated-checked < idleBelow && allocated-freed > worthFreeing {
