@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // The callback page shows a short code, such as SIGNIN-4821-9037, in place of the response.
@@ -35,15 +36,17 @@ type shortCode struct {
 
 var (
 	// The prefix and four to nine digits, or seven to nine digits, amid nothing but punctuation.
-	shortAlone = regexp.MustCompile(`(?i)^[^\pL\d]*(?:(?:(signin|sign-in-)|sign-in)[^\pL\d]*(\d(?:[- ]*\d){3,8})|` +
-		`(\d(?:[- ]*\d){6,8}))[^\pL\d]*$`)
+	shortAlone = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^[^\pL\d]*(?:(?:(signin|sign-in-)|sign-in)[^\pL\d]*(\d(?:[- ]*\d){3,8})|` +
+			`(\d(?:[- ]*\d){6,8}))[^\pL\d]*$`)
+	})
 	shortPrefixed = regexp.MustCompile(`(?i)\b(sign-?in[- ]*(\d{4})[- ]*(\d{4}))(?:\D|$)`)
 	shortBare     = regexp.MustCompile(`^(\d\d) ?(\d\d)[-. ]*(\d\d) ?(\d\d)(?:\D|$)`)
 	digitRun      = regexp.MustCompile(`\d+`)
 )
 
 func readShortCode(text string) (short shortCode) {
-	if m := shortAlone.FindStringSubmatch(text); m != nil {
+	if m := shortAlone().FindStringSubmatch(text); m != nil {
 		digits := strings.NewReplacer("-", "", " ", "").Replace(m[2] + m[3])
 		return shortCode{digits: []string{digits}, marked: m[1] != "", alone: true}
 	}

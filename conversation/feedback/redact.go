@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+	"sync"
 
 	"valet/internal/loose"
 )
@@ -20,7 +21,9 @@ const (
 	phoneNumber = `\+\d[\d ().-]{7,}\d|(?:\(|\b)\d(?:\)?[ .-]?\d){8,14}\b|\b\d{3}-\d{4}\b`
 )
 
-var private = regexp.MustCompile(`(?i)` + mailAddress + `|(` + harmless + `)|` + credential + `|` + phoneNumber)
+var private = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)` + mailAddress + `|(` + harmless + `)|` + credential + `|` + phoneNumber)
+})
 
 // redact hides what looks private in every text of a report. Its idempotency key stays.
 func redact(value json.RawMessage) json.RawMessage {
@@ -37,13 +40,13 @@ func redact(value json.RawMessage) json.RawMessage {
 		}
 		value, _ = json.Marshal(list) // It was just decoded.
 	} else if text := loose.String(value); text != "" {
-		value, _ = json.Marshal(private.ReplaceAllStringFunc(text, hide)) // A string always encodes.
+		value, _ = json.Marshal(private().ReplaceAllStringFunc(text, hide)) // A string always encodes.
 	}
 	return value
 }
 
 func hide(match string) string {
-	if parts := private.FindStringSubmatch(match); parts != nil && parts[1] != "" {
+	if parts := private().FindStringSubmatch(match); parts != nil && parts[1] != "" {
 		return match
 	}
 	return "[redacted]"

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
@@ -260,15 +261,17 @@ func (f fields) mentionFailure() Guess[bool] {
 }
 
 // cutShort matches the errors that SDKs pass on from a handler that broke off, or whose output they then refused.
-var cutShort = regexp.MustCompile(`(?i)time[d ]*-?out|deadline|internal|unexpected|unhandled|panic|exception|` +
-	`traceback|gateway|unavailable|upstream|\b5\d\d\b|hang ?up|hung up|socket|broken pipe|\bEOF\b|ECONN|` +
-	`connection|network|fetch failed|abort|interrupt|cancell?ed|respon(d|se)|output (validation|schema)|` +
-	`structured content|server error|unknown error|went wrong|took too long|crash|out of memory|partial|` +
-	// A fault in the handler's own code.
-	`\b(type|key|index|attribute|reference|runtime|read|write|protocol)error|nonetype|has no attribute|` +
-	`cannot read propert|is not (a function|defined|iterable|valid json)|nil pointer|null ?(pointer|reference)|` +
-	// An exception whose message is hidden or empty.
-	`^(an )?error (occurred|(occurred invoking|calling tool|executing tool) \S+)\W*$`)
+var cutShort = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)time[d ]*-?out|deadline|internal|unexpected|unhandled|panic|exception|` +
+		`traceback|gateway|unavailable|upstream|\b5\d\d\b|hang ?up|hung up|socket|broken pipe|\bEOF\b|ECONN|` +
+		`connection|network|fetch failed|abort|interrupt|cancell?ed|respon(d|se)|output (validation|schema)|` +
+		`structured content|server error|unknown error|went wrong|took too long|crash|out of memory|partial|` +
+		// A fault in the handler's own code.
+		`\b(type|key|index|attribute|reference|runtime|read|write|protocol)error|nonetype|has no attribute|` +
+		`cannot read propert|is not (a function|defined|iterable|valid json)|nil pointer|null ?(pointer|reference)|` +
+		// An exception whose message is hidden or empty.
+		`^(an )?error (occurred|(occurred invoking|calling tool|executing tool) \S+)\W*$`)
+})
 
 // badArgument matches what validators say in the words of cutShort.
 var badArgument = regexp.MustCompile(`(?i)unexpected[ _]keyword|\b5\d\d (char|item|element|byte|word)`)
@@ -277,7 +280,7 @@ var badArgument = regexp.MustCompile(`(?i)unexpected[ _]keyword|\b5\d\d (char|it
 func soundsCutShort(r *mcpclient.Result) Guess[bool] {
 	const opening = 2 << 10
 	sounds := func(text string) bool {
-		return cutShort.MatchString(badArgument.ReplaceAllString(text[:min(len(text), opening)], ""))
+		return cutShort().MatchString(badArgument.ReplaceAllString(text[:min(len(text), opening)], ""))
 	}
 	return guess(sounds(string(r.Structured[:min(len(r.Structured), opening)])) ||
 		slices.ContainsFunc(r.Content, func(c mcpclient.Content) bool { return sounds(c.Text) }))

@@ -6,12 +6,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 )
 
 var (
-	patternCharacters = regexp.MustCompile(`^([\pL\pM\pN_./:*?\]\\-]|\[\^?)+$`)
+	patternCharacters = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^([\pL\pM\pN_./:*?\]\\-]|\[\^?)+$`)
+	})
 
 	// Well-formed patterns that were meant as something else: a list item without its space,
 	// a regular expression, a list in quotes, the end of a sentence.
@@ -79,7 +82,7 @@ func (r *reader) checkPattern(key, pattern string) {
 		return
 	}
 	_, err := path.Match(pattern, "")
-	if err != nil || !patternCharacters.MatchString(pattern) || misreadPattern.MatchString(pattern) {
+	if err != nil || !patternCharacters().MatchString(pattern) || misreadPattern.MatchString(pattern) {
 		r.fail(key, "expected one tool name or pattern, such as get_*, with ? for any unusual character; "+
 			"write several as [get_*, list_*]")
 	}
