@@ -52,6 +52,7 @@ func init() {
 		{Name: "tools", Arguments: phrase.TakesWords, Help: phrase.HelpTools, on: lookUp, intent: list(turn.Tools)},
 		{Name: "call", Arguments: phrase.TakesTool, Help: phrase.HelpCall, on: lookUp, intent: find(turn.Tools)},
 		{Name: "more", Help: phrase.HelpMore, on: glance, run: (*machine).more},
+		{Name: "raw", Help: phrase.HelpRaw, on: glance, run: withTurn(raw)},
 		{Name: "cancel", Help: phrase.HelpCancel, on: cancel},
 		{Name: "status", Help: phrase.HelpStatus, on: glance, run: (*machine).status},
 		{Name: "servers", Help: phrase.HelpServers, run: withTurn(browse.Servers)},
@@ -149,7 +150,15 @@ func (m *machine) more(ctx context.Context, arguments string) (turn.Step, error)
 		m.intent = turn.List{Kind: menu.Next.Kind, Text: menu.Next.Text, Earlier: menu.Picks}
 		return m.do(ctx, m.intent) // Not as a new request, which would withdraw the list even if this fails.
 	}
-	return turn.Done{}, m.turn.Reply.ShowMore(ctx, phrase.Bare(arguments) == "all")
+	var open *turn.Menu
+	if !slices.Contains(asking, m.state) {
+		open = new(m.pending.menu())
+	}
+	return m.turn.Reply.ShowMore(ctx, phrase.Bare(arguments) == "all", open)
+}
+
+func raw(ctx context.Context, t *turn.Turn, _ string) (turn.Step, error) {
+	return turn.Done{}, t.Reply.ShowRaw(ctx)
 }
 
 func (m *machine) status(ctx context.Context, _ string) (turn.Step, error) {

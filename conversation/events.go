@@ -184,6 +184,8 @@ func (m *machine) do(ctx context.Context, intent turn.Intent) (turn.Step, error)
 		return browse.List(ctx, t, intent)
 	case turn.Find:
 		return browse.Find(ctx, t, intent)
+	case turn.Open:
+		return browse.Open(ctx, t, intent)
 	case turn.Read:
 		return browse.Read(ctx, t, intent)
 	case turn.Prompt:

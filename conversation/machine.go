@@ -46,7 +46,7 @@ type event string
 const (
 	command        event = "a command"
 	lookUp         event = "a command that may only read"
-	glance         event = "/help, /status or /more"
+	glance         event = "/help, /status, /more or /raw"
 	cancel         event = "/cancel"
 	pick           event = "a number or name from the list"
 	answer         event = "an answer"
@@ -121,7 +121,7 @@ var transitions = []transition{
 	// A running call.
 	{from: []state{working}, on: writeLeaves, to: calling},
 	{from: []state{calling}, on: writeEnds, to: working},
-	{from: []state{working, calling}, on: elicitation, to: unchanged},
+	{from: append([]state{working, calling}, waiting...), on: elicitation, to: unchanged},
 }
 
 // move is the only function that changes the state. next is what is pending afterwards, if the event brings that.

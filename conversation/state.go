@@ -32,10 +32,11 @@ const (
 
 // storedState is a conversation's state between turns.
 type storedState struct {
-	Version int        `json:"version"`
-	Pending pending    `json:"pending,omitzero"`
-	Aside   []pending  `json:"aside,omitempty"`
-	More    *turn.Page `json:"more,omitempty"`
+	Version int          `json:"version"`
+	Pending pending      `json:"pending,omitzero"`
+	Aside   []pending    `json:"aside,omitempty"`
+	More    *turn.Page   `json:"more,omitempty"`
+	Results turn.Results `json:"results,omitzero"`
 
 	// Meant is the last message as "Did you mean …?" would correct it.
 	Meant *channel.Message `json:"meant,omitempty"`
@@ -147,13 +148,14 @@ func (b *Bot) begin(item *dispatch.Turn) (m *machine, err error) {
 		return nil, fmt.Errorf("decode the state: %w", err)
 	}
 	m.state, m.pending, m.turn.Reply.More = m.found.Pending.state(), m.found.Pending, m.found.More
-	m.aside, m.meant = m.found.Aside, m.found.Meant
+	m.aside, m.meant, m.turn.Reply.Results = m.found.Aside, m.found.Meant, m.found.Results
 	return m, nil
 }
 
 // current returns the state as the turn has left it so far.
 func (m *machine) current() storedState {
 	s := storedState{Pending: m.pending, Aside: m.aside, Meant: m.meant, More: m.turn.Reply.More}
+	s.Results = m.turn.Reply.Results
 	s.Pending.Overtaken = m.state == awaitingApproval && (m.pending.Overtaken || m.turn.Reply.Foreign)
 	return s
 }
@@ -164,7 +166,7 @@ func (m *machine) save(s storedState) {
 	t.Reply.Flush()
 	s.Version, s.Eliciting = stateVersion, m.eliciting
 	var encoded []byte
-	if !s.Pending.IsZero() || s.More != nil || s.Meant != nil || s.Eliciting || s.Cancelled {
+	if !s.Pending.IsZero() || s.More != nil || !s.Results.IsZero() || s.Meant != nil || s.Eliciting || s.Cancelled {
 		encoded = turn.Encode(s)
 	}
 	if !bytes.Equal(encoded, m.encoded) {

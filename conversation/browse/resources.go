@@ -101,8 +101,7 @@ func showResource(ctx context.Context, t *turn.Turn, c *action.Connection, uri s
 	if err != nil {
 		return nil, err
 	}
-	t.Reply.ShowRead(c.Server, "resource", result)
-	return turn.Done{}, nil
+	return t.Reply.ShowResource(ctx, c.Server.Name, "resource", result), nil
 }
 
 // Prompt shows a prompt.
@@ -119,6 +118,5 @@ func Prompt(ctx context.Context, t *turn.Turn, prompt turn.Prompt) (turn.Step, e
 	if err != nil {
 		return nil, err
 	}
-	t.Reply.ShowRead(c.Server, prompt.Tool, result)
-	return turn.Done{}, nil
+	return t.Reply.ShowResource(ctx, c.Server.Name, prompt.Tool, result), nil
 }

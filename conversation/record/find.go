@@ -5,27 +5,46 @@ import (
 	"slices"
 
 	"valet/internal/loose"
-	"valet/mcpclient"
 )
 
 // List is the records of a result.
 type List struct {
 	Name    string // The key that held them, such as "cards", or "".
 	Records []Record
-	Single  bool // The result is itself the one record.
+	Single  bool    // The result is itself the one record.
+	Groups  []Group // The lists that make it up, unless it is one under a key such as "items". Name is the first's.
 
 	around members // What stood beside the list, at any level.
 }
 
-// Find returns the records of a result. An error has none.
-func Find(result *mcpclient.Result) List {
-	if result == nil || result.IsError {
-		return List{}
-	}
-	return findIn(result.Structured, 0)
+// Group is a named list in an answer.
+type Group struct {
+	Name  string
+	Start int // Among the Records.
+}
+
+// About returns what the answer says beside its records, less what is only about its pages.
+func (l List) About() View {
+	about := slices.DeleteFunc(slices.Clone(l.around), func(m member) bool {
+		count, isCount := loose.Integer(m.value)
+		if echoes.has(m.name) || asides.has(m.name) && m.name != "errors" && m.name != "warnings" {
+			return true
+		}
+		isTotal := totalKeys.has(m.name) || m.name == "count"
+		return isTotal && isCount && count == int64(len(l.Records)) || !isTotal && m.isAboutPages() ||
+			!isTotal && !loose.IsSet(m.value) ||
+			string(m.value) == "true" && (m.name == "ok" || m.name == "success")
+	})
+	var v View
+	v.add(about, 0)
+	v.Fields = slices.DeleteFunc(v.Fields, func(f Field) bool { return f.Role == Clock })
+	return v
 }
 
 func findIn(value json.RawMessage, depth int) List {
+	if document, ok := loose.Document(loose.String(value)); ok { // A tool may encode its own answer.
+		value = document
+	}
 	if loose.IsList(value) {
 		return List{Records: recordsIn(value)}
 	}
@@ -33,10 +52,13 @@ func findIn(value json.RawMessage, depth int) List {
 	isRecord := all.isRecord()
 	for _, i := range all.candidates() {
 		m := all[i]
-		if isRecord && !listKeys.has(m.name) || loose.IsObject(m.value) && depth == loose.SearchDepth {
+		if isRecord && !listKeys.has(m.name) || !loose.IsList(m.value) && depth >= loose.SearchDepth {
 			continue
 		}
 		list := findIn(m.value, depth+1)
+		if listKeys.has(m.name) && loose.IsList(m.value) && isEmpty(m.value) && !isRecord {
+			list.Records = []Record{}
+		}
 		if list.Records == nil || list.Single && (isRecord || !all.onlyWraps(i)) {
 			continue
 		}
@@ -44,6 +66,9 @@ func findIn(value json.RawMessage, depth int) List {
 			list.Name = m.key
 		}
 		list.around = slices.Concat(all[:i], list.around, all[i+1:])
+		if m.holdsObjects() && !listKeys.has(m.name) {
+			list.joinSiblings()
+		}
 		return list
 	}
 	if isRecord {
@@ -52,22 +77,42 @@ func findIn(value json.RawMessage, depth int) List {
 	return List{}
 }
 
+// joinSiblings takes in the other lists of an answer that has several kinds, such as people and companies.
+func (l *List) joinSiblings() {
+	l.Groups = []Group{{l.Name, 0}}
+	l.around = slices.DeleteFunc(l.around, func(m member) bool {
+		if !m.holdsObjects() || asides.has(m.name) {
+			return false
+		}
+		more := recordsIn(m.value)
+		if more != nil {
+			l.Groups = append(l.Groups, Group{m.key, len(l.Records)})
+			l.Records = append(l.Records, more...)
+		}
+		return more != nil
+	})
+}
+
 // recordsIn returns the items of a list, if all of them are objects.
 func recordsIn(list json.RawMessage) []Record {
 	items := loose.AsList(list)
 	if len(items) == 0 || slices.ContainsFunc(items, func(item json.RawMessage) bool { return !loose.IsObject(item) }) {
 		return nil
 	}
-	records := make([]Record, len(items))
-	for i, item := range items {
-		records[i].Raw = item
+	return records(items)
+}
+
+func records(objects []json.RawMessage) []Record {
+	all := make([]Record, len(objects))
+	for i, object := range objects {
+		all[i].Raw = object
 	}
-	return records
+	return all
 }
 
 // isRecord reports whether an object is a record, and not an answer that holds some.
 func (all members) isRecord() bool {
-	if all.find(ownIDs...) >= 0 || all.find(references...) >= 0 {
+	if all.find(ownIDs...) >= 0 || all.find(references...) >= 0 || all.find("ts") >= 0 {
 		title, _ := all.opened(0).title()
 		return title != "" || !slices.ContainsFunc(all, member.holdsObjects) || all.find(bodyKeys...) >= 0
 	}
@@ -87,12 +132,14 @@ func (m member) holdsObjects() bool {
 // candidates returns the places of the members that may hold the records, likeliest first.
 func (all members) candidates() (places []int) {
 	for i, m := range all {
-		if (m.holdsObjects() || loose.IsObject(m.value)) && !asides.has(m.name) {
+		if (m.holdsObjects() || loose.IsObject(m.value) || listKeys.has(m.name)) && !asides.has(m.name) {
 			places = append(places, i)
 		}
 	}
 	rank := func(m member) int {
 		switch {
+		case isEmpty(m.value):
+			return 3
 		case listKeys.has(m.name):
 			return 0
 		case loose.IsList(m.value):

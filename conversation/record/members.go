@@ -27,7 +27,7 @@ func newMember(key string, value json.RawMessage) member {
 	if strings.ContainsFunc(key, func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') }) {
 		name = strings.ToLower(strings.Join(loose.SplitKey(key), "_"))
 	}
-	return member{key, strings.Trim(name, "_"), value}
+	return member{key, strings.Trim(name, "_$@"), value}
 }
 
 // first and last return one word of the key.
@@ -87,8 +87,9 @@ func (all members) opened(depth int) members {
 		return all
 	}
 	var flat members
+	kind := all.text("type") // As in {"type": "to_do", "to_do": {…}}.
 	for _, m := range all {
-		inner, isWrapper := m.unwrapped(len(all) == 1)
+		inner, isWrapper := m.unwrapped(len(all) == 1 || m.key == kind || m.key == "_source")
 		if !isWrapper {
 			flat = append(flat, m)
 		}
@@ -102,9 +103,9 @@ func (all members) opened(depth int) members {
 }
 
 // unwrapped returns what a member holds, if that belongs to the record itself.
-func (m member) unwrapped(alone bool) (inner members, isWrapper bool) {
+func (m member) unwrapped(wraps bool) (inner members, isWrapper bool) {
 	switch {
-	case loose.IsObject(m.value) && (alone || wrappers.has(m.name)):
+	case loose.IsObject(m.value) && (wraps || wrappers.has(m.name)):
 		return membersOf(m.value), true
 	case loose.IsList(m.value) && pairLists.has(m.name) && len(m.value) <= maxRead:
 		for _, item := range loose.AsList(m.value) {

@@ -74,14 +74,15 @@ func (all members) label() (string, []string) {
 
 // title returns what a record is called, and the keys that say so.
 func (all members) title() (string, []string) {
-	if name, keys := all.name(); name != "" {
+	isMessage := all.find("text", "message", "body") >= 0 // It is not called after its author.
+	if name, keys := all.name(); name != "" && (!isMessage || all.find("name", "title", "subject") >= 0) {
 		return name, keys
 	}
 	if heading, keys := all.firstName(headingKeys); heading != "" && !strings.Contains(heading, "\n") {
 		return heading, keys
 	}
-	if all.find("text", "message", "body") >= 0 {
-		return "", nil // A message is not called after its author.
+	if isMessage {
+		return "", nil
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(m member) bool {
 		return personWords.has(m.first()) && m.first() != m.last() // Nor is a deal called after its owner_name.

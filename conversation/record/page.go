@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"valet/internal/loose"
 	"valet/internal/toolschema"
@@ -17,7 +18,7 @@ var (
 	pagingHolders = wordsOf("page_info paging pagination response_metadata meta metadata next_page next links cursors")
 	cursorKeys    = wordsOf("next_cursor next_page_token end_cursor next_token next_page_cursor continuation_token " +
 		"next_marker after cursor offset next next_page")
-	nextLinkKeys = wordsOf("next next_page next_link @odata_next_link next_url next_page_url")
+	nextLinkKeys = wordsOf("next next_page next_link odata_next_link next_url next_page_url")
 	moreKeys     = wordsOf("has_more has_next_page has_next more has_more_results more_results")
 	lastKeys     = wordsOf("is_last is_last_page last_page")
 	totalKeys    = wordsOf("total total_count total_results total_size total_items total_records")
@@ -54,12 +55,23 @@ func (l List) NextPage(schema, arguments json.RawMessage) json.RawMessage {
 	for _, name := range p.tool.Names() {
 		p.parameters = append(p.parameters, newMember(name, loose.Quote(name)))
 	}
-	for _, way := range []func() members{p.byLink, p.byCursor, p.byLastID, p.byNumber} {
+	for _, way := range []func() members{p.byLink, p.byCursor, p.byLastRecord, p.byNumber} {
 		if changes := way(); changes != nil {
 			return p.with(changes)
 		}
 	}
 	return nil
+}
+
+func (m member) isAboutPages() bool {
+	for _, keys := range []words{
+		pagingHolders, cursorKeys, nextLinkKeys, moreKeys, lastKeys, pagesKeys, pageParameters, offsetParameters, sizeParameters,
+	} {
+		if keys.has(m.name) {
+			return true
+		}
+	}
+	return m.last() == "token" || m.last() == "cursor"
 }
 
 // paging returns the members, and those of the objects among them that are about pages.
@@ -92,7 +104,7 @@ func (p *pager) set(names words, value string) members {
 		switch field := p.tool.Property(key); {
 		case notNumber == nil && (field.Takes("integer") || field.Takes("number")) && json.Valid([]byte(value)):
 			return members{newMember(key, json.RawMessage(value))}
-		case field.TakesText():
+		case field.TakesText() && !strings.HasPrefix(field.Keyword("format").String(), "date"):
 			return members{newMember(key, loose.Quote(value))}
 		}
 	}
@@ -127,11 +139,16 @@ func (p *pager) byCursor() members {
 	return nil
 }
 
-func (p *pager) byLastID() members {
-	if string(p.said.get(moreKeys...)) != "true" || p.Records == nil {
+// byLastRecord goes on from the last record's own cursor, or from its id.
+func (p *pager) byLastRecord() members {
+	if len(p.Records) == 0 {
 		return nil
 	}
-	return p.set(words{"starting_after", "after_id"}, open(p.Records[len(p.Records)-1].Raw).text(ownIDs...))
+	last := open(p.Records[len(p.Records)-1].Raw)
+	if cursor := last.text("cursor"); cursor != "" || string(p.said.get(moreKeys...)) != "true" {
+		return p.set(cursorParameters, cursor)
+	}
+	return p.set(words{"starting_after", "after_id"}, last.text(ownIDs...))
 }
 
 // byNumber counts on in pages or in records.

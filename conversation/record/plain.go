@@ -24,12 +24,16 @@ func plain(value json.RawMessage, depth int) json.RawMessage {
 		var text strings.Builder
 		writeDocument(&text, all, 0)
 		return loose.Quote(strings.TrimSpace(text.String()))
+	case all.declares(kind) && strings.HasSuffix(kind, "_id"):
+		return nil
 	case len(all) <= 4 && all.declares(kind): // {"type": "date", "date": …}
 		return plain(all.get(kind), depth+1)
 	case all.find("date_time", "datetime", "date") >= 0 && all.within(dateParts):
 		return all.moment()
 	case all.find("start") >= 0 && all.find("end") < 0 && all.within(dateParts):
 		return plain(all.get("start"), depth+1)
+	case len(all) == 2 && all.text(quantityKeys...) != "" && all.text(unitKeys...) != "":
+		return loose.Quote(all.text(quantityKeys...) + " " + all.text(unitKeys...))
 	case all.within(valueParts) && all.find(valueKeys...) >= 0:
 		return plain(all.get(valueKeys...), depth+1)
 	}
@@ -41,7 +45,10 @@ var (
 	valueKeys = wordsOf("display_value value rendered content nodes edges data results email_address node")
 	// valueParts are all that may stand beside a value in its wrapping.
 	valueParts = append(wordsOf("id self type content_type protected link page_info total_count has_more object "+
-		"url cursor"), valueKeys...)
+		"url cursor creator last_set"), valueKeys...)
+
+	quantityKeys = wordsOf("amount value")
+	unitKeys     = wordsOf("currency currency_code unit")
 )
 
 // declares reports whether there is such a key, even with nothing in it.

@@ -13,6 +13,7 @@ type Role int
 // The roles.
 const (
 	Reference Role = iota // What people call the record by, such as 412 or ENG-12.
+	Problem               // Why something failed.
 	State
 	Date // When it happens or is due.
 	Person
@@ -30,12 +31,15 @@ const (
 const maxDetail = 160
 
 var (
-	readableID = regexp.MustCompile(`^(\d{1,7}|[A-Za-z]{1,12}[-_]?\d{1,7})$`)
-	reference  = regexp.MustCompile(`^#?\d{1,9}$|^[A-Z][A-Z0-9_-]*-[A-Z0-9]+$`)
-	uuid       = regexp.MustCompile(`^[0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}$`)
-	isoDate    = regexp.MustCompile(`^\d{4}-\d\d-\d\d($|[T ]\d)`)
-	unixTime   = regexp.MustCompile(`^[1-3]\d{9}(\d{3}|\.\d+)?$`)
-	apiAddress = regexp.MustCompile(`^https?://api[.-]|^https?://[^/]*apis\.com/|/(rest|api)/|[{}]`)
+	shortID   = regexp.MustCompile(`^\d{1,7}$`)
+	wordedID  = regexp.MustCompile(`^[A-Za-z]{1,12}[-_]?\d{1,7}$`)
+	reference = regexp.MustCompile(`^#?\d{1,9}$|^[A-Z][A-Z0-9_-]*-[A-Z0-9]+$`)
+	// opaque is a UUID, an id with its kind before it, or a long run of base64.
+	opaque = regexp.MustCompile(`^([0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}$|` +
+		`[a-z]{2,6}_?[a-zA-Z0-9]{0,6}([0-9][A-Z]|[A-Z][0-9])[a-zA-Z0-9]{8,}$|[\w+/=\n-]{120})`)
+	writtenDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d($|[T ]\d)|^[A-Z][a-z]{2}, \d\d? [A-Z][a-z]{2} \d{4} \d\d:`)
+	unixTime    = regexp.MustCompile(`^[1-3]\d{9}(\d{3}|\.\d+)?$`)
+	apiAddress  = regexp.MustCompile(`^https?://api[.-]|^https?://[^/]*apis\.com/|/(rest|api)/|[{}]`)
 )
 
 // role classifies a member whose value has been made plain.
@@ -46,21 +50,26 @@ func (m member) role() Role {
 	}
 	first, last := m.first(), m.last()
 	switch {
-	case ownIDs.has(m.name) && readableID.MatchString(text):
+	case m.name == "id" && shortID.MatchString(text):
 		return ID
-	case references.has(m.name) && reference.MatchString(text):
+	case (references.has(m.name) || m.name == "id" && strings.Contains(text, "-")) && reference.MatchString(text),
+		m.name == "key" && text != "" && len(text) <= 10 && text == strings.ToUpper(text):
 		return Reference
-	case m.isInternal(text):
+	case last == "id" && wordedID.MatchString(text):
+		return ID
+	case idWords.has(last) || opaque.MatchString(text) || m.listsIDs() || m.name == "kind" && strings.Contains(text, "#"):
 		return internal
-	case isAddress(text) && apiAddress.MatchString(text):
-		return internal
-	case isAddress(text):
+	case isAddress(text) && !apiAddress.MatchString(text):
 		return Link
-	case isoDate.MatchString(text) || unixTime.MatchString(text) && (clockWords.has(last) || dateWords.has(first)):
-		if !activityWords.has(first) && (dateWords.has(first) || dateWords.has(last)) {
+	case isAddress(text) || last == "url" && text != "":
+		return internal
+	case writtenDate.MatchString(text) || unixTime.MatchString(text) && (clockWords.has(last) || dateWords.has(first)):
+		if dateWords.has(first) || dateWords.has(last) && !activityWords.has(first) {
 			return Date
 		}
 		return Clock
+	case problemKeys.has(m.name):
+		return Problem
 	case bodyKeys.has(m.name) && m.value[0] == '"' || len(text) > maxDetail || strings.Contains(text, "\n"):
 		return Body
 	case stateWords.has(m.name) || doneWords.has(last) && isBoolean(m.value):
@@ -75,11 +84,17 @@ func (m member) role() Role {
 	return Detail
 }
 
-func (m member) isInternal(text string) bool {
-	hidden := strings.IndexAny(m.key, "_@$") == 0
-	isType := m.name == "kind" && strings.Contains(text, "#")
-	isPicture := (pictureWords.has(m.first()) || pictureWords.has(m.last())) && (isAddress(text) || text == "")
-	return hidden || isType || isPicture || internalKeys.has(m.name) || idWords.has(m.last()) || uuid.MatchString(text)
+// hasInternalKey reports whether a member is of no use to a reader, whatever it holds.
+func (m member) hasInternalKey() bool {
+	first := m.first()
+	isPicture := pictureWords.has(first) || pictureWords.has(m.last())
+	isMarked := strings.IndexAny(m.key, "_@$") == 0
+	return isMarked || isPicture || internalKeys.has(m.name) || first == "customfield" && m.value[0] != '{'
+}
+
+func (m member) listsIDs() bool {
+	items := loose.AsList(m.value[:min(len(m.value), maxRead)])
+	return len(items) > 0 && opaque.MatchString(loose.String(items[0]))
 }
 
 func isAddress(text string) bool {

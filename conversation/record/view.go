@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strconv"
+	"time"
 
 	"valet/internal/loose"
 )
@@ -11,7 +13,7 @@ import (
 // View is what a person would read of a record.
 type View struct {
 	Title  string
-	Named  bool    // Title is its name. Otherwise it repeats one of the Fields, which best stands for the record.
+	Named  bool    // Title is its name. Otherwise it is what best stands for the record, such as one of the Fields.
 	Fields []Field // In their own order, with at most one Link.
 	Hides  bool    // Something was left out that is not empty.
 }
@@ -23,16 +25,25 @@ type Field struct {
 	Value json.RawMessage
 }
 
-// crowded is the number of fields from which a zero or a "no" is not worth its line.
-const crowded = 10
+const (
+	// crowded is the number of fields from which a zero, a "no" or a group of settings is not worth its lines.
+	crowded = 10
+	// Of a crowded record, so many are shown.
+	maxDetails, maxClocks = 15, 2
+)
 
 // View leaves out API links, internal ids and wrappers.
 func (r Record) View() View {
-	v := open(r.Raw).view(0)
+	all := open(r.Raw)
+	v := all.view(0)
 	if v.Named {
 		return v
 	}
-	for _, role := range []Role{Body, Detail, Reference, Person, Date, State, Clock, ID, Link} {
+	roles := []Role{Body, Reference, Detail, Person, Date, State, ID, Clock, Link}
+	if len(v.Fields) >= crowded { // Its first detail is then no likelier than any other.
+		roles = roles[:2]
+	}
+	for _, role := range roles {
 		for _, field := range v.Fields {
 			if field.Role == role && (field.Value[0] == '"' || role == Reference || role == ID) {
 				v.Title = loose.Text(field.Value)
@@ -40,6 +51,7 @@ func (r Record) View() View {
 			}
 		}
 	}
+	v.Title = all.text(ownIDs...)
 	return v
 }
 
@@ -47,21 +59,41 @@ func (all members) view(depth int) (v View) {
 	var titleKeys []string
 	v.Title, titleKeys = all.title()
 	v.Named = v.Title != ""
+	v.add(slices.DeleteFunc(slices.Clone(all), func(m member) bool { return slices.Contains(titleKeys, m.key) }), depth)
+	return v
+}
+
+func (v *View) add(all members, depth int) {
 	for _, m := range all {
-		if slices.Contains(titleKeys, m.key) || isEmpty(m.value) {
-			continue
-		}
-		if m.value = v.readable(m.value, depth+1); isEmpty(m.value) {
-			continue
-		}
-		if role := m.role(); role == internal {
+		if !isEmpty(m.value) && m.hasInternalKey() {
 			v.Hides = true
-		} else {
+			continue
+		}
+		if m.value = v.readable(m.value, depth+1); isEmpty(m.value) || v.Named && loose.Text(m.value) == v.Title {
+			continue
+		}
+		switch role := m.role(); role {
+		case internal:
+			v.Hides = true
+		case Date, Clock:
+			v.Fields = append(v.Fields, Field{m.key, role, fromUnix(m.value)})
+		default:
 			v.Fields = append(v.Fields, Field{m.key, role, m.value})
 		}
 	}
 	v.trim()
-	return v
+}
+
+// fromUnix spells a time in seconds or milliseconds as RFC 3339 does. Any other stays as it is.
+func fromUnix(value json.RawMessage) json.RawMessage {
+	seconds, err := strconv.ParseFloat(loose.Text(value), 64)
+	if err != nil {
+		return value
+	}
+	if seconds > 1e12 {
+		seconds /= 1000
+	}
+	return loose.Quote(time.Unix(int64(seconds), 0).UTC().Format(time.RFC3339))
 }
 
 // readable returns what is worth reading of a field's value.
@@ -85,21 +117,29 @@ func (v *View) readable(value json.RawMessage, depth int) json.RawMessage {
 		return value
 	}
 	all := membersOf(value)
-	if label, _ := all.label(); label != "" && v.Named && all.standsForAnother() {
+	if name := all.mention(); name != "" {
 		v.Hides = v.Hides || len(all) > 1
-		return loose.Quote(label)
+		return loose.Quote(name)
 	}
 	inner := all.view(depth)
 	v.Hides = v.Hides || inner.Hides
 	return inner.encode()
 }
 
-// standsForAnother reports whether an object is a mention of another record, such as a user, a label or a project.
-func (all members) standsForAnother() bool {
-	return len(all) == 1 || all.find("login", "email", "email_address", "address", "self", "color") >= 0 ||
-		slices.ContainsFunc(all, func(m member) bool { return idWords.has(m.last()) })
+// mention returns the name of the other record that an object stands for, such as a user, a label or a project.
+func (all members) mention() string {
+	identifies := func(m member) bool {
+		return idWords.has(m.last()) || mentionKeys.has(m.name) || m.name == "value" && isNumber(m.value)
+	}
+	if len(all) > 1 && !slices.ContainsFunc(all, identifies) {
+		return ""
+	}
+	name, _ := all.firstName(words{"display_name"})
+	title, _ := all.opened(0).title()
+	return cmp.Or(name, title)
 }
 
+// encode returns the view as an object, or nil if it has only zeros.
 func (v View) encode() json.RawMessage {
 	var all members
 	if v.Named {
@@ -108,6 +148,9 @@ func (v View) encode() json.RawMessage {
 	for _, field := range v.Fields {
 		all = append(all, member{key: field.Key, value: field.Value})
 	}
+	if len(all) > 2 && !slices.ContainsFunc(all, func(m member) bool { return loose.IsSet(m.value) }) {
+		return nil
+	}
 	return all.encode()
 }
 
@@ -115,13 +158,32 @@ func (v View) encode() json.RawMessage {
 func (v *View) trim() {
 	link, isCrowded := v.link(), len(v.Fields) >= crowded
 	referenced := slices.ContainsFunc(v.Fields, func(f Field) bool { return f.Role == Reference })
-	before := len(v.Fields)
-	v.Fields = slices.DeleteFunc(v.Fields, func(f Field) bool {
-		return f.Role == Link && f.Key != link || f.Role == ID && referenced ||
-			isCrowded && f.Role == Detail && !loose.IsSet(f.Value)
+	before, kept := len(v.Fields), map[Role]int{}
+	var clocks []string
+	v.Fields = slices.DeleteFunc(v.Fields, func(f Field) (needless bool) {
+		switch f.Role {
+		case Link:
+			needless = f.Key != link
+		case ID:
+			needless = referenced
+		case Clock:
+			needless = isCrowded && len(clocks) == maxClocks || slices.Contains(clocks, string(f.Value))
+			if !needless {
+				clocks = append(clocks, string(f.Value))
+			}
+		case Detail, Amount:
+			needless = isCrowded && (kept[f.Role] == maxDetails || !loose.IsSet(f.Value) || loose.IsObject(f.Value))
+		}
+		if !needless {
+			kept[f.Role]++
+		}
+		return needless
 	})
 	v.Hides = v.Hides || len(v.Fields) < before
 }
+
+// IsOwnLink reports whether a field leads to the record's own page, and so needs no label.
+func (f Field) IsOwnLink() bool { return f.Role == Link && linkKeys.has(newMember(f.Key, nil).name) }
 
 // link returns the key of the link that most likely leads to the record's own page.
 func (v *View) link() (key string) {
@@ -130,7 +192,10 @@ func (v *View) link() (key string) {
 		if field.Role != Link {
 			continue
 		}
-		rank := cmp.Or(slices.Index(linkKeys, newMember(field.Key, nil).name)+1, len(linkKeys)+1) - 1
+		rank := slices.Index(linkKeys, newMember(field.Key, nil).name)
+		if rank < 0 {
+			rank = len(linkKeys)
+		}
 		if rank < best {
 			best, key = rank, field.Key
 		}

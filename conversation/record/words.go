@@ -20,8 +20,10 @@ var (
 	// asides are lists that come with an answer, and are not it.
 	asides = wordsOf("errors warnings included columns links headers facets aggregations default_reminders " +
 		"sort sorts filters")
+	// echoes repeat the request, or say how it was served.
+	echoes = wordsOf("query applied_filters time_zone access_role took search_duration elapsed")
 	// wrappers hold a record's own fields.
-	wrappers = wordsOf("node fields properties attributes source_fields payload snippet cell_values")
+	wrappers = wordsOf("node fields properties attributes payload snippet cell_values commit message")
 	// pairLists hold them as a list of names and values.
 	pairLists   = wordsOf("headers custom_fields column_values fields properties attributes")
 	mailHeaders = wordsOf("subject from to cc date")
@@ -35,32 +37,36 @@ var (
 	// headingKeys say what a record is about, and its own words follow them.
 	headingKeys = wordsOf("summary headline dealname content filename path")
 	bodyKeys    = wordsOf("text message body content description notes note comment snippet body_preview preview " +
-		"excerpt details summary desc")
+		"excerpt details summary desc rich_text")
+	// mentionKeys show, as an id does, that an object stands for a record of its own.
+	mentionKeys = wordsOf("login email email_address address self color key")
 )
 
 // What a field is, by its whole key.
 var (
-	ownIDs     = wordsOf("id gid uuid guid sha")
-	references = wordsOf("identifier short_id key number iid")
+	ownIDs      = wordsOf("id gid uuid guid sha")
+	references  = wordsOf("identifier short_id key number iid")
+	problemKeys = wordsOf("error errors error_message warning warnings reason failure")
 	// linkKeys are best first.
 	linkKeys = wordsOf("html_url web_url permalink permalink_url html_link web_link web_view_link webui " +
 		"hosted_invoice_url short_url url link")
 	internalKeys = wordsOf("object self expand typename resource_type resource_subtype etag cursor score " +
 		"permissions relationships links blocks sort_order child_order day_order order position livemode " +
-		"author_association sequence reminders size_estimate internal_date operations changelog schema")
+		"author_association sequence reminders size_estimate internal_date operations changelog schema " +
+		"parts mime_type workratio aggregateprogress")
 )
 
 // What a field is, by a word of its key.
 var (
 	idWords       = wordsOf("id ids gid uuid guid sha uid oid etag hash checksum fingerprint")
-	pictureWords  = wordsOf("avatar gravatar icon color colour thumbnail cover photo image")
+	pictureWords  = wordsOf("avatar gravatar icon thumbnail")
 	stateWords    = wordsOf("state status stage priority level severity dealstage lifecyclestage")
 	doneWords     = wordsOf("done completed checked closed resolved archived draft unread merged paid")
-	personWords   = wordsOf("assignee assignees assigned owner from sender author user username organizer lead")
+	personWords   = wordsOf("assignee assignees assigned owner from sender author user username organizer lead creator")
 	dateWords     = wordsOf("due duedate start starts end ends deadline date when scheduled closedate remind")
 	clockWords    = wordsOf("at on time timestamp ts date datetime created updated modified edited seen")
 	activityWords = wordsOf("created updated modified edited last first createdate lastmodifieddate creation " +
-		"fetched synced added")
+		"fetched synced added complete completed resolution")
 	amountWords = wordsOf("amount total price balance cost")
 	tagWords    = wordsOf("labels tags categories")
 )

@@ -2,9 +2,6 @@ package render
 
 import (
 	"bytes"
-	"encoding/binary"
-	"encoding/json"
-	"errors"
 	"iter"
 	"strings"
 
@@ -21,70 +18,39 @@ const (
 	maxDocument = 32 << 20
 )
 
+// recordsInPage is the most records that one message lists.
+const recordsInPage = 20
+
 // Body is what a result says. It is rendered only as far as it is read.
-type Body struct{ parts []part }
-
-// part holds a result's text or its JSON as it came, since a copy could take megabytes.
-type part struct {
-	format   format
-	markdown string
-	json     []byte
-	laidOut  iter.Seq[line]
+type Body struct {
+	parts   []iter.Seq[line]
+	size    int // Of what the parts are made from, in bytes.
+	records int // How many it lists.
+	hides   bool
 }
-
-func (p part) size() int { return len(p.markdown) + len(p.json) }
-
-type format byte
-
-// The formats. Their numbers are stored.
-const (
-	foreignMarkdown format = iota
-	foreignJSON
-	foreignSpans // A channel.Text as JSON, already safe.
-	ownSpans     // The same, but not quoted.
-	laidOut      // Never stored.
-)
 
 // TextBody holds the bot's own text, to be paged like a result but not quoted.
-func TextBody(text channel.Text) Body {
-	var b Body
-	b.addSpans(ownSpans, text)
-	return b
-}
+func TextBody(text channel.Text) Body { return Body{parts: []iter.Seq[line]{textLines(text, false)}} }
 
-func (b *Body) addSpans(format format, text channel.Text) {
-	if len(text) > 0 {
-		data, _ := json.Marshal(text) // Strings and numbers always encode.
-		b.parts = append(b.parts, part{format: format, json: data})
-	}
-}
-
-func (p part) lines() iter.Seq[line] {
-	switch p.format {
-	case laidOut:
-		return p.laidOut
-	case foreignMarkdown:
-		return markdownLines(chunks(p.markdown), true)
-	case foreignJSON:
-		return jsonLines(p.json, nil)
-	}
+func textLines(text channel.Text, foreign bool) iter.Seq[line] {
 	return func(yield func(line) bool) {
-		var text channel.Text
-		_ = json.Unmarshal(p.json, &text) // Written by addSpans.
 		for _, words := range splitLines(text) {
 			indented := len(words) > 0 && strings.HasPrefix(words[0].Text, " ")
-			if !yield(line{words, !indented, p.format == foreignSpans}) {
+			if !yield(line{text: words, starts: !indented, foreign: foreign}) {
 				return
 			}
 		}
 	}
 }
 
+// Hides reports whether the body leaves out fields of the one record that it shows.
+func (b Body) Hides() bool { return b.hides }
+
 // lines yields all parts, with one blank line between them and none at either end.
 func (b Body) lines(yield func(line) bool) {
 	begun, gap := false, false
 	for _, p := range b.parts {
-		for l := range p.lines() {
+		for l := range p {
 			if len(l.text) == 0 {
 				gap = true
 				continue
@@ -99,10 +65,10 @@ func (b Body) lines(yield func(line) bool) {
 }
 
 // Empty reports whether there is nothing to show.
-func (b Body) Empty() bool { return !b.longerThan(0) }
+func (b Body) Empty() bool { return b.records == 0 && !b.longerThan(0) }
 
 // VeryLong reports whether the body has so many pages that a document is worth offering.
-func (b Body) VeryLong() bool { return b.longerThan(veryLong) }
+func (b Body) VeryLong() bool { return b.records > 5*recordsInPage || b.longerThan(veryLong) }
 
 func (b Body) longerThan(size int) bool {
 	for l := range b.lines {
@@ -114,27 +80,34 @@ func (b Body) longerThan(size int) bool {
 	return false
 }
 
-// Page renders page n, counted from 0, and reports whether another follows. Past the end it is empty.
-func (b Body) Page(n int) (text channel.Text, more bool) {
+// Page is one message of a Body.
+type Page struct {
+	Text    channel.Text
+	More    bool // Another follows.
+	Records int  // How many have been listed up to its end.
+}
+
+// Page renders page n, counted from 0. Past the end it is empty.
+func (b Body) Page(n int) Page {
 	var page []line
-	size := 0
+	size, listed := 0, 0 // Of this page, and on those before.
 	for l := range wrapped(b.lines) {
 		page = append(page, l)
-		for size += l.size(); size > maxPage && len(page) > 1; n-- {
+		for size += l.size(); (size > maxPage || l.record > listed+recordsInPage) && len(page) > 1; n-- {
 			end := pageEnd(page)
-			if n == 0 {
-				return join(page[:end]), true
-			}
 			for _, passed := range page[:end] {
-				size -= passed.size()
+				size, listed = size-passed.size(), max(listed, passed.record)
+			}
+			if n == 0 {
+				return Page{join(page[:end]), true, listed}
 			}
 			page = page[end:]
 		}
 	}
 	if n != 0 {
-		return nil, false
+		return Page{}
 	}
-	return join(page), false
+	return Page{Text: join(page), Records: b.records}
 }
 
 // pageEnd says where to end a page that its last line overfills: before an item, if that leaves enough.
@@ -152,7 +125,7 @@ func pageEnd(page []line) int {
 // Document renders the whole body as a text file.
 func (b Body) Document(name string) channel.File {
 	var document bytes.Buffer
-	document.Grow(b.size())
+	document.Grow(b.size)
 	for l := range b.lines {
 		if document.Len()+l.size() > maxDocument {
 			document.WriteString(phrase.DocumentCut.String() + "\n")
@@ -165,42 +138,4 @@ func (b Body) Document(name string) channel.File {
 	}
 	name = strings.TrimSuffix(fileName(name, "result"), ".txt") + ".txt"
 	return channel.File{MIME: "text/plain", Name: name, Data: document.Bytes()}
-}
-
-func (b Body) size() (size int) {
-	for _, p := range b.parts {
-		size += p.size()
-	}
-	return size
-}
-
-// MarshalBinary stores the body unrendered: each part's format, length and bytes.
-func (b Body) MarshalBinary() ([]byte, error) {
-	data := make([]byte, 0, b.size()+len(b.parts)*(1+binary.MaxVarintLen32))
-	for _, p := range b.parts {
-		data = binary.AppendUvarint(append(data, byte(p.format)), uint64(p.size()))
-		data = append(append(data, p.markdown...), p.json...)
-	}
-	return data, nil
-}
-
-// UnmarshalBinary reads what MarshalBinary wrote.
-func (b *Body) UnmarshalBinary(data []byte) error {
-	var parts []part
-	for len(data) > 0 {
-		size, width := binary.Uvarint(data[1:])
-		if format(data[0]) > ownSpans || width <= 0 || size > uint64(len(data)-1-width) {
-			return errors.New("the stored result is damaged")
-		}
-		end := 1 + width + int(size)
-		p := part{format: format(data[0])}
-		if p.format == foreignMarkdown {
-			p.markdown = string(data[1+width : end])
-		} else {
-			p.json = bytes.Clone(data[1+width : end])
-		}
-		parts, data = append(parts, p), data[end:]
-	}
-	b.parts = parts
-	return nil
 }

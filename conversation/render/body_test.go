@@ -33,16 +33,16 @@ func TestPagesAndDocumentHoldEverythingOnce(t *testing.T) {
 	numbers := regexp.MustCompile(`n\d+n`)
 	for _, shape := range longResults {
 		original, items := long(shape.head, shape.item, shape.tail, 3*chunkSize)
-		stored, _ := bodyOf(original).MarshalBinary()
-		var body Body
-		if err := body.UnmarshalBinary(stored); err != nil || !body.VeryLong() {
+		stored := Whole(textResult(original), nil).Encode()
+		body, err := DecodeBody(stored)
+		if err != nil || !body.VeryLong() {
 			t.Fatalf("%s: %v, very long: %v", shape.name, err, body.VeryLong())
 		}
 		var pages []string
 		for n, more := 0, true; more; n++ {
-			var text channel.Text
-			text, more = body.Page(n)
-			page := text.String()
+			p := body.Page(n)
+			page := p.Text.String()
+			more = p.More
 			if len(page) > maxPage || more && len(page) < minPage-100 {
 				t.Errorf("%s: page %d has %d bytes", shape.name, n, len(page))
 			}
@@ -62,7 +62,7 @@ func TestPagesAndDocumentHoldEverythingOnce(t *testing.T) {
 				t.Errorf("%s: %d of %d items", shape.name, len(found), items)
 			}
 		}
-		if new(Body).UnmarshalBinary(stored[:len(stored)-1]) == nil {
+		if _, err := DecodeBody(stored[:len(stored)-1]); err == nil {
 			t.Error("a truncated body was read")
 		}
 	}
@@ -70,12 +70,12 @@ func TestPagesAndDocumentHoldEverythingOnce(t *testing.T) {
 
 func TestOwnTextKeepsItsStylesAndIsNotQuoted(t *testing.T) {
 	body := TextBody(channel.Text{}.Add(channel.Bold, "Tools").Add(channel.Plain, strings.Repeat("\nadd_note", 400)))
-	first, more := body.Page(0)
+	first, more := body.Page(0).Text, body.Page(0).More
 	if !more || !strings.HasPrefix(channel.WhatsAppMarkup(first), "*Tools*\nadd_note") {
 		t.Errorf("got %.30q, %v", first, more)
 	}
-	if past, more := body.Page(2); past != nil || more || body.VeryLong() {
-		t.Errorf("past the end: %q, %v", past, more)
+	if past := body.Page(2); past.Text != nil || past.More || body.VeryLong() {
+		t.Errorf("past the end: %+v", past)
 	}
 }
 

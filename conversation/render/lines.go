@@ -15,6 +15,7 @@ type line struct {
 	text    channel.Text
 	starts  bool // It starts an item or a paragraph: a good place for a page to begin.
 	foreign bool // It is shown quoted.
+	record  int  // If it starts a record of a list: which, counted from 1.
 }
 
 func plain(words string) channel.Text { return channel.Text(nil).Add(channel.Plain, words) }
@@ -40,7 +41,19 @@ func wrapped(lines iter.Seq[line]) iter.Seq[line] {
 				pieces = channel.Split(linked, maxLine, func(s string) int { return len(s) })
 			}
 			for i, piece := range pieces {
-				if !yield(line{piece, l.starts && i == 0, l.foreign}) {
+				if !yield(line{piece, l.starts && i == 0, l.foreign, l.record}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func concat(parts ...iter.Seq[line]) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		for _, part := range parts {
+			for l := range part {
+				if !yield(l) {
 					return
 				}
 			}

@@ -38,8 +38,8 @@ func TestOrdinaryLinksArriveUnchanged(t *testing.T) {
 			if strings.Contains(link, "&reg;") && strings.Contains(format, "](") {
 				continue // There it is an entity, by Markdown's own rules.
 			}
-			page, _ := bodyOf(fmt.Sprintf(format, link)).Page(0)
-			if rest, _ := bodyOf(fmt.Sprintf(format, link)).Page(1); rest != nil {
+			page := bodyOf(fmt.Sprintf(format, link)).Page(0).Text
+			if rest := bodyOf(fmt.Sprintf(format, link)).Page(1).Text; rest != nil {
 				page = append(page, rest...)
 			}
 			shown = append(shown, page)

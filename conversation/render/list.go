@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"valet/channel"
@@ -37,10 +36,27 @@ func RecordLine(r record.Record, zone Zone) string {
 
 // Records lists records, quoted, in one or two lines each. They are numbered from first or, if that is 0, bulleted.
 func Records(records []record.Record, first int, zone Zone) channel.Text {
-	return join(slices.Collect(listLines(records, first, zone)))
+	return join(slices.Collect(listLines(record.List{Records: records}, first, zone)))
 }
 
-func listLines(records []record.Record, first int, zone Zone) iter.Seq[line] {
+func listLines(list record.List, first int, zone Zone) iter.Seq[line] {
+	if list.Groups == nil {
+		return groupLines(list.Records, 0, first, zone)
+	}
+	var parts []iter.Seq[line]
+	for i, group := range list.Groups {
+		end := len(list.Records)
+		if i+1 < len(list.Groups) {
+			end = list.Groups[i+1].Start
+		}
+		heading := line{text: plain(keyLabel(group.Name) + ":"), starts: true, foreign: true}
+		parts = append(parts, slices.Values([]line{heading}), groupLines(list.Records[group.Start:end], group.Start, first, zone))
+	}
+	return concat(parts...)
+}
+
+// groupLines lists records of one kind, which come after so many others.
+func groupLines(records []record.Record, after, first int, zone Zone) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		var views []record.View
 		for _, r := range records[:min(len(records), compared)] {
@@ -50,7 +66,7 @@ func listLines(records []record.Record, first int, zone Zone) iter.Seq[line] {
 		for i, r := range records {
 			marker := "• "
 			if first > 0 {
-				marker = strconv.Itoa(first+i) + ". "
+				marker = strconv.Itoa(first+after+i) + ". "
 			}
 			var view record.View
 			if i < len(views) {
@@ -59,7 +75,7 @@ func listLines(records []record.Record, first int, zone Zone) iter.Seq[line] {
 				view = r.View()
 			}
 			head, below := l.lines(view)
-			if !yield(line{text: addLinked(plain(marker), channel.Plain, head), starts: true, foreign: true}) ||
+			if !yield(line{addLinked(plain(marker), channel.Plain, head), true, true, after + i + 1}) ||
 				below != "" && !yield(line{text: addLinked(plain(deeper("")), channel.Plain, below), foreign: true}) {
 				return
 			}
@@ -72,12 +88,15 @@ type lister struct {
 	zone Zone
 	// telling holds the keys whose values differ between the records.
 	telling map[string]bool
+	// namesakes says that two of them have the same title.
+	namesakes bool
 }
 
 func newLister(views []record.View, zone Zone) lister {
-	l := lister{zone, map[string]bool{}}
+	l := lister{zone: zone, telling: map[string]bool{}}
 	values, counts := map[string]string{}, map[string]int{}
-	for _, view := range views {
+	for i, view := range views {
+		l.namesakes = l.namesakes || slices.ContainsFunc(views[:i], func(v record.View) bool { return v.Title == view.Title })
 		for _, field := range view.Fields {
 			if counts[field.Key]++; counts[field.Key] == 1 {
 				values[field.Key] = string(field.Value)
@@ -111,16 +130,21 @@ func (l lister) isExcerpt(field record.Field) bool {
 // summary returns a record's title, and the few facts that best tell it apart.
 func (l lister) summary(view record.View) (title string, facts []string) {
 	fields := slices.Clone(view.Fields)
-	slices.SortStableFunc(fields, func(a, b record.Field) int { return cmp.Compare(a.Role, b.Role) })
-	title = Line(l.value("", view.Title), maxRecordTitle)
+	slices.SortStableFunc(fields, func(a, b record.Field) int { return cmp.Compare(rank(a), rank(b)) })
+	title = Line(l.zone.inProse(l.zone.brief(view.Title)), maxRecordTitle)
 	var shown [record.Link + 1]int
 	for _, field := range fields {
 		limit, telling := 1, l.telling[field.Key] || len(fields) <= few
 		switch field.Role {
 		case record.Reference, record.State:
 			limit, telling = 2, telling || shown[field.Role] == 0
+		case record.Problem, record.Date:
+			telling = true
 		case record.Detail, record.Amount:
-			limit = maxFacts
+			limit, telling = maxFacts, telling && (!loose.IsObject(field.Value) || len(fields) <= few)
+		case record.ID: // A bare number says nothing to a reader, unless nothing else tells two records apart.
+			_, isNumber := loose.Integer(field.Value)
+			telling = strings.EqualFold(field.Key, "id") && (!isNumber || facts == nil && l.namesakes)
 		case record.Clock:
 			telling = telling && shown[record.Date] == 0 && len(facts) < few
 		case record.Body, record.Link:
@@ -130,7 +154,7 @@ func (l lister) summary(view record.View) (title string, facts []string) {
 		if !telling || isTitle || shown[field.Role] == limit || len(facts) == maxFacts {
 			continue
 		}
-		if fact := l.fact(field); fact != "" && fact != title && !slices.Contains(facts, fact) {
+		if fact := l.fact(field); fact != "" && fact != title && !repeats(facts, field) {
 			facts = append(facts, fact)
 			shown[field.Role]++
 		}
@@ -139,6 +163,19 @@ func (l lister) summary(view record.View) (title string, facts []string) {
 		title = "…"
 	}
 	return title, facts
+}
+
+// repeats reports whether a field's text is among the facts already, as when one person wrote and edited a record.
+func repeats(facts []string, field record.Field) bool {
+	return slices.Contains(facts, loose.String(field.Value))
+}
+
+// rank orders fields by role. It puts a status before a priority, and a start or a due date before any other.
+func rank(field record.Field) int {
+	if key := strings.ToLower(field.Key); strings.HasPrefix(key, "sta") || strings.HasPrefix(key, "due") {
+		return 2 * int(field.Role)
+	}
+	return 2*int(field.Role) + 1
 }
 
 // fact words a field, with its label unless the value speaks for itself.
@@ -151,7 +188,7 @@ func (l lister) fact(field record.Field) string {
 	case string(field.Value) == "false":
 		return ""
 	case isScalar:
-		words = l.value(label, words)
+		words = l.zone.brief(words)
 	default:
 		words = newReader(field.Value, l.zone).summary(label, 4*maxFact, 0)
 	}
@@ -172,22 +209,9 @@ func unlabelled(role record.Role, label string) bool {
 	case record.Reference, record.State, record.Person, record.Tags, record.ID:
 		return true
 	case record.Date, record.Clock:
-		return slices.Contains([]string{"Start", "Start time", "Date", "Time", "Timestamp", "Ts"}, label)
+		return slices.Contains([]string{"Start", "Starts", "Start time", "Date", "Time", "Timestamp", "Ts"}, label)
 	}
 	return false
-}
-
-// value shortens a date or a time, and leaves any other text alone.
-func (l lister) value(label, words string) string {
-	if shown, ok := l.zone.time(label, words, false); ok {
-		return shown
-	}
-	if len(words) == len(time.DateOnly) {
-		if day, err := time.Parse(time.DateOnly, words); err == nil {
-			return day.Format(dayLayout)
-		}
-	}
-	return words
 }
 
 func joinFacts(facts []string) string {

@@ -48,8 +48,9 @@ func jsonLines(data []byte, zone Zone) iter.Seq[line] {
 
 type outline struct {
 	*reader
-	yield  func(line) bool
-	labels map[string]string // By key: records repeat theirs.
+	yield   func(line) bool
+	labels  map[string]string // By key: records repeat theirs.
+	bullets bool              // Numbers would be taken for those that can be picked.
 	// waiting are the headings and list markers that are shown only if something comes under them.
 	waiting []heading
 }
@@ -151,7 +152,7 @@ func (o *outline) list(at place) error {
 	_, err := o.ReadToken()
 	for n := 1; err == nil && o.more(); n++ {
 		marker, outer := "• ", len(o.waiting)
-		if o.PeekKind() == '{' && !at.inList {
+		if o.PeekKind() == '{' && !at.inList && !o.bullets {
 			marker = strconv.Itoa(n) + ". "
 		}
 		o.waiting = append(o.waiting, heading{at.indent, marker, true})
@@ -236,7 +237,7 @@ func (o *outline) emit(indent string, foreign channel.Text, starts bool) error {
 		if h.marker {
 			continue
 		}
-		if !o.yield(line{plain(markers), starts, true}) {
+		if !o.yield(line{text: plain(markers), starts: starts, foreign: true}) {
 			return errEnough
 		}
 		markers, starts = "", false
@@ -245,7 +246,7 @@ func (o *outline) emit(indent string, foreign channel.Text, starts bool) error {
 	if markers != "" {
 		indent = markers
 	}
-	if !o.yield(line{append(plain(indent), safeLine(foreign)...), starts, true}) {
+	if !o.yield(line{text: append(plain(indent), safeLine(foreign)...), starts: starts, foreign: true}) {
 		return errEnough
 	}
 	return nil

@@ -15,14 +15,17 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
+func textResult(text string) *mcpclient.Result {
+	return &mcpclient.Result{Content: []mcpclient.Content{{Type: "text", Text: text}}}
+}
+
 func bodyOf(text string) Body {
-	body, _ := Result(&mcpclient.Result{Content: []mcpclient.Content{{Type: "text", Text: text}}})
+	body, _ := Result(textResult(text), 1, nil)
 	return body
 }
 
 func firstPage(body Body) string {
-	page, _ := body.Page(0)
-	return page.String()
+	return body.Page(0).Text.String()
 }
 
 func expect(t *testing.T, input, got, want string) {
@@ -38,7 +41,7 @@ func TestResultsAsWhatsAppGetsThem(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		page, _ := bodyOf(string(source)).Page(0)
+		page := Whole(textResult(string(source)), nil).Page(0).Text
 		got, golden := channel.WhatsAppMarkup(page)+"\n", filepath.Join("testdata", name+".golden")
 		if *update {
 			if err := os.WriteFile(golden, []byte(got), 0o600); err != nil {
@@ -128,13 +131,14 @@ func TestSmallResults(t *testing.T) {
 
 func TestFilesLinksAndUnknownContent(t *testing.T) {
 	data := []byte{1}
-	body, files := Result(&mcpclient.Result{Content: []mcpclient.Content{
+	result := &mcpclient.Result{Content: []mcpclient.Content{
 		{Type: "image", MIME: "image/png", Data: data},
 		{Type: "resource", URI: "file:///../deck.pdf", MIME: "bad\r\ntype", Data: data},
 		{Type: "hologram"},
 		{Type: "resource_link", Name: "Deck", URI: "crm://decks/1"},
 		{Type: "text", Text: "Here."},
-	}})
+	}}
+	body, files := Whole(result, nil), Files(result)
 	expect(t, "content", firstPage(body), "> Here.\n> \n> (A part of type “hologram” cannot be shown here.)\n> • Deck\n>    /read crm://decks/1")
 	want := []channel.File{{MIME: "image/png", Name: "image.png", Data: data}, {MIME: "application/octet-stream", Name: "deck.pdf", Data: data}}
 	if !reflect.DeepEqual(files, want) {

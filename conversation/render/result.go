@@ -2,73 +2,112 @@ package render
 
 import (
 	"cmp"
-	"errors"
-	"io"
+	"encoding/json"
 	"mime"
 	"path"
+	"slices"
 	"strings"
 
 	"valet/channel"
 	"valet/conversation/phrase"
+	"valet/conversation/record"
+	"valet/internal/loose"
 	"valet/mcpclient"
 )
 
 const (
 	maxFileName = 80
-	// notesInPart keeps a long list of links from being laid out, or decoded for a page, all at once.
-	notesInPart = 200
+	// maxViewed is the size in bytes up to which one record is cut down to what a person would read.
+	maxViewed = 256 << 10
+	// maxShownWhole is the size up to which an answer with no name, such as a write's, is shown whole.
+	maxShownWhole = 600
 )
 
-// Result splits a result into what it says and the files that it carries.
-func Result(r *mcpclient.Result) (Body, []channel.File) {
-	var (
-		body  Body
-		files []channel.File
-		notes []line // Of links, and of what cannot be shown.
-		noted Body   // Those so far, which follow the rest.
-	)
+// Result lays out what a person would read of a result, and returns its records.
+// A list is numbered from first or, if that is 0, bulleted.
+func Result(r *mcpclient.Result, first int, zone Zone) (Body, record.List) {
+	parts, list := record.Split(r)
+	var body Body
+	for _, p := range parts {
+		if p.Records {
+			body.addRecords(p.JSON, list, first, zone)
+		} else {
+			body.addPassage(p.Passage, zone)
+		}
+	}
+	body.addNotes(r)
+	return body, list
+}
+
+// Whole lays out all of a result.
+func Whole(r *mcpclient.Result, zone Zone) Body {
+	parts, _ := record.Split(&mcpclient.Result{Content: r.Content, IsError: true})
+	var body Body
+	for _, p := range parts {
+		body.addPassage(p.Passage, zone)
+	}
+	body.addPassage(loose.Passage{JSON: r.Structured}, zone)
+	body.addNotes(r)
+	return body
+}
+
+// Files returns the files that a result carries.
+func Files(r *mcpclient.Result) (files []channel.File) {
 	for _, content := range r.Content {
-		switch content.Type {
-		case "text", "image", "audio", "resource":
-			body.addText(content.Text)
-			if len(content.Data) > 0 {
-				files = append(files, file(content))
+		if len(content.Data) > 0 {
+			files = append(files, file(content))
+		}
+	}
+	return files
+}
+
+func (b *Body) addPassage(p loose.Passage, zone Zone) {
+	if len(p.JSON) > 0 {
+		b.parts = append(b.parts, jsonLines(p.JSON, zone))
+	} else if p.Text != "" {
+		b.parts = append(b.parts, zone.inLines(markdownLines(chunks(p.Text), true)))
+	}
+	b.size += len(p.JSON) + len(p.Text)
+}
+
+func (b *Body) addRecords(whole json.RawMessage, list record.List, first int, zone Zone) {
+	about := viewLines(list.About(), zone)
+	switch {
+	case list.Single:
+		view := list.Records[0].View()
+		if len(whole) > maxViewed || !view.Named && len(whole) <= maxShownWhole {
+			b.addPassage(loose.Passage{JSON: whole}, zone)
+			return
+		}
+		b.parts, b.hides = append(b.parts, concat(about, viewLines(view, zone))), view.Hides
+	case len(list.Records) == 0:
+		empty := line{text: phrase.ListIsEmpty.Spans(), foreign: true}
+		b.parts = append(b.parts, concat(about, slices.Values([]line{empty})))
+	default:
+		b.parts = append(b.parts, concat(about, listLines(list, first, zone)))
+		b.records = len(list.Records)
+	}
+}
+
+// addNotes adds a result's links, and says what cannot be shown.
+func (b *Body) addNotes(r *mcpclient.Result) {
+	b.parts = append(b.parts, func(yield func(line) bool) {
+		for _, content := range r.Content {
+			var notes []line
+			switch content.Type {
+			case "text", "image", "audio", "resource":
+			case "resource_link":
+				notes = resourceLink(content)
+			default:
+				notes = []line{{text: phrase.PartNotShown(Line(content.Type, maxLabel)).Spans()}}
 			}
-		case "resource_link":
-			notes = append(notes, resourceLink(content)...)
-		default:
-			notes = append(notes, line{text: phrase.PartNotShown(Line(content.Type, maxLabel)).Spans()})
-			body.addText(content.Text)
+			for i, note := range notes {
+				if note.starts, note.foreign = i == 0, true; !yield(note) {
+					return
+				}
+			}
 		}
-		if len(notes) >= notesInPart {
-			noted.addSpans(foreignSpans, join(notes))
-			notes = notes[:0]
-		}
-	}
-	noted.addSpans(foreignSpans, join(notes))
-	if len(r.Structured) > 0 {
-		body.parts = append(body.parts, part{format: foreignJSON, json: r.Structured})
-	}
-	body.parts = append(body.parts, noted.parts...)
-	return body, files
-}
-
-func (b *Body) addText(text string) {
-	if startsAsJSON(text) {
-		b.parts = append(b.parts, part{format: foreignJSON, json: []byte(text)})
-	} else if text != "" {
-		b.parts = append(b.parts, part{format: foreignMarkdown, markdown: text})
-	}
-}
-
-// startsAsJSON reports whether the first chunk of text is an object or array, or the start of one.
-func startsAsJSON(text string) bool {
-	text = strings.TrimSpace(text)
-	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
-		return false
-	}
-	value, err := newReader([]byte(text[:min(len(text), chunkSize)]), nil).ReadValue()
-	return len(value) == len(text) || len(text) > chunkSize && errors.Is(err, io.ErrUnexpectedEOF)
+	})
 }
 
 func resourceLink(link mcpclient.Content) []line {

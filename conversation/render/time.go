@@ -1,10 +1,13 @@
 package render
 
 import (
+	"iter"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"valet/channel"
 )
 
 // Zone returns the user's time zone, or nil if that is unknown. It is called only when there is a time to show,
@@ -25,6 +28,8 @@ var (
 	mailLayouts = []string{"Mon, 2 Jan 2006 15:04:05 -0700", "Mon, 2 Jan 2006 15:04:05 -0700 (MST)",
 		"Mon, 2 Jan 2006 15:04:05 GMT"}
 
+	timeInProse = regexp.MustCompile(`(^|[ (])\d{4}-\d\d-\d\dT\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)\b`)
+
 	timeLabel = regexp.MustCompile(`(?i)timestamp$|^(ts|created|updated|date)$|^(due|start|end) (date|time)$|` +
 		`^date (created|updated)$|\b(created|updated|modified|edited|deleted|expires|sent|received) (at|time)$`)
 )
@@ -43,6 +48,49 @@ func (z Zone) number(label, digits string) string {
 		return digits + " (" + shown + ")"
 	}
 	return digits
+}
+
+// brief words a date, or a time to the minute, and leaves any other text alone.
+func (z Zone) brief(words string) string {
+	if shown, ok := z.time("", words, false); ok {
+		return shown
+	}
+	if len(words) == len(time.DateOnly) {
+		if day, err := time.Parse(time.DateOnly, words); err == nil {
+			return day.Format(dayLayout)
+		}
+	}
+	return words
+}
+
+// inProse rewrites the times that stand as words of their own in a text, if the user's zone is known.
+func (z Zone) inProse(words string) string {
+	if z == nil || !strings.Contains(words, ":") || !strings.Contains(words, "T") {
+		return words
+	}
+	return timeInProse.ReplaceAllStringFunc(words, func(found string) string {
+		stamp := strings.TrimLeft(found, " (")
+		if z() == nil {
+			return found
+		}
+		return found[:len(found)-len(stamp)] + z.text("", stamp)
+	})
+}
+
+// inLines is inProse for all but the links and code in some lines.
+func (z Zone) inLines(lines iter.Seq[line]) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		for l := range lines {
+			for i, span := range l.text {
+				if span.Style != channel.Link && span.Style != channel.Code && span.Style != channel.Block {
+					l.text[i].Text = z.inProse(span.Text)
+				}
+			}
+			if !yield(l) {
+				return
+			}
+		}
+	}
 }
 
 // time words a moment: in the user's zone or, if that is unknown, with its own offset. One with no offset stays as it is.

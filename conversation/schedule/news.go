@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"slices"
 	"sync"
@@ -70,14 +71,14 @@ func (c *comparison) compare(call action.Call, result *interpret.Result) (n news
 func (c *comparison) tooMany() bool { return c.records > maxRecords }
 
 // show shows the records that are news, or a result that has none.
-func (n news) show(t *turn.Turn, call action.Call, result *interpret.Result) {
+func (n news) show(ctx context.Context, t *turn.Turn, call action.Call, result *interpret.Result) {
 	heading := phrase.WatchChanged
 	if !n.whole {
 		only := *result
 		only.Structured, only.Content = listOf(slices.Concat(n.added, n.changed)), nil
 		result, heading = &only, n.count()
 	}
-	t.Reply.Show(heading, call.Tool, result)
+	t.Reply.ShowAside(ctx, heading, call, result)
 }
 
 func (n news) count() phrase.Text {

@@ -167,7 +167,7 @@ func (r Runner) repeat(ctx context.Context, t *turn.Turn, s *schedule) error {
 	}
 	result, err := read(ctx, t, *s.Call)
 	if err == nil {
-		t.Reply.ShowRead(t.Servers.EvenIfGone(s.Call.Server), s.Call.Tool, result)
+		t.Reply.ShowScheduled(ctx, *s.Call, result)
 	}
 	return err
 }

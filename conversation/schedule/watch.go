@@ -92,13 +92,13 @@ func lookAtCall(ctx context.Context, t *turn.Turn, s *schedule, remembered memor
 		return nil, phrase.TooManyToWatch(maxRecords).Err()
 	case remembered == nil && n.whole:
 		s.announce(t)
-		t.Reply.ShowRead(t.Servers.EvenIfGone(s.Call.Server), s.Call.Tool, result)
+		t.Reply.ShowScheduled(ctx, *s.Call, result)
 	case remembered == nil:
 		s.announce(t)
 		t.Say(phrase.RecordsNow(len(n.added)))
 	case n.exists():
 		s.announce(t)
-		n.show(t, *s.Call, result)
+		n.show(ctx, t, *s.Call, result)
 	}
 	return remembered.after(c.found), nil
 }

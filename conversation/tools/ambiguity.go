@@ -20,12 +20,12 @@ func askAmbiguity(
 ) (turn.Step, error) {
 	tool, err := c.Tool(ctx, call.Tool)
 	if err != nil {
-		t.Reply.Show(heading, call.Tool, result)
+		t.Reply.Show(ctx, heading, call, result)
 		return nil, err
 	}
 	a := interpret.ReadAmbiguity(tool, call.Arguments, result).Likely
 	if a.Question == "" {
-		t.Reply.Show(heading, call.Tool, result)
+		t.Reply.Show(ctx, heading, call, result)
 	} else {
 		t.Say(heading, render.Quote(render.Line(a.Question, 600)))
 	}

@@ -49,12 +49,12 @@ func Call(ctx context.Context, t *turn.Turn, call turn.Call) (turn.Step, error) 
 		proposal := action.Proposal{Call: call.Call, Origin: action.Typed}
 		return turn.Propose{Writes: []turn.Write{{Proposal: proposal, Idempotent: call.Idempotent}}}, nil
 	case err != nil:
+		t.Reply.Remember(ctx, call.Call)
 		return nil, err
 	case result.Outcome == interpret.NeedsResolution:
 		return askAmbiguity(ctx, t, c, call.Call, result, phrase.NeedsToKnowMore(c.Server.Title))
 	}
-	t.Reply.ShowRead(c.Server, call.Tool, result)
-	return turn.Done{}, nil
+	return t.Reply.ShowRead(ctx, call.Call, result), nil
 }
 
 // OfferExtras lets someone who is being led through a form, and has not typed it all, give its optional arguments too.

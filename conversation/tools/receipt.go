@@ -20,13 +20,18 @@ func (s Writes) receipt(ctx context.Context, c *action.Connection, event *turn.W
 	if err := s.tell(ctx, event); err != nil {
 		return err
 	}
-	if r.Result == nil {
-		t.Say(event.Verdict())
-	} else {
-		t.Reply.Show(event.Verdict(), w.Tool, r.Result)
+	switch typed := w.Origin == action.Typed; {
+	case r.Result == nil:
+		if t.Say(event.Verdict()); typed {
+			t.Reply.Remember(ctx, w.Call)
+		}
+	case typed:
+		t.Reply.Show(ctx, event.Verdict(), w.Call, r.Result)
+	default:
+		t.Reply.ShowAside(ctx, event.Verdict(), w.Call, r.Result)
 	}
 	if r.Check.Found() {
-		showCheck(t, w.Tool, r.Check)
+		showReadBack(ctx, t, w.Call, r.Check)
 	} else if r.Outcome() == interpret.Unknown && !w.Idempotent {
 		t.Say(wayToCheck(ctx, c, w.Tool))
 	}
@@ -105,13 +110,18 @@ func checked(check *interpret.ReadBack) phrase.Text {
 	return phrase.CheckDiffers(phrase.And(names))
 }
 
-// showCheck shows what a read-back found. Without an id, it may be an older record with the same values.
+// showCheck is showReadBack for an earlier try at a write.
 func showCheck(t *turn.Turn, tool string, check *interpret.ReadBack) {
+	showReadBack(context.TODO(), t, action.Call{Tool: tool}, check)
+}
+
+// showReadBack shows what a read-back found. Without an id, it may be an older record with the same values.
+func showReadBack(ctx context.Context, t *turn.Turn, write action.Call, check *interpret.ReadBack) {
 	switch alike := check.Alike.Likely; {
 	case check.Record != nil:
-		t.Reply.Show(phrase.ReadBack, tool, check.Record)
+		t.Reply.ShowAside(ctx, phrase.ReadBack, write, check.Record)
 	case len(alike) == 1:
-		t.Reply.Show(phrase.FoundAlike(placeOf(check)), tool, alike[0])
+		t.Reply.ShowAside(ctx, phrase.FoundAlike(placeOf(check)), write, alike[0])
 	default:
 		t.Say(phrase.FoundSeveral(len(alike), placeOf(check)))
 	}

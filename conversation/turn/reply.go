@@ -1,37 +1,45 @@
 package turn
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"time"
 
 	"valet/channel"
+	"valet/conversation/action"
 	"valet/conversation/interpret"
 	"valet/conversation/phrase"
+	"valet/conversation/record"
 	"valet/conversation/render"
-	"valet/internal/budget"
-	"valet/internal/config"
+	"valet/mcpclient"
 )
 
 // Reply is the message that is being written.
 type Reply struct {
 	// Foreign says that a server's or the model's words have been shown, which might have asked for a yes of their own.
 	Foreign bool
-	// More is the next page of the held result, if there is one.
-	More *Page
+	// More is the next page of a held result, if there is one.
+	More    *Page
+	Results Results
 
 	t     *Turn
 	draft channel.Text
+	kept  map[string][]byte // The results that this turn has stored, by document.
+	shown []string          // Those that it has shown.
 }
 
-// Page is a place in the held result.
+// Page is a place in a held result.
 type Page struct {
-	Name string `json:"name,omitempty"` // Of the tool whose result it is.
-	Page int    `json:"page,omitempty"`
+	Document string `json:"document,omitempty"` // By default resultDocument.
+	Name     string `json:"name,omitempty"`     // For a file that is made of it.
+	Page     int    `json:"page,omitempty"`     // Zero for the server's next one.
+	Picks    int    `json:"picks,omitempty"`    // How many records have been offered before it.
 }
 
-const (
-	resultDocument = "result"
-	maxFiles       = 10 // That are sent of a result, or with a call.
-)
+func (p Page) document() string { return cmp.Or(p.Document, resultDocument) }
+
+const maxFiles = 10 // That are sent of a result, or with a call.
 
 // Flush ends the message, so that what follows is another.
 func (r *Reply) Flush() {
@@ -46,84 +54,233 @@ func (r *Reply) Take() (draft channel.Text) {
 	return draft
 }
 
-// ShowRead shows what a read returned.
-func (r *Reply) ShowRead(server *config.Server, name string, result *interpret.Result) {
-	var heading phrase.Text
-	if result.Outcome == interpret.Failed {
-		heading = phrase.ReadFailed(server.Title)
-	} else if len(result.Structured) == 0 && len(result.Content) == 0 {
-		heading = phrase.AnsweredNothing(server.Title)
+// Zone returns the user's time zone for render, which loads it only if there is a time to show.
+func (r *Reply) Zone(ctx context.Context) render.Zone {
+	var location *time.Location
+	return func() *time.Location {
+		if location == nil { // Without it a time shows its own offset, and so is still right.
+			if p, err := r.t.Store.Profile(ctx); err == nil && p.Zone != "" {
+				location = p.Location()
+			}
+		}
+		return location
 	}
-	r.Show(heading, name, result)
 }
 
-// Show sends a result's first page and its files, and holds the rest.
-func (r *Reply) Show(heading phrase.Text, name string, result *interpret.Result) {
-	body, files := render.Result(&result.Result)
+// ShowRead shows what a typed read returned, and offers its records.
+func (r *Reply) ShowRead(ctx context.Context, call action.Call, result *interpret.Result) Step {
+	s := &stored{Call: call, Name: call.Tool, Typed: true, First: 1}
+	return r.show(ctx, r.readHeading(call.Server, result), s, result, call.Arguments, &Menu{})
+}
+
+// ShowResource is ShowRead for a resource or a prompt.
+func (r *Reply) ShowResource(ctx context.Context, server, name string, result *interpret.Result) Step {
+	s := &stored{Call: action.Call{Server: server}, Name: name, First: 1}
+	return r.show(ctx, r.readHeading(server, result), s, result, nil, &Menu{})
+}
+
+// ShowScheduled shows what a read returned that nobody is waiting for. It leaves their question or list as it is.
+func (r *Reply) ShowScheduled(ctx context.Context, call action.Call, result *interpret.Result) {
+	r.ShowAside(ctx, r.readHeading(call.Server, result), call, result)
+}
+
+// Show shows what a typed call returned, as a part of a receipt or a question.
+func (r *Reply) Show(ctx context.Context, heading phrase.Text, call action.Call, result *interpret.Result) {
+	r.show(ctx, heading, &stored{Call: call, Name: call.Tool, Typed: true}, result, call.Arguments, nil)
+}
+
+// ShowAside is Show for a call that the user did not type.
+func (r *Reply) ShowAside(ctx context.Context, heading phrase.Text, call action.Call, result *interpret.Result) {
+	r.show(ctx, heading, &stored{Call: call, Name: call.Tool}, result, call.Arguments, nil)
+}
+
+func (r *Reply) readHeading(server string, result *interpret.Result) phrase.Text {
+	switch title := r.t.Servers.EvenIfGone(server).Title; {
+	case result.Outcome == interpret.Failed:
+		return phrase.ReadFailed(title)
+	case len(result.Structured) == 0 && len(result.Content) == 0:
+		return phrase.AnsweredNothing(title)
+	}
+	return phrase.Text{}
+}
+
+// show sends a result's first page and its files, and holds it. Its records are added to the menu, if there is one.
+func (r *Reply) show(
+	ctx context.Context, heading phrase.Text, s *stored, result *interpret.Result, arguments []byte, menu *Menu,
+) Step {
+	s.Result = result.Result
+	s.Result.IsError = result.IsError || result.Outcome == interpret.Failed
+	body, list := render.Result(&s.Result, s.First, r.Zone(ctx))
+	if list.Records != nil && !list.Single && s.Call.Tool != "" {
+		s.Next = r.nextPage(ctx, s.Call, list, arguments)
+	}
+	document := r.hold(ctx, s, len(list.Records) > 0 && (s.Typed || s.First > 0))
+
+	files := render.Files(&result.Result)
 	if heading.IsZero() && body.Empty() && len(files) == 0 {
 		heading = phrase.AnswerEmpty
 	}
-	r.ShowBody(heading, name, body)
+	step := r.showPage(heading, body, body.Page(0), Page{Document: document, Name: s.Name}, s, list, menu)
 	if len(files) > maxFiles {
 		r.t.Say(phrase.FirstFiles(maxFiles, len(files)))
 	}
 	for _, file := range files[:min(len(files), maxFiles)] {
 		r.sendFile(file)
 	}
+	return step
 }
 
-// ShowBody sends the first page of foreign text, and holds the rest.
-func (r *Reply) ShowBody(heading phrase.Text, name string, body render.Body) {
-	if r.showPage(heading, body, Page{Name: render.Name(name)}) {
-		held, _ := body.MarshalBinary() // It cannot fail.
-		r.t.Store.Keep(resultDocument, held, StateLife)
-	}
-}
-
-// showPage reports whether another page follows.
-func (r *Reply) showPage(heading phrase.Text, body render.Body, at Page) bool {
-	r.Foreign = true
-	text, another := body.Page(at.Page)
-	r.t.Say(heading, text)
-	if !another {
-		return false
-	}
-	r.More = &Page{Name: at.Name, Page: at.Page + 1}
-	if body.VeryLong() {
-		r.t.Say(phrase.MuchMoreFollows)
-	} else {
-		r.t.Say(phrase.MoreFollows)
-	}
-	return true
-}
-
-// ShowMore sends the next page of the held result, or all of it as a document.
-func (r *Reply) ShowMore(ctx context.Context, all bool) error {
-	held, err := r.t.Store.LargeDocument(ctx, resultDocument, budget.Hold)
-	if err != nil {
-		return err
-	}
-	if r.More == nil || held == nil {
-		return phrase.NothingMore.Err()
-	}
-	var body render.Body
-	if err := body.UnmarshalBinary(held); err != nil {
-		return err
-	}
-	if all {
-		r.sendFile(body.Document(r.More.Name))
-	}
-	if all || !r.showPage(phrase.Text{}, body, *r.More) {
-		r.DropResult()
+// nextPage returns the arguments for the server's next page, or nil. Only a read may be repeated unasked.
+func (r *Reply) nextPage(ctx context.Context, call action.Call, list record.List, arguments []byte) []byte {
+	if _, tool, err := r.t.Servers.Tool(ctx, call); err == nil && tool.ReadOnly {
+		return list.NextPage(tool.Schema, arguments)
 	}
 	return nil
 }
 
-// DropResult deletes the held result.
-func (r *Reply) DropResult() {
-	r.More = nil
-	r.t.Store.Delete(resultDocument)
+// ShowBody sends the first page of text that is no result, and holds the rest.
+func (r *Reply) ShowBody(heading phrase.Text, name string, body render.Body) {
+	page := body.Page(0)
+	if page.More {
+		r.keep(answerDocument, body.Encode())
+	}
+	r.showPage(heading, body, page, Page{Document: answerDocument, Name: name}, &stored{}, record.List{}, nil)
 }
+
+func (r *Reply) showPage(
+	heading phrase.Text, body render.Body, page render.Page, at Page, s *stored, list record.List, menu *Menu,
+) Step {
+	r.Foreign = true
+	r.t.Say(heading, page.Text)
+
+	var step Step = Done{}
+	var hints []phrase.Text
+	if menu != nil && s.First > 0 && !list.Single {
+		picks := slices.Clip(menu.Picks)
+		for place := max(len(picks)+1-s.First, 0); place < page.Records; place++ {
+			title := render.Name(list.Records[place].Title())
+			picks = append(picks, Pick{Title: title, Then: StoredIntent{Open{Result: s.Number, Place: place}}})
+		}
+		if at.Picks = len(picks); picks != nil {
+			step, hints = Offer{Menu{Picks: picks}}, append(hints, phrase.NumberOpens)
+		}
+	}
+	var more phrase.Text
+	switch {
+	case page.More && body.VeryLong():
+		more, at.Page = phrase.MuchMoreFollows, at.Page+1
+	case page.More:
+		more, at.Page = phrase.MoreFollows, at.Page+1
+	case s.Next != nil:
+		more, at.Page = phrase.ServerHasMore, 0
+	case hints == nil && body.Hides():
+		hints = append(hints, phrase.RawHasAll)
+	}
+	if !more.IsZero() {
+		r.More = &at
+	}
+	r.t.Say(more.Then(hints...))
+	return step
+}
+
+// ShowMore sends the next page of the held result, or all of it as a document. Its records are added to the open menu,
+// if that offers those before them. menu is nil while a question is open.
+func (r *Reply) ShowMore(ctx context.Context, all bool, menu *Menu) (Step, error) {
+	if r.More == nil {
+		return nil, phrase.NothingMore.Err()
+	}
+	at := *r.More
+	if menu != nil && len(menu.Picks) != at.Picks {
+		menu = nil
+	}
+	s, body, err := r.loadPaged(ctx, at.document())
+	switch {
+	case err != nil:
+		return nil, err
+	case at.Page == 0:
+		return r.showNext(ctx, s, menu)
+	}
+	var list record.List
+	if all && s.Call.Server != "" {
+		body = render.Whole(&s.Result, r.Zone(ctx))
+	} else if s.Call.Server != "" {
+		body, list = render.Result(&s.Result, s.First, r.Zone(ctx))
+	}
+	if r.More = nil; all {
+		r.sendFile(body.Document(at.Name))
+		return Done{}, nil
+	}
+	return r.showPage(phrase.Text{}, body, body.Page(at.Page), at, s, list, menu), nil
+}
+
+// loadPaged returns a stored result or, beside an empty one, a stored body.
+func (r *Reply) loadPaged(ctx context.Context, name string) (s *stored, body render.Body, err error) {
+	document, err := r.document(ctx, name)
+	if err == nil && document != nil && !isStored(document) {
+		body, err = render.DecodeBody(document)
+		return &stored{}, body, err
+	}
+	if err == nil {
+		s, err = r.decode(ctx, document)
+	}
+	if err == nil && s == nil {
+		err = phrase.NothingMore.Err()
+	}
+	return s, body, err
+}
+
+// showNext asks the server for the page after a held result. If that fails, /more can be sent again.
+func (r *Reply) showNext(ctx context.Context, last *stored, menu *Menu) (Step, error) {
+	c, err := r.t.Servers.Open(ctx, last.Call.Server)
+	if err != nil {
+		return nil, err
+	}
+	call := action.Call{Server: last.Call.Server, Tool: last.Call.Tool, Arguments: last.Next}
+	result, err := c.Read(ctx, action.Typed, call)
+	if err != nil {
+		return nil, err
+	}
+	if result.Outcome == interpret.Failed {
+		r.Foreign = true
+		return r.t.Finish(r.readHeading(call.Server, result), Opening(result))
+	}
+	s := &stored{Call: last.Call, Name: last.Name, Typed: last.Typed}
+	if menu != nil && last.First > 0 {
+		s.First = len(menu.Picks) + 1
+	}
+	r.More = nil
+	return r.show(ctx, r.readHeading(call.Server, result), s, result, call.Arguments, menu), nil
+}
+
+// ShowRaw sends what was shown last as it came: in the chat if it is short, and otherwise as a file.
+func (r *Reply) ShowRaw(ctx context.Context) error {
+	names := r.Results.Last
+	if names == nil {
+		names = []string{r.Results.typed()}
+	}
+	found := false
+	for _, name := range names {
+		s, err := r.load(ctx, name)
+		if err != nil {
+			return err
+		}
+		if s != nil && !isEmpty(s.Result) {
+			found, r.Foreign = true, true
+			if text, file := render.Raw(&s.Result, s.Name); text != nil {
+				r.t.Say(text)
+			} else {
+				r.t.Say(phrase.RawInFile)
+				r.sendFile(file)
+			}
+		}
+	}
+	if !found {
+		return phrase.NoResultHeld.Err()
+	}
+	return nil
+}
+
+func isEmpty(result mcpclient.Result) bool { return len(result.Structured) == 0 && result.Text() == "" }
 
 func (r *Reply) sendFile(file channel.File) {
 	r.Flush()
@@ -135,7 +292,5 @@ func Opening(result *interpret.Result) channel.Text {
 	if result == nil {
 		return nil
 	}
-	body, _ := render.Result(&result.Result)
-	text, _ := body.Page(0)
-	return text
+	return render.Whole(&result.Result, nil).Page(0).Text
 }

@@ -107,6 +107,9 @@ type (
 		From       *Form `json:",omitempty"` // The form that it was filled in with, if any.
 	}
 
+	// Open shows a record. Result numbers a held result, and Place is an index into its records.
+	Open struct{ Result, Place int }
+
 	// Read shows the resource at a template's address, with the arguments in its blanks.
 	Read struct{ action.Call }
 
@@ -143,6 +146,7 @@ func (Disconnect) intent() string { return "disconnect" }
 func (List) intent() string       { return "list" }
 func (Find) intent() string       { return "find" }
 func (Call) intent() string       { return "call" }
+func (Open) intent() string       { return "open" }
 func (Read) intent() string       { return "read" }
 func (Prompt) intent() string     { return "prompt" }
 func (Consult) intent() string    { return "consult" }
@@ -153,6 +157,6 @@ func (Report) intent() string     { return "report" }
 
 // Intents holds one of each kind.
 var Intents = []Intent{
-	Connect{}, Disconnect{}, List{}, Find{}, Call{}, Read{}, Prompt{},
+	Connect{}, Disconnect{}, List{}, Find{}, Call{}, Open{}, Read{}, Prompt{},
 	Consult{}, Schedule{}, Feedback{}, Problem{}, Report{},
 }

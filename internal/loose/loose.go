@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -110,16 +109,6 @@ func Text(raw json.RawMessage) string {
 func Integer(raw json.RawMessage) (int64, bool) {
 	number, err := strconv.ParseFloat(Text(raw), 64)
 	return int64(number), err == nil && number == float64(int64(number))
-}
-
-// Document returns text as JSON, if it is an object or an array within MaxDepth.
-func Document(text string) (json.RawMessage, bool) {
-	text = strings.TrimSpace(text)
-	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
-		return nil, false
-	}
-	document := json.RawMessage(text)
-	return document, !TooDeep(document) && fastjson.Valid(document)
 }
 
 // Unwrap returns the value in {"result": …}, which Python servers put around one that is not an object.

@@ -1,7 +1,6 @@
 package loose
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
 	"unicode"
@@ -20,8 +19,7 @@ func Members(raw json.RawMessage, limit int) (members []Member) {
 	if !IsObject(raw) {
 		return nil
 	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(raw),
-		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := newDecoder(raw)
 	_, _ = decoder.ReadToken() // The opening brace.
 	for len(members) < limit && decoder.PeekKind() == '"' {
 		quoted, err := decoder.ReadValue()

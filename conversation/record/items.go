@@ -1,0 +1,151 @@
+package record
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// maxKey is the length in bytes past which the words before a colon are a sentence.
+const maxKey = 40
+
+var (
+	// markers start an item, likeliest first. Without one, an item is a paragraph.
+	markers = []*regexp.Regexp{
+		regexp.MustCompile(`^#{2,4} +(\d+\. +)?`), regexp.MustCompile(`^\d+[.)] +`), regexp.MustCompile(`^[-*•] +`),
+	}
+	// pair is a line such as "- **Status**: open".
+	pair      = regexp.MustCompile(`^\s*(?:[-*•] +)?\**(\pL[\pL\d _-]{0,29}?)\**:\**(?: +(.*))?$`)
+	separator = regexp.MustCompile(` [|•·] `)
+	// inlineID is an id within a line, as in "Buy milk (ID: 7)".
+	inlineID = regexp.MustCompile(
+		"(?i)(?:^|[ •·|,–—-]* )[(\\[]?\\**(\\w*_id|g?id)\\** ?[:=]\\** ?`?([^\\s,`)\\]]*[\\w=])`?[)\\]]?")
+)
+
+// findItems finds a run of sections, list items or paragraphs that are alike enough to be records.
+func findItems(lines []string) span {
+	for _, marker := range markers {
+		if found := itemsAt(lines, marker); alike(found.records) {
+			return found
+		}
+	}
+	if found := paragraphs(lines); alike(found.records) {
+		return found
+	}
+	return span{}
+}
+
+// alike reports whether all have an id or, if there are several, the same two fields.
+func alike(records []members) bool {
+	if len(records) == 0 {
+		return false
+	}
+	shared := 0
+	for _, m := range records[0] {
+		if !slices.ContainsFunc(records, func(r members) bool { return r.find(m.name) < 0 }) {
+			if (idWords.has(m.last()) || m.name == "key") && len(records[0]) > 1 {
+				return true
+			} else if m.name != "title" && m.name != "description" && m.name != "url" {
+				shared++
+			}
+		}
+	}
+	return shared >= 2 && len(records) > 1
+}
+
+// itemsAt reads the items that a marker starts. They end at a section of another kind, or at unindented prose.
+func itemsAt(lines []string, marker *regexp.Regexp) (found span) {
+	found.start = slices.IndexFunc(lines, marker.MatchString)
+	if found.start < 0 {
+		return span{}
+	}
+	isSection := lines[found.start][0] == '#'
+	for found.end = found.start; found.end < len(lines) && marker.MatchString(lines[found.end]); {
+		body := lines[found.end+1:]
+		length := 0
+		for ; length < len(body) && !marker.MatchString(body[length]); length++ {
+			isProse := length > 0 && body[length-1] == "" && body[length] != "" && !strings.ContainsAny(body[length][:1], " \t-*")
+			if isProse && (!isSection || !slices.ContainsFunc(body[length:], marker.MatchString)) {
+				break
+			}
+		}
+		item := readItem(marker.ReplaceAllString(lines[found.end], ""), body[:length])
+		if isSection && found.records != nil && !alike([]members{found.records[0], item}) {
+			break
+		}
+		found.records, found.end = append(found.records, item), found.end+1+length
+	}
+	return found
+}
+
+// paragraphs reads a run of two or more that are made of fields.
+func paragraphs(lines []string) (found span) {
+	for start := 0; start < len(lines); {
+		end := start
+		for end < len(lines) && strings.Trim(lines[end], "-= \t") != "" {
+			end++
+		}
+		if end-start > 1 && pair.MatchString(lines[start+1]) {
+			if found.records == nil {
+				found.start = start
+			}
+			found.records, found.end = append(found.records, readItem("", lines[start:end])), end
+		} else if end > start && found.records != nil {
+			break
+		}
+		start = end + 1
+	}
+	if len(found.records) < 2 { // One alone reads well as it is.
+		return span{}
+	}
+	return found
+}
+
+// readItem makes fields of an item's heading, its pairs, and the words that are left.
+func readItem(heading string, body []string) (item members) {
+	var prose []string
+	for _, line := range body {
+		if found := pair.FindStringSubmatch(line); found != nil && found[2] != "" && len(item) < maxMembers {
+			item = item.addText(found[1], found[2])
+		} else if line = strings.TrimSpace(line); strings.Trim(line, "-=") != "" {
+			prose = append(prose, line)
+		}
+	}
+	heading, item = item.addInline(heading)
+	if words := unstyled(markdownLink.ReplaceAllString(heading, "$1")); reference.MatchString(words) {
+		item, heading = item.addText("key", heading), ""
+	}
+	if name, _ := item.name(); heading == "" && name == "" && prose != nil {
+		heading, prose = prose[0], prose[1:]
+	}
+	if heading != "" {
+		item = slices.Concat(members(nil).addText("title", heading), item)
+	}
+	if prose != nil {
+		item = item.addText("description", strings.Join(prose, "\n"))
+	}
+	return item
+}
+
+// addInline adds the fields within an item's first line, and returns the rest of it.
+func (all members) addInline(line string) (string, members) {
+	if id := inlineID.FindStringSubmatch(line); id != nil {
+		line, all = strings.Replace(line, id[0], "", 1), all.addText(id[1], id[2])
+	}
+	pieces := separator.Split(line, maxMembers)
+	if at := strings.LastIndex(pieces[0], " ("); at > 0 && strings.HasSuffix(pieces[0], ")") {
+		inside := strings.Split(pieces[0][at+len(" ("):len(pieces[0])-1], ", ")
+		if pair.MatchString(inside[0]) {
+			pieces = slices.Concat([]string{pieces[0][:at]}, inside, pieces[1:])
+		}
+	}
+	rest := pieces[:1]
+	for _, piece := range pieces[1:] {
+		if found := pair.FindStringSubmatch(piece); found != nil {
+			all = all.addText(found[1], found[2])
+		} else {
+			rest = append(rest, piece)
+		}
+	}
+	return strings.Trim(strings.Join(rest, " · "), " -–—:•·"), all
+}

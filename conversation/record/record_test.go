@@ -1,0 +1,205 @@
+package record
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"valet/mcpclient"
+)
+
+func resultOf(structured string, texts ...string) *mcpclient.Result {
+	r := &mcpclient.Result{}
+	if structured != "" {
+		r.Structured = json.RawMessage(structured)
+	}
+	for _, text := range texts {
+		r.Content = append(r.Content, mcpclient.Content{Type: "text", Text: text})
+	}
+	return r
+}
+
+// describe words a list as "name: title, title", with "!" after the name of a single record.
+func describe(l List) string {
+	if l.Records == nil {
+		return ""
+	}
+	var titles []string
+	for _, r := range l.Records {
+		titles = append(titles, r.Title())
+	}
+	if l.Single {
+		l.Name += "!"
+	}
+	return l.Name + ": " + strings.Join(titles, ", ")
+}
+
+func expect(t *testing.T, input, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s\n got %q\nwant %q", input, got, want)
+	}
+}
+
+func TestRecordsAreFoundInJSON(t *testing.T) {
+	for input, want := range map[string]string{
+		`[{"title":"A"},{"name":"B"}]`:                                                  ": A, B",
+		`{"ok":true,"cards":[{"title":"A"}],"warnings":[{"message":"Slow"}]}`:           "cards: A",
+		`{"summary":"Ana's diary","reminders":[{"m":5}],"items":[{"summary":"Lunch"}]}`: "items: Lunch",
+		`{"data":{"team":{"tasks":{"edges":[{"cursor":"a","node":{"title":"A"}}]}}}}`:   "tasks: A",
+		`{"data":[{"id":"1","attributes":{"title":"A"}}],"included":[{"name":"B"}]}`:    "data: A",
+		`{"hits":{"hits":[{"_id":"x","_source":{"title":"A"}}]}}`:                       "hits: A",
+		`{"people":[{"name":"A"}],"firms":[{"name":"B"}]}`:                              "people: A, B",
+		`{"success":true,"result":"{\"items\":[{\"name\":\"A\"}]}"}`:                    "items: A",
+		`{"total":0,"results":[]}`:                                                      "results: ",
+		`{"id":"p1","title":"Film","clips":[{"title":"A"}]}`:                            "!: Film",
+		`{"status":"applied","note":{"id":"n1","text":"Met"}}`:                          "note!: Met",
+		`{"user":{"name":"A"},"company":{"name":"B"}}`:                                  "",
+		`{"open":3,"closed":4}`:                                                         "",
+		`["a",{"name":"B"}]`:                                                            "",
+	} {
+		expect(t, input, describe(Find(resultOf(input))), want)
+	}
+	failed := resultOf(`{"items":[{"name":"A"}]}`)
+	failed.IsError = true
+	expect(t, "an error", describe(Find(failed)), "")
+}
+
+func TestRecordsAreFoundInText(t *testing.T) {
+	const article = "It is a long story. "
+	for input, want := range map[string]string{
+		"Two rows follow.\n\n" + `[{"town":"Porto"},{"town":"Faro"}]`:                 ": Porto, Faro",
+		"Found these:\n```json\n{\"cards\": [{\"title\": \"A\"}]}\n```\nThat is all.": "cards: A",
+		`Cards: [{"title":"A"}]`:                                                         ": A",
+		`{"id":1,"title":"A"}` + "\n" + `{"id":2,"title":"B"}`:                           ": A, B",
+		"| ID | Name |\n|---|---|\n| 7 | **A** |\n| 8 | [B](https://b.example) |":        ": A, B",
+		"MsgID,UserName,Text\n1.5,ana,\"Yes, soon\"\n":                                   ": Yes, soon",
+		"Yours:\n1. **A** (ID: `p_1`)\n   - Status: draft\n2. B (ID: p_2)\n\nBye.":       ": A, B",
+		"- A (Starts: 9, Ends: 10) ID: x1 | Room: 2":                                     ": A",
+		"ID: 1a\nSubject: A\n\nID: 1b\nSubject: B":                                       ": A, B",
+		"## 1. [WEB-1](https://a.example/1)\n\n**A**\n\n- **Users**: 5\n\n## Next\n- Go": ": A",
+
+		"Bring:\n- milk\n- eggs":                                     "",
+		"- ID: 7\n- Name: A\n- Status: open":                         "",
+		"| Field | Value |\n|---|---|\n| Name | A |":                 "",
+		"## Plan\nNote: soon.\n\n## Risks\nNote: few.":               "",
+		"Yes, no, maybe\nOne, two, three":                            "",
+		`Send {"name":"A"} to it.`:                                   "",
+		strings.Repeat(article, 60) + "\n" + `[{"name":"A"}]`:        "",
+		`[{"name":"A"}]` + "\n" + strings.Repeat(article, 60):        "",
+		"- A (ID: 1)\n- B (ID: 2)\n\n" + strings.Repeat(article, 60): "",
+	} {
+		expect(t, input, describe(Find(resultOf("", input))), want)
+	}
+}
+
+func TestTextThatRepeatsTheRecordsIsLeftOut(t *testing.T) {
+	const structured = `{"tasks":[{"id":"a","title":"Pay rent"},{"id":"b","title":"Call Sam"}]}`
+	for text, want := range map[string]string{
+		"2 tasks.\n  Pay rent • id=a\n  Call Sam • id=b\n\nTwo are late.":                 "2 tasks.\n\nTwo are late.",
+		"Found 2:\n" + `[{"title": "Pay rent", "id": "a"},{"id":"b","title":"Call Sam"}]`: "Found 2:",
+		"Pay rent is late.":              "Pay rent is late.",
+		"Pay rent before you Call Sam.":  "Pay rent before you Call Sam.",
+		"Quota:\n" + `{"calls_left": 3}`: `Quota:{"calls_left": 3}`,
+	} {
+		parts, _ := Split(resultOf(structured, text))
+		got := ""
+		for _, part := range parts[:len(parts)-1] {
+			got += part.Text + string(part.JSON)
+		}
+		expect(t, text, got, want)
+	}
+}
+
+func TestAViewIsWhatAPersonWouldRead(t *testing.T) {
+	const piece = `{"type":"text","text":{"content":"x"},"plain_text":"%s"}`
+	for input, want := range map[string]string{
+		`{"url":"https://api.a.example/1","html_url":"https://a.example/1","id":900,"number":4,"title":"Crash",
+		  "user":{"login":"ana","id":1,"url":"https://api.a.example/ana"},"labels":[{"id":3,"name":"bug"}],
+		  "reactions":{"total":0,"up":0,"down":0},"milestone":null}`: `Crash html_url="https://a.example/1" number=4 user="ana" labels=["bug"]`,
+		`{"object":"page","parent":{"type":"database_id","database_id":"d"},"properties":{
+		  "Due":{"id":"a","type":"date","date":{"start":"2031-03-04","end":null}},
+		  "Task":{"id":"title","type":"title","title":[` + fmt.Sprintf(piece+","+piece, "Pay ", "rent") + `]}}}`: `Pay rent Due="2031-03-04"`,
+		`{"key":"OPS-7","self":"https://a.example/rest/7","fields":{"summary":"Disk","status":{"id":"3","name":"Open"},
+		  "customfield_1":"0|x","description":{"type":"doc","content":[{"type":"paragraph","content":[{"type":"text","text":"Full"}]}]}}}`: `Disk key="OPS-7" status="Open" description="Full"`,
+		`{"id":"18c","payload":{"headers":[{"name":"Received","value":"x"},{"name":"Subject","value":"Lease"},{"name":"From","value":"Ana"}]}}`: `Lease From="Ana"`,
+		`{"summary":"Lunch","start":{"dateTime":"2031-03-04T12:00:00","timeZone":"UTC"},"etag":"1"}`:                                            `Lunch start="2031-03-04T12:00:00Z"`,
+		`{"properties":{"firstname":"Ana","lastname":"Ito"},"created":1930381200,"fee":{"amount":5,"currency":"EUR"}}`:                          `Ana Ito created="2031-03-04T09:00:00Z" fee="5 EUR"`,
+		`{"name":"Sam","title":"Partner","customer":"cus_Q1g1o8vcGmoR32","tracking":"1Z999AA10123456784"}`:                                      `Sam title="Partner" tracking="1Z999AA10123456784"`,
+		`{"id":"note-1","text":"Met","author_name":"Ana"}`:                                                                                      `Met id="note-1" text="Met" author_name="Ana"`,
+	} {
+		view := Record{json.RawMessage(input)}.View()
+		got := view.Title
+		for _, field := range view.Fields {
+			got += " " + field.Key + "=" + string(field.Value)
+		}
+		expect(t, input, got, want)
+	}
+}
+
+func TestFieldsKeepIdsAndSeeThroughWrappers(t *testing.T) {
+	r := Record{json.RawMessage(`{"cursor":"c","node":{"id":7,"fields":{"id":8,"team":{"id":9}}}}`)}
+	expect(t, "fields", string(r.Fields().Encode()), `{"cursor":"c","id":7,"team":{"id":9}}`)
+}
+
+func TestKeyAndDigest(t *testing.T) {
+	const was = `{"id":"a","title":"Lunch","start":"2031-03-04T12:00:00Z","updated_at":"2031-03-01T00:00:00Z","request_id":"r1"}`
+	for _, c := range []struct {
+		old, new            string
+		sameKey, sameDigest bool
+	}{
+		{"03-01T00", "03-02T00", true, true},
+		{"r1", "r2", true, true},
+		{"T12", "T13", true, false},
+		{"Lunch", "Dinner", true, false},
+		{`"a"`, `"b"`, false, false},
+	} {
+		before, after := Record{json.RawMessage(was)}, Record{json.RawMessage(strings.Replace(was, c.old, c.new, 1))}
+		if sameKey, sameDigest := before.Key() == after.Key(), before.Digest() == after.Digest(); sameKey != c.sameKey || sameDigest != c.sameDigest {
+			t.Errorf("%s to %s: same key %v, same digest %v", c.old, c.new, sameKey, sameDigest)
+		}
+	}
+	list := Find(resultOf(`[{"board_id":1,"title":"A"},{"board_id":1,"title":"B"},{"n":1},{"n":2}]`))
+	var keys []string
+	for _, r := range list.Records {
+		keys = append(keys, r.Key())
+	}
+	if slices.Sort(keys); len(slices.Compact(keys)) != 4 {
+		t.Errorf("records without ids share keys: %q", keys)
+	}
+}
+
+func TestNextPage(t *testing.T) {
+	const two, text, integer = `[{"id":"a"},{"id":"b"}]`, `{"type":"string"}`, `{"type":"integer"}`
+	ten := "[" + strings.Repeat(`{"id":"a"},`, 9) + `{"id":"b"}]`
+	for _, c := range []struct{ result, parameters, arguments, want string }{
+		{`{"items":` + two + `,"nextCursor":"c2"}`, `"cursor":` + text, `{"q":1.50}`, `{"q":1.50,"cursor":"c2"}`},
+		{`{"items":` + two + `,"next_cursor":"c3"}`, `"start_cursor":` + text, `{"start_cursor":"c2"}`, `{"start_cursor":"c3"}`},
+		{`{"items":[],"response_metadata":{"next_cursor":"c2"}}`, `"after":` + text + `,"cursor":` + text, `{}`, `{"cursor":"c2"}`},
+		{`{"nodes":` + two + `,"pageInfo":{"hasNextPage":true,"endCursor":"b"}}`, `"after":` + text, `{}`, `{"after":"b"}`},
+		{`{"data":` + two + `,"next_page":{"offset":"ey"}}`, `"offset":` + text, `{}`, `{"offset":"ey"}`},
+		{`{"data":` + two + `,"has_more":true}`, `"starting_after":` + text, `{}`, `{"starting_after":"b"}`},
+		{`{"value":` + two + `,"@odata.nextLink":"https://a.example/?$skip=2&q=x"}`, `"skip":` + integer + `,"q":` + text, `{}`, `{"skip":2}`},
+		{`{"startAt":2,"total":5,"issues":` + two + `}`, `"startAt":` + integer, `{"startAt":2}`, `{"startAt":4}`},
+		{`{"total_count":5,"items":` + two + `}`, `"page":` + integer, `{"page":2}`, `{"page":3}`},
+		{two, `"page":` + integer + `,"perPage":` + integer, `{"perPage":2}`, `{"perPage":2,"page":2}`},
+		{two, `"page":{"type":"integer","default":0},"limit":{"type":"integer","default":2}`, `{}`, `{"page":1}`},
+		{ten, `"page":` + integer, `{}`, `{"page":2}`},
+		{"- A (ID: 1)\n\nNext cursor: `c2`", `"cursor":` + text, `{}`, `{"cursor":"c2"}`},
+
+		{`{"nodes":` + two + `,"pageInfo":{"hasNextPage":false,"endCursor":"b"}}`, `"after":` + text, `{}`, ``},
+		{`{"items":` + two + `,"nextCursor":"c2"}`, `"cursor":` + text, `{"cursor":"c2"}`, ``},
+		{`{"items":` + two + `,"nextCursor":"c2"}`, `"q":` + text, `{}`, ``},
+		{`{"items":` + two + `,"nextCursor":"c2"}`, `"after":{"type":"string","format":"date"}`, `{}`, ``},
+		{`{"total_count":10,"items":` + ten + `}`, `"page":` + integer, `{}`, ``},
+		{`{"total_count":5,"items":[{"id":"e"}]}`, `"page":` + integer + `,"per_page":` + integer, `{"page":3,"per_page":2}`, ``},
+		{two, `"page":` + integer, `{}`, ``},
+		{ten, `"start":` + text, `{}`, ``},
+	} {
+		result := resultOf("", c.result)
+		got := NextPage(result, json.RawMessage(`{"type":"object","properties":{`+c.parameters+`}}`), json.RawMessage(c.arguments))
+		expect(t, c.result+" "+c.parameters, string(got), c.want)
+	}
+}

@@ -1,0 +1,265 @@
+package turn
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"valet/conversation/action"
+	"valet/conversation/phrase"
+	"valet/conversation/record"
+	"valet/internal/budget"
+	"valet/mcpclient"
+)
+
+// A result is stored as it came, in one document. The last few small ones that had records take turns in a ring of
+// documents. Any other is replaced by the next of its kind.
+const (
+	resultDocument = "result"       // Of a typed call.
+	asideDocument  = "result aside" // Of any other call: a schedule's, a read-back, the model's write.
+	answerDocument = "result pages" // A render.Body: the model's answer, or an opened record.
+	ringSize       = 6
+)
+
+func ringDocument(number int) string { return resultDocument + " " + strconv.Itoa(number%ringSize) }
+
+// Results says where a user's results are. It is part of the state, and stays zero while typed calls have no records.
+type Results struct {
+	Listed int      `json:"listed,omitempty"` // How many have had records. The last one has this number.
+	Typed  string   `json:"typed,omitempty"`  // The last typed call's document, if that is in the ring.
+	Last   []string `json:"last,omitempty"`   // Those that were shown last, unless that is just the typed call's.
+}
+
+// IsZero reports whether there is nothing to store.
+func (r Results) IsZero() bool { return r.Listed == 0 && r.Typed == "" && r.Last == nil }
+
+// Held is a result that had records.
+type Held struct {
+	Call action.Call // Its Tool is empty for a resource or a prompt.
+	record.List
+
+	number   int
+	document string
+}
+
+// Open returns the intent that opens one of the Records.
+func (h Held) Open(place int) Open { return Open{Result: h.number, Place: place} }
+
+// stored is a result's document: this in JSON, a line break, and then the texts that Sizes measures.
+type stored struct {
+	Call       action.Call     `json:"call"`
+	Name       string          `json:"name"`                 // For a file that is made of it.
+	Connection string          `json:"connection,omitempty"` // It is shown only while that lasts.
+	Typed      bool            `json:"typed,omitempty"`
+	Number     int             `json:"number,omitempty"` // Among the results that had records.
+	First      int             `json:"first,omitempty"`  // The number shown for its first record, or 0 for bullets.
+	Next       json.RawMessage `json:"next,omitempty"`   // The arguments for the server's next page.
+
+	Result mcpclient.Result `json:"-"`
+	Shape  shape            `json:"shape"`
+}
+
+// shape is a result without its files, and without the texts, which may be too large to escape.
+type shape struct {
+	IsError bool                `json:"error,omitempty"`
+	Content []mcpclient.Content `json:"content,omitempty"`
+	Sizes   []int               `json:"sizes,omitempty"` // Of each block's text. The structured content is the rest.
+}
+
+func (s stored) encode() []byte {
+	s.Shape = shape{IsError: s.Result.IsError}
+	size := len(s.Result.Structured)
+	for _, block := range s.Result.Content {
+		size += len(block.Text)
+		s.Shape.Sizes = append(s.Shape.Sizes, len(block.Text))
+		block.Text, block.Data = "", nil
+		s.Shape.Content = append(s.Shape.Content, block)
+	}
+	document := append(slices.Grow(Encode(s), 1+size), '\n')
+	for _, block := range s.Result.Content {
+		document = append(document, block.Text...)
+	}
+	return append(document, s.Result.Structured...)
+}
+
+var errDamagedResult = errors.New("the stored result is damaged")
+
+func decodeStored(document []byte) (*stored, error) {
+	header, texts, _ := bytes.Cut(document, []byte("\n"))
+	s, err := Decode[stored](header)
+	if err != nil || len(s.Shape.Sizes) != len(s.Shape.Content) {
+		return nil, errDamagedResult
+	}
+	for i, size := range s.Shape.Sizes {
+		if size < 0 || size > len(texts) {
+			return nil, errDamagedResult
+		}
+		s.Shape.Content[i].Text, texts = string(texts[:size]), texts[size:]
+	}
+	s.Result = mcpclient.Result{IsError: s.Shape.IsError, Content: s.Shape.Content}
+	if len(texts) > 0 {
+		s.Result.Structured = texts
+	}
+	return &s, nil
+}
+
+// isStored tells a stored result from a render.Body, which is also how format 1 held a result.
+func isStored(document []byte) bool { return bytes.HasPrefix(document, []byte("{")) }
+
+// hold stores a result, and returns the name of its document. One that is listed gets a number.
+func (r *Reply) hold(ctx context.Context, s *stored, listed bool) (name string) {
+	s.Connection = r.connection(ctx, s.Call.Server)
+	if listed {
+		r.Results.Listed++
+		s.Number = r.Results.Listed
+	}
+	document, typed := s.encode(), ""
+	switch {
+	case listed && len(document) <= budget.Small:
+		name = ringDocument(s.Number)
+		typed = name
+	case s.Typed:
+		name = resultDocument
+	default:
+		name = asideDocument
+	}
+	if s.Typed {
+		if r.Results.Typed == "" && typed != "" {
+			r.keep(resultDocument, nil) // It may be large.
+		}
+		r.Results.Typed = typed
+	}
+	r.keep(name, document)
+
+	if !slices.Contains(r.shown, name) {
+		r.shown = append(r.shown, name)
+	}
+	if r.Results.Last = r.shown; len(r.shown) == 1 && s.Typed {
+		r.Results.Last = nil
+	}
+	return name
+}
+
+func (r *Reply) keep(name string, document []byte) {
+	if r.kept == nil {
+		r.kept = map[string][]byte{}
+	}
+	if r.More != nil && r.More.document() == name {
+		r.More = nil
+	}
+	r.kept[name] = document
+	r.t.Store.Keep(name, document, StateLife)
+}
+
+// connection returns the key of the user's connection to a server, or "". A call has loaded all that this needs.
+func (r *Reply) connection(ctx context.Context, name string) string {
+	if server, err := r.t.Servers.Get(name); err == nil {
+		if c, connected, _ := r.t.Servers.Connection(ctx, server); connected {
+			return c.Key()
+		}
+	}
+	return ""
+}
+
+func (r *Reply) document(ctx context.Context, name string) ([]byte, error) {
+	if document, ok := r.kept[name]; ok {
+		return document, nil
+	}
+	return r.t.Store.LargeDocument(ctx, name, budget.Hold)
+}
+
+// load returns nil for a result that is gone, or that came through a sign-in which the user no longer has.
+func (r *Reply) load(ctx context.Context, name string) (*stored, error) {
+	document, err := r.document(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return r.decode(ctx, document)
+}
+
+func (r *Reply) decode(ctx context.Context, document []byte) (*stored, error) {
+	if !isStored(document) {
+		return nil, nil
+	}
+	s, err := decodeStored(document)
+	if err != nil {
+		return nil, fmt.Errorf("decode a result: %w", err)
+	}
+	if s.Connection == "" || s.Connection != r.connection(ctx, s.Call.Server) {
+		return nil, nil
+	}
+	return s, nil
+}
+
+// listed returns the result that has a number. Its Records are nil if it is gone.
+func (r *Reply) listed(ctx context.Context, number int) (Held, error) {
+	for _, name := range []string{ringDocument(number), resultDocument, asideDocument} {
+		if s, err := r.load(ctx, name); err != nil {
+			return Held{}, err
+		} else if s != nil && s.Number == number {
+			return Held{s.Call, record.Find(&s.Result), number, name}, nil
+		}
+	}
+	return Held{}, nil
+}
+
+// Seen returns the last few results that had records, newest first. It leaves out what it cannot read.
+func (r *Reply) Seen(ctx context.Context) (seen []Held) {
+	for number := r.Results.Listed; number > max(0, r.Results.Listed-ringSize); number-- {
+		if held, err := r.listed(ctx, number); err != nil {
+			r.t.Log().Warn("could not load a result", "error", err)
+		} else if len(held.Records) > 0 {
+			seen = append(seen, held)
+		}
+	}
+	return seen
+}
+
+// Opened returns the record that an intent names, and the result that it is in, which /raw then shows.
+func (r *Reply) Opened(ctx context.Context, open Open) (Held, record.Record, error) {
+	held, err := r.listed(ctx, open.Result)
+	if err != nil {
+		return Held{}, record.Record{}, err
+	}
+	if open.Place >= len(held.Records) {
+		return Held{}, record.Record{}, phrase.ListGone.Err()
+	}
+	r.Results.Last = []string{held.document}
+	return held, held.Records[open.Place], nil
+}
+
+func (r Results) typed() string {
+	if r.Typed == "" {
+		return resultDocument
+	}
+	return r.Typed
+}
+
+// Remember notes a typed call that brought no result.
+func (r *Reply) Remember(ctx context.Context, call action.Call) {
+	r.hold(ctx, &stored{Call: call, Typed: true}, false)
+}
+
+// LastCall returns the last call that the user typed and that was sent, whether a read or a write.
+func (r *Reply) LastCall(ctx context.Context) (call action.Call, ok bool, err error) {
+	s, err := r.load(ctx, r.Results.typed())
+	if s == nil || !s.Typed {
+		return action.Call{}, false, err
+	}
+	return s.Call, true, nil
+}
+
+// DropResults deletes all held results.
+func (r *Reply) DropResults() {
+	r.More, r.Results, r.shown = nil, Results{}, nil
+	r.keep(resultDocument, nil)
+	r.keep(asideDocument, nil)
+	r.keep(answerDocument, nil)
+	for number := range ringSize {
+		r.keep(ringDocument(number), nil)
+	}
+}
