@@ -19,7 +19,7 @@ func idle(l *lab) {
 	var theirs []int
 	for _, p := range l.peers {
 		l.uncache(p.path)
-		person, processes := l.startPicoClaw(p, s, 5)
+		person, processes := l.startPicoClaw(p, s, false)
 		person.converse()
 		theirs = append(theirs, processes[0])
 	}

@@ -13,14 +13,15 @@ import (
 const (
 	noPeer   = "PicoClaw was not run: give the paths of its builds with -picoclaw and -picoclaw-native."
 	peerNote = "PicoClaw runs as `picoclaw agent` on standard input, its lightest channel, with an empty workspace and a static token. " +
-		"Its built-in tools, heartbeat and summaries are off; past the 128 tools that a provider takes, its tool search is on."
+		"Its built-in tools, heartbeat and summaries are off. Its tool search is on past the 128 tools that a " +
+		"provider takes, and for the job if that sends less."
 )
 
 // peer is one build of PicoClaw.
 type peer struct{ name, path string }
 
 // startPicoClaw gives the peer the same model and tools as the bot, and nothing else to reach.
-func (l *lab) startPicoClaw(p peer, s servers, tools int) (_ user, processes []int) {
+func (l *lab) startPicoClaw(p peer, s servers, search bool) (_ user, processes []int) {
 	var builtIn strings.Builder
 	for name := range strings.FieldsSeq(`web web_fetch cron exec skills find_skills install_skill media_cleanup append_file edit_file
 		list_dir load_image message read_file send_file spawn subagent write_file`) {
@@ -34,7 +35,7 @@ func (l *lab) startPicoClaw(p peer, s servers, tools int) (_ user, processes []i
 		"heartbeat": {"enabled": false},
 		"tools": {%s "mcp": {"enabled": true, "discovery": {"enabled": %t}, "servers": {
 			"crm": {"enabled": true, "type": "http", "url": %q, "headers": {"Authorization": "Bearer %s"}}}}}
-	}`, s.Model, &builtIn, tools > 128, s.MCP, s.Token), 0o600))
+	}`, s.Model, &builtIn, search, s.MCP, s.Token), 0o600))
 
 	cmd, replies := exec.Command(p.path, "--no-color", "agent"), newMailbox()
 	cmd.Env = []string{"HOME=" + home, "PICOCLAW_HOME=" + home, "TMPDIR=" + home}

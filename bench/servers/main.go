@@ -22,6 +22,7 @@ import (
 
 func main() {
 	tools := flag.Int("tools", 0, "the size of a made-up catalog, in place of the CRM's")
+	rest := flag.Int("rest", 0, "be like a REST API whose records have this many links")
 	fields := flag.Int("fields", 0, "add a tool with this many required arguments")
 	lifetime := flag.Duration("lifetime", time.Hour, "the life of an access token")
 	latency := flag.Duration("latency", 0, "how long a report takes")
@@ -38,6 +39,9 @@ func main() {
 	s.crm.SetTool(report(*latency))
 	if *tools > 0 {
 		replaceCatalog(s.crm, *tools)
+	}
+	if *rest > 0 {
+		wrapREST(s.crm, *rest)
 	}
 	if *fields > 0 {
 		s.crm.SetTool(survey(*fields))

@@ -28,6 +28,8 @@ func (s *servers) think(r modeltest.Request) modeltest.Response {
 	}
 	arguments, offered := fmt.Sprintf(`{"tag":%q}`, tag), r.Offered(wire.Report) != ""
 	switch {
+	case tag == "":
+		return modeltest.Say(wire.FromMemory)(r)
 	case calls > 0 && strings.Contains(r.Last().Text(), wire.Answer(tag)):
 		return modeltest.Say("Here is the " + wire.Answer(tag))(r)
 	case calls > 1:

@@ -35,5 +35,8 @@ type Ledger struct {
 // Report is the tool that is timed. It takes a tag, and optionally the bytes and shape of its result.
 const Report = "get_report"
 
+// FromMemory is the model's answer to a message that has no tag.
+const FromMemory = "As I said."
+
 // Answer is what only a real run of a tool says of a tag.
 func Answer(tag string) string { return "answer to " + tag + "." }
