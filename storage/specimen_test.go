@@ -47,7 +47,8 @@ func (r *rig) addSpecimen() *rig {
 			tx.AddAudit(storage.AuditEntry{User: alice, At: now, Server: "crm", Tool: "add_note", Origin: "command", Approval: "user", Outcome: "applied"}),
 			tx.PutRegistration(storage.Registration{ID: "G1", Issuer: "https://as.test", ServerURL: "https://crm.test", Body: []byte(private + "client")}),
 			tx.AddAttempt(aliceAttempt), tx.AddConnection(unverified), tx.SwapConnection(unverified),
-			tx.PutMCPSession(aliceSession, []byte(private+"MCP session"), time.Time{}))
+			tx.PutMCPSession(aliceSession, []byte(private+"MCP session"), time.Time{}),
+			tx.AddTokens(aliceUser, now, storage.Tokens{Cached: 7}))
 	})
 	session := kv.Record{Key: kv.Key{Kind: "session", Address: "900001@lid", Name: "0"}, Value: []byte(private + "session")}
 	check(r.t, r.Records("whatsapp").Put(r.t.Context(), session))
@@ -59,6 +60,7 @@ func (r *rig) wantSpecimen() {
 	r.t.Helper()
 	r.wantFormatOne()
 	equal(r.t, string(must(r.read().MCPSession(aliceSession, now))), private+"MCP session")
+	equal(r.t, must(r.read().TokensOfAddress(aliceUser.Address, now)).Cached, 7)
 }
 
 // wantFormatOne reads the part that the first format had.

@@ -63,8 +63,10 @@ func (tx *Tx) Inherit(from, to UserID, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.exec(`UPDATE audit SET user_id = $2 WHERE user_id = $1`, int64(from), int64(to)); err != nil {
-		return err
+	for _, table := range []string{"audit", "model_usage"} {
+		if err := tx.exec(`UPDATE `+table+` SET user_id = $2 WHERE user_id = $1`, int64(from), int64(to)); err != nil {
+			return err
+		}
 	}
 	return tx.DeleteUser(from)
 }

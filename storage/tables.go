@@ -49,6 +49,7 @@ var tables = []table{
 	{name: "inbox", key: "id", serial: true, place: userPrefix + "ref", pending: everyRow},
 	{name: "leases"},
 	{name: "mcp_sessions", key: "id", place: "id", forgotten: true, expired: pastExpiry},
+	{name: "model_usage", key: "id", expired: usageExpired},
 	{name: "outbox", key: "id", serial: true, place: userPrefix + "ref", pending: everyRow,
 		expired: `queued_at < $1`, life: func(Retention) time.Duration { return undeliveredLife }},
 	{name: "schedules", key: "ref", place: userPrefix + "ref", forgotten: true, inherited: "ref"},

@@ -30,6 +30,9 @@ func (p printer) status(s admin.Status) {
 	if s.WhatsApp != nil {
 		rows = append(rows, []string{"WhatsApp", cmp.Or(s.WhatsApp.Number, "not connected")})
 	}
+	if t := s.Tokens; t.Input+t.Cached+t.Output > 0 {
+		rows = append(rows, []string{"Tokens", fmt.Sprintf("%d in, %d cached, %d out today", t.Input, t.Cached, t.Output)})
+	}
 	p.table(append(rows,
 		[]string{"Users", s.Users.String()},
 		[]string{"Waiting", fmt.Sprintf("%v to answer, %v to deliver", s.Inbox, s.Outbox)},

@@ -30,6 +30,7 @@ type Status struct {
 	Users      storage.Count   `json:"users"`
 	Inbox      storage.Count   `json:"inbox"`             // Messages that await an answer.
 	Outbox     storage.Count   `json:"outbox"`            // Replies that await delivery.
+	Tokens     storage.Tokens  `json:"tokens_today"`      // The model's, since midnight UTC.
 	Ignored    []Ignored       `json:"ignored,omitempty"` // The last few since the start, the latest first.
 }
 
@@ -73,6 +74,9 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 	status.Servers = Servers(settings, totals)
 	if err == nil {
 		status.Users, status.Inbox, status.Outbox, err = r.Totals()
+	}
+	if err == nil {
+		status.Tokens, err = r.TokensOfDay(time.Now())
 	}
 	if err == nil {
 		status.Ignored, err = s.ignored(r)

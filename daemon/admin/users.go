@@ -33,6 +33,7 @@ type User struct {
 	Servers     []string       `json:"servers,omitempty"`    // Those that they may use; none means all, unless NoServers.
 	NoServers   bool           `json:"no_servers,omitempty"` // Their own limit and their role's have none in common.
 	Connections []Connection   `json:"connections,omitempty"`
+	Tokens      storage.Tokens `json:"tokens_30_days,omitzero"`
 
 	// NewHolder means that their number may have changed hands, so servers with no sign-in of their own are locked.
 	NewHolder bool `json:"new_holder,omitempty"`
@@ -154,6 +155,9 @@ func (s *Service) inFull(r storage.Reader, people []storage.User) ([]User, error
 		}
 		connections, err := r.ConnectionSummaries(person.ID, person.ID)
 		if err != nil {
+			return nil, err
+		}
+		if users[i].Tokens, err = r.TokensOfUser(person.ID, time.Now()); err != nil {
 			return nil, err
 		}
 		users[i].NewHolder = former != 0

@@ -43,6 +43,13 @@ func (m *Metrics) Turn(network string, took time.Duration, err error) {
 	m.set.GetOrCreatePrometheusHistogramExt(series("valet_turn_duration_seconds", label("channel", network)), turnBounds).Update(took.Seconds())
 }
 
+// Tokens counts what one request to a model used. section is "model" or "model.fallback".
+func (m *Metrics) Tokens(section string, used storage.Tokens) {
+	for kind, count := range map[string]int{"input": used.Input, "cached": used.Cached, "output": used.Output} {
+		m.set.GetOrCreateCounter(series("valet_model_tokens_total", label("model", section), label("kind", kind))).Add(count)
+	}
+}
+
 // Send counts an attempt to deliver a reply.
 func (m *Metrics) Send(network string, err error) {
 	m.count("valet_sends_total", label("channel", network), result(err))
