@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"mime"
 	"net/http"
+	"sync"
 
 	"valet/internal/budget"
 	"valet/internal/loose"
@@ -48,6 +49,8 @@ func (x *exchange) await(ctx context.Context, response *http.Response) (*message
 	return answer, fault
 }
 
+var readers = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
+
 // readBody goes by what a body starts with, since servers and gateways often give it the wrong content type.
 func (x *exchange) readBody(
 	ctx context.Context, response *http.Response, events *eventReader,
@@ -65,7 +68,10 @@ func (x *exchange) readBody(
 	if x.onStream != nil && isEventStream(response) {
 		x.onStream()
 	}
-	body := bufio.NewReader(&plainLines{source: &cappedBody{exchange: x, source: response.Body}, mark: byteOrderMark})
+	body := readers.Get().(*bufio.Reader)
+	body.Reset(&plainLines{source: &cappedBody{exchange: x, source: response.Body}, mark: byteOrderMark})
+	defer readers.Put(body)
+	defer body.Reset(nil)
 	data := budget.NewBuffer(ctx)
 	defer data.Reset()
 

@@ -5,18 +5,27 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"valet/internal/contain"
 )
 
-// callbackQueue brings a running call's progress and elicitations to the caller's own goroutine,
-// from whichever stream they come on.
+// maxCallbacks is how many progress notes, and how many elicitations, may wait for a call's callbacks.
+const maxCallbacks = 8
+
+// callbackQueue runs a call's callbacks one at a time, from whichever stream their causes come on.
+// Most calls have none, so its goroutine starts with the first.
 type callbackQueue struct {
-	call         Call
-	token        string
+	call  Call
+	token string
+	serve func() // Starts the goroutine.
+
+	// Guarded by session.mu. The channels are nil until start.
 	progress     chan Progress
 	elicitations chan *pendingElicitation
-	open         []*pendingElicitation // Guarded by session.mu.
+	open         []*pendingElicitation
 }
 
 // pendingElicitation is a request from the server that awaits its response.
@@ -34,29 +43,52 @@ func (e *pendingElicitation) response(answer Answer) *jsonrpc.Response {
 }
 
 func newCallbackQueue(call Call, h *handshake) *callbackQueue {
-	return &callbackQueue{
-		call:     call,
-		token:    "p" + strconv.FormatInt(h.lastID.Add(1), 10),
-		progress: make(chan Progress, 8), elicitations: make(chan *pendingElicitation, 8),
-	}
+	return &callbackQueue{call: call, token: "p" + strconv.FormatInt(h.lastID.Add(1), 10)}
 }
 
-// during runs the callbacks for as long as await takes.
+// during runs the callbacks for as long as await takes. A panic in one ends the request, and reaches the caller.
 func (q *callbackQueue) during(ctx context.Context, x *exchange, await func()) {
 	s := x.session
+	var serving sync.WaitGroup
+	var panicked error
+	answered := func() {}
+	q.serve = func() {
+		var waiting context.Context
+		waiting, answered = context.WithCancel(ctx)
+		serving.Go(func() {
+			if panicked = contain.Panic(func() error { q.run(waiting, x); return nil }); panicked != nil {
+				x.abort(nil)
+			}
+		})
+	}
 	s.mu.Lock()
 	s.callbackQueues = append(s.callbackQueues, q)
 	s.mu.Unlock()
-	defer q.leave(s)
 
-	waiting, answered := context.WithCancel(ctx)
-	defer answered()
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer answered()
-		await()
-	}()
+	await()
+
+	s.mu.Lock()
+	s.callbackQueues = slices.DeleteFunc(s.callbackQueues, func(other *callbackQueue) bool { return other == q })
+	s.mu.Unlock()
+	answered()
+	serving.Wait()
+	for _, e := range q.open { // Nobody will see them.
+		s.answerElicitation(e, Answer{Action: Cancel})
+	}
+	if panicked != nil {
+		panic(panicked)
+	}
+}
+
+// start needs session.mu.
+func (q *callbackQueue) start() {
+	if q.progress == nil {
+		q.progress, q.elicitations = make(chan Progress, maxCallbacks), make(chan *pendingElicitation, maxCallbacks)
+		q.serve()
+	}
+}
+
+func (q *callbackQueue) run(ctx context.Context, x *exchange) {
 	for {
 		select {
 		case p := <-q.progress:
@@ -64,9 +96,9 @@ func (q *callbackQueue) during(ctx context.Context, x *exchange, await func()) {
 			q.report(p)
 		case e := <-q.elicitations:
 			resume := x.suspend()
-			q.ask(waiting, s, e)
+			q.ask(ctx, x.session, e)
 			resume()
-		case <-done:
+		case <-ctx.Done():
 			for range len(q.progress) {
 				q.report(<-q.progress)
 			}
@@ -82,23 +114,13 @@ func (q *callbackQueue) report(p Progress) {
 }
 
 func (q *callbackQueue) ask(ctx context.Context, s *session, e *pendingElicitation) {
-	if e.ctx.Err() != nil {
+	if e.ctx.Err() != nil || ctx.Err() != nil {
 		return
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(e.ctx, cancel)()
 	s.answerElicitation(e, q.call.elicit(ctx, e.Elicitation))
-}
-
-// leave cancels the elicitations that nobody will see.
-func (q *callbackQueue) leave(s *session) {
-	s.mu.Lock()
-	s.callbackQueues = slices.DeleteFunc(s.callbackQueues, func(other *callbackQueue) bool { return other == q })
-	s.mu.Unlock()
-	for _, e := range q.open {
-		s.answerElicitation(e, Answer{Action: Cancel})
-	}
 }
 
 // answerElicitation sends an elicitation's answer, unless it has had one or was withdrawn.
@@ -121,6 +143,7 @@ func (s *session) enqueue(q *callbackQueue, e *pendingElicitation) bool {
 		return false
 	}
 	q = s.callbackQueues[i]
+	q.start()
 	select {
 	case q.elicitations <- e:
 		q.open = append(q.open, e)
@@ -148,6 +171,7 @@ func (s *session) reportProgress(token string, p Progress) {
 	defer s.mu.Unlock()
 	for _, q := range s.callbackQueues {
 		if q.token == token {
+			q.start()
 			select {
 			case q.progress <- p:
 			default:

@@ -51,7 +51,7 @@ type Client struct {
 	serial uint64 // Higher for a newer handle.
 }
 
-// Call is one tool call. Its callbacks run one at a time, on the goroutine that called Session.Call.
+// Call is one tool call. Its callbacks run one at a time, and only while Session.Call waits.
 type Call struct {
 	Tool      string
 	Arguments json.RawMessage

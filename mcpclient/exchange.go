@@ -33,6 +33,7 @@ type exchange struct {
 	grantedSession string
 	unread         io.ReadCloser // The body of a response that has given what was wanted.
 
+	abort     context.CancelCauseFunc // Ends the request.
 	silence   *time.Timer
 	suspended atomic.Int32 // While it is our turn, the server's silence does not count.
 	sent      atomic.Bool  // The server may have acted on the message.
@@ -132,6 +133,7 @@ func (x *exchange) supervise(caller context.Context, talk func(context.Context) 
 		return interrupted(caller)
 	}
 	ctx, abort := context.WithCancelCause(context.WithoutCancel(caller))
+	x.abort = abort
 	defer context.AfterFunc(caller, func() { abort(interrupted(caller)) })()
 	x.silence = time.AfterFunc(x.maxSilence, func() {
 		if x.suspended.Load() == 0 {

@@ -3,6 +3,7 @@ package mcpclient
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -188,7 +189,7 @@ func TestPanicInACallbackReachesTheCallerAndEndsTheRequest(t *testing.T) {
 			stall(w, request, a)
 		})
 		defer func() {
-			equal(t, "panic", recover(), any("bug"))
+			equal(t, "panic", strings.HasPrefix(fmt.Sprint(recover()), "panic: bug\ngoroutine"), true)
 			<-hungUp
 			r.mustCall(t, read)
 		}()
