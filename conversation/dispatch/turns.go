@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"runtime"
 	"slices"
 	"time"
 
@@ -29,8 +30,18 @@ const (
 	typingEvery = 5 * time.Second
 )
 
+// growStack gives the goroutine the stack that a turn needs while that is cheap to move. Left to double on demand,
+// it is moved three times from deep inside, which is a twentieth of the CPU of a call.
+//
+//go:noinline
+func growStack() {
+	var frame [20 << 10]byte
+	runtime.KeepAlive(&frame)
+}
+
 // takeTurns works through a user's inbox.
 func (d *Dispatcher) takeTurns(w *worker) {
+	growStack()
 	lease, err := d.DB.TryLease(d.work, turnLease+w.user.String())
 	if lease == nil {
 		d.warn("claim a user's turn", err)

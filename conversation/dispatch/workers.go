@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"runtime"
 	"sync"
 
 	"valet/storage"
@@ -75,17 +74,7 @@ func (p *workerPool) wake(user storage.UserID, why reason) {
 	}
 }
 
-// growStack gives the goroutine the stack that a job needs while that is cheap to move. Left to double on demand,
-// it is moved three times from deep inside, which is a twentieth of the CPU of a call.
-//
-//go:noinline
-func growStack() {
-	var frame [20 << 10]byte
-	runtime.KeepAlive(&frame)
-}
-
 func (p *workerPool) run(w *worker) {
-	growStack()
 	for again := true; again; again = p.runsAgain(w) {
 		p.job(w)
 	}
