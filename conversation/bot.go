@@ -60,6 +60,7 @@ func New(o Options) *Bot {
 	b := &Bot{services{env: env, transitions: transitions, onCall: o.OnCall}}
 	env.Flow = oauthflow.New(o.DB, oauthflow.Options{
 		Config: o.Config, HTTP: o.HTTP, Now: o.Now, Log: o.Log, Needed: b.scheduleNeeds,
+		Allowed:   b.mayUse,
 		OnRefresh: o.OnRefresh, OnAttempt: o.OnAttempt,
 		Notify: func(tx *storage.Tx, n oauthflow.Notice) error {
 			return env.Dispatcher.Post(tx, n.User, noticeItem, turn.Encode(n))
@@ -101,7 +102,7 @@ func (b *Bot) Flow() *oauthflow.Flow { return b.env.Flow }
 func (b *Bot) SignOut(
 	ctx context.Context, user storage.UserID, picked func(server string) bool,
 ) (map[string]oauthflow.Revocation, error) {
-	return b.signIns.SignOut(ctx, user, picked)
+	return b.signIns.SignOut(ctx, user, oauthflow.ByAdmin, picked)
 }
 
 // Admits reports whether the admin has let a user in.
@@ -127,7 +128,7 @@ func (b *Bot) scheduleNeeds(r storage.Reader, id storage.UserID, server string) 
 	if err != nil {
 		return false, fmt.Errorf("load a sign-in's user: %w", err)
 	}
-	if locked := user.Address == ""; locked || !b.Admits(user) || !user.Member.MayUse(server) {
+	if !b.Rights(b.env.Config(), user).MayUse(server) {
 		return false, nil
 	}
 	return schedule.Needs(r, id, server)

@@ -92,6 +92,14 @@ func (p *player) direct(line string) {
 		p.write("ran", p.ran(rest))
 	case "audit":
 		p.write("audit", strings.Join(p.audited, "\n"))
+	case "trail": // [all]
+		p.write("trail", p.trail(rest == "all"))
+	case "redefine": // SERVER TOOL: its description changes, and the sessions that listed it are lost.
+		p.redefine(words[0], words[1])
+	case "refreshes":
+		p.write("count", fmt.Sprint(len(p.ray.Ledger().Refreshes)))
+	case "revoked":
+		p.write("revoked", fmt.Sprint(p.ray.Ledger().Revocations))
 	case "flood": // USER BYTES
 		size, err := strconv.Atoi(words[1])
 		p.must(err)

@@ -31,8 +31,12 @@ func (b *Bot) Inspect(ctx context.Context, user storage.UserID, server *config.S
 	if err != nil {
 		return Inspection{}, err
 	}
+	stored, err := b.env.DB.Read(ctx).User(user)
+	if err != nil {
+		return Inspection{}, err
+	}
 	witness := &inspector{}
-	c := action.Connect(b.env.Pool, user, server, grant, witness)
+	c := action.Connect(b.env.Pool, b.Rights(b.env.Config(), stored), server, grant, witness)
 	whole, err := c.Listed(ctx)
 	if err != nil {
 		return Inspection{}, err

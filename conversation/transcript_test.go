@@ -60,11 +60,12 @@ func TestTranscripts(t *testing.T) {
 
 type player struct {
 	*world
-	out    strings.Builder
-	shown  int
-	gate   *demotest.Gate
-	pasted map[string]string
-	names  map[string]string // Stable stand-ins for random ids.
+	out     strings.Builder
+	shown   int
+	trailed int64 // The last audit entry that was printed.
+	gate    *demotest.Gate
+	pasted  map[string]string
+	names   map[string]string // Stable stand-ins for random ids.
 }
 
 var messageLine = regexp.MustCompile(`^(\w+)(?:\[(.*?)\])?(>>?) ?(.*)$`)

@@ -31,7 +31,8 @@ type Tool struct {
 	Name, Title, Description string
 	Schema                   json.RawMessage // As the server wrote it.
 	ReadOnly, Destructive    bool
-	OpenWorld                bool // The server says that it reaches beyond the user's account, as a web search does.
+	OpenWorld                bool   // The server says that it reaches beyond the user's account, as a web search does.
+	Hints                    string // Its annotations as the server gave them, only to tell when they change.
 }
 
 // Resource is something that Client.Read can fetch.

@@ -25,9 +25,9 @@ func TestCatalogHoldsEveryPageOfEveryList(t *testing.T) {
 		want := Catalog{
 			Instructions: "Be brief.",
 			Tools: []Tool{
-				{Name: "find", Title: "Find", Schema: []byte(schema), ReadOnly: true, OpenWorld: true},
-				{Name: "wipe", Schema: open, Destructive: true},
-				{Name: "add", Description: "Adds.", Schema: open},
+				{Name: "find", Title: "Find", Schema: []byte(schema), ReadOnly: true, OpenWorld: true, Hints: `"Find",true,,,true`},
+				{Name: "wipe", Schema: open, Destructive: true, Hints: `,"yes",,,`},
+				{Name: "add", Description: "Adds.", Schema: open, Hints: ",,false,,"},
 			},
 			Resources: []Resource{{URI: "crm://a", Name: "A", MIME: "text/plain"}},
 			Templates: []Template{{URITemplate: "crm://{id}", Name: "One"}},

@@ -186,7 +186,9 @@ func (r *lister) addTool(entry json.RawMessage) error {
 	var tool struct {
 		Name, Title, Description string
 		InputSchema              json.RawMessage
-		Annotations              struct{ Title, ReadOnlyHint, DestructiveHint, OpenWorldHint json.RawMessage }
+		Annotations              struct {
+			Title, ReadOnlyHint, DestructiveHint, IdempotentHint, OpenWorldHint json.RawMessage
+		}
 	}
 	if fastjson.Unmarshal(entry, &tool) != nil || tool.Name == "" || loose.TooDeep(tool.InputSchema) {
 		return fmt.Errorf("tool %.80q: %w", tool.Name, errBadEntry)
@@ -218,6 +220,9 @@ func (r *lister) addTool(entry json.RawMessage) error {
 		ReadOnly:    readOnly,
 		Destructive: !readOnly && string(hints.DestructiveHint) != "false",
 		OpenWorld:   string(hints.OpenWorldHint) == "true",
+		Hints: string(bytes.Join([][]byte{
+			hints.Title, hints.ReadOnlyHint, hints.DestructiveHint, hints.IdempotentHint, hints.OpenWorldHint,
+		}, []byte(","))),
 	})
 	return nil
 }

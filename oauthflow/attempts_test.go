@@ -44,7 +44,7 @@ func TestAWaitingRequestPassesFromLinkToLink(t *testing.T) {
 		"a sign-in":          {func(r *rig, link string) { r.paste(r.alice, must(demotest.Approve(link, "alice"))) }, ""},
 		"a cancel":           {func(r *rig, _ string) { cancel(r) }, ""},
 		"a decline, cancel":  {func(r *rig, link string) { decline(r, link); cancel(r) }, ""},
-		"a disconnect":       {func(r *rig, _ string) { must(r.Disconnect(t.Context(), r.alice, "crm")) }, ""},
+		"a disconnect":       {func(r *rig, _ string) { must(r.Disconnect(t.Context(), r.alice, "crm", ByUser)) }, ""},
 		"a link to another":  {func(r *rig, _ string) { r.secondServer() }, ""},
 		"days without links": {func(r *rig, _ string) { r.run(2*day, day) }, ""},
 	} {

@@ -91,7 +91,7 @@ func TestMetadataOnTheServersHostMustBePinned(t *testing.T) {
 	r.server.SignIn.IssuerMetadata = "/.well-known/oauth-authorization-server"
 	equal(t, r.invite(r.alice, Request{}).Route, AddressBar)
 	r.signIn(r.alice)
-	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm")), NotOffered)
+	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm", ByUser)), NotOffered)
 
 	r.set("oauth-authorization-server", "token_endpoint", r.issuer.Origin+"/token")
 	contains(t, r.refusal().Error(), "not on the issuer's origin")

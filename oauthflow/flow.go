@@ -52,6 +52,8 @@ type Options struct {
 	Report func(tx *storage.Tx, user storage.UserID, c Completion) error
 	// Needed reports whether something other than its user relies on a sign-in, which is then not idle.
 	Needed func(r storage.Reader, user storage.UserID, server string) (bool, error)
+	// Allowed reports whether a user may still use a server. If not, the sweep lets their tokens lapse.
+	Allowed func(r storage.Reader, user storage.UserID, server string) (bool, error)
 	// OnRefresh learns the outcome of every refresh.
 	OnRefresh func(server string, err error)
 	// OnAttempt learns what requests show of a server's health. It must not block.
@@ -111,6 +113,9 @@ func New(db *storage.DB, o Options) *Flow {
 	}
 	if o.Needed == nil {
 		o.Needed = func(storage.Reader, storage.UserID, string) (bool, error) { return false, nil }
+	}
+	if o.Allowed == nil {
+		o.Allowed = func(storage.Reader, storage.UserID, string) (bool, error) { return true, nil }
 	}
 	if o.OnRefresh == nil {
 		o.OnRefresh = func(string, error) {}

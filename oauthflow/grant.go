@@ -28,9 +28,10 @@ type Grant struct {
 	EndsAt     time.Time // The hard limit, or zero.
 	Orphaned   bool      // Its server is gone or has moved, or it is damaged. It can only be disconnected.
 
-	flow    *Flow
-	server  *config.Server
-	current atomic.Pointer[connection] // Replaced, never changed.
+	flow        *Flow
+	server      *config.Server
+	current     atomic.Pointer[connection] // Replaced, never changed.
+	lastAccount atomic.Pointer[storage.Account]
 }
 
 func (f *Flow) grantOf(c *connection, server *config.Server) *Grant {
@@ -39,6 +40,7 @@ func (f *Flow) grantOf(c *connection, server *config.Server) *Grant {
 		Subject: c.Subject, EndsAt: c.endsAt(server), Orphaned: server == nil, flow: f, server: server,
 	}
 	g.current.Store(c)
+	g.lastAccount.Store(new(c.row.Account))
 	return g
 }
 

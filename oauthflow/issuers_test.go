@@ -176,7 +176,7 @@ func TestWithBasicTheCredentialsAreInTheHeaderAlone(t *testing.T) {
 	r := newRig(t, demotest.AuthMethod(authBasic))
 	g := r.signIn(r.alice)
 	must(g.Renew(t.Context(), g.Peek()))
-	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm")), Revoked)
+	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm", ByUser)), Revoked)
 	sent := append(r.requests("/token"), r.requests("/revoke")...)
 	equal(t, len(sent), 3)
 	for _, body := range sent {
@@ -216,7 +216,7 @@ func TestARevocationThatFailsUnder200IsNotClaimed(t *testing.T) {
 	r := newRig(t)
 	r.signIn(r.alice)
 	r.answer(demotest.Revocation, http.StatusOK, `{"ok":false,"error":"invalid_auth"}`)
-	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm")), RevocationFailed)
+	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm", ByUser)), RevocationFailed)
 }
 
 func TestTokenFields(t *testing.T) {

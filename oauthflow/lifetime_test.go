@@ -216,12 +216,12 @@ func TestDamagedRowsHarmOnlyThemselves(t *testing.T) {
 	r.signIn(r.alice)
 	equal(t, r.works(), true)
 	equal(t, len(must(r.db.Read(t.Context()).Connections(r.alice))), 1)
-	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm")), RevocationFailed) // Of the damaged one.
+	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm", ByUser)), RevocationFailed) // Of the damaged one.
 }
 
 func TestReplacedGrantsAreRevokedWithTheirSuccessor(t *testing.T) {
 	r := newRig(t)
-	disconnect := func() Revocation { return must(r.Disconnect(t.Context(), r.alice, "crm")) }
+	disconnect := func() Revocation { return must(r.Disconnect(t.Context(), r.alice, "crm", ByUser)) }
 	r.config.Limits.SignInsPerHour = 100
 	r.signIn(r.alice)
 	r.paste(r.alice, r.approve(r.alice)) // Never verified.

@@ -142,8 +142,9 @@ func (c *connection) dead(err error) bool {
 // the caller has a user to answer.
 func (f *Flow) refreshForCaller(ctx context.Context, c *connection, server *config.Server) error {
 	var failure error
+	why := notRenewable
 	if !c.Refresh.IsZero() {
-		failure = f.refresh(ctx, c, server)
+		why, failure = refreshRefused, f.refresh(ctx, c, server)
 		if _, failed := errors.AsType[*RefreshError](failure); !failed {
 			return explainConflict(failure)
 		}
@@ -152,7 +153,7 @@ func (f *Flow) refreshForCaller(ctx context.Context, c *connection, server *conf
 			return errors.Join(failure, f.db.Write(ctx, func(tx *storage.Tx) error { return f.swap(tx, c, server) }))
 		}
 	}
-	if err := f.db.Write(ctx, func(tx *storage.Tx) error { return c.end(tx, failure) }); err != nil {
+	if err := f.db.Write(ctx, func(tx *storage.Tx) error { return f.end(tx, c, why, failure) }); err != nil {
 		return explainConflict(err)
 	}
 	return ErrSignInNeeded
@@ -167,11 +168,14 @@ func explainConflict(err error) error {
 }
 
 // end deletes c, and its client if that is what the issuer refused.
-func (c *connection) end(tx *storage.Tx, failure error) error {
+func (f *Flow) end(tx *storage.Tx, c *connection, why Ending, failure error) error {
 	if clientRefused(failure) {
 		if err := forgetClient(tx, c.Authority.Client); err != nil {
 			return err
 		}
 	}
-	return tx.EndConnection(c.row)
+	if err := tx.EndConnection(c.row); err != nil {
+		return err
+	}
+	return f.auditEnd(tx, c, why, NotConnected)
 }

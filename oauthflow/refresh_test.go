@@ -269,7 +269,7 @@ func TestTokensNeverFollowANameToAnotherAddress(t *testing.T) {
 
 	clear(r.config.Servers)
 	r.answer(demotest.Revocation, http.StatusInternalServerError, "")
-	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm")), RevocationFailed)
+	equal(t, must(r.Disconnect(t.Context(), r.alice, "crm", ByUser)), RevocationFailed)
 	equal(t, len(must(r.Grants(t.Context(), r.alice))), 0)
 }
 

@@ -39,7 +39,7 @@ func (f *Flow) Adopt(ctx context.Context, g *Grant, account, person string) erro
 		c.row.Verified, c.Account, c.Person = true, account, person
 		c.inheritRevocations(older)
 		err := f.db.Write(ctx, func(tx *storage.Tx) error {
-			if err := deleteAll(tx, older); err != nil {
+			if err := f.deleteAll(tx, older, Replaced, NotConnected); err != nil {
 				return err
 			}
 			return f.swap(tx, c, g.server)
@@ -59,6 +59,30 @@ func (f *Flow) Adopt(ctx context.Context, g *Grant, account, person string) erro
 			}
 		}
 		return nil
+	})
+}
+
+// Discard deletes a grant that is not to be adopted, and spares the one that it would have replaced.
+// Where revoking it could end that one too, it is revoked with that one.
+func (f *Flow) Discard(ctx context.Context, g *Grant) error {
+	user := g.current.Load().row.User
+	return f.lockConnections(ctx, user, g.Server, func(ctx context.Context, all []*connection) error {
+		c, others := pick(all, g.ID)
+		if c == nil {
+			return nil
+		}
+		if len(others) == 0 || others[0].damaged || c.apartFrom(others[0]) {
+			f.revoke(ctx, c)
+			others = nil
+		}
+		return f.db.Write(ctx, func(tx *storage.Tx) error {
+			if err := tx.DeleteConnection(c.row.ID); err != nil || others == nil {
+				return err
+			}
+			kept := *others[0] // The transaction may be undone.
+			kept.inheritRevocations([]*connection{c})
+			return f.swap(tx, &kept, f.serverOf(&kept))
+		})
 	})
 }
 
@@ -109,7 +133,7 @@ func (c *connection) apartFrom(other *connection) bool {
 
 // Disconnect withdraws a user's sign-ins at a server, configured or not: it retires their attempts,
 // revokes their grants and those that they replaced where that is offered, and deletes them.
-func (f *Flow) Disconnect(ctx context.Context, user storage.UserID, server string) (Revocation, error) {
+func (f *Flow) Disconnect(ctx context.Context, user storage.UserID, server string, why Ending) (Revocation, error) {
 	// First, so that no exchange can add a grant behind our back.
 	err := f.db.Write(ctx, func(tx *storage.Tx) error {
 		attempts, err := decodeAttempts(tx.LockAttempts(user))
@@ -127,14 +151,14 @@ func (f *Flow) Disconnect(ctx context.Context, user storage.UserID, server strin
 		for _, c := range all {
 			outcome = max(outcome, f.revoke(ctx, c))
 		}
-		return f.db.Write(ctx, func(tx *storage.Tx) error { return deleteAll(tx, all) })
+		return f.db.Write(ctx, func(tx *storage.Tx) error { return f.deleteAll(tx, all, why, outcome) })
 	})
 	return outcome, err
 }
 
-func deleteAll(tx *storage.Tx, all []*connection) error {
+func (f *Flow) deleteAll(tx *storage.Tx, all []*connection, why Ending, revocation Revocation) error {
 	for _, c := range all {
-		if err := tx.DeleteConnection(c.row.ID); err != nil {
+		if err := errors.Join(tx.DeleteConnection(c.row.ID), f.auditEnd(tx, c, why, revocation)); err != nil {
 			return err
 		}
 	}

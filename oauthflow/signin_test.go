@@ -31,11 +31,11 @@ func TestSignInRefreshAndRevokeWithEachAuthMethod(t *testing.T) {
 			}
 			r.wait(time.Hour)
 			equal(t, r.works(), true)
-			equal(t, must(r.Disconnect(t.Context(), r.alice, "crm")), Revoked)
+			equal(t, must(r.Disconnect(t.Context(), r.alice, "crm", ByUser)), Revoked)
 			equal(t, len(r.issuer.Ledger().Revocations), 1)
 			equal(t, query("?"+r.requests("/revoke")[0]).Has("client_secret"), method != authBasic)
 			equal(t, second(r.Grant(t.Context(), r.alice, r.server)), ErrNotConnected)
-			equal(t, must(r.Disconnect(t.Context(), r.alice, "crm")), NotConnected)
+			equal(t, must(r.Disconnect(t.Context(), r.alice, "crm", ByUser)), NotConnected)
 		})
 	}
 }
@@ -182,7 +182,7 @@ func TestAnExchangeOutlivesItsCallerButNotADisconnect(t *testing.T) {
 		<-gate.Reached()
 		cancel()
 		if want == Cancelled {
-			must(r.Disconnect(t.Context(), r.alice, "crm"))
+			must(r.Disconnect(t.Context(), r.alice, "crm", ByUser))
 		}
 		gate.Release()
 		r.Close()

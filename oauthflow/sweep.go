@@ -145,6 +145,11 @@ func (f *Flow) sweepConnection(ctx context.Context, all []*connection, id string
 		return nil
 	}
 	server, now := f.serverOf(c), f.observeClock()
+	if allowed, err := f.o.Allowed(f.db.Read(ctx), c.row.User, c.row.Server); err != nil {
+		return err
+	} else if !allowed {
+		server = nil // For them, it is gone.
+	}
 	if err := f.keepIfNeeded(ctx, c, server, now); err != nil {
 		return err
 	}
@@ -156,9 +161,9 @@ func (f *Flow) sweepConnection(ctx context.Context, all []*connection, id string
 		}
 		return f.o.Notify(tx, Notice{c.row.User, c.row.Server, kind, at})
 	}
-	end := func(kind NoticeKind, failure error) error {
+	end := func(kind NoticeKind, why Ending, failure error) error {
 		return f.db.Write(ctx, func(tx *storage.Tx) error {
-			if err := c.end(tx, failure); err != nil {
+			if err := f.end(tx, c, why, failure); err != nil {
 				return err
 			}
 			return tell(tx, kind, now)
@@ -167,19 +172,19 @@ func (f *Flow) sweepConnection(ctx context.Context, all []*connection, id string
 
 	switch {
 	case reached(p.end, now):
-		return end(Ended, nil)
+		return end(Ended, limitReached, nil)
 	case reached(p.unused, now):
 		if len(others) == 0 || c.apartFrom(others[0]) {
 			f.revoke(ctx, c)
 		}
-		return end(Unused, nil)
+		return end(Unused, longUnused, nil)
 	case reached(p.refresh, now):
 		err := f.refresh(ctx, c, server)
 		if _, failed := errors.AsType[*RefreshError](err); !failed {
 			return err
 		}
 		if !c.postpone(err, server, f.o.Now()) {
-			return end(Ended, err)
+			return end(Ended, refreshRefused, err)
 		}
 	}
 	return f.db.Write(ctx, func(tx *storage.Tx) error {

@@ -1,5 +1,6 @@
-// Package action makes one tool call safe: the tool policy, the context check, the proposal, the write, the read-back
-// and the audit entry. Typed calls, the model and schedules all come through here. It leaves every guess to interpret.
+// Package action makes one tool call safe: the user's rights, the tool policy, the account check, the proposal, the
+// write, the read-back and the audit entry. Every request to a server comes through here. It leaves every guess to
+// interpret.
 package action
 
 import (
@@ -8,7 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
+	"valet/conversation/access"
 	"valet/conversation/form"
 	"valet/conversation/interpret"
 	"valet/internal/config"
@@ -45,7 +48,7 @@ const (
 
 // Attendant is the user's side of a running call.
 type Attendant interface {
-	// Audit records a call that was sent. The entry's user and time are the attendant's to fill in.
+	// Audit records an event. The entry's user and time are the attendant's to fill in.
 	Audit(storage.AuditEntry)
 	// Progress shows how far a call has come.
 	Progress(server *config.Server, progress mcpclient.Progress)
@@ -54,12 +57,6 @@ type Attendant interface {
 	// Expand puts the user's files in place of their placeholders.
 	Expand(ctx context.Context, schema, arguments json.RawMessage) (json.RawMessage, error)
 }
-
-// Errors of a call that is refused before it is sent.
-var (
-	ErrNoSuchTool = errors.New("the server offers no such tool")
-	ErrNotARead   = errors.New("the tool may change something, so it needs approval")
-)
 
 // Error is any error of a Connection, with the server that it concerns.
 type Error struct {
@@ -75,24 +72,25 @@ type Connection struct {
 	Server *config.Server
 	Grant  *oauthflow.Grant // Nil for a server with no sign-in.
 
-	client    *mcpclient.Client
-	policy    policy
-	user      storage.UserID
-	key       string
-	attendant Attendant
+	client      *mcpclient.Client // Nil at a server that the user may not use.
+	rights      access.Rights
+	key         string
+	attendant   Attendant
+	openAccount atomic.Pointer[storage.Account] // As last read, where there is no grant to keep it.
 }
 
-// Connect returns the connection that acts with grant.
+// Connect returns the connection that acts with grant. It refuses whatever rights do not allow.
 func Connect(
-	pool *mcpclient.Pool, user storage.UserID, server *config.Server, grant *oauthflow.Grant, attendant Attendant,
+	pool *mcpclient.Pool, rights access.Rights, server *config.Server, grant *oauthflow.Grant, attendant Attendant,
 ) *Connection {
-	c := &Connection{Server: server, Grant: grant, user: user, policy: policy{server.Tools}, attendant: attendant}
-	c.key = user.String() + "@" + server.URL
+	c := &Connection{Server: server, Grant: grant, rights: rights, attendant: attendant}
+	c.key = rights.User().String() + "@" + server.URL
 	if grant != nil {
 		c.key = grant.ID
 	}
-	owner, tokens := sessionOf(user, grant)
-	c.client = pool.Client(owner, server, tokens)
+	if owner, tokens := sessionOf(rights.User(), grant); rights.MayUse(server.Name) {
+		c.client = pool.Client(owner, server, tokens)
+	}
 	return c
 }
 
@@ -119,74 +117,58 @@ func (c *Connection) fail(err error) error {
 	return &Error{c.Server, err}
 }
 
-// policy is which of a server's tools one person is offered, and which of them count as reads.
-type policy struct{ config.Tools }
-
-// apply returns a tool as the policy marks it, and whether it is offered.
-func (p policy) apply(tool mcpclient.Tool) (mcpclient.Tool, bool) {
-	if p.ReadOnly.Matches(tool.Name) {
-		tool.ReadOnly, tool.Destructive = true, false
-	}
-	return tool, p.Offers(tool.Name)
-}
-
-// Catalog returns the tools that this user is offered, and any extra lists. The caller must not change it.
-func (c *Connection) Catalog(ctx context.Context, extras ...mcpclient.List) (*mcpclient.Catalog, error) {
-	listed, err := c.Listed(ctx, extras...)
-	if p := c.policy; err != nil || len(p.Include)+len(p.Exclude)+len(p.ReadOnly) == 0 {
-		return listed, err
-	}
-	tools := make([]mcpclient.Tool, 0, len(listed.Tools))
-	for _, tool := range listed.Tools {
-		if tool, offered := c.policy.apply(tool); offered {
-			tools = append(tools, tool)
-		}
-	}
-	return listed.WithTools(tools, fmt.Sprintf("%q", c.policy)), nil
-}
-
-// Listed returns what the server lists, before the policy.
-func (c *Connection) Listed(ctx context.Context, extras ...mcpclient.List) (*mcpclient.Catalog, error) {
-	catalog, err := c.client.Catalog(ctx, extras...)
-	return catalog, c.fail(err)
-}
-
-// MayAlwaysAllow reports whether this user may stop being asked about a tool.
-func (c *Connection) MayAlwaysAllow(tool mcpclient.Tool) bool {
-	return !tool.Destructive && c.policy.AllowAlways.Matches(tool.Name)
-}
-
-// Tool returns a tool of the live catalog.
-func (c *Connection) Tool(ctx context.Context, name string) (mcpclient.Tool, error) {
-	return inSession(ctx, c, func(s session) (mcpclient.Tool, error) { return s.tool(name) })
-}
-
-// Resource reads a resource.
-func (c *Connection) Resource(ctx context.Context, uri string) (*interpret.Result, error) {
-	return c.judgeRead(c.client.Read(ctx, uri))
+// Resource reads a resource. The audit gets its name, which must hold no arguments: see ResourceName.
+func (c *Connection) Resource(ctx context.Context, origin Origin, name, uri string) (*interpret.Result, error) {
+	request := &storage.AuditEntry{Kind: storage.AuditResource, Tool: name, Origin: string(origin)}
+	return c.fetch(ctx, request, func() (*mcpclient.Result, error) { return c.client.Read(ctx, uri) })
 }
 
 // Prompt fetches a prompt.
 func (c *Connection) Prompt(ctx context.Context, name string, arguments map[string]string) (*interpret.Result, error) {
-	return c.judgeRead(c.client.Prompt(ctx, name, arguments))
+	request := &storage.AuditEntry{Kind: storage.AuditPrompt, Tool: name, Origin: string(Typed)}
+	return c.fetch(ctx, request, func() (*mcpclient.Result, error) { return c.client.Prompt(ctx, name, arguments) })
 }
 
-func (c *Connection) judgeRead(answer *mcpclient.Result, err error) (*interpret.Result, error) {
+// fetch guards and audits a read of something other than a tool.
+func (c *Connection) fetch(
+	ctx context.Context, request *storage.AuditEntry, get func() (*mcpclient.Result, error),
+) (*interpret.Result, error) {
+	guard := func(s session) (struct{}, error) { return struct{}{}, s.requireAccount(ctx) }
+	if _, err := inSession(ctx, c, request, guard); err != nil {
+		return nil, err
+	}
+	answer, err := get()
 	if err != nil {
+		c.AuditFailure(*request, err)
 		return nil, c.fail(err)
 	}
-	return interpret.Judge(answer, c.Server.Status, false), nil
+	result := interpret.Judge(answer, c.Server.Status, false)
+	request.Outcome = result.Outcome.String()
+	c.Audit(*request)
+	return result, nil
 }
 
 // Read runs a read-only tool, and refuses any other.
 func (c *Connection) Read(ctx context.Context, origin Origin, call Call) (*interpret.Result, error) {
-	return inSession(ctx, c, func(s session) (*interpret.Result, error) {
+	return c.ReadAsDefined(ctx, origin, call, "")
+}
+
+// ReadAsDefined is Read for a call that is allowed only while its tool has a certain Definition.
+func (c *Connection) ReadAsDefined(
+	ctx context.Context, origin Origin, call Call, definition string,
+) (*interpret.Result, error) {
+	return inSession(ctx, c, requestFor(call.Tool, origin, ""), func(s session) (*interpret.Result, error) {
 		tool, err := s.tool(call.Tool)
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
-		}
-		if !tool.ReadOnly {
+		case definition != "" && Definition(tool) != definition:
+			return nil, ErrToolChanged
+		case !tool.ReadOnly:
 			return nil, ErrNotARead
+		}
+		if err := s.requireAccount(ctx); err != nil {
+			return nil, err
 		}
 		arguments, err := c.attendant.Expand(ctx, tool.Schema, call.Arguments)
 		if err != nil {
@@ -203,36 +185,36 @@ type session struct {
 }
 
 // inSession runs work, and again with all its checks if the server has lost the session.
-func inSession[T any](ctx context.Context, c *Connection, work func(session) (T, error)) (value T, err error) {
-	err = c.client.InSession(ctx, func(mcp *mcpclient.Session) (err error) {
-		value, err = work(session{c, mcp})
-		return err
-	})
+// It audits the request, if there is one, when that is refused or no session opens for it.
+func inSession[T any](
+	ctx context.Context, c *Connection, request *storage.AuditEntry, work func(session) (T, error),
+) (value T, err error) {
+	var workErr error
+	if err = ErrNotInRole; c.client != nil {
+		err = c.client.InSession(ctx, func(mcp *mcpclient.Session) error {
+			value, workErr = work(session{c, mcp})
+			return workErr
+		})
+	}
+	if request != nil && (refused(err) || !errors.Is(err, workErr)) {
+		c.AuditFailure(*request, err)
+	}
 	return value, c.fail(err)
 }
 
-func (s session) tool(name string) (mcpclient.Tool, error) {
-	tool, listed := s.mcp.Catalog.Tool(name)
-	tool, offered := s.policy.apply(tool)
-	if !listed || !offered {
-		return tool, fmt.Errorf("%s: %w", name, ErrNoSuchTool)
-	}
-	return tool, nil
-}
-
-// readConfigured runs a read that the admin wrote as it would be typed after /call.
-func (s session) readConfigured(ctx context.Context, typed string) (*interpret.Result, error) {
+// callConfigured is call for a read that the admin wrote as it would be typed after /call.
+func (s session) callConfigured(ctx context.Context, typed string) (*interpret.Result, *storage.AuditEntry, error) {
 	name, rest, _ := strings.Cut(strings.TrimSpace(typed), " ")
 	tool, listed := s.mcp.Catalog.Tool(name) // The policy may hide it from users, but not from the bot.
 	if !listed {
-		return nil, fmt.Errorf("%s: %w", name, ErrNoSuchTool)
+		return nil, nil, fmt.Errorf("%s: %w", name, ErrNoSuchTool)
 	}
 	arguments, err := TypedArguments(tool, rest)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	tool.ReadOnly = true // Naming it as a read is the admin's word for that.
-	return s.send(ctx, tool, arguments, Check, "")
+	return s.call(ctx, tool, arguments, Check, "")
 }
 
 // TypedArguments reads complete arguments as they would be typed after a tool's name.
@@ -244,10 +226,34 @@ func TypedArguments(tool mcpclient.Tool, typed string) (json.RawMessage, error) 
 	return filled.Arguments()
 }
 
-// send is the one place where a tool call leaves.
+// send makes a call and audits it.
 func (s session) send(
 	ctx context.Context, tool mcpclient.Tool, arguments json.RawMessage, origin Origin, approval Approval,
-) (result *interpret.Result, err error) {
+) (*interpret.Result, error) {
+	before := s.lastAccount()
+	if tool.Name == s.Server.Context.Switch { // From here on the account is unknown, until it is read again.
+		if err := s.recordAccount(ctx, storage.Account{}); err != nil {
+			return nil, err
+		}
+	}
+	result, entry, err := s.call(ctx, tool, arguments, origin, approval)
+	if entry != nil {
+		entry.Account = before.Name
+	}
+	s.audit(entry)
+	return result, err
+}
+
+func (s session) audit(entry *storage.AuditEntry) {
+	if entry != nil {
+		s.Audit(*entry)
+	}
+}
+
+// call is the one place where a tool call leaves. It returns no entry for one that is going to be made again.
+func (s session) call(
+	ctx context.Context, tool mcpclient.Tool, arguments json.RawMessage, origin Origin, approval Approval,
+) (result *interpret.Result, entry *storage.AuditEntry, err error) {
 	call := mcpclient.Call{Tool: tool.Name, Arguments: arguments, ReadOnly: tool.ReadOnly}
 	if origin == Typed || origin == Model { // Otherwise nobody is waiting to answer.
 		call.Progress = func(p mcpclient.Progress) { s.attendant.Progress(s.Server, p) }
@@ -257,30 +263,21 @@ func (s session) send(
 	}
 	answer, err := s.mcp.Call(ctx, call)
 	if s.mcp.StartsOver(err) {
-		return nil, err
+		return nil, nil, err
 	}
 
-	entry := storage.AuditEntry{
-		Server: s.Server.Name, Tool: tool.Name, Origin: string(origin), Approval: string(approval),
-	}
+	entry = requestFor(tool.Name, origin, approval)
 	switch {
 	case err == nil:
 		result = interpret.Judge(answer, s.Server.Status, !tool.ReadOnly)
 		entry.Outcome = result.Outcome.String()
 	case !tool.ReadOnly && maybeRan(err):
-		entry.Outcome = OutcomeUnknown
+		entry.Outcome, entry.Detail = OutcomeUnknown, Cause(err)
 	default:
-		entry.Outcome = OutcomeError
+		entry.Outcome, entry.Detail = OutcomeError, Cause(err)
 	}
-	s.attendant.Audit(entry)
-	return result, err
+	return result, entry, err
 }
-
-// The audit outcomes of calls that brought no result. The others are those of interpret.Outcome.
-const (
-	OutcomeUnknown = "unknown"
-	OutcomeError   = "error"
-)
 
 func maybeRan(err error) bool {
 	failure, ok := errors.AsType[*mcpclient.Error](err)

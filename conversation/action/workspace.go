@@ -19,10 +19,25 @@ type SwitchError struct {
 
 func (*SwitchError) Error() string { return "the server did not confirm the switch of workspace" }
 
+// WorkspaceError means that a workspace is not among its server's accounts. Nothing was sent.
+type WorkspaceError struct{ interpret.Workspace }
+
+func (*WorkspaceError) Error() string { return "the workspace is not allowed" }
+
 // Switch makes a workspace that the user picked the active one.
 func (w Writer) Switch(ctx context.Context, c *Connection, to interpret.Workspace) error {
-	switchTo := func(s session) (struct{}, error) { return struct{}{}, s.switchTo(ctx, to, "") }
-	_, err := inSession(ctx, w.connect(c), switchTo)
+	switchTo := func(s session) (struct{}, error) {
+		if allowed := s.Server.Accounts; len(allowed) > 0 && allowed.Company(to.Name, to.ID) == "" {
+			account, err := s.account(ctx)
+			if err != nil {
+				return struct{}{}, err
+			} else if allowed.Mail(account.Email) == "" {
+				return struct{}{}, &WorkspaceError{to}
+			}
+		}
+		return struct{}{}, s.switchTo(ctx, to, "")
+	}
+	_, err := inSession(ctx, w.connect(c), requestFor(c.Server.Context.Switch, Typed, ByUser), switchTo)
 	return err
 }
 

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 
 	"valet/conversation/form"
 	"valet/conversation/interpret"
@@ -20,6 +18,8 @@ type Proposal struct {
 	Connection string            `json:"connection"` // The Key of the connection.
 	Account    interpret.Account `json:"account"`
 
+	// Definition is that of the tool. A proposal from before it was kept has none.
+	Definition string `json:"definition,omitempty"`
 	// Picked is the workspace that the user chose, where the server does not say which is active.
 	Picked *interpret.Workspace `json:"picked,omitempty"`
 	// Accepted identifies the answer to the switch that the user was shown, where no data can confirm it.
@@ -70,63 +70,22 @@ type Writer struct{ pool *mcpclient.Pool }
 func NewWriter(pool *mcpclient.Pool) Writer { return Writer{pool} }
 
 func (w Writer) connect(c *Connection) *Connection {
-	return Connect(w.pool, c.user, c.Server, c.Grant, c.attendant)
-}
-
-// ContextError means that the context could not be read, or names no account, so nothing may be written.
-type ContextError struct {
-	Tool    string
-	Setting string            // The key under "context" that could be at fault, if one could.
-	Refusal *interpret.Result // The server's answer, if it gave one.
-	Err     error             // Why not, otherwise.
-}
-
-func (e *ContextError) Error() string {
-	return fmt.Sprintf("read the context with %s: %v", e.Tool, e.Err)
-}
-func (e *ContextError) Unwrap() error { return e.Err }
-
-// Account reads the context afresh.
-func (c *Connection) Account(ctx context.Context) (interpret.Account, error) {
-	if c.Server.Context.Call == "" {
-		return interpret.Account{}, nil
-	}
-	return inSession(ctx, c, func(s session) (interpret.Account, error) { return s.account(ctx) })
-}
-
-func (s session) account(ctx context.Context) (interpret.Account, error) {
-	rules := s.Server.Context
-	if rules.Call == "" {
-		return interpret.Account{}, nil
-	}
-	failure := &ContextError{}
-	failure.Tool, _, _ = strings.Cut(rules.Call, " ")
-	failure.Refusal, failure.Err = s.readConfigured(ctx, rules.Call)
-	switch result := failure.Refusal; {
-	case errors.As(failure.Err, new(*mcpclient.Error)):
-		return interpret.Account{}, failure
-	case result == nil, result.Outcome == interpret.Failed, result.Outcome == interpret.NeedsResolution:
-		failure.Setting = "call"
-	case interpret.LacksMembership(rules, result).Likely:
-		failure.Setting = "account"
-	default:
-		return interpret.ReadAccount(rules, result).Likely, nil
-	}
-	if rules.Optional {
-		return interpret.Account{}, nil
-	}
-	return interpret.Account{}, failure
+	return Connect(w.pool, c.rights, c.Server, c.Grant, c.attendant)
 }
 
 // Propose checks a write against its live schema and reads the account that it would change.
 func (c *Connection) Propose(ctx context.Context, origin Origin, call Call) (Proposal, error) {
-	return inSession(ctx, c, func(s session) (Proposal, error) { return s.propose(ctx, origin, call) })
+	propose := func(s session) (Proposal, error) { return s.propose(ctx, origin, call) }
+	return inSession(ctx, c, requestFor(call.Tool, origin, ""), propose)
 }
 
 func (s session) propose(ctx context.Context, origin Origin, call Call) (Proposal, error) {
 	tool, err := s.tool(call.Tool)
 	if err != nil {
 		return Proposal{}, err
+	}
+	if !s.rights.MayCall(tool.Name, false) { // Whatever the catalog says of it now, it would run as a write.
+		return Proposal{}, ErrNotInRole
 	}
 	if err := form.Validate(tool.Schema, call.Arguments); err != nil {
 		return Proposal{}, err
@@ -135,7 +94,10 @@ func (s session) propose(ctx context.Context, origin Origin, call Call) (Proposa
 		return Proposal{}, err
 	}
 	account, err := s.account(ctx)
-	return Proposal{Call: call, Origin: origin, Connection: s.key, Account: account}, err
+	if errors.As(err, new(*AccountError)) && tool.Name == s.Server.Context.Switch && len(account.Workspaces) > 1 {
+		err = nil // It is the way back to an allowed workspace.
+	}
+	return Proposal{Call: call, Origin: origin, Connection: s.key, Account: account, Definition: Definition(tool)}, err
 }
 
 // Write sends an approved proposal, once, in the session in which its tool and account were found as approved.
@@ -144,7 +106,7 @@ func (w Writer) Write(
 	ctx context.Context, c *Connection, p Proposal, approval Approval, leaving func() error,
 ) (Report, error) {
 	write := func(s session) (Report, error) { return s.write(ctx, p, approval, leaving) }
-	report, err := inSession(ctx, w.connect(c), write)
+	report, err := inSession(ctx, w.connect(c), requestFor(p.Tool, p.Origin, approval), write)
 	if err == nil && report.MayHaveChanged() {
 		report.Check = c.ReadBack(ctx, p.Call, report.Result)
 	}
@@ -156,7 +118,8 @@ func (s session) write(ctx context.Context, p Proposal, approval Approval, leavi
 	if err != nil {
 		return Report{}, err
 	}
-	if approval == Standing && !s.MayAlwaysAllow(tool) {
+	redefined := p.Definition != "" && Definition(tool) != p.Definition
+	if redefined || approval == Standing && !s.MayAlwaysAllow(tool) {
 		return Report{}, &ChangedError{Topics: []string{phrase.TopicTool.String()}}
 	}
 	if err := s.confirm(ctx, p); err != nil {
@@ -183,7 +146,7 @@ func (s session) write(ctx context.Context, p Proposal, approval Approval, leavi
 	return Report{Result: result, Cause: err}, nil
 }
 
-// ChangedError means that a proposal's account is no longer the current one. Nothing was sent.
+// ChangedError means that a proposal's tool or account is no longer the current one. Nothing was sent.
 type ChangedError interpret.Change
 
 func (*ChangedError) Error() string { return "the account changed after the proposal" }
@@ -233,9 +196,16 @@ func (c *Connection) ReadBack(ctx context.Context, write Call, result *interpret
 func (c *Connection) lookUp(ctx context.Context, l interpret.Lookup) (*interpret.Result, error) {
 	switch {
 	case l.Typed != "":
-		return inSession(ctx, c, func(s session) (*interpret.Result, error) { return s.readConfigured(ctx, l.Typed) })
+		return inSession(ctx, c, nil, func(s session) (*interpret.Result, error) {
+			if err := s.requireAccount(ctx); err != nil {
+				return nil, err
+			}
+			result, entry, err := s.callConfigured(ctx, l.Typed)
+			s.audit(entry)
+			return result, err
+		})
 	case l.Tool == "":
-		return c.Resource(ctx, l.URI)
+		return c.Resource(ctx, Check, c.ResourceName(nil, l.URI), l.URI)
 	}
 	return c.Read(ctx, Check, Call{Server: c.Server.Name, Tool: l.Tool, Arguments: l.Arguments.Encode()})
 }

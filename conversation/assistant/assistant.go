@@ -66,8 +66,8 @@ type Host interface {
 	// Check validates a write before it is proposed.
 	Check(call Call) error
 	Resource(ctx context.Context, server, uri string) (string, error)
-	// Trusts reports whether the user or the admin has allowed a flow for good.
-	Trusts(Flow) bool
+	// Trusts reports whether the user or the admin has allowed a flow to a tool for good.
+	Trusts(flow Flow, tool string) bool
 	// Spend charges the user's budget and reports whether any is left.
 	Spend(tokens int) (remaining bool)
 }

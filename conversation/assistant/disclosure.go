@@ -43,7 +43,7 @@ func (r *run) addBriefings() {
 func (r *run) flows(call Call, definition llm.Tool, openWorld bool) (flows []Flow) {
 	for _, source := range r.h.sources {
 		flow := Flow{From: source, To: call.Server, OpenWorld: openWorld}
-		if (source != call.Server || openWorld) && !r.host.Trusts(flow) {
+		if (source != call.Server || openWorld) && !r.host.Trusts(flow, call.Tool) {
 			flows = append(flows, flow)
 		}
 	}

@@ -85,7 +85,7 @@ func (r *rig) record(run string) {
 }
 
 func (r *rig) Servers(context.Context) []Server { return r.servers }
-func (r *rig) Trusts(flow Flow) bool            { return slices.Contains(r.trusted, flow) }
+func (r *rig) Trusts(flow Flow, _ string) bool  { return slices.Contains(r.trusted, flow) }
 func (r *rig) Check(Call) error                 { return r.invalid }
 
 func (r *rig) Spend(tokens int) bool {

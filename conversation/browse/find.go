@@ -61,7 +61,7 @@ func Locate(
 	}
 	switch len(matches) {
 	case 0:
-		return nil, answered.noSuch(t, find.Kind, typed)
+		return nil, answered.unserved(ctx, t, find.Kind, typed)
 	case 1:
 		return use(matches[0])
 	}
@@ -101,8 +101,9 @@ func unscoped(t *turn.Turn, request turn.Intent, err error) (turn.Step, error) {
 
 // answers is what came of asking servers for their catalogs.
 type answers struct {
-	found    []Found
-	failures []error
+	found     []Found
+	failures  []error
+	unreached []unreached
 }
 
 var extraLists = map[turn.Kind][]mcpclient.List{
@@ -130,6 +131,9 @@ func catalogs(ctx context.Context, t *turn.Turn, servers []*config.Server, kind 
 	})
 
 	for i, err := range errs {
+		if c := found[i].Connection; c != nil && err != nil {
+			a.unreached = append(a.unreached, unreached{c, err})
+		}
 		switch {
 		case ctx.Err() != nil:
 			return answers{failures: []error{context.Cause(ctx)}}

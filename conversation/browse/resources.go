@@ -49,7 +49,7 @@ func promptNamed(catalog *mcpclient.Catalog, typed string) mcpclient.Prompt {
 func startResource(ctx context.Context, t *turn.Turn, f Found, guided bool) (turn.Step, error) {
 	template, notTemplate := uritemplate.New(f.Name)
 	if notTemplate != nil || len(template.Varnames()) == 0 {
-		return showResource(ctx, t, f.Connection, f.Name)
+		return showResource(ctx, t, f.Connection, f.Connection.ResourceName(f.Catalog, f.Name), f.Name)
 	}
 	var blanks []mcpclient.PromptArgument
 	for _, name := range template.Varnames() {
@@ -93,11 +93,11 @@ func Read(ctx context.Context, t *turn.Turn, read turn.Read) (turn.Step, error) 
 	if err != nil {
 		return nil, err
 	}
-	return showResource(ctx, t, c, uri)
+	return showResource(ctx, t, c, read.Tool, uri)
 }
 
-func showResource(ctx context.Context, t *turn.Turn, c *action.Connection, uri string) (turn.Step, error) {
-	result, err := c.Resource(ctx, uri)
+func showResource(ctx context.Context, t *turn.Turn, c *action.Connection, name, uri string) (turn.Step, error) {
+	result, err := c.Resource(ctx, action.Typed, name, uri)
 	if err != nil {
 		return nil, err
 	}

@@ -67,7 +67,7 @@ func (b *briefing) readContext(ctx context.Context, c *action.Connection, now ti
 
 // readSkill keeps the last text if the server cannot be reached.
 func (b *briefing) readSkill(ctx context.Context, c *action.Connection, version string, now time.Time) {
-	text, err := resourceText(ctx, c, c.Server.Skill)
+	text, err := resourceText(ctx, c, action.Check, c.Server.Skill, c.Server.Skill)
 	if _, refused := errors.AsType[phrase.Refusal](err); err == nil || refused {
 		b.skill, b.skillAt, b.version = text, now, version
 	}

@@ -2,7 +2,6 @@ package chat
 
 import (
 	"context"
-	"slices"
 
 	"valet/conversation/assistant"
 	"valet/conversation/phrase"
@@ -61,22 +60,4 @@ func (c *Chat) AnswerDisclosure(ctx context.Context, q turn.Disclosure, doubt ph
 	}
 	c.history.Approve(q.Calls)
 	return turn.Do{Intent: turn.Consult{}}, nil
-}
-
-func addTrust(ctx context.Context, t *turn.Turn, calls []assistant.Call) error {
-	p, err := t.Store.Profile(ctx)
-	if err != nil {
-		return err
-	}
-	var added []string
-	for _, call := range calls {
-		for _, flow := range call.Flows {
-			given := turn.Trust{Flow: flow, URL: t.Servers.EvenIfGone(flow.To).URL}
-			if !slices.Contains(p.Trusted, given) {
-				p.Trusted, added = append(p.Trusted, given), append(added, t.DataFlow(flow).String())
-			}
-		}
-	}
-	t.Say(phrase.TrustAdded(phrase.Or(added)))
-	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -34,8 +33,10 @@ type host struct {
 
 	mu       sync.Mutex
 	catalogs map[string]*mcpclient.Catalog
-	refusals map[string]error // Why a server needs a sign-in.
-	used     []string         // The servers that the model has read from.
+	refusals map[string]error      // Why a server needs a sign-in.
+	used     []string              // The servers that the model has read from.
+	reliedOn map[serverTool]string // The definitions that the user's trust has let a call through for.
+	lapsed   []serverTool          // Those whose change the user has yet to hear of.
 }
 
 // briefingTimeout keeps one dead server from holding up a question about another.
@@ -49,6 +50,7 @@ func (s *Service) newHost(ctx context.Context, t *turn.Turn, origin action.Origi
 	h := &host{
 		service: s, t: t, origin: origin, trusted: p.Trusted, refusals: map[string]error{},
 		connections: map[string]*action.Connection{}, catalogs: map[string]*mcpclient.Catalog{},
+		reliedOn: map[serverTool]string{},
 	}
 	for _, server := range t.Servers.All() {
 		c, err := t.Servers.Open(ctx, server.Name)
@@ -78,25 +80,14 @@ func (h *host) run(ctx context.Context, history *assistant.History) (assistant.S
 		spent := turn.Encode(h.tokens)
 		h.t.Store.Stage(func(tx *storage.Tx) error { return tx.PutSetting(name, spent, midnight) })
 	}()
+	defer h.sayLapsed()
 	return h.service.Assistant.Run(ctx, h, history)
 }
 
 // Spend implements assistant.Host.
 func (h *host) Spend(tokens int) (remaining bool) {
 	h.tokens += tokens
-	return h.tokens < h.t.Settings.Model.DailyTokens
-}
-
-// Trusts implements assistant.Host.
-func (h *host) Trusts(flow assistant.Flow) bool {
-	servers := h.t.Settings.Servers
-	if from := servers[flow.From]; from != nil && slices.Contains(from.ShareWith, flow.To) {
-		return true
-	}
-	return slices.ContainsFunc(h.trusted, func(given turn.Trust) bool {
-		covers := given.From == flow.From && given.To == flow.To && (given.OpenWorld || !flow.OpenWorld)
-		return covers && given.URL == servers[flow.To].URL
-	})
+	return h.tokens < h.t.Rights.DailyTokens(h.t.Settings.Model)
 }
 
 // Servers implements assistant.Host.
@@ -145,9 +136,15 @@ func (h *host) Read(ctx context.Context, call assistant.Call) (*interpret.Result
 	}
 	h.mu.Lock()
 	h.used = append(h.used, call.Server)
+	tool := serverTool{call.Server, call.Tool}
+	definition := h.reliedOn[tool]
 	h.mu.Unlock()
-	result, err := c.Read(ctx, h.origin, callOf(call))
-	if err == nil && h.watcher != nil {
+	result, err := c.ReadAsDefined(ctx, h.origin, callOf(call), definition)
+	if errors.Is(err, action.ErrToolChanged) {
+		h.mu.Lock()
+		h.lapse(tool, definition)
+		h.mu.Unlock()
+	} else if err == nil && h.watcher != nil {
 		result = h.watcher.Read(callOf(call), result)
 	}
 	return result, h.forModel(call.Server, err)
@@ -179,12 +176,15 @@ func (h *host) Resource(ctx context.Context, server, uri string) (string, error)
 	if c == nil {
 		return "", assistant.ErrSignIn
 	}
-	text, err := resourceText(ctx, c, uri)
+	h.mu.Lock()
+	name := c.ResourceName(h.catalogs[server], uri)
+	h.mu.Unlock()
+	text, err := resourceText(ctx, c, h.origin, name, uri)
 	return text, h.forModel(server, err)
 }
 
-func resourceText(ctx context.Context, c *action.Connection, uri string) (string, error) {
-	result, err := c.Resource(ctx, uri)
+func resourceText(ctx context.Context, c *action.Connection, origin action.Origin, name, uri string) (string, error) {
+	result, err := c.Resource(ctx, origin, name, uri)
 	if err != nil {
 		return "", err
 	}

@@ -20,7 +20,9 @@ import (
 // It is empty for a server with no context call.
 type Account struct {
 	Person     string      `json:"person,omitempty"`
-	Name       string      `json:"name,omitempty"` // The company, or the active workspace.
+	Name       string      `json:"name,omitempty"`  // The company, or the active workspace.
+	ID         string      `json:"id,omitempty"`    // Of what Name names.
+	Email      string      `json:"email,omitempty"` // The person's. Neither it nor ID is safe to show.
 	Details    []Detail    `json:"details,omitempty"`
 	Workspaces []Workspace `json:"workspaces,omitempty"`
 
@@ -41,6 +43,22 @@ type Detail struct {
 
 // Undecided reports whether there are several workspaces and none is known to be active.
 func (a Account) Undecided() bool { return len(a.Workspaces) > 1 && a.Name == "" }
+
+// Label names the account for the admin, as in "Heron Labs (alice@example.com)".
+func (a Account) Label() string {
+	name, person := a.Name, cmp.Or(render.Line(a.Email, nameLength), a.Person)
+	if a.Undecided() {
+		var names []string
+		for _, w := range a.Workspaces {
+			names = append(names, w.Name)
+		}
+		name = render.Line(strings.Join(names, " / "), detailLength)
+	}
+	if name == "" || person == "" {
+		return name + person
+	}
+	return name + " (" + person + ")"
+}
 
 const (
 	nameLength   = 80
@@ -157,6 +175,7 @@ func (a *Account) readPerson(person subject) {
 	fields := loose.AsObject(person.value)
 	a.Person = nameOf(person.value)
 	email := cmp.Or(loose.Text(fields.Get("email")), loose.Text(person.fields.Get(person.key+"email")))
+	a.Email = cmp.Or(email, mailAddress(person.value))
 	if id := cmp.Or(person.id(), loose.Text(fields.Get("user_id", "sub"))); id != "" {
 		a.PersonKey = record.Digest([]byte("id " + id))
 	} else if email != "" {
@@ -165,18 +184,26 @@ func (a *Account) readPerson(person subject) {
 	a.Snapshot.identify("person", a.PersonKey, record.Label(person.value), loose.Text(person.value))
 }
 
+// mailAddress returns a person's field if it is itself an address, as where context.person names the email.
+func mailAddress(value json.RawMessage) string {
+	if text := loose.Text(value); strings.Contains(text, "@") && !strings.Contains(text, " ") {
+		return text
+	}
+	return ""
+}
+
 // readName takes the account's name from one record, or from the active one of a list.
 func (a *Account) readName(account subject, root loose.Object) {
 	identity := []string{account.id(), record.Label(account.value), loose.Text(account.value)}
 	if list := loose.AsList(account.value); list == nil {
-		a.Name = nameOf(account.value)
+		a.Name, a.ID = nameOf(account.value), account.id()
 	} else {
 		a.Workspaces = readWorkspaces(list, root)
 	}
 	for _, w := range a.Workspaces {
 		identity = append(identity, w.ID, strconv.FormatBool(w.Active))
 		if w.Active {
-			a.Name = w.Name
+			a.Name, a.ID = w.Name, w.ID
 		}
 	}
 	a.Snapshot.identify("account", identity...)

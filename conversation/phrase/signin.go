@@ -162,8 +162,8 @@ var (
 	ForgetDeclined = say("All right, I deleted nothing.")
 	Forgotten      = say("I have deleted your history, schedules and settings.")
 	AuditStays     = say1[int]("What stays is your permission to write to me and, for up to {days|# day|# days}, " +
-		"the admin's record of any changes that you made: " +
-		"your number or address, the time, the tool and the outcome, but not the content.")
+		"the admin's record of any changes that you made, and of the sign-ins beside them: " +
+		"your number or address, the time, the account, the tool and the outcome, but not the content.")
 	KeyNoteStays = say("So does a sealed note by which I would notice a new owner of your number.")
 	UsageStays   = say("How much you have used the assistant today stays counted until midnight UTC.")
 )

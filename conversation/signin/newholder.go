@@ -99,7 +99,8 @@ func (s Service) inherit(
 		return err
 	}
 	// Revoking the same server's could end the new sign-in with it.
-	if _, err := s.SignOut(ctx, locked, func(server string) bool { return server != grant.Server }); err != nil {
+	elsewhere := func(server string) bool { return server != grant.Server }
+	if _, err := s.SignOut(ctx, locked, oauthflow.Replaced, elsewhere); err != nil {
 		return err
 	}
 	t.Say(phrase.Unlocked)

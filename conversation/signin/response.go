@@ -2,6 +2,8 @@ package signin
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"valet/conversation/action"
 	"valet/conversation/interpret"
@@ -9,6 +11,7 @@ import (
 	"valet/conversation/schedule"
 	"valet/conversation/turn"
 	"valet/oauthflow"
+	"valet/storage"
 )
 
 // Respond reports what came of a response, and goes on with what waited for it. Any exchange has happened already.
@@ -16,6 +19,7 @@ func (s Service) Respond(
 	ctx context.Context, t *turn.Turn, c oauthflow.Completion, waiting turn.Intent,
 ) (turn.Step, error) {
 	if c.Verdict != oauthflow.SignedIn {
+		auditRejection(t, c)
 		return s.reject(ctx, t, c, waiting)
 	}
 	server, err := t.Servers.Get(c.Server)
@@ -26,9 +30,13 @@ func (s Service) Respond(
 	if err != nil {
 		return nil, &action.Error{Server: server, Err: err}
 	}
-	if err = s.Verify(ctx, t, t.Servers.With(server, grant)); err == nil {
+	connection := t.Servers.With(server, grant)
+	if err = s.Verify(ctx, t, connection); err == nil {
 		return resume(waiting), nil
+	} else if errors.As(err, new(*action.AccountError)) {
+		return nil, err
 	}
+	connection.Audit(signedIn("not verified: " + action.Cause(err)))
 	t.Say(phrase.NotVerified(server.Title))
 	if turn.OnlyWritesBlocked(err) {
 		t.Say(turn.Describe(err), phrase.CanStillRead)
@@ -47,12 +55,15 @@ func (s Service) Verify(ctx context.Context, t *turn.Turn, c *action.Connection)
 		return err
 	}
 	account, err := c.Account(ctx)
-	if err == nil && c.Grant != nil {
+	if errors.As(err, new(*action.AccountError)) {
+		return s.refuse(ctx, t, c, err)
+	} else if err == nil && c.Grant != nil {
 		err = s.adopt(ctx, t, c, account)
 	}
 	if err != nil {
 		return err
 	}
+	c.Audit(signedIn(""))
 	bullet := func(_ int, name phrase.Text) phrase.Text { return phrase.Bullet(name) }
 	connected := phrase.Connected(c.Server.Title, turn.ActingAs(account), len(catalog.Tools))
 	t.Say(connected, turn.Workspaces(account, bullet))
@@ -60,6 +71,36 @@ func (s Service) Verify(ctx context.Context, t *turn.Turn, c *action.Connection)
 		return err
 	}
 	return schedule.Resume(ctx, t, c.Server.Name)
+}
+
+func signedIn(detail string) storage.AuditEntry {
+	return storage.AuditEntry{Kind: storage.AuditSignIn, Outcome: storage.OutcomeDone, Detail: detail}
+}
+
+// auditRejection records a response that ended its attempt without a sign-in.
+func auditRejection(t *turn.Turn, c oauthflow.Completion) {
+	if c.Server != "" && (c.NeedsNewLink || c.NeedsAdmin || c.Verdict == oauthflow.Denied) {
+		t.Servers.With(t.Servers.EvenIfGone(c.Server), nil).Audit(storage.AuditEntry{
+			Kind: storage.AuditSignIn, Outcome: storage.OutcomeError,
+			Detail: strings.ReplaceAll(string(c.Verdict), "_", " "),
+		})
+	}
+}
+
+// refuse deletes a new sign-in whose account is not allowed, and returns the refusal.
+func (s Service) refuse(ctx context.Context, t *turn.Turn, c *action.Connection, refusal error) error {
+	c.AuditFailure(signedIn(""), refusal)
+	if c.Grant == nil || c.Grant.Verified {
+		return refusal
+	}
+	ctx = context.WithoutCancel(ctx)
+	action.EndSession(ctx, s.Pool, t.User.ID, c.Server.Name, c.Grant)
+	t.Servers.Reload()
+	if err := s.Flow.Discard(ctx, c.Grant); err != nil {
+		return err
+	}
+	t.Say(phrase.SignInDeleted)
+	return refusal
 }
 
 // adopt makes a verified grant the one in use.

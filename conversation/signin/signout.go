@@ -23,7 +23,7 @@ func EveryServer(string) bool { return true }
 // where that is offered, and deletes the tokens. It says what became of the finished ones. It carries on if ctx ends,
 // or a token could be revoked and yet kept.
 func (s Service) SignOut(
-	ctx context.Context, user storage.UserID, picked func(server string) bool,
+	ctx context.Context, user storage.UserID, why oauthflow.Ending, picked func(server string) bool,
 ) (map[string]oauthflow.Revocation, error) {
 	ctx = context.WithoutCancel(ctx)
 	connections, err := s.DB.Read(ctx).ConnectionSummaries(user, user)
@@ -49,7 +49,7 @@ func (s Service) SignOut(
 	}
 	revocations := map[string]oauthflow.Revocation{}
 	for server := range servers {
-		revocation, err := s.signOutOf(ctx, user, server)
+		revocation, err := s.signOutOf(ctx, user, server, why)
 		if err != nil {
 			return revocations, fmt.Errorf("disconnect from %s: %w", server, err)
 		}
@@ -60,7 +60,9 @@ func (s Service) SignOut(
 	return revocations, nil
 }
 
-func (s Service) signOutOf(ctx context.Context, user storage.UserID, server string) (oauthflow.Revocation, error) {
+func (s Service) signOutOf(
+	ctx context.Context, user storage.UserID, server string, why oauthflow.Ending,
+) (oauthflow.Revocation, error) {
 	grants, err := s.Flow.Grants(ctx, user)
 	if err != nil {
 		return oauthflow.NotConnected, err
@@ -71,7 +73,7 @@ func (s Service) signOutOf(ctx context.Context, user storage.UserID, server stri
 		}
 	}
 	action.EndSession(ctx, s.Pool, user, server, nil)
-	return s.Flow.Disconnect(ctx, user, server)
+	return s.Flow.Disconnect(ctx, user, server, why)
 }
 
 // DisconnectTyped signs out of the server that typed names, or of all, or asks which.
@@ -116,13 +118,16 @@ func (s Service) Disconnect(ctx context.Context, t *turn.Turn, name string) erro
 	if err != nil {
 		return err
 	}
-	revocation, err := s.signOutOf(context.WithoutCancel(ctx), t.User.ID, name)
+	revocation, err := s.signOutOf(context.WithoutCancel(ctx), t.User.ID, name, oauthflow.ByUser)
 	if err != nil {
 		return err
 	}
 	t.Servers.Reload()
 	if server := t.Servers.EvenIfGone(name); p.Open[name] != "" {
 		delete(p.Open, name)
+		t.Servers.With(server, nil).Audit(storage.AuditEntry{
+			Kind: storage.AuditSignOut, Outcome: storage.OutcomeDone, Detail: string(oauthflow.ByUser),
+		})
 		t.Say(phrase.Disconnected(server.Title))
 	} else {
 		t.Say(signedOut(server, revocation))
@@ -167,7 +172,7 @@ func (s Service) AnswerForget(ctx context.Context, t *turn.Turn, doubt phrase.Te
 		t.Say(doubt)
 		return AskForget(ctx, t, "")
 	}
-	revocations, err := s.SignOut(ctx, t.User.ID, EveryServer)
+	revocations, err := s.SignOut(ctx, t.User.ID, oauthflow.ByUser, EveryServer)
 	if err != nil {
 		return nil, err
 	}
@@ -176,7 +181,7 @@ func (s Service) AnswerForget(ctx context.Context, t *turn.Turn, doubt phrase.Te
 		return nil, err
 	}
 	for _, locked := range predecessors {
-		if _, err := s.SignOut(ctx, locked, EveryServer); err != nil {
+		if _, err := s.SignOut(ctx, locked, oauthflow.ByUser, EveryServer); err != nil {
 			return nil, err
 		}
 		t.Store.Stage(func(tx *storage.Tx) error { return tx.DeleteUser(locked) })

@@ -2,8 +2,10 @@ package signin
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	"valet/conversation/action"
 	"valet/conversation/phrase"
 	"valet/conversation/turn"
 	"valet/internal/config"
@@ -61,9 +63,14 @@ func (s Service) statusAt(ctx context.Context, t *turn.Turn, server *config.Serv
 
 	var newer, until phrase.Text
 	if newest, err := s.Flow.Newest(ctx, t.User.ID, server); err == nil && !newest.Verified {
-		switch unverified := t.Servers.With(server, newest); {
-		case s.Verify(ctx, t, unverified) == nil:
+		unverified := t.Servers.With(server, newest)
+		switch err := s.Verify(ctx, t, unverified); {
+		case err == nil:
 			c = unverified
+		case errors.As(err, new(*action.AccountError)):
+			if !c.Grant.Verified {
+				return phrase.StatusRefused(server.Name), nil
+			}
 		case !c.Grant.Verified:
 			return phrase.StatusUnverified(server.Name), nil
 		default:
@@ -79,6 +86,8 @@ func (s Service) statusAt(ctx context.Context, t *turn.Turn, server *config.Serv
 	status := phrase.StatusNotAnswering(c.Grant.Account, until)
 	if account, err := c.Account(ctx); turn.NeedsSignIn(err) {
 		return phrase.StatusEnded(server.Name), nil
+	} else if errors.As(err, new(*action.AccountError)) {
+		return phrase.StatusRefused(server.Name), nil
 	} else if err == nil {
 		status = phrase.StatusConnected(turn.ActingAs(account), until)
 	}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"slices"
 
+	"valet/conversation/action"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/turn"
+	"valet/storage"
 )
 
 // addStanding records a standing yes, in place of one for the same tool in another account.
@@ -18,6 +20,27 @@ func addStanding(ctx context.Context, t *turn.Turn, w turn.Write) error {
 	sameTool := func(s turn.Standing) bool { return s.Server == w.Server && s.Tool == w.Tool }
 	p.Always = append(slices.DeleteFunc(p.Always, sameTool), standingFor(w))
 	t.Say(phrase.AlwaysAdded(render.Name(w.Tool)))
+	return nil
+}
+
+// reviewStanding ends the standing yes to a proposal's tool, if that is no longer as it was.
+func reviewStanding(ctx context.Context, t *turn.Turn, c *action.Connection, now action.Proposal) error {
+	p, err := t.Store.Profile(ctx)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(p.Always, func(s turn.Standing) bool { return s.Server == now.Server && s.Tool == now.Tool })
+	switch {
+	case i < 0:
+	case p.Always[i].Definition == "": // It was given before definitions were kept.
+		p.Always[i].Definition = now.Definition
+	case p.Always[i].Definition != now.Definition:
+		p.Always = slices.Delete(p.Always, i, i+1)
+		t.Say(phrase.AlwaysLapsed(c.Server.Title, render.Name(now.Tool)))
+		c.Audit(storage.AuditEntry{
+			Kind: storage.AuditToolChanged, Tool: now.Tool, Outcome: storage.OutcomeDone, Detail: "standing yes ended",
+		})
+	}
 	return nil
 }
 

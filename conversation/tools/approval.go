@@ -54,6 +54,9 @@ func (s Writes) check(ctx context.Context, writes []turn.Write) error {
 			now.Picked, now.Accepted = w.Picked, w.Accepted
 		}
 		writes[i].Proposal = now
+		if err := reviewStanding(ctx, s.Turn, c, now); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -189,5 +192,8 @@ func (s Writes) mayAlwaysAllow(ctx context.Context, w turn.Write) bool {
 }
 
 func standingFor(w turn.Write) turn.Standing {
-	return turn.Standing{Server: w.Server, Tool: w.Tool, Connection: w.Connection, Fingerprint: w.Account.Fingerprint}
+	return turn.Standing{
+		Server: w.Server, Tool: w.Tool, Definition: w.Definition,
+		Connection: w.Connection, Fingerprint: w.Account.Fingerprint,
+	}
 }

@@ -46,7 +46,7 @@ type Attendant struct {
 func (a *Attendant) Audit(entry storage.AuditEntry) {
 	entry.User, entry.At = a.Turn.User.ID, a.Turn.Now()
 	a.Turn.Store.Stage(func(tx *storage.Tx) error { return tx.AddAudit(entry) })
-	if a.OnCall != nil {
+	if a.OnCall != nil && entry.Kind == storage.AuditCall {
 		a.OnCall(entry)
 	}
 }

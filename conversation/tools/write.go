@@ -139,7 +139,7 @@ func (s Writes) Recover(ctx context.Context, left turn.Calling) (turn.Step, erro
 	w := left.Writes[0]
 	s.Attendant.Audit(storage.AuditEntry{
 		Server: w.Server, Tool: w.Tool, Origin: string(w.Origin), Approval: string(left.Approval),
-		Outcome: action.OutcomeUnknown,
+		Kind: storage.AuditCall, Account: w.Account.Label(), Outcome: action.OutcomeUnknown, Detail: "the bot stopped",
 	})
 	defer s.saySkipped(left.Writes[1:])
 	event := &turn.WriteEvent{Write: w, Approval: left.Approval, Report: &action.Report{}}

@@ -63,6 +63,15 @@ func Describe(err error) phrase.Text {
 		heading := phrase.NoContext(server.Title, render.Name(failure.Tool))
 		return phrase.Lines(heading, Opening(failure.Refusal), contextCause(server, failure))
 	}
+	if refusal, ok := errors.AsType[*action.AccountError](err); ok && refusal.Account.Label() == "" {
+		return phrase.AccountUnreadable(server.Title).Then(phrase.RunDoctor(server.Name))
+	} else if ok {
+		found := phrase.AccountNotAllowed(server.Title, refusal.Account.Label())
+		return found.Then(phrase.UseAllowedAccount(server.Name))
+	}
+	if refusal, ok := errors.AsType[*action.WorkspaceError](err); ok {
+		return phrase.WorkspaceNotAllowed(refusal.Name)
+	}
 	if failure, ok := errors.AsType[*action.SwitchError](err); ok {
 		return phrase.Lines(phrase.NotSwitched(server.Title, failure.To.Name), Opening(failure.Answer))
 	}
@@ -84,6 +93,10 @@ func Describe(err error) phrase.Text {
 	switch {
 	case errors.Is(err, action.ErrNoSuchTool):
 		return phrase.ToolGone(server.Title, server.Name)
+	case errors.Is(err, action.ErrNotInRole):
+		return phrase.NotInRole(server.Title)
+	case errors.Is(err, action.ErrToolChanged):
+		return phrase.ToolChanged
 	case errors.Is(err, action.ErrNotARead):
 		return phrase.NoLongerARead
 	}

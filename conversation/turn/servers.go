@@ -30,7 +30,7 @@ type Servers struct {
 // All returns them in the order of their names.
 func (s *Servers) All() (usable []*config.Server) {
 	for _, name := range slices.Sorted(maps.Keys(s.t.Settings.Servers)) {
-		if s.t.User.Member.MayUse(name) {
+		if s.t.Rights.MayUse(name) {
 			usable = append(usable, s.t.Settings.Servers[name])
 		}
 	}
@@ -39,7 +39,7 @@ func (s *Servers) All() (usable []*config.Server) {
 
 // Get returns the server of a call or question from an earlier turn, if it is still on offer.
 func (s *Servers) Get(name string) (*config.Server, error) {
-	if server := s.t.Settings.Servers[name]; server != nil && s.t.User.Member.MayUse(name) {
+	if server := s.t.Settings.Servers[name]; server != nil && s.t.Rights.MayUse(name) {
 		return server, nil
 	}
 	return nil, phrase.ServerGone(name).Err()
@@ -53,7 +53,7 @@ func (s *Servers) EvenIfGone(name string) *config.Server {
 // Named finds a server by its name or title, in any letter case, or returns nil.
 func (s *Servers) Named(typed string) *config.Server {
 	typed = phrase.Bare(typed)
-	if server := s.t.Settings.Servers[typed]; server != nil && s.t.User.Member.MayUse(typed) {
+	if server := s.t.Settings.Servers[typed]; server != nil && s.t.Rights.MayUse(typed) {
 		return server
 	}
 	for _, server := range s.All() {
@@ -79,7 +79,7 @@ func (s *Servers) Reload() { s.grants = nil }
 
 // With returns a connection that acts with grant, which is nil for a server with no sign-in.
 func (s *Servers) With(server *config.Server, grant *oauthflow.Grant) *action.Connection {
-	return action.Connect(s.t.env.Pool, s.t.User.ID, server, grant, s.attendant)
+	return action.Connect(s.t.env.Pool, s.t.Rights, server, grant, s.attendant)
 }
 
 // Connection returns the user's connection to a server, if they have one. It makes no request.

@@ -104,12 +104,14 @@ type Standing struct {
 	Tool        string `json:"tool"`
 	Connection  string `json:"connection"`
 	Fingerprint string `json:"fingerprint"`
+	Definition  string `json:"definition,omitempty"` // The tool's action.Definition.
 }
 
 // Trust is a lasting yes to a flow of data. It lapses if the admin gives the recipient another address.
 type Trust struct {
 	assistant.Flow
-	URL string `json:"url"`
+	URL   string            `json:"url"`
+	Tools map[string]string `json:"tools,omitzero"` // The action.Definition of each tool that it covers.
 }
 
 // Unsettled is a write that has left, and of which no answer has shown what became.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"valet/channel"
+	"valet/conversation/access"
 	"valet/conversation/action"
 	"valet/conversation/dispatch"
 	"valet/conversation/phrase"
@@ -23,6 +24,7 @@ type Turn struct {
 	User     storage.User
 	Message  channel.Message // Empty unless the item is a message.
 	Settings *config.Config  // One configuration for the whole turn, whatever is reloaded meanwhile.
+	Rights   access.Rights   // The user's, under Settings.
 	Now      func() time.Time
 
 	Reply   Reply
@@ -61,6 +63,7 @@ func New(env *Env, dispatched *dispatch.Turn, attendant action.Attendant) *Turn 
 		User: dispatched.User, Message: dispatched.Message, Settings: env.Config(), Now: env.Now,
 		Inbox: dispatched, env: env, dispatched: dispatched,
 	}
+	t.Rights = env.Dispatcher.Rights(t.Settings, t.User)
 	t.Reply, t.Store, t.Servers, t.Files = Reply{t: t}, Store{t: t}, Servers{t: t, attendant: attendant}, Files{t: t}
 	return t
 }
