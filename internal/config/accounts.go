@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -69,7 +70,7 @@ func (r *reader) checkAccounts(section string, s *Server) {
 		case isMail(entry) && len(s.Context.Person) == 0:
 			r.fail(key, "a mail address needs context.person, the field that holds the person")
 		case isMail(entry):
-		case entry == "" || strings.Contains(entry, "*"):
+		case entry == "" || strings.Contains(entry, "*") || strings.ContainsFunc(entry, unicode.IsControl):
 			r.fail(key, `expected a company's whole name or its id, or a pattern such as "*@example.com"`)
 		case len(s.Context.Account) == 0:
 			r.fail(key, "a company needs context.account, the field that holds it")

@@ -78,10 +78,25 @@ func edit(path string, change func(*document) error) error {
 	if err != nil {
 		return err
 	}
+	before := d.problems()
 	if err := change(d); err != nil {
 		return err
 	}
+	for _, problem := range d.problems() {
+		if !slices.ContainsFunc(before, func(old Problem) bool { return old.Key == problem.Key }) {
+			return fmt.Errorf("nothing is changed, since the bot could then not start: %s: %s", problem.Key, problem.Message)
+		}
+	}
 	return WriteFile(path, []byte(d.text()))
+}
+
+// problems returns the mistakes in the document as it stands.
+func (d *document) problems() []Problem {
+	_, err := build(d.root, d.path, true)
+	if found, ok := errors.AsType[*Error](err); ok {
+		return found.Problems
+	}
+	return nil
 }
 
 // WriteFile replaces the file at path in one step, making its folder if need be. The file is its

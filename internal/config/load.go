@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -98,7 +99,7 @@ func build(root *yaml.Node, file string, lenient bool) (*Config, error) {
 
 // parseYAML returns the top node of a file. That of an empty file is null.
 func parseYAML(text []byte, file string) (*yaml.Node, error) {
-	decoder := yaml.NewDecoder(strings.NewReader(plainText(string(text))))
+	decoder := yaml.NewDecoder(strings.NewReader(withoutJSONEscapes(plainText(string(text)))))
 	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
 	for {
 		var document yaml.Node
@@ -116,6 +117,22 @@ func parseYAML(text []byte, file string) (*yaml.Node, error) {
 			return nil, &Error{file, []Problem{{Line: document.Line, Message: `a second document starts here; remove the "---"`}}}
 		}
 	}
+}
+
+var jsonEscape = regexp.MustCompile(`\\(?:u[dD][89abAB]..\\u....|.)`)
+
+// withoutJSONEscapes spells out, in a file that is JSON, the escapes that the YAML library lacks: \/ and surrogate pairs.
+func withoutJSONEscapes(text string) string {
+	if !json.Valid([]byte(text)) {
+		return text
+	}
+	return jsonEscape.ReplaceAllStringFunc(text, func(escape string) string {
+		var character string
+		if len(escape) == 2 && escape != `\/` || json.Unmarshal([]byte(`"`+escape+`"`), &character) != nil {
+			return escape
+		}
+		return character
+	})
 }
 
 // plainText decodes a file, and mends text copied from a web page, whose no-break spaces YAML takes for letters.

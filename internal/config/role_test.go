@@ -53,6 +53,7 @@ func TestAMistakeInARoleOrARuleIsNamedByItsLine(t *testing.T) {
 		{"roles:\n  none: {}", "line 2: roles.none: this name is kept"},
 		{ray + "accounts:", "line 3: servers.ray.accounts: lists no account"},
 		{ray + "accounts: ['']", "line 3: servers.ray.accounts[1]: expected a company's whole name"},
+		{ray + `accounts: "Heron\nKite"`, "line 3: servers.ray.accounts[1]: expected a company's whole name"},
 		{ray + "accounts: ['Heron*']", "line 3: servers.ray.accounts[1]: expected a company's whole name"},
 		{ray + "accounts: ['*@*heron.test']", "line 3: servers.ray.accounts[1]: expected one mail address"},
 		{ray + "accounts: ['*@heron.*']", "line 3: servers.ray.accounts[1]: expected one mail address"},
@@ -83,4 +84,19 @@ func TestAnAccountMatchesOnlyAsAWhole(t *testing.T) {
 	} {
 		equal(t, address, rule.Mail(address), want)
 	}
+}
+
+func TestAFileWrittenAsJSONMayEscapeAsJSONDoes(t *testing.T) {
+	c := mustParse(t, `{"servers": {"ray": {"accounts": ["H\u00e9ron \ud83e\udda9", "A\/B", "\\/ \\ud83e"]}}}`)
+	equal(t, "accounts", c.Servers["ray"].Accounts, Accounts{"Héron 🦩", "A/B", `\/ \ud83e`})
+}
+
+func TestAServerThatARoleNamesIsNotRemoved(t *testing.T) {
+	const text = "nmae: an old mistake\nroles: {intern: {servers: ray}}\nservers:\n  ray:\n  clueso:\n"
+	path := tempFile(t, text)
+	if err := RemoveServer(path, "ray"); err == nil || !strings.Contains(err.Error(), "roles.intern.servers[1]") {
+		t.Errorf("got %v", err)
+	}
+	equal(t, "the file", readFile(t, path), text)
+	equal(t, "removing another", RemoveServer(path, "clueso"), nil)
 }
