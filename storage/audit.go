@@ -46,6 +46,14 @@ type AuditEntry struct {
 	Detail   string // Why it failed or ended, or what the admin set. Never a server's words.
 }
 
+// AdminAction is the entry for something that the admin has done, to a person or else to the zero user.
+func AdminAction(name string, person User, detail string, at time.Time) AuditEntry {
+	return AuditEntry{
+		Kind: AuditAdmin, User: person.ID, Address: cmp.Or(person.Alias, person.Address), At: at,
+		Tool: name, Outcome: OutcomeDone, Detail: detail,
+	}
+}
+
 // AddAudit appends to the audit trail.
 func (tx *Tx) AddAudit(e AuditEntry) error {
 	if e.User != 0 {

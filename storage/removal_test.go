@@ -35,6 +35,7 @@ func TestRestrictionsOverruleARestoredDatabase(t *testing.T) {
 	live := sqliteRig(t).addSpecimen()
 	live.write(func(tx *storage.Tx) error {
 		return errors.Join(tx.RemoveUser(aliceUser, now), tx.SetMember("console:welcome", storage.Member{}),
+			tx.SetMember("console:intern", storage.Member{Role: "intern"}),
 			tx.SetMember("console:limited", storage.Member{Servers: []string{"crm"}}))
 	})
 	live.stop()
@@ -42,6 +43,7 @@ func TestRestrictionsOverruleARestoredDatabase(t *testing.T) {
 	restored := newRig(t).addSpecimen()
 	check(t, restored.Restrict(t.Context(), must(storage.Restrictions(t.Context(), live.options.DataDir)), now))
 	equal(t, must(restored.read().Members("", 9)), []storage.Member{
+		{Address: "console:intern", Role: "intern"},
 		{Address: "console:limited", Servers: []string{"crm"}},
 		{Address: aliceUser.Alias, Removed: true},
 		{Address: aliceUser.Address, Removed: true},
@@ -64,11 +66,36 @@ func TestSomeoneWhoCameAndWasRemovedAfterTheBackupCanBeAllowedByTheirNumber(t *t
 }
 
 func TestALimitFollowsItsUserToANewNumber(t *testing.T) {
-	r := newRig(t).addSpecimen()
-	limit, moved := storage.Member{Servers: []string{"crm"}}, aliceUser
-	moved.Alias = "whatsapp:+15550109999"
-	r.write(func(tx *storage.Tx) error {
-		return errors.Join(tx.SetMember(aliceUser.Alias, limit), tx.DescribeUser(moved))
-	})
-	equal(t, must(r.read().User(alice)).Member, &limit)
+	for _, limit := range []storage.Member{{Servers: []string{"crm"}}, {Role: "intern", Name: "Al"}} {
+		r, moved := newRig(t).addSpecimen(), aliceUser
+		moved.Alias = "whatsapp:+15550109999"
+		r.write(func(tx *storage.Tx) error {
+			return errors.Join(tx.SetMember(aliceUser.Alias, limit), tx.DescribeUser(moved))
+		})
+		equal(t, must(r.read().User(alice)).Member, &limit)
+	}
+}
+
+func TestSignInsOutlastTheirUserUnlessAReaderAsksToBeForgotten(t *testing.T) {
+	r := newRig(t)
+	for address, c := range map[string]struct {
+		approval string
+		leave    func(*storage.Tx, storage.UserID) error
+		kept     int
+	}{
+		"console:reader":  {"", (*storage.Tx).ForgetUser, 0},
+		"console:writer":  {"user", (*storage.Tx).ForgetUser, 2},
+		"console:removed": {"", (*storage.Tx).DeleteUser, 1},
+	} {
+		user := r.user(address)
+		r.write(func(tx *storage.Tx) error {
+			return errors.Join(tx.AddAudit(storage.AuditEntry{User: user, At: now, Kind: storage.AuditSignIn}),
+				tx.AddAudit(storage.AuditEntry{User: user, At: now, Kind: storage.AuditResource}),
+				tx.AddAudit(storage.AuditEntry{User: user, At: now, Approval: c.approval}), c.leave(tx, user))
+		})
+		trail := must(r.read().AuditTrail(storage.AuditQuery{Person: storage.User{Address: address}, Limit: 9}))
+		if len(trail) != c.kept {
+			t.Errorf("%s leaves %+v", address, trail)
+		}
+	}
 }

@@ -46,6 +46,10 @@ func RotateKey(ctx context.Context, o Options) (done Rotation, err error) {
 	if err := db.resealAll(ctx, &done); err != nil {
 		return done, fmt.Errorf("%w; nothing is lost: run `bot keys rotate` again to finish", err)
 	}
+	rotated := AdminAction("rotate", User{}, "", time.Now())
+	if err := db.Write(ctx, func(tx *Tx) error { return tx.AddAudit(rotated) }); err != nil {
+		return done, err
+	}
 	done.RetiredKey = retiredName(db.keyFile)
 	if err := atomicfile.Write(done.RetiredKey, keys[1:].Text(), os.Link); err != nil {
 		return done, err

@@ -35,7 +35,7 @@ func (db *DB) VoidPending(ctx context.Context, now time.Time) (told int, err err
 			}
 		}
 		told = len(affected)
-		return nil
+		return tx.AddAudit(AdminAction("restore", User{}, "entries since the backup are lost", now))
 	})
 	return told, err
 }

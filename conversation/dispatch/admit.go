@@ -124,9 +124,6 @@ func (a *arrival) redeemInvitation() (bool, error) {
 		return false, err
 	}
 	sender.Member = member
-	address := cmp.Or(sender.Alias, sender.Address)
-	return true, errors.Join(a.tx.SetMember(address, *member), a.tx.AddAudit(storage.AuditEntry{
-		Kind: storage.AuditAdmin, User: sender.ID, Address: address, At: a.Now(),
-		Tool: "join", Outcome: storage.OutcomeDone, Detail: "invitation " + storage.InvitationID(code),
-	}))
+	joined := storage.AdminAction("join", *sender, "invitation "+storage.InvitationID(code), a.Now())
+	return true, errors.Join(a.tx.SetMember(cmp.Or(sender.Alias, sender.Address), *member), a.tx.AddAudit(joined))
 }

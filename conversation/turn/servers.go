@@ -79,7 +79,8 @@ func (s *Servers) Reload() { s.grants = nil }
 
 // With returns a connection that acts with grant, which is nil for a server with no sign-in.
 func (s *Servers) With(server *config.Server, grant *oauthflow.Grant) *action.Connection {
-	return action.Connect(s.t.env.Pool, s.t.Rights, server, grant, s.attendant)
+	rights := s.t.env.Dispatcher.Rights(s.t.env.Config(), s.t.User) // So that a reload stops a long turn's next write.
+	return action.Connect(s.t.env.Pool, rights, server, grant, s.attendant)
 }
 
 // Connection returns the user's connection to a server, if they have one. It makes no request.

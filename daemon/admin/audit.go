@@ -140,12 +140,9 @@ func (s *Service) Audit(ctx context.Context, filter AuditFilter, cursor string, 
 	return page, nil
 }
 
-// action is the entry for something that the admin has done, to a person or else to the zero user.
+// action is a storage.AdminAction of this moment.
 func action(name string, person storage.User, detail string) storage.AuditEntry {
-	return storage.AuditEntry{
-		Kind: storage.AuditAdmin, User: person.ID, Address: person.Address, At: time.Now(),
-		Tool: name, Outcome: storage.OutcomeDone, Detail: detail,
-	}
+	return storage.AdminAction(name, person, detail, time.Now())
 }
 
 // actionAt is action for what concerns a server.
