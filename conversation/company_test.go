@@ -17,7 +17,9 @@ func (p *player) trail(checks bool) string {
 	var lines []string
 	for _, e := range slices.Backward(rows) {
 		if e.ID > p.trailed && (checks || e.Origin != "check") {
-			cells := []string{e.Address, string(e.Kind), e.Server, e.Tool, e.Origin, e.Approval, e.Outcome, e.Account, e.Detail}
+			cells := []string{
+				e.Address, string(e.Kind), e.Server, e.Tool, e.Origin, e.Approval, e.Outcome, e.Account, e.Detail,
+			}
 			lines = append(lines, strings.Join(slices.DeleteFunc(cells, func(c string) bool { return c == "" }), " · "))
 			p.trailed = e.ID
 		}

@@ -25,7 +25,8 @@ func TestCatalogHoldsEveryPageOfEveryList(t *testing.T) {
 		want := Catalog{
 			Instructions: "Be brief.",
 			Tools: []Tool{
-				{Name: "find", Title: "Find", Schema: []byte(schema), ReadOnly: true, OpenWorld: true, Hints: `"Find",true,,,true`},
+				{Name: "find", Title: "Find", Schema: []byte(schema), ReadOnly: true, OpenWorld: true,
+					Hints: `"Find",true,,,true`},
 				{Name: "wipe", Schema: open, Destructive: true, Hints: `,"yes",,,`},
 				{Name: "add", Description: "Adds.", Schema: open, Hints: ",,false,,"},
 			},

@@ -1,7 +1,7 @@
 package access
 
 import (
-	"fmt"
+	"strings"
 	"testing"
 
 	"valet/internal/config"
@@ -38,13 +38,13 @@ roles:
 		{user{Address: "telegram:2", Member: &storage.Member{Servers: []string{"clueso"}}}, "allowed intern"},
 	} {
 		rights := Of(settings, c.user, nil)
-		got := fmt.Sprint(rights.State(), " ", rights.Role().Name)
+		words := []string{string(rights.State()), rights.Role().Name}
 		for _, server := range []string{"ray", "clueso"} {
 			if rights.MayUse(server) {
-				got += " " + server
+				words = append(words, server)
 			}
 		}
-		if got != c.want {
+		if got := strings.Join(words, " "); got != c.want {
 			t.Errorf("%+v: %q, want %q", c.user, got, c.want)
 		}
 	}

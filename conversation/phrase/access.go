@@ -7,7 +7,8 @@ var (
 
 	AccountNotAllowed = say2[string, string]("Your {server} sign-in is in an account that the admin hasn't allowed " +
 		"here: {account}.")
-	AccountUnreadable   = say1[string]("The admin allows only some {server} accounts, and I couldn't tell which yours is.")
+	AccountUnreadable = say1[string]("The admin allows only some {server} accounts, " +
+		"and I couldn't tell which yours is.")
 	UseAllowedAccount   = say1[string]("Switch to your work account there, then send /connect {name}.")
 	WorkspaceNotAllowed = say1[string]("The admin hasn't allowed the workspace {name} here, so I did nothing.")
 	SignInDeleted       = say("I can't keep that sign-in, and have deleted it.")

@@ -56,7 +56,8 @@ func (s *Service) apply(typed Terms, was storage.Member) (member storage.Member,
 			return member, err
 		}
 		if role != nil && len(role.Servers) > 0 && !slices.Contains(role.Servers, server.Name) {
-			return member, fmt.Errorf("the role %s does not have %s, and --servers only narrows it", role.Name, server.Name)
+			return member, fmt.Errorf("the role %s does not have %s, and --servers only narrows it",
+				role.Name, server.Name)
 		}
 		member.Servers = append(member.Servers, server.Name)
 	}

@@ -84,7 +84,8 @@ func edit(path string, change func(*document) error) error {
 	}
 	for _, problem := range d.problems() {
 		if !slices.ContainsFunc(before, func(old Problem) bool { return old.Key == problem.Key }) {
-			return fmt.Errorf("nothing is changed, since the bot could then not start: %s: %s", problem.Key, problem.Message)
+			return fmt.Errorf("nothing is changed, since the bot could then not start: %s: %s",
+				problem.Key, problem.Message)
 		}
 	}
 	return WriteFile(path, []byte(d.text()))

@@ -121,7 +121,7 @@ func parseYAML(text []byte, file string) (*yaml.Node, error) {
 
 var jsonEscape = regexp.MustCompile(`\\(?:u[dD][89abAB]..\\u....|.)`)
 
-// withoutJSONEscapes spells out, in a file that is JSON, the escapes that the YAML library lacks: \/ and surrogate pairs.
+// withoutJSONEscapes spells out, in a JSON file, the escapes that the YAML library lacks: \/ and surrogate pairs.
 func withoutJSONEscapes(text string) string {
 	if !json.Valid([]byte(text)) {
 		return text

@@ -92,7 +92,7 @@ func TestAFileWrittenAsJSONMayEscapeAsJSONDoes(t *testing.T) {
 }
 
 func TestAServerThatARoleNamesIsNotRemoved(t *testing.T) {
-	const text = "nmae: an old mistake\nroles: {intern: {servers: ray}}\nservers:\n  ray:\n  clueso:\n"
+	const text = "colour: an old mistake\nroles: {intern: {servers: ray}}\nservers:\n  ray:\n  clueso:\n"
 	path := tempFile(t, text)
 	if err := RemoveServer(path, "ray"); err == nil || !strings.Contains(err.Error(), "roles.intern.servers[1]") {
 		t.Errorf("got %v", err)
