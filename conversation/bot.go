@@ -13,6 +13,7 @@ import (
 	"valet/channel"
 	"valet/conversation/action"
 	"valet/conversation/assistant"
+	"valet/conversation/assistant/llm"
 	"valet/conversation/chat"
 	"valet/conversation/dispatch"
 	"valet/conversation/phrase"
@@ -36,6 +37,7 @@ type Options struct {
 	OnCall    func(storage.AuditEntry)
 	OnRefresh func(server string, err error)
 	OnAttempt func(health.Attempt)
+	OnTokens  func(section string, used storage.Tokens)
 }
 
 // Bot holds conversations with every user.
@@ -73,10 +75,17 @@ func New(o Options) *Bot {
 	env.Pool = mcpclient.NewPool(mcpclient.Options{
 		Config: o.Config, Store: b.sessions, Version: o.Version, HTTP: o.HTTP, Log: o.Log, OnAttempt: o.OnAttempt,
 	})
-	model := assistant.New(assistant.Options{HTTP: o.HTTP, Config: o.Config, Health: o.Health, Log: o.Log, Now: o.Now})
+	model := assistant.New(assistant.Options{
+		HTTP: o.HTTP, Config: o.Config, Health: o.Health, Log: o.Log, Now: o.Now,
+		OnUsage: func(section string, used llm.Usage) {
+			if o.OnTokens != nil {
+				o.OnTokens(section, storage.Tokens(used))
+			}
+		},
+	})
 
 	b.signIns = signin.Service{DB: o.DB, Config: o.Config, Flow: env.Flow, Pool: env.Pool, Health: o.Health}
-	b.chats = &chat.Service{Assistant: model}
+	b.chats = &chat.Service{Assistant: model, CheckSchedule: schedule.Check}
 	b.schedules = schedule.Runner{Env: env, Chat: b.chats, Log: o.Log}
 	b.writer = action.NewWriter(env.Pool)
 	env.Transcribe, env.Verify = model.Transcribe, b.signIns.Verify

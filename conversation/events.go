@@ -170,7 +170,11 @@ func (a answers) Zone(ctx context.Context, q turn.Zone) (turn.Step, error) {
 
 func (a answers) Plan(ctx context.Context, q turn.Plan) (turn.Step, error) {
 	a.m.intent = q.From
-	return a.m.schedules.AnswerPlan(ctx, a.m.turn, q, a.m.closed.doubt(a.m.turn))
+	step, err := a.m.schedules.AnswerPlan(ctx, a.m.turn, q, a.m.closed.doubt(a.m.turn))
+	if _, done := step.(turn.Done); !done || err != nil || phrase.ReadAnswer(a.m.turn.Message.Text) == phrase.No {
+		return step, err
+	}
+	return a.m.chat.Scheduled(ctx)
 }
 
 // do hands an intent to its package.

@@ -14,7 +14,7 @@ func TestATokenCountsNameCannotBeWorkedOutFromTheAddress(t *testing.T) {
 		play(w, "! connect alice\n! model says Hello.\nalice> Hello\n")
 		pool, _ := storagetest.SQL(t, w.storage, storage.RecordsFile)
 		t.Cleanup(func() { _ = pool.Close() })
-		if err := pool.QueryRow(`SELECT name FROM settings WHERE name LIKE 'tokens/%'`).Scan(&names[i]); err != nil {
+		if err := pool.QueryRow(`SELECT id FROM model_usage`).Scan(&names[i]); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -151,7 +151,7 @@ func (d *Daemon) assemble(ctx context.Context, open func(context.Context, storag
 			Budget: budget.New(settings.DataDir), OnTurn: d.observer.turn, OnSend: d.observer.send,
 		},
 		HTTP: d.http.For, Health: &d.health, Version: d.Version,
-		OnCall: d.observer.call, OnRefresh: d.observer.refresh, OnAttempt: d.servers.Note,
+		OnCall: d.observer.call, OnRefresh: d.observer.refresh, OnAttempt: d.servers.Note, OnTokens: d.observer.tokens,
 	})
 	d.admin = &admin.Service{
 		DB: d.db, Bot: d.bot, Config: d.config.Load, Health: &d.health, HTTP: d.http.For,

@@ -88,6 +88,12 @@ func (o observer) turn(network string, took time.Duration, err error) {
 	o.chart(dashboard.Error, err != nil)
 }
 
+func (o observer) tokens(section string, used storage.Tokens) {
+	if o.metrics != nil {
+		o.metrics.Tokens(section, used)
+	}
+}
+
 func (o observer) send(network string, err error) {
 	if o.metrics != nil {
 		o.metrics.Send(network, err)

@@ -28,6 +28,8 @@ type Options struct {
 	Health *health.Tracker
 	Log    *slog.Logger
 	Now    func() time.Time
+
+	OnUsage func(section string, used llm.Usage) // For metrics. It may be nil.
 }
 
 // Assistant serves all users side by side. Whatever belongs to one of them is in their History.
@@ -63,13 +65,15 @@ type Host interface {
 	Servers(ctx context.Context) []Server
 	// Read runs a read-only tool. Read and Resource are called side by side.
 	Read(ctx context.Context, call Call) (*interpret.Result, error)
-	// Check validates a write before it is proposed.
+	// Check validates a call before it is run or proposed.
 	Check(call Call) error
+	// CheckSchedule validates a schedule before it is proposed.
+	CheckSchedule(Schedule) error
 	Resource(ctx context.Context, server, uri string) (string, error)
 	// Trusts reports whether the user or the admin has allowed a flow to a tool for good.
 	Trusts(flow Flow, tool string) bool
 	// Spend charges the user's budget and reports whether any is left.
-	Spend(tokens int) (remaining bool)
+	Spend(llm.Usage) (remaining bool)
 }
 
 // Server is an MCP server as one user sees it.
@@ -89,18 +93,22 @@ type Call struct {
 	Flows            []Flow // If there are any, the user must see the arguments before they are sent.
 }
 
-// Stop says why the loop ended. At most one of Held, Writes and SignIn is set; with none, the turn is over.
+// Stop says why the loop ended. At most one of Held, Writes, SignIn and Schedule is set; with none, the turn is over.
 type Stop struct {
 	Answer Answer // It may accompany the others.
 	Held   []Call // Reads that have Flows. After a yes, pass them to History.Approve, then Run again.
 	Writes []Call // Proposed. Pass the outcome of each to History.Resolve, then Run again.
 	SignIn string // A server to offer. Run again once it is connected.
 
+	Schedule *Schedule // Proposed. After a yes, call History.Scheduled, then Run again.
+
 	Refused     []Call // Reads that would have been held, in a ReadOnly history.
 	DroppedPast bool   // The provider would not take the earlier turns, which are now forgotten.
 }
 
-func (s Stop) needsUser() bool { return len(s.Held) > 0 || len(s.Writes) > 0 || s.SignIn != "" }
+func (s Stop) needsUser() bool {
+	return len(s.Held) > 0 || len(s.Writes) > 0 || s.SignIn != "" || s.Schedule != nil
+}
 
 // Answer is the model's words, with the facts to check them against.
 type Answer struct {

@@ -35,7 +35,7 @@ func (l *lookup) run(ctx context.Context) (err error) {
 }
 
 // settle gives the open calls their results, as far as it can without the user, and returns what
-// is needed of them: a yes to held reads first, then to writes, then a sign-in.
+// is needed of them: a yes to held reads first, then to writes, then a sign-in, then a yes to a schedule.
 func (r *run) settle(ctx context.Context) Stop {
 	var stop Stop
 	var lookups []*lookup
@@ -73,7 +73,9 @@ func (r *run) settle(ctx context.Context) Stop {
 		return Stop{Held: stop.Held}
 	case len(stop.Writes) > 0:
 		return Stop{Writes: stop.Writes}
-	case stop.SignIn == "":
+	case stop.SignIn != "":
+		return Stop{SignIn: stop.SignIn}
+	case stop.Schedule == nil:
 		r.h.closeCalls()
 	}
 	return stop
@@ -82,13 +84,14 @@ func (r *run) settle(ctx context.Context) Stop {
 // ownArguments are those of all the loop's own tools.
 type ownArguments struct {
 	Query, Name, Server, URI string
+	Kind, When, What         string
 	Arguments                llm.Arguments
 	Result, Page             json.Number
 }
 
 // route answers a call at once, adds it to stop, or returns the lookup that answers it.
 func (r *run) route(call *openCall, stop *Stop) *lookup {
-	if !slices.Contains([]string{searchTools, callTool, readMore, readReference, offerSignIn}, call.Name) {
+	if !slices.Contains(ownNames, call.Name) {
 		return r.routeTool(call, call.Name, call.Arguments, stop)
 	}
 	var given ownArguments
@@ -106,6 +109,8 @@ func (r *run) route(call *openCall, stop *Stop) *lookup {
 		id, _ := given.Result.Int64() // Zero is answered as any other wrong number.
 		page, _ := given.Page.Int64()
 		r.h.page(call, int(id), int(page))
+	case call.Name == proposeSchedule:
+		r.routeSchedule(call, given, stop)
 	case server == nil:
 		call.Result = "There is no such server."
 	case call.Name == readReference:

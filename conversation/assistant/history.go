@@ -83,6 +83,8 @@ type openCall struct {
 type Request struct {
 	Text, Quoted string
 	At           time.Time  // In the user's zone.
+	ZoneUnknown  bool       // Then At is in UTC.
+	Shown        []Shown    // Since the last request, oldest first.
 	File         string     // A placeholder that tools accept for a file's content.
 	Image        *llm.Image // Sent until the turn ends or the History is stored.
 }
@@ -100,6 +102,9 @@ type WriteReport struct {
 func (h *History) Ask(r Request) {
 	h.abandon()
 	h.trim()
+	for _, shown := range r.Shown {
+		h.addShown(shown, r.At)
+	}
 	h.turns = append(h.turns, turn{At: r.At, Typed: strings.TrimSpace(scrub(r.Text) + "\n" + r.File)})
 	h.add(llm.Message{Role: llm.User, Text: r.words()})
 	h.unattributed = h.unattributed || r.Quoted != ""
@@ -109,7 +114,11 @@ func (h *History) Ask(r Request) {
 // words carries the time too, which in the system prompt would defeat the provider's cache.
 func (r Request) words() string {
 	var b strings.Builder
-	b.WriteString(r.At.Format("[Monday 2006-01-02 15:04 -07:00]\n"))
+	zone := r.At.Format("-07:00 ") + r.At.Location().String()
+	if r.ZoneUnknown {
+		zone = "UTC. Their time zone is unknown: if it matters, ask them to send /zone CITY"
+	}
+	b.WriteString(r.At.Format("[Monday 2006-01-02 15:04 ") + zone + "]\n")
 	if r.Quoted != "" {
 		b.WriteString("[In reply to this message:]\n" + fence(clip(scrub(r.Quoted), pageBytes)) + "\n")
 	}

@@ -58,7 +58,7 @@ func (a *Assistant) Run(ctx context.Context, host Host, h *History) (Stop, error
 
 func (r *run) loop(ctx context.Context) (_ Stop, said string, _ error) {
 	state := &r.h.progress
-	remaining := r.host.Spend(0)
+	remaining := r.host.Spend(llm.Usage{})
 	for {
 		stop := r.settle(ctx)
 		switch {
@@ -79,7 +79,7 @@ func (r *run) loop(ctx context.Context) (_ Stop, said string, _ error) {
 		}
 		state.Steps++
 		r.passages = sync.OnceValue(r.listPassages)
-		remaining = r.host.Spend(reply.Usage.Charged())
+		remaining = r.host.Spend(reply.Usage)
 		if said, err = r.accept(reply); err != nil || !state.Unanswered {
 			return Stop{}, said, err
 		}

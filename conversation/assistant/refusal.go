@@ -163,5 +163,9 @@ func (r *run) send(ctx context.Context, p *provider, d draft) (llm.Reply, error)
 		messages[len(messages)-len(current)] = &llm.Message{Role: llm.User, Text: current[0].Text, Image: d.photo}
 	}
 	r.request.Messages = messages
-	return p.complete(ctx, r.request)
+	reply, err := p.complete(ctx, r.request)
+	if err == nil && r.options.OnUsage != nil {
+		r.options.OnUsage(p.client.Section, reply.Usage)
+	}
+	return reply, err
 }

@@ -86,10 +86,11 @@ func (r *rig) record(run string) {
 
 func (r *rig) Servers(context.Context) []Server { return r.servers }
 func (r *rig) Trusts(flow Flow, _ string) bool  { return slices.Contains(r.trusted, flow) }
+func (r *rig) CheckSchedule(Schedule) error     { return r.invalid }
 func (r *rig) Check(Call) error                 { return r.invalid }
 
-func (r *rig) Spend(tokens int) bool {
-	r.budget -= tokens
+func (r *rig) Spend(used llm.Usage) bool {
+	r.budget -= used.Charged()
 	return r.budget > 0
 }
 

@@ -23,6 +23,8 @@ const (
 	offerSignIn   = "offer_sign_in"
 )
 
+var ownNames = []string{searchTools, callTool, readMore, readReference, offerSignIn, proposeSchedule}
+
 var (
 	searchTool = ownTool(searchTools,
 		"Get the definitions of further tools, by name or by a few English words.",
@@ -122,6 +124,7 @@ func (b toolbox) definitions() []llm.Tool {
 	offer(search, searchTool, callFoundTool)
 	offer(read, readMoreTool)
 	offer(reference, readReferenceTool)
+	offer(!b.readOnly, proposeScheduleTool)
 	offer(signIn, offerSignInTool)
 	return list
 }

@@ -13,8 +13,8 @@ func TestFixedOverheadIsUnder4KB(t *testing.T) {
 	r.servers[0].Catalog.Tools = manyTools(500)
 	r.servers = append(r.servers, Server{Name: "mail"})
 	r.chat("")
-	if sent := r.sent(); len(sent.Tools) != 5 || len(sent.Body) >= 4000 {
-		t.Errorf("with %d of the loop's 5 tools, a request has %d bytes", len(sent.Tools), len(sent.Body))
+	if sent := r.sent(); len(sent.Tools) != len(ownNames) || len(sent.Body) >= 4000 {
+		t.Errorf("with %d of the loop's tools, a request has %d bytes", len(sent.Tools), len(sent.Body))
 	}
 }
 
@@ -42,7 +42,7 @@ func TestAliasesAreValidDistinctAndEndInTheName(t *testing.T) {
 	}
 	r.wantAnswer("Done.")(r.ask("Go"))
 	r.wantRuns("files.read{}")
-	if got := len(r.sent().Tools); got != len(names)+2 || alias("crm", "notes_list") != "crm__notes_list" || alias("a__b", "c") == alias("a", "b__c") {
+	if got := len(r.sent().Tools); got != len(names)+3 || alias("crm", "notes_list") != "crm__notes_list" || alias("a__b", "c") == alias("a", "b__c") {
 		t.Errorf("offered %+v", r.sent().Tools)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"valet/channel"
 	"valet/conversation/action"
@@ -25,7 +26,9 @@ const (
 
 // Service is what all users' chats share.
 type Service struct {
-	Assistant *assistant.Assistant
+	Assistant     *assistant.Assistant
+	CheckSchedule func(proposed turn.Schedule, zone string, now time.Time) error
+
 	briefings briefings
 }
 
@@ -62,6 +65,7 @@ func (c *Chat) save() error {
 // Clear deletes the history.
 func Clear(_ context.Context, t *turn.Turn, _ string) (turn.Step, error) {
 	t.Store.Delete(historyDocument)
+	t.Reply.Results.Unseen = nil
 	return t.Finish(phrase.HistoryCleared)
 }
 
@@ -97,7 +101,8 @@ func (c *Chat) add(ctx context.Context, request assistant.Request) error {
 	if err != nil {
 		return err
 	}
-	request.At = c.Turn.Now().In(p.Location())
+	request.At, request.ZoneUnknown = c.Turn.Now().In(p.Location()), p.Zone == ""
+	request.Shown = c.Turn.Reply.Unseen(ctx)
 	c.history.Ask(request)
 	return nil
 }
@@ -146,7 +151,7 @@ func (c *Chat) Consult(ctx context.Context, consult turn.Consult) (turn.Step, er
 	for _, in := range c.piled {
 		t.Inbox.Take(in)
 	}
-	c.piled = nil
+	c.piled, t.Reply.Results.Unseen = nil, nil
 	if err := c.save(); err != nil {
 		return nil, err
 	}
@@ -168,6 +173,8 @@ func (c *Chat) Consult(ctx context.Context, consult turn.Consult) (turn.Step, er
 		return nil, h.signInError(stop.SignIn)
 	case stop.Writes != nil:
 		return c.propose(stop.Writes), nil
+	case stop.Schedule != nil:
+		return turn.Do{Intent: scheduleIntent(*stop.Schedule)}, nil
 	}
 	return turn.Done{}, nil
 }
@@ -244,7 +251,7 @@ func showAnswer(t *turn.Turn, stop assistant.Stop) {
 	if defanged {
 		t.Say(phrase.LinksDisabled)
 	}
-	if stop.Writes != nil || stop.Held != nil { // A question follows, and says where things stand.
+	if stop.Writes != nil || stop.Held != nil || stop.Schedule != nil { // A question follows, and says where things stand.
 		return
 	}
 	if !answer.Wrote && interpret.MayClaimChange(answer.Request, answer.Markdown).Likely {

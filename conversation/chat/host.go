@@ -10,6 +10,7 @@ import (
 
 	"valet/conversation/action"
 	"valet/conversation/assistant"
+	"valet/conversation/assistant/llm"
 	"valet/conversation/form"
 	"valet/conversation/interpret"
 	"valet/conversation/phrase"
@@ -23,13 +24,14 @@ import (
 
 // host is the user's servers as the model's loop sees them. It can read, and nothing more.
 type host struct {
-	service     *Service
-	t           *turn.Turn
-	origin      action.Origin
-	connections map[string]*action.Connection
-	trusted     []turn.Trust
-	tokens      int // Spent today.
-	watcher     Watcher
+	service        *Service
+	t              *turn.Turn
+	origin         action.Origin
+	connections    map[string]*action.Connection
+	zone           string
+	trusted        []turn.Trust
+	earlier, spent llm.Usage // Today before this run, and in it.
+	watcher        Watcher
 
 	mu       sync.Mutex
 	catalogs map[string]*mcpclient.Catalog
@@ -48,7 +50,7 @@ func (s *Service) newHost(ctx context.Context, t *turn.Turn, origin action.Origi
 		return nil, err
 	}
 	h := &host{
-		service: s, t: t, origin: origin, trusted: p.Trusted, refusals: map[string]error{},
+		service: s, t: t, origin: origin, zone: p.Zone, trusted: p.Trusted, refusals: map[string]error{},
 		connections: map[string]*action.Connection{}, catalogs: map[string]*mcpclient.Catalog{},
 		reliedOn: map[serverTool]string{},
 	}
@@ -65,29 +67,26 @@ func (s *Service) newHost(ctx context.Context, t *turn.Turn, origin action.Origi
 
 // run runs the model's loop on the user's budget for the day.
 func (h *host) run(ctx context.Context, history *assistant.History) (assistant.Stop, error) {
-	// Under the address and the day in UTC, so that neither /forget nor another time zone buys a second budget.
-	midnight := h.t.Now().Truncate(24 * time.Hour).Add(24 * time.Hour)
-	read := h.t.Store.Read(ctx)
-	name := "tokens/" + read.KeyedHash(fmt.Sprint(h.t.User.Address, midnight.Unix()))
-	stored, err := read.Setting(name)
-	if err == nil {
-		h.tokens, err = turn.Decode[int](stored)
-	}
+	// By the address and the day in UTC, so that neither /forget nor another time zone buys a second budget.
+	now := h.t.Now()
+	earlier, err := h.t.Store.Read(ctx).TokensOfAddress(h.t.User.Address, now)
 	if err != nil {
 		return assistant.Stop{}, fmt.Errorf("load today's tokens: %w", err)
 	}
+	h.earlier = llm.Usage(earlier)
 	defer func() {
-		spent := turn.Encode(h.tokens)
-		h.t.Store.Stage(func(tx *storage.Tx) error { return tx.PutSetting(name, spent, midnight) })
+		if used := storage.Tokens(h.spent); used != (storage.Tokens{}) {
+			h.t.Store.Stage(func(tx *storage.Tx) error { return tx.AddTokens(h.t.User, now, used) })
+		}
 	}()
 	defer h.sayLapsed()
 	return h.service.Assistant.Run(ctx, h, history)
 }
 
 // Spend implements assistant.Host.
-func (h *host) Spend(tokens int) (remaining bool) {
-	h.tokens += tokens
-	return h.tokens < h.t.Rights.DailyTokens(h.t.Settings.Model)
+func (h *host) Spend(used llm.Usage) (remaining bool) {
+	h.spent = h.spent.Plus(used)
+	return h.earlier.Plus(h.spent).Charged() < h.t.Rights.DailyTokens(h.t.Settings.Model)
 }
 
 // Servers implements assistant.Host.
@@ -130,9 +129,6 @@ func (h *host) Read(ctx context.Context, call assistant.Call) (*interpret.Result
 	c := h.connections[call.Server]
 	if c == nil {
 		return nil, assistant.ErrSignIn
-	}
-	if err := h.Check(call); err != nil {
-		return nil, err
 	}
 	h.mu.Lock()
 	h.used = append(h.used, call.Server)

@@ -32,10 +32,13 @@ type Results struct {
 	Listed int      `json:"listed,omitempty"` // How many have had records. The last one has this number.
 	Typed  string   `json:"typed,omitempty"`  // The last typed call's document, if that is in the ring.
 	Last   []string `json:"last,omitempty"`   // Those that were shown last, unless that is just the typed call's.
+	Unseen []unseen `json:"unseen,omitempty"` // By the model.
 }
 
 // IsZero reports whether there is nothing to store.
-func (r Results) IsZero() bool { return r.Listed == 0 && r.Typed == "" && r.Last == nil }
+func (r Results) IsZero() bool {
+	return r.Listed == 0 && r.Typed == "" && r.Last == nil && r.Unseen == nil
+}
 
 // Held is a result that had records.
 type Held struct {
@@ -134,6 +137,7 @@ func (r *Reply) hold(ctx context.Context, s *stored, listed bool) (name string) 
 		r.Results.Typed = typed
 	}
 	r.keep(name, document)
+	r.noteUnseen(unseen{Document: name})
 
 	if !slices.Contains(r.shown, name) {
 		r.shown = append(r.shown, name)
@@ -229,6 +233,7 @@ func (r *Reply) Opened(ctx context.Context, open Open) (Held, record.Record, err
 		return Held{}, record.Record{}, phrase.ListGone.Err()
 	}
 	r.Results.Last = []string{held.document}
+	r.noteUnseen(unseen{Open: open})
 	return held, held.Records[open.Place], nil
 }
 
