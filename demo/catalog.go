@@ -17,6 +17,7 @@ type Tool struct {
 	Schema                   string // The input schema as JSON. Empty takes any object.
 	ReadOnly, Destructive    bool
 	OpenWorld                bool
+	Unmarked                 bool   // It is listed with no annotations.
 	Scope                    string // If set, a token without it is refused with insufficient_scope.
 
 	// Run gets the arguments unchecked. An error becomes a JSON-RPC error.
@@ -57,15 +58,17 @@ func (t Tool) schema() json.RawMessage {
 
 // listing is a tool's entry in tools/list.
 func (t Tool) listing() json.RawMessage {
+	var hints object
+	if !t.Unmarked {
+		hints = object{"readOnlyHint": t.ReadOnly, "destructiveHint": t.Destructive, "openWorldHint": t.OpenWorld}
+	}
 	return encode(struct {
 		Name        string          `json:"name"`
 		Title       string          `json:"title,omitempty"`
 		Description string          `json:"description,omitempty"`
 		InputSchema json.RawMessage `json:"inputSchema"`
-		Annotations object          `json:"annotations"`
-	}{t.Name, t.Title, t.Description, t.schema(), object{
-		"readOnlyHint": t.ReadOnly, "destructiveHint": t.Destructive, "openWorldHint": t.OpenWorld,
-	}})
+		Annotations object          `json:"annotations,omitempty"`
+	}{t.Name, t.Title, t.Description, t.schema(), hints})
 }
 
 // catalog holds the tools in the order in which they were first set.

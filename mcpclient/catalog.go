@@ -32,6 +32,7 @@ type Tool struct {
 	Schema                   json.RawMessage // As the server wrote it.
 	ReadOnly, Destructive    bool
 	OpenWorld                bool   // The server says that it reaches beyond the user's account, as a web search does.
+	Unmarked                 bool   // The server says neither that it only reads nor whether it destroys.
 	Hints                    string // Its annotations as the server gave them, only to tell when they change.
 }
 

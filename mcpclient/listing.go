@@ -220,6 +220,7 @@ func (r *lister) addTool(entry json.RawMessage) error {
 		ReadOnly:    readOnly,
 		Destructive: !readOnly && string(hints.DestructiveHint) != "false",
 		OpenWorld:   string(hints.OpenWorldHint) == "true",
+		Unmarked:    !loose.Present(hints.ReadOnlyHint) && !loose.Present(hints.DestructiveHint),
 		Hints: string(bytes.Join([][]byte{
 			hints.Title, hints.ReadOnlyHint, hints.DestructiveHint, hints.IdempotentHint, hints.OpenWorldHint,
 		}, []byte(","))),

@@ -69,8 +69,9 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // Connection is one user's access to one server. It is cheap to make, and safe for concurrent use.
 type Connection struct {
-	Server *config.Server
-	Grant  *oauthflow.Grant // Nil for a server with no sign-in.
+	Server  *config.Server
+	Grant   *oauthflow.Grant // Nil for a server with no sign-in.
+	Vouched Vouched          // Set before its first use.
 
 	client      *mcpclient.Client // Nil at a server that the user may not use.
 	rights      access.Rights
@@ -174,6 +175,9 @@ func (c *Connection) ReadAsDefined(
 		if err != nil {
 			return nil, err
 		}
+		if tool.Unmarked {
+			return s.send(ctx, tool, arguments, origin, Standing)
+		}
 		return s.send(ctx, tool, arguments, origin, "")
 	})
 }
@@ -254,7 +258,8 @@ func (s session) audit(entry *storage.AuditEntry) {
 func (s session) call(
 	ctx context.Context, tool mcpclient.Tool, arguments json.RawMessage, origin Origin, approval Approval,
 ) (result *interpret.Result, entry *storage.AuditEntry, err error) {
-	call := mcpclient.Call{Tool: tool.Name, Arguments: arguments, ReadOnly: tool.ReadOnly}
+	// A read on the user's word alone is not retried, in case they are wrong.
+	call := mcpclient.Call{Tool: tool.Name, Arguments: arguments, ReadOnly: tool.ReadOnly && approval == ""}
 	if origin == Typed || origin == Model { // Otherwise nobody is waiting to answer.
 		call.Progress = func(p mcpclient.Progress) { s.attendant.Progress(s.Server, p) }
 		call.Elicit = func(ctx context.Context, question mcpclient.Elicitation) (mcpclient.Answer, error) {

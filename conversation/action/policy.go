@@ -19,16 +19,18 @@ var (
 	ErrToolChanged = errors.New("the tool is not as it was when it was allowed")
 )
 
-// offer returns a tool as the configuration marks it, and why this user is not offered it, if they are not.
+// offer returns a tool as the admin and the user mark it, and why this user is not offered it, if they are not.
 func (c *Connection) offer(tool mcpclient.Tool) (mcpclient.Tool, error) {
 	if c.Server.Tools.ReadOnly.Matches(tool.Name) {
-		tool.ReadOnly, tool.Destructive = true, false
+		tool.ReadOnly, tool.Destructive, tool.Unmarked = true, false, false
 	}
 	switch {
 	case !c.Server.Tools.Offers(tool.Name):
 		return tool, ErrNoSuchTool
 	case !c.rights.MayCall(tool.Name, tool.ReadOnly):
 		return tool, ErrNotInRole
+	case c.vouchedFor(tool): // Last, since a user's word widens no role.
+		tool.ReadOnly, tool.Destructive = true, false
 	}
 	return tool, nil
 }
@@ -37,7 +39,8 @@ func (c *Connection) offer(tool mcpclient.Tool) (mcpclient.Tool, error) {
 func (c *Connection) Catalog(ctx context.Context, extras ...mcpclient.List) (*mcpclient.Catalog, error) {
 	listed, err := c.Listed(ctx, extras...)
 	rules, role := c.Server.Tools, c.rights.Role()
-	if err != nil || len(rules.Include)+len(rules.Exclude)+len(rules.ReadOnly) == 0 && !c.rights.LimitsTools() {
+	marks := len(rules.Include) + len(rules.Exclude) + len(rules.ReadOnly) + len(c.Vouched)
+	if err != nil || marks == 0 && !c.rights.LimitsTools() {
 		return listed, err
 	}
 	tools := make([]mcpclient.Tool, 0, len(listed.Tools))
@@ -46,7 +49,8 @@ func (c *Connection) Catalog(ctx context.Context, extras ...mcpclient.List) (*mc
 			tools = append(tools, tool)
 		}
 	}
-	return listed.WithTools(tools, fmt.Sprintf("%q %q %t", rules, role.Tools, role.ReadOnly)), nil
+	selector := fmt.Sprintf("%q %t %q %t %q", rules, rules.AllowAlways == nil, role.Tools, role.ReadOnly, c.Vouched)
+	return listed.WithTools(tools, selector), nil
 }
 
 // Listed returns what the server lists, before the policy.
@@ -60,7 +64,7 @@ func (c *Connection) Listed(ctx context.Context, extras ...mcpclient.List) (*mcp
 
 // MayAlwaysAllow reports whether this user may stop being asked about a tool.
 func (c *Connection) MayAlwaysAllow(tool mcpclient.Tool) bool {
-	return !tool.Destructive && c.Server.Tools.AllowAlways.Matches(tool.Name)
+	return !tool.Destructive && !tool.Unmarked && c.Server.Tools.AllowAlways.Matches(tool.Name)
 }
 
 // Tool returns a tool of the live catalog.

@@ -14,6 +14,7 @@ import (
 	"valet/conversation/chat"
 	"valet/conversation/interpret"
 	"valet/conversation/phrase"
+	"valet/conversation/tools"
 	"valet/conversation/turn"
 	"valet/mcpclient"
 	"valet/storage"
@@ -177,7 +178,11 @@ func read(ctx context.Context, t *turn.Turn, call action.Call) (*interpret.Resul
 	if err != nil {
 		return nil, err
 	}
-	return c.Read(ctx, action.Scheduled, call)
+	result, err := c.Read(ctx, action.Scheduled, call)
+	if errors.Is(err, action.ErrNotARead) {
+		err = tools.WhyNoRead(ctx, t, c, call.Tool)
+	}
+	return result, err
 }
 
 func (r Runner) consult(ctx context.Context, t *turn.Turn, s *schedule, instruction string, w chat.Watcher) error {

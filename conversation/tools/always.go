@@ -12,36 +12,35 @@ import (
 )
 
 // addStanding records a standing yes, in place of one for the same tool in another account.
-func addStanding(ctx context.Context, t *turn.Turn, w turn.Write) error {
+func addStanding(ctx context.Context, t *turn.Turn, yes turn.Standing) error {
 	p, err := t.Store.Profile(ctx)
 	if err != nil {
 		return err
 	}
-	sameTool := func(s turn.Standing) bool { return s.Server == w.Server && s.Tool == w.Tool }
-	p.Always = append(slices.DeleteFunc(p.Always, sameTool), standingFor(w))
-	t.Say(phrase.AlwaysAdded(render.Name(w.Tool)))
+	sameTool := func(s turn.Standing) bool { return s.Server == yes.Server && s.Tool == yes.Tool }
+	p.Always = append(slices.DeleteFunc(p.Always, sameTool), yes)
 	return nil
 }
 
-// reviewStanding ends the standing yes to a proposal's tool, if that is no longer as it was.
-func reviewStanding(ctx context.Context, t *turn.Turn, c *action.Connection, now action.Proposal) error {
+// ReviewStanding ends the standing yes to a tool that no longer has the same definition, and reports whether it did.
+func ReviewStanding(ctx context.Context, t *turn.Turn, c *action.Connection, tool, definition string) (bool, error) {
 	p, err := t.Store.Profile(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
-	i := slices.IndexFunc(p.Always, func(s turn.Standing) bool { return s.Server == now.Server && s.Tool == now.Tool })
+	i := slices.IndexFunc(p.Always, func(s turn.Standing) bool { return s.Server == c.Server.Name && s.Tool == tool })
 	switch {
 	case i < 0:
 	case p.Always[i].Definition == "": // It was given before definitions were kept.
-		p.Always[i].Definition = now.Definition
-	case p.Always[i].Definition != now.Definition:
+		p.Always[i].Definition = definition
+	case p.Always[i].Definition != definition:
 		p.Always = slices.Delete(p.Always, i, i+1)
-		t.Say(phrase.AlwaysLapsed(c.Server.Title, render.Name(now.Tool)))
 		c.Audit(storage.AuditEntry{
-			Kind: storage.AuditToolChanged, Tool: now.Tool, Outcome: storage.OutcomeDone, Detail: "standing yes ended",
+			Kind: storage.AuditToolChanged, Tool: tool, Outcome: storage.OutcomeDone, Detail: "standing yes ended",
 		})
+		return true, nil
 	}
-	return nil
+	return false, nil
 }
 
 // Always lists or ends what the user has said yes to for good.
@@ -57,12 +56,19 @@ func Always(ctx context.Context, t *turn.Turn, arguments string) (turn.Step, err
 		p.Always, p.Trusted = nil, nil
 		return t.Finish(phrase.AlwaysNone)
 	}
-	var rows []phrase.Text
+	var writes, reads []phrase.Text
 	for _, s := range p.Always {
-		rows = append(rows, phrase.AlwaysEntry(render.Name(s.Tool), s.Server))
+		if row := phrase.AlwaysEntry(render.Name(s.Tool), s.Server); s.ReadsAt == "" {
+			writes = append(writes, row)
+		} else {
+			reads = append(reads, row)
+		}
 	}
-	if rows != nil {
-		t.Say(phrase.AlwaysList, phrase.Rows(rows))
+	if writes != nil {
+		t.Say(phrase.AlwaysList, phrase.Rows(writes))
+	}
+	if reads != nil {
+		t.Say(phrase.ReadList, phrase.Rows(reads))
 	}
 	for _, given := range p.Trusted {
 		t.Say(phrase.Trusted(t.DataFlow(given.Flow)))

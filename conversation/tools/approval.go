@@ -54,8 +54,10 @@ func (s Writes) check(ctx context.Context, writes []turn.Write) error {
 			now.Picked, now.Accepted = w.Picked, w.Accepted
 		}
 		writes[i].Proposal = now
-		if err := reviewStanding(ctx, s.Turn, c, now); err != nil {
+		if lapsed, err := ReviewStanding(ctx, s.Turn, c, now.Tool, now.Definition); err != nil {
 			return err
+		} else if lapsed {
+			s.Turn.Say(phrase.AlwaysLapsed(c.Server.Title, render.Name(now.Tool)))
 		}
 	}
 	return nil
@@ -111,6 +113,8 @@ func (s Writes) ask(ctx context.Context, a turn.Approval) (turn.Step, error) {
 		closing, choices = phrase.ChooseWorkspace, nil
 	} else if len(a.Writes) == 1 && s.mayAlwaysAllow(ctx, a.Writes[0]) {
 		closing = closing.Then(phrase.AlwaysOffered)
+	} else if s.offersVouching(ctx, a.Writes) {
+		closing = closing.Then(phrase.ReadOffered(t.Servers.EvenIfGone(a.Writes[0].Server).Title))
 	}
 	t.Say(closing)
 	return turn.Ask{Question: a, Choices: choices}, nil
@@ -148,13 +152,16 @@ func (s Writes) Answer(ctx context.Context, a turn.Approval, doubt phrase.Text) 
 	case !doubt.IsZero():
 		t.Say(doubt)
 		return s.askAgain(ctx, a.Writes)
+	case answer == phrase.Always && s.offersVouching(ctx, a.Writes):
+		return s.vouch(ctx, first)
 	case answer == phrase.Always:
 		if len(a.Writes) > 1 || !s.mayAlwaysAllow(ctx, first) {
 			return turn.Again{Reason: phrase.AlwaysRefused.Err()}, nil
 		}
-		if err := addStanding(ctx, t, first); err != nil {
+		if err := addStanding(ctx, t, standingFor(first)); err != nil {
 			return nil, err
 		}
+		t.Say(phrase.AlwaysAdded(render.Name(first.Tool)))
 	}
 	return s.send(ctx, a.Writes, action.ByUser)
 }

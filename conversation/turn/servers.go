@@ -91,13 +91,19 @@ func (s *Servers) Connection(ctx context.Context, server *config.Server) (c *act
 		return nil, false, err
 	}
 	usable := func(g *oauthflow.Grant) bool { return g.Server == server.Name && !g.Orphaned }
-	if i := slices.IndexFunc(grants, usable); i >= 0 {
-		return s.With(server, grants[i]), true, nil
-	}
-	if p, err := s.t.Store.Profile(ctx); err != nil || p.Open[server.Name] != server.URL {
+	p, err := s.t.Store.Profile(ctx)
+	if err != nil {
 		return nil, false, err
 	}
-	return s.With(server, nil), true, nil
+	if i := slices.IndexFunc(grants, usable); i >= 0 {
+		c = s.With(server, grants[i])
+	} else if p.Open[server.Name] == server.URL {
+		c = s.With(server, nil)
+	} else {
+		return nil, false, nil
+	}
+	c.Vouched = p.vouched(server)
+	return c, true, nil
 }
 
 // Connected returns the servers that the user has connected to.

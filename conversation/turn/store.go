@@ -12,6 +12,7 @@ import (
 	"valet/conversation/assistant"
 	"valet/conversation/phrase"
 	"valet/conversation/schedule/when"
+	"valet/internal/config"
 	"valet/internal/secret"
 	"valet/storage"
 )
@@ -105,6 +106,20 @@ type Standing struct {
 	Connection  string `json:"connection"`
 	Fingerprint string `json:"fingerprint"`
 	Definition  string `json:"definition,omitempty"` // The tool's action.Definition.
+	// ReadsAt makes it the user's word that the tool only reads, in any account, at the server of this address.
+	ReadsAt string `json:"reads_at,omitempty"`
+}
+
+func (p *Profile) vouched(server *config.Server) (tools action.Vouched) {
+	for _, s := range p.Always {
+		if s.Server == server.Name && s.ReadsAt == server.URL {
+			if tools == nil {
+				tools = action.Vouched{}
+			}
+			tools[s.Tool] = s.Definition
+		}
+	}
+	return tools
 }
 
 // Trust is a lasting yes to a flow of data. It lapses if the admin gives the recipient another address.
