@@ -35,7 +35,7 @@ func (l List) About() View {
 			!isTotal && !loose.IsSet(m.value) ||
 			string(m.value) == "true" && (m.name == "ok" || m.name == "success")
 	})
-	var v View
+	v := View{looked: new(int)}
 	v.add(about, 0)
 	v.Fields = slices.DeleteFunc(v.Fields, func(f Field) bool { return f.Role == Clock })
 	return v

@@ -62,20 +62,30 @@ func itemsAt(lines []string, marker *regexp.Regexp) (found span) {
 	isSection := lines[found.start][0] == '#'
 	for found.end = found.start; found.end < len(lines) && marker.MatchString(lines[found.end]); {
 		body := lines[found.end+1:]
-		length := 0
-		for ; length < len(body) && !marker.MatchString(body[length]); length++ {
-			isProse := length > 0 && body[length-1] == "" && body[length] != "" && !strings.ContainsAny(body[length][:1], " \t-*")
-			if isProse && (!isSection || !slices.ContainsFunc(body[length:], marker.MatchString)) {
-				break
-			}
+		next := slices.IndexFunc(body, marker.MatchString)
+		if next >= 0 {
+			body = body[:next]
 		}
-		item := readItem(marker.ReplaceAllString(lines[found.end], ""), body[:length])
+		if !isSection || next < 0 {
+			body = untilProse(body)
+		}
+		item := readItem(marker.ReplaceAllString(lines[found.end], ""), body)
 		if isSection && found.records != nil && !alike([]members{found.records[0], item}) {
 			break
 		}
-		found.records, found.end = append(found.records, item), found.end+1+length
+		found.records, found.end = append(found.records, item), found.end+1+len(body)
 	}
 	return found
+}
+
+// untilProse returns the lines before the first paragraph that is neither indented, a bullet nor bold.
+func untilProse(lines []string) []string {
+	for i, line := range lines {
+		if i > 0 && lines[i-1] == "" && line != "" && !strings.ContainsAny(line[:1], " \t-*") {
+			return lines[:i]
+		}
+	}
+	return lines
 }
 
 // paragraphs reads a run of two or more that are made of fields.

@@ -12,6 +12,7 @@ import (
 const (
 	maxRead    = 256 << 10 // Bytes of a value that is looked into.
 	maxMembers = 300       // Of one object.
+	maxLooked  = 2000      // Values. Those after them stay as they came.
 	maxDepth   = 6
 )
 
@@ -93,7 +94,10 @@ func (all members) opened(depth int) members {
 		if !isWrapper {
 			flat = append(flat, m)
 		}
-		for _, field := range inner.opened(depth + 1) {
+		if len(flat) >= maxMembers {
+			break
+		}
+		for _, field := range inner[:min(len(inner), maxMembers)].opened(depth + 1) {
 			if i := all.find(field.name); i < 0 || all[i].key == m.key || all[i].key != field.key {
 				flat = append(flat, field)
 			}

@@ -28,7 +28,12 @@ func (r Record) Fields() loose.Object {
 }
 
 // Title returns what the record is called or, if it has no name, the words that best stand for it. It may be empty.
-func (r Record) Title() string { return r.View().Title }
+func (r Record) Title() string {
+	if title, _ := open(r.Raw).title(); title != "" {
+		return title
+	}
+	return r.View().Title
+}
 
 // Key returns what tells the record from the others in its list, also after it has changed.
 func (r Record) Key() string {

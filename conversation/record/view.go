@@ -16,6 +16,8 @@ type View struct {
 	Named  bool    // Title is its name. Otherwise it is what best stands for the record, such as one of the Fields.
 	Fields []Field // In their own order, with at most one Link.
 	Hides  bool    // Something was left out that is not empty.
+
+	looked *int // How many values have been looked into, also by the views within it.
 }
 
 // Field is a value under its own key. Where it stood for another record, such as an author, it is now just the name.
@@ -35,7 +37,7 @@ const (
 // View leaves out API links, internal ids and wrappers.
 func (r Record) View() View {
 	all := open(r.Raw)
-	v := all.view(0)
+	v := all.view(0, new(int))
 	if v.Named {
 		return v
 	}
@@ -55,7 +57,8 @@ func (r Record) View() View {
 	return v
 }
 
-func (all members) view(depth int) (v View) {
+func (all members) view(depth int, looked *int) View {
+	v := View{looked: looked}
 	var titleKeys []string
 	v.Title, titleKeys = all.title()
 	v.Named = v.Title != ""
@@ -98,6 +101,9 @@ func fromUnix(value json.RawMessage) json.RawMessage {
 
 // readable returns what is worth reading of a field's value.
 func (v *View) readable(value json.RawMessage, depth int) json.RawMessage {
+	if *v.looked++; *v.looked > maxLooked {
+		return value
+	}
 	if value = plain(value, depth); depth > maxDepth || len(value) > maxRead {
 		return value
 	}
@@ -121,7 +127,7 @@ func (v *View) readable(value json.RawMessage, depth int) json.RawMessage {
 		v.Hides = v.Hides || len(all) > 1
 		return loose.Quote(name)
 	}
-	inner := all.view(depth)
+	inner := all.view(depth, v.looked)
 	v.Hides = v.Hides || inner.Hides
 	return inner.encode()
 }

@@ -68,7 +68,12 @@ func (b Body) lines(yield func(line) bool) {
 func (b Body) Empty() bool { return b.records == 0 && !b.longerThan(0) }
 
 // VeryLong reports whether the body has so many pages that a document is worth offering.
-func (b Body) VeryLong() bool { return b.records > 5*recordsInPage || b.longerThan(veryLong) }
+func (b Body) VeryLong() bool {
+	if b.records > 0 {
+		return b.records > veryLong/maxPage*recordsInPage
+	}
+	return b.longerThan(veryLong)
+}
 
 func (b Body) longerThan(size int) bool {
 	for l := range b.lines {
@@ -136,6 +141,10 @@ func (b Body) Document(name string) channel.File {
 		}
 		document.WriteByte('\n')
 	}
+	return textFile(name, document.Bytes())
+}
+
+func textFile(name string, data []byte) channel.File {
 	name = strings.TrimSuffix(fileName(name, "result"), ".txt") + ".txt"
-	return channel.File{MIME: "text/plain", Name: name, Data: document.Bytes()}
+	return channel.File{MIME: "text/plain", Name: name, Data: data}
 }

@@ -30,6 +30,7 @@ func ringDocument(number int) string { return resultDocument + " " + strconv.Ito
 // Results says where a user's results are. It is part of the state, and stays zero while typed calls have no records.
 type Results struct {
 	Listed int      `json:"listed,omitempty"` // How many have had records. The last one has this number.
+	Large  int      `json:"large,omitempty"`  // The number of the last that was too large for the ring.
 	Typed  string   `json:"typed,omitempty"`  // The last typed call's document, if that is in the ring.
 	Last   []string `json:"last,omitempty"`   // Those that were shown last, unless that is just the typed call's.
 	Unseen []unseen `json:"unseen,omitempty"` // By the model.
@@ -130,6 +131,9 @@ func (r *Reply) hold(ctx context.Context, s *stored, listed bool) (name string) 
 	default:
 		name = asideDocument
 	}
+	if listed && typed == "" {
+		r.Results.Large = s.Number
+	}
 	if s.Typed {
 		if r.Results.Typed == "" && typed != "" {
 			r.keep(resultDocument, nil) // It may be large.
@@ -201,7 +205,11 @@ func (r *Reply) decode(ctx context.Context, document []byte) (*stored, error) {
 
 // listed returns the result that has a number. Its Records are nil if it is gone.
 func (r *Reply) listed(ctx context.Context, number int) (Held, error) {
-	for _, name := range []string{ringDocument(number), resultDocument, asideDocument} {
+	names := []string{ringDocument(number)}
+	if number == r.Results.Large {
+		names = []string{resultDocument, asideDocument}
+	}
+	for _, name := range names {
 		if s, err := r.load(ctx, name); err != nil {
 			return Held{}, err
 		} else if s != nil && s.Number == number {

@@ -198,6 +198,7 @@ func (r *Reply) ShowMore(ctx context.Context, all bool, menu *Menu) (Step, error
 	case err != nil:
 		return nil, err
 	case at.Page == 0:
+		s.Result, s.Shape = mcpclient.Result{}, shape{} // It may be large, and the server slow.
 		return r.showNext(ctx, s, menu)
 	}
 	var list record.List
