@@ -25,9 +25,7 @@ func growth(l *lab) {
 	l.rounds = (l.rounds + 1) / 2
 	kilobytes, tools, few := l.large/1000, l.tools/10, l.steps/10
 	for _, w := range []workload{
-		{"A result of %d kB of records", kilobytes, 1, resultOf("records")},
 		{"A result of %d kB of Markdown", kilobytes, 1, resultOf("prose")},
-		{"/more in %d kB", kilobytes, few, paging},
 		{"A sign-in, with a catalog of %d tools", tools, few / 2, signingIn},
 		{"/call among %d tools", tools, few, withCatalog(func(u user) { u.calling("")() })},
 		{"/tools and /more among %d", tools, few, withCatalog(func(u user) { u.ask("/tools", "\n1. "); u.ask("/more", "\n16. ") })},
@@ -62,11 +60,6 @@ func resultOf(shape string) func(*lab, int) contender {
 		bot, alice := l.connected()
 		return bot.doing(alice.calling(sized(1000*kilobytes, shape)))
 	}
-}
-
-func paging(l *lab, kilobytes int) contender {
-	bot, alice := l.connected()
-	return contender{bot.processes(), alice.calling(sized(1000*kilobytes, "records")), func() { alice.ask("/more", "rec-0") }}
 }
 
 func signingIn(l *lab, tools int) contender {

@@ -42,6 +42,7 @@ var sections = []section{
 	{"users", "Many idle users", idleUsers},
 	{"refresh", "Keeping tokens fresh", refreshes},
 	{"watches", "Many watches", watches},
+	{"records", "Ten times the records", recordLists},
 	{"growth", "Ten times the input", growth},
 	{"postgres", "PostgreSQL and replicas", postgres},
 	{"soak", "Soak", soak},

@@ -113,7 +113,7 @@ func (m member) isPlumbing() bool {
 	if !isAddress(text) {
 		return bookkeeping.has(m.name) && text != "" && len(text) < maxDetail && !strings.Contains(text, " ")
 	}
-	isAPILink := linkWords.has(m.last()) && apiAddress.MatchString(text) && !nextLinkKeys.has(m.name)
+	isAPILink := linkWords.has(m.last()) && apiAddress().MatchString(text) && !nextLinkKeys.has(m.name)
 	return isAPILink || m.first() == "avatar" || m.first() == "icon"
 }
 

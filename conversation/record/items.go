@@ -7,25 +7,37 @@ import (
 )
 
 // maxKey is the length in bytes past which the words before a colon are a sentence.
-const maxKey = 40
+const maxKey = 30
 
 var (
 	// markers start an item, likeliest first. Without one, an item is a paragraph.
-	markers = []*regexp.Regexp{
-		regexp.MustCompile(`^#{2,4} +(\d+\. +)?`), regexp.MustCompile(`^\d+[.)] +`), regexp.MustCompile(`^[-*•] +`),
+	markers = []func() *regexp.Regexp{
+		pattern(`^#{2,4} +(\d+\. +)?`), pattern(`^\d+[.)] +`), pattern(`^[-*•] +`),
 	}
-	// pair is a line such as "- **Status**: open".
-	pair      = regexp.MustCompile(`^\s*(?:[-*•] +)?\**(\pL[\pL\d _-]{0,29}?)\**:\**(?: +(.*))?$`)
-	separator = regexp.MustCompile(` [|•·] `)
+	pairLine  = pattern(`^\s*(?:[-*•] +)?\**([^\s\d:*][^:*.,()]*?)\**:\**(?: +(.*))?$`)
+	separator = pattern(` [|•·] `)
 	// inlineID is an id within a line, as in "Buy milk (ID: 7)".
-	inlineID = regexp.MustCompile(
+	inlineID = pattern(
 		"(?i)(?:^|[ •·|,–—-]* )[(\\[]?\\**(\\w*_id|g?id)\\** ?[:=]\\** ?`?([^\\s,`)\\]]*[\\w=])`?[)\\]]?")
 )
+
+// pair reads a line such as "- **Status**: open". The key is empty for any other.
+func pair(line string) (key, value string) {
+	if found := pairLine().FindStringSubmatch(line); found != nil && len(found[1]) <= maxKey {
+		return found[1], found[2]
+	}
+	return "", ""
+}
+
+func isPair(line string) bool {
+	key, _ := pair(line)
+	return key != ""
+}
 
 // findItems finds a run of sections, list items or paragraphs that are alike enough to be records.
 func findItems(lines []string) span {
 	for _, marker := range markers {
-		if found := itemsAt(lines, marker); alike(found.records) {
+		if found := itemsAt(lines, marker()); alike(found.records) {
 			return found
 		}
 	}
@@ -95,7 +107,7 @@ func paragraphs(lines []string) (found span) {
 		for end < len(lines) && strings.Trim(lines[end], "-= \t") != "" {
 			end++
 		}
-		if end-start > 1 && pair.MatchString(lines[start+1]) {
+		if end-start > 1 && isPair(lines[start+1]) {
 			if found.records == nil {
 				found.start = start
 			}
@@ -115,14 +127,14 @@ func paragraphs(lines []string) (found span) {
 func readItem(heading string, body []string) (item members) {
 	var prose []string
 	for _, line := range body {
-		if found := pair.FindStringSubmatch(line); found != nil && found[2] != "" && len(item) < maxMembers {
-			item = item.addText(found[1], found[2])
+		if key, value := pair(line); value != "" && len(item) < maxMembers {
+			item = item.addText(key, value)
 		} else if line = strings.TrimSpace(line); strings.Trim(line, "-=") != "" {
 			prose = append(prose, line)
 		}
 	}
 	heading, item = item.addInline(heading)
-	if words := unstyled(markdownLink.ReplaceAllString(heading, "$1")); reference.MatchString(words) {
+	if words := unstyled(markdownLink().ReplaceAllString(heading, "$1")); reference().MatchString(words) {
 		item, heading = item.addText("key", heading), ""
 	}
 	if name, _ := item.name(); heading == "" && name == "" && prose != nil {
@@ -139,20 +151,20 @@ func readItem(heading string, body []string) (item members) {
 
 // addInline adds the fields within an item's first line, and returns the rest of it.
 func (all members) addInline(line string) (string, members) {
-	if id := inlineID.FindStringSubmatch(line); id != nil {
+	if id := inlineID().FindStringSubmatch(line); id != nil {
 		line, all = strings.Replace(line, id[0], "", 1), all.addText(id[1], id[2])
 	}
-	pieces := separator.Split(line, maxMembers)
+	pieces := separator().Split(line, maxMembers)
 	if at := strings.LastIndex(pieces[0], " ("); at > 0 && strings.HasSuffix(pieces[0], ")") {
 		inside := strings.Split(pieces[0][at+len(" ("):len(pieces[0])-1], ", ")
-		if pair.MatchString(inside[0]) {
+		if isPair(inside[0]) {
 			pieces = slices.Concat([]string{pieces[0][:at]}, inside, pieces[1:])
 		}
 	}
 	rest := pieces[:1]
 	for _, piece := range pieces[1:] {
-		if found := pair.FindStringSubmatch(piece); found != nil {
-			all = all.addText(found[1], found[2])
+		if key, value := pair(piece); key != "" {
+			all = all.addText(key, value)
 		} else {
 			rest = append(rest, piece)
 		}

@@ -105,11 +105,11 @@ func TestTextThatRepeatsTheRecordsIsLeftOut(t *testing.T) {
 		"Quota:\n" + `{"calls_left": 3}`: `Quota:{"calls_left": 3}`,
 	} {
 		parts, _ := Split(resultOf(structured, text))
-		got := ""
+		var got strings.Builder
 		for _, part := range parts[:len(parts)-1] {
-			got += part.Text + string(part.JSON)
+			got.WriteString(part.Text + string(part.JSON))
 		}
-		expect(t, text, got, want)
+		expect(t, text, got.String(), want)
 	}
 }
 
@@ -131,11 +131,11 @@ func TestAViewIsWhatAPersonWouldRead(t *testing.T) {
 		`{"id":"note-1","text":"Met","author_name":"Ana"}`:                                                                                      `Met id="note-1" text="Met" author_name="Ana"`,
 	} {
 		view := Record{json.RawMessage(input)}.View()
-		got := view.Title
+		got := []string{view.Title}
 		for _, field := range view.Fields {
-			got += " " + field.Key + "=" + string(field.Value)
+			got = append(got, field.Key+"="+string(field.Value))
 		}
-		expect(t, input, got, want)
+		expect(t, input, strings.Join(got, " "), want)
 	}
 }
 

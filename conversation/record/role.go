@@ -1,7 +1,6 @@
 package record
 
 import (
-	"regexp"
 	"strings"
 
 	"valet/internal/loose"
@@ -31,15 +30,16 @@ const (
 const maxDetail = 160
 
 var (
-	shortID   = regexp.MustCompile(`^\d{1,7}$`)
-	wordedID  = regexp.MustCompile(`^[A-Za-z]{1,12}[-_]?\d{1,7}$`)
-	reference = regexp.MustCompile(`^#?\d{1,9}$|^[A-Z][A-Z0-9_-]*-[A-Z0-9]+$`)
-	// opaque is a UUID, an id with its kind before it, or a long run of base64.
-	opaque = regexp.MustCompile(`^([0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}$|` +
-		`[a-z]{2,6}_?[a-zA-Z0-9]{0,6}([0-9][A-Z]|[A-Z][0-9])[a-zA-Z0-9]{8,}$|[\w+/=\n-]{120})`)
-	writtenDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d($|[T ]\d)|^[A-Z][a-z]{2}, \d\d? [A-Z][a-z]{2} \d{4} \d\d:`)
-	unixTime    = regexp.MustCompile(`^[1-3]\d{9}(\d{3}|\.\d+)?$`)
-	apiAddress  = regexp.MustCompile(`^https?://api[.-]|^https?://[^/]*apis\.com/|/(rest|api)/|[{}]`)
+	shortID   = pattern(`^\d{1,7}$`)
+	wordedID  = pattern(`^[A-Za-z]{1,12}[-_]?\d{1,7}$`)
+	reference = pattern(`^#?\d{1,9}$|^[A-Z][A-Z0-9_-]*-[A-Z0-9]+$`)
+	// opaqueID is a UUID, or a random id with its kind before it.
+	opaqueID = pattern(`^([0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}|` +
+		`[a-z]{2,6}_?[a-zA-Z0-9]{0,6}([0-9][A-Z]|[A-Z][0-9])[a-zA-Z0-9]{8,})$`)
+	base64Text  = pattern(`^[\w+/=\n-]+$`)
+	writtenDate = pattern(`^\d{4}-\d\d-\d\d($|[T ]\d)|^[A-Z][a-z]{2}, \d\d? [A-Z][a-z]{2} \d{4} \d\d:`)
+	unixTime    = pattern(`^[1-3]\d{9}(\d{3}|\.\d+)?$`)
+	apiAddress  = pattern(`^https?://api[.-]|^https?://[^/]*apis\.com/|/(rest|api)/|[{}]`)
 )
 
 // role classifies a member whose value has been made plain.
@@ -50,20 +50,20 @@ func (m member) role() Role {
 	}
 	first, last := m.first(), m.last()
 	switch {
-	case m.name == "id" && shortID.MatchString(text):
+	case m.name == "id" && shortID().MatchString(text):
 		return ID
-	case (references.has(m.name) || m.name == "id" && strings.Contains(text, "-")) && reference.MatchString(text),
+	case (references.has(m.name) || m.name == "id" && strings.Contains(text, "-")) && reference().MatchString(text),
 		m.name == "key" && text != "" && len(text) <= 10 && text == strings.ToUpper(text):
 		return Reference
-	case last == "id" && wordedID.MatchString(text):
+	case last == "id" && wordedID().MatchString(text):
 		return ID
-	case idWords.has(last) || opaque.MatchString(text) || m.listsIDs() || m.name == "kind" && strings.Contains(text, "#"):
+	case idWords.has(last) || isOpaque(text) || m.listsIDs() || m.name == "kind" && strings.Contains(text, "#"):
 		return internal
-	case isAddress(text) && !apiAddress.MatchString(text):
+	case isAddress(text) && !apiAddress().MatchString(text):
 		return Link
 	case isAddress(text) || last == "url" && text != "":
 		return internal
-	case writtenDate.MatchString(text) || unixTime.MatchString(text) && (clockWords.has(last) || dateWords.has(first)):
+	case writtenDate().MatchString(text) || unixTime().MatchString(text) && (clockWords.has(last) || dateWords.has(first)):
 		if dateWords.has(first) || dateWords.has(last) && !activityWords.has(first) {
 			return Date
 		}
@@ -94,7 +94,14 @@ func (m member) hasInternalKey() bool {
 
 func (m member) listsIDs() bool {
 	items := loose.AsList(m.value[:min(len(m.value), maxRead)])
-	return len(items) > 0 && opaque.MatchString(loose.String(items[0]))
+	return len(items) > 0 && isOpaque(loose.String(items[0]))
+}
+
+func isOpaque(text string) bool {
+	if len(text) > maxDetail {
+		return base64Text().MatchString(text[:maxDetail]) && strings.Count(text[:maxDetail], "\n") < 3
+	}
+	return opaqueID().MatchString(text)
 }
 
 func isAddress(text string) bool {

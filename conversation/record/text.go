@@ -3,7 +3,6 @@ package record
 import (
 	"encoding/csv"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -44,11 +43,11 @@ func findInText(text string) (before string, list List, after string) {
 	return text, List{}, ""
 }
 
-var cursorLine = regexp.MustCompile("(?im)^.*\\b(?:cursor|page ?token)\\**(?:[:=]\\** *[`\"']?| [`\"'])([\\w+/=:.~-]*[\\w=]).*$")
+var cursorLine = pattern("(?im)^.*\\b(?:cursor|page ?token)\\**(?:[:=]\\** *[`\"']?| [`\"'])([\\w+/=:.~-]*[\\w=]).*$")
 
 // takeCursor returns the words after a list, less the line that gives the next page's cursor.
 func (l *List) takeCursor(after string) string {
-	found := cursorLine.FindStringSubmatch(after)
+	found := cursorLine().FindStringSubmatch(after)
 	if found == nil {
 		return after
 	}
@@ -57,23 +56,23 @@ func (l *List) takeCursor(after string) string {
 }
 
 var (
-	markdownLink = regexp.MustCompile(`\[([^\]]*)\]\((https?://[^\s)]+)\)`)
-	emphasis     = regexp.MustCompile("https?://\\S*[^\\s*`]|\\*\\*|`")
+	markdownLink = pattern(`\[([^\]]*)\]\((https?://[^\s)]+)\)`)
+	emphasis     = pattern("https?://\\S*[^\\s*`]|\\*\\*|`")
 )
 
 // unstyled drops the marks of bold and code, except within a web address.
 func unstyled(markdown string) string {
-	return strings.TrimSpace(emphasis.ReplaceAllStringFunc(markdown, func(found string) string {
+	return strings.TrimSpace(emphasis().ReplaceAllStringFunc(markdown, func(found string) string {
 		return strings.TrimLeft(found, "*`")
 	}))
 }
 
 // addText adds a field from Markdown. A link in it becomes the record's, since its words could hide its address.
 func (all members) addText(key, markdown string) members {
-	if link := markdownLink.FindStringSubmatch(markdown); link != nil && link[0] == markdown && all.find("url") < 0 {
+	if link := markdownLink().FindStringSubmatch(markdown); link != nil && link[0] == markdown && all.find("url") < 0 {
 		markdown, all = link[1], append(all, newMember("url", loose.Quote(link[2])))
 	}
-	text := unstyled(markdownLink.ReplaceAllString(markdown, "$1 ($2)"))
+	text := unstyled(markdownLink().ReplaceAllString(markdown, "$1 ($2)"))
 	value := loose.Quote(text)
 	if text == "true" || text == "false" {
 		value = json.RawMessage(text)
@@ -124,10 +123,10 @@ func findTable(lines []string) span {
 	return span{rule - 1, end, rows(grid)}
 }
 
-var csvHeadings = regexp.MustCompile(`^"?\w[\w ]*"?(,"?\w[\w ]*"?){2,}$`)
+var csvHeadings = pattern(`^"?\w[\w ]*"?(,"?\w[\w ]*"?){2,}$`)
 
 func findCSV(lines []string) span {
-	if !csvHeadings.MatchString(lines[0]) {
+	if !csvHeadings().MatchString(lines[0]) {
 		return span{}
 	}
 	grid, err := csv.NewReader(strings.NewReader(strings.Join(lines, "\n"))).ReadAll()

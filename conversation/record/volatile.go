@@ -6,14 +6,13 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"maps"
-	"regexp"
 )
 
 var (
-	volatileKey = regexp.MustCompile(`(_at|[a-z]At|_time|[a-z]Time|[tT]imestamp)$|` +
+	volatileKey = pattern(`(_at|[a-z]At|_time|[a-z]Time|[tT]imestamp)$|` +
 		`(?i:^(now|time|ts|as_?of|nonce|etag|ttl|uptime|expires_?in|last_?(seen|active|activity|login)|` +
 		`(request|trace|span|correlation)[_-]?id|(elapsed|duration|latency|took)(_?ms)?)$)`)
-	timeValue = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?`)
+	timeValue = pattern(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?`)
 )
 
 // WithoutVolatile returns a value without its timestamps and request ids, and with its keys in order.
@@ -26,16 +25,16 @@ func WithoutVolatile(value json.RawMessage) []byte {
 	}
 	dropVolatile(tree)
 	encoded, _ := json.Marshal(tree) // It was just decoded.
-	return timeValue.ReplaceAll(encoded, nil)
+	return timeValue().ReplaceAll(encoded, nil)
 }
 
 // WithoutTimes returns text without its timestamps.
-func WithoutTimes(text string) string { return timeValue.ReplaceAllString(text, "") }
+func WithoutTimes(text string) string { return timeValue().ReplaceAllString(text, "") }
 
 func dropVolatile(tree any) {
 	switch node := tree.(type) {
 	case map[string]any:
-		maps.DeleteFunc(node, func(key string, _ any) bool { return volatileKey.MatchString(key) })
+		maps.DeleteFunc(node, func(key string, _ any) bool { return volatileKey().MatchString(key) })
 		for _, child := range node {
 			dropVolatile(child)
 		}

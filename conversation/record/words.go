@@ -1,8 +1,10 @@
 package record
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // words are keys, or single words of keys, as member.name spells them.
@@ -11,6 +13,11 @@ type words []string
 func wordsOf(spaced string) words { return strings.Fields(spaced) }
 
 func (w words) has(word string) bool { return slices.Contains(w, word) }
+
+// pattern compiles on first use, since an idle bot needs none of them.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
 
 // Where records are.
 var (
