@@ -22,6 +22,7 @@ func recordLists(l *lab) {
 func afterListing(text, want string) func(*lab, int) contender {
 	return func(l *lab, kilobytes int) contender {
 		bot, alice := l.connected()
-		return contender{bot.processes(), alice.calling(sized(1000*kilobytes, "records")), func() { alice.ask(text, want) }}
+		list := alice.calling(sized(1000*kilobytes, "records"))
+		return contender{bot.processes(), list, func() { alice.ask(text, want) }}
 	}
 }

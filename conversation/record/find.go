@@ -25,20 +25,24 @@ type Group struct {
 
 // About returns what the answer says beside its records, less what is only about its pages.
 func (l List) About() View {
-	about := slices.DeleteFunc(slices.Clone(l.around), func(m member) bool {
-		count, isCount := loose.Integer(m.value)
-		if echoes.has(m.name) || asides.has(m.name) && m.name != "errors" && m.name != "warnings" {
-			return true
-		}
-		isTotal := totalKeys.has(m.name) || m.name == "count"
-		return isTotal && isCount && count == int64(len(l.Records)) || !isTotal && m.isAboutPages() ||
-			!isTotal && !loose.IsSet(m.value) ||
-			string(m.value) == "true" && (m.name == "ok" || m.name == "success")
-	})
+	about := slices.DeleteFunc(slices.Clone(l.around), l.goesWithoutSaying)
 	v := View{looked: new(int)}
 	v.add(about, 0)
 	v.Fields = slices.DeleteFunc(v.Fields, func(f Field) bool { return f.Role == Clock })
 	return v
+}
+
+func (l List) goesWithoutSaying(m member) bool {
+	switch {
+	case totalKeys.has(m.name) || m.name == "count":
+		count, isCount := loose.Integer(m.value)
+		return isCount && count == int64(len(l.Records))
+	case m.name == "ok" || m.name == "success":
+		return string(m.value) == "true"
+	case m.name == "incomplete_results" || m.name == "truncated":
+		return string(m.value) == "false"
+	}
+	return m.isAboutPages() || echoes.has(m.name) || asides.has(m.name) && !problemKeys.has(m.name)
 }
 
 func findIn(value json.RawMessage, depth int) List {

@@ -26,7 +26,7 @@ func (all members) name() (name string, keys []string) {
 	if name, keys = all.firstName(nameKeys); name != "" {
 		return name, keys
 	}
-	for _, part := range []words{{"first_name", "firstname", "given_name"}, {"last_name", "lastname", "family_name", "surname"}} {
+	for _, part := range []words{firstNameKeys, lastNameKeys} {
 		text, key := all.firstName(part)
 		name, keys = strings.TrimSpace(name+" "+text), append(keys, key...)
 	}

@@ -64,14 +64,12 @@ func (l List) NextPage(schema, arguments json.RawMessage) json.RawMessage {
 }
 
 func (m member) isAboutPages() bool {
-	for _, keys := range []words{
-		pagingHolders, cursorKeys, nextLinkKeys, moreKeys, lastKeys, pagesKeys, pageParameters, offsetParameters, sizeParameters,
-	} {
-		if keys.has(m.name) {
-			return true
-		}
+	has := func(keys words) bool { return keys.has(m.name) }
+	if slices.ContainsFunc([]words{pagesKeys, pageParameters, offsetParameters, sizeParameters}, has) {
+		return !loose.IsObject(m.value) && !writtenDate().MatchString(loose.String(m.value))
 	}
-	return m.last() == "token" || m.last() == "cursor"
+	return slices.ContainsFunc([]words{pagingHolders, cursorKeys, nextLinkKeys, moreKeys, lastKeys}, has) ||
+		m.last() == "token" || m.last() == "cursor"
 }
 
 // paging returns the members, and those of the objects among them that are about pages.
@@ -178,24 +176,24 @@ func (p *pager) byNumber() members {
 	if !follows && !hasNext && string(p.said.get(moreKeys...)) != "true" {
 		return nil
 	}
-	if changes := p.set(pageParameters, strconv.FormatInt(page+1, 10)); changes != nil && p.counts(changes[0].key) {
+	if changes := p.count(pageParameters, page+1); changes != nil {
 		return changes
 	}
-	if changes := p.set(offsetParameters, strconv.FormatInt(offset+count, 10)); changes != nil && p.counts(changes[0].key) {
+	return p.count(offsetParameters, offset+count)
+}
+
+// count is set for a parameter that takes a number. One that takes only text is a cursor, or a date.
+func (p *pager) count(names words, value int64) members {
+	if changes := p.set(names, strconv.FormatInt(value, 10)); changes != nil && isNumber(changes[0].value) {
 		return changes
 	}
 	return nil
 }
 
-// counts reports whether a parameter takes a number. One that takes only text is a cursor, or a date.
-func (p *pager) counts(key string) bool {
-	field := p.tool.Property(key)
-	return field.Takes("integer") || field.Takes("number")
-}
-
 // number returns a parameter's value: as the call gave it, as the answer repeats it, or by default.
 func (p *pager) number(names words) (int64, bool) {
-	value := cmp.Or(p.given.text(names...), p.said.text(slices.DeleteFunc(slices.Clone(names), words{"count", "size"}.has)...))
+	repeated := slices.DeleteFunc(slices.Clone(names), words{"count", "size"}.has) // These say how many came.
+	value := cmp.Or(p.given.text(names...), p.said.text(repeated...))
 	if key := p.parameters.text(names...); value == "" && key != "" {
 		if preset := p.tool.Property(key).Keyword("default"); preset != nil {
 			value = loose.Text(preset.Encode())

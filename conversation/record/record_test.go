@@ -65,6 +65,8 @@ func TestRecordsAreFoundInJSON(t *testing.T) {
 	failed := resultOf(`{"items":[{"name":"A"}]}`)
 	failed.IsError = true
 	expect(t, "an error", describe(Find(failed)), "")
+	file := &mcpclient.Result{Content: []mcpclient.Content{{Type: "resource", Text: `{"name":"app","version":"1.0"}`}}}
+	expect(t, "a file", describe(Find(file)), "")
 }
 
 func TestRecordsAreFoundInText(t *testing.T) {
@@ -100,9 +102,10 @@ func TestTextThatRepeatsTheRecordsIsLeftOut(t *testing.T) {
 	for text, want := range map[string]string{
 		"2 tasks.\n  Pay rent • id=a\n  Call Sam • id=b\n\nTwo are late.":                 "2 tasks.\n\nTwo are late.",
 		"Found 2:\n" + `[{"title": "Pay rent", "id": "a"},{"id":"b","title":"Call Sam"}]`: "Found 2:",
-		"Pay rent is late.":              "Pay rent is late.",
-		"Pay rent before you Call Sam.":  "Pay rent before you Call Sam.",
-		"Quota:\n" + `{"calls_left": 3}`: `Quota:{"calls_left": 3}`,
+		"tasks: [{id: a, title: Call Sam}]":                                               "",
+		"Pay rent is late.":                                                               "Pay rent is late.",
+		"Pay rent before you Call Sam.":                                                   "Pay rent before you Call Sam.",
+		"Quota:\n" + `{"calls_left": 3}`:                                                  `Quota:{"calls_left": 3}`,
 	} {
 		parts, _ := Split(resultOf(structured, text))
 		var got strings.Builder
@@ -136,6 +139,19 @@ func TestAViewIsWhatAPersonWouldRead(t *testing.T) {
 			got = append(got, field.Key+"="+string(field.Value))
 		}
 		expect(t, input, strings.Join(got, " "), want)
+	}
+}
+
+func TestWhatStandsBesideTheRecordsIsKeptUnlessItGoesWithoutSaying(t *testing.T) {
+	for input, want := range map[string]string{
+		`"ok":true,"total":1,"page":1,"has_more":false,"next_cursor":"c","incomplete_results":false`: "",
+		`"ok":false,"total":9,"updated":0,"start":"2031-03-04","errors":["Slow"]`:                    "ok total updated start errors",
+	} {
+		var keys []string
+		for _, field := range Find(resultOf(`{` + input + `,"items":[{"name":"A"}]}`)).About().Fields {
+			keys = append(keys, field.Key)
+		}
+		expect(t, input, strings.Join(keys, " "), want)
 	}
 }
 

@@ -63,7 +63,8 @@ func (m member) role() Role {
 		return Link
 	case isAddress(text) || last == "url" && text != "":
 		return internal
-	case writtenDate().MatchString(text) || unixTime().MatchString(text) && (clockWords.has(last) || dateWords.has(first)):
+	case writtenDate().MatchString(text),
+		(clockWords.has(last) || dateWords.has(first)) && unixTime().MatchString(text):
 		if dateWords.has(first) || dateWords.has(last) && !activityWords.has(first) {
 			return Date
 		}
@@ -105,7 +106,8 @@ func isOpaque(text string) bool {
 }
 
 func isAddress(text string) bool {
-	return (strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://")) && !strings.ContainsAny(text, " \n")
+	isWeb := strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://")
+	return isWeb && !strings.ContainsAny(text, " \n")
 }
 
 func isBoolean(value []byte) bool { return value[0] == 't' || value[0] == 'f' }

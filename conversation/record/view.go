@@ -58,7 +58,7 @@ func (r Record) View() View {
 }
 
 func (all members) view(depth int, looked *int) View {
-	v := View{looked: looked}
+	v := View{Hides: len(all) == maxMembers, looked: looked}
 	var titleKeys []string
 	v.Title, titleKeys = all.title()
 	v.Named = v.Title != ""

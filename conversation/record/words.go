@@ -38,7 +38,9 @@ var (
 
 // What a record is called, best first.
 var (
-	nameKeys = wordsOf("real_name name title display_name full_name label subject")
+	nameKeys      = wordsOf("real_name name title display_name full_name label subject")
+	firstNameKeys = wordsOf("first_name firstname given_name")
+	lastNameKeys  = wordsOf("last_name lastname family_name surname")
 	// handleKeys name a record that has nothing better.
 	handleKeys = wordsOf("login username handle email email_address")
 	// headingKeys say what a record is about, and its own words follow them.

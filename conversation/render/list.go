@@ -50,7 +50,8 @@ func listLines(list record.List, first int, zone Zone) iter.Seq[line] {
 			end = list.Groups[i+1].Start
 		}
 		heading := line{text: plain(keyLabel(group.Name) + ":"), starts: true, foreign: true}
-		parts = append(parts, slices.Values([]line{heading}), groupLines(list.Records[group.Start:end], group.Start, first, zone))
+		records := groupLines(list.Records[group.Start:end], group.Start, first, zone)
+		parts = append(parts, slices.Values([]line{heading}), records)
 	}
 	return concat(parts...)
 }
@@ -96,7 +97,8 @@ func newLister(views []record.View, zone Zone) lister {
 	l := lister{zone: zone, telling: map[string]bool{}}
 	values, counts := map[string]string{}, map[string]int{}
 	for i, view := range views {
-		l.namesakes = l.namesakes || slices.ContainsFunc(views[:i], func(v record.View) bool { return v.Title == view.Title })
+		isNamesake := func(v record.View) bool { return v.Title == view.Title }
+		l.namesakes = l.namesakes || slices.ContainsFunc(views[:i], isNamesake)
 		for _, field := range view.Fields {
 			if counts[field.Key]++; counts[field.Key] == 1 {
 				values[field.Key] = string(field.Value)

@@ -41,9 +41,8 @@ func Result(r *mcpclient.Result, first int, zone Zone) (Body, record.List) {
 
 // Whole lays out all of a result.
 func Whole(r *mcpclient.Result, zone Zone) Body {
-	parts, _ := record.Split(&mcpclient.Result{Content: r.Content, IsError: true})
 	var body Body
-	for _, p := range parts {
+	for _, p := range record.PartsOf(r.Content) {
 		body.addPassage(p.Passage, zone)
 	}
 	body.addPassage(loose.Passage{JSON: r.Structured}, zone)
@@ -71,7 +70,8 @@ func (b *Body) addPassage(p loose.Passage, zone Zone) {
 }
 
 func (b *Body) addRecords(whole json.RawMessage, list record.List, first int, zone Zone) {
-	about := viewLines(list.About(), zone)
+	around := list.About()
+	about := viewLines(around, zone)
 	switch {
 	case list.Single:
 		view := list.Records[0].View()
@@ -79,7 +79,7 @@ func (b *Body) addRecords(whole json.RawMessage, list record.List, first int, zo
 			b.addPassage(loose.Passage{JSON: whole}, zone)
 			return
 		}
-		b.parts, b.hides = append(b.parts, concat(about, viewLines(view, zone))), view.Hides
+		b.parts, b.hides = append(b.parts, concat(about, viewLines(view, zone))), view.Hides || around.Hides
 	case len(list.Records) == 0:
 		empty := line{text: phrase.ListIsEmpty.Spans(), foreign: true}
 		b.parts = append(b.parts, concat(about, slices.Values([]line{empty})))

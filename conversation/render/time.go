@@ -93,7 +93,8 @@ func (z Zone) inLines(lines iter.Seq[line]) iter.Seq[line] {
 	}
 }
 
-// time words a moment: in the user's zone or, if that is unknown, with its own offset. One with no offset stays as it is.
+// time words a moment: in the user's zone or, if that is unknown, with its own offset.
+// One that has no offset is not moved.
 func (z Zone) time(label, words string, seconds bool) (shown string, ok bool) {
 	t, zoned, ok := parseTime(label, words)
 	if !ok {

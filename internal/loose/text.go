@@ -81,5 +81,6 @@ func cutDocument(text []byte) (before []byte, document json.RawMessage, after []
 
 // newDecoder reads raw in place, and as tolerantly as the rest of this package.
 func newDecoder(raw []byte) *jsontext.Decoder {
-	return jsontext.NewDecoder(bytes.NewBuffer(raw), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return jsontext.NewDecoder(bytes.NewBuffer(raw),
+		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
