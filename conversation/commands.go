@@ -11,6 +11,7 @@ import (
 	"valet/conversation/chat"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
+	"valet/conversation/schedule"
 	"valet/conversation/signin"
 	"valet/conversation/tools"
 	"valet/conversation/turn"
@@ -64,6 +65,7 @@ func init() {
 		{Name: "every", Arguments: phrase.TakesSchedule, Help: phrase.HelpEvery, intent: timed(storage.Repeat)},
 		{Name: "remind", Arguments: phrase.TakesSchedule, Help: phrase.HelpRemind, intent: timed(storage.Reminder)},
 		{Name: "watch", Arguments: phrase.TakesWatch, Help: phrase.HelpWatch, intent: timed(storage.Watch)},
+		{Name: "zone", Arguments: phrase.TakesPlace, Help: phrase.HelpZone, run: withTurn(schedule.Zone)},
 		{Name: "always", Arguments: phrase.TakesOff, Help: phrase.HelpAlways, run: withTurn(tools.Always)},
 		{Name: "feedback", Arguments: phrase.TakesServer, Help: phrase.HelpFeedback, intent: feedback},
 		{Name: "new", Help: phrase.HelpNew, run: withTurn(chat.Clear)},

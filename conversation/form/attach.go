@@ -42,9 +42,9 @@ func (f *Form) AnswerWithFile(placeholder string, file channel.Attachment) error
 
 func (f *Form) attach(placeholder string, file channel.Attachment, replies bool) error {
 	s := f.load(0)
-	values, q, _ := f.open(s)
+	values, next := f.open(s)
 	search := placeSearch{values: values, isText: IsText(file)}
-	if replies && q != nil && !q.variant {
+	if q := next.argument; replies && q != nil && !q.variant {
 		search.asked = q.at
 	}
 	search.within(nil, s.Root)

@@ -33,15 +33,24 @@ func (f *Form) back(values *value) error {
 	}
 	last := f.Answered[len(f.Answered)-1]
 	f.Answered, f.Extra = f.Answered[:len(f.Answered)-1], ""
-	if key := last.At.String(); last.Variant {
-		delete(f.Variants, key)
+	if last.Variant {
+		delete(f.Variants, last.At.String())
 	} else {
-		values.At(last.At[:len(last.At)-1]).Delete(last.At[len(last.At)-1])
-		f.Skipped = slices.DeleteFunc(f.Skipped, func(skipped string) bool { return skipped == key })
-		f.Extra, f.Returned = key, true
+		f.retype(values, last.At)
 	}
-	f.Values = values.Encode()
 	return nil
+}
+
+// retype drops an argument, so that it is asked for. No question is about the inside of a list, so all of one goes.
+func (f *Form) retype(values *value, at path) {
+	for !values.At(at[:len(at)-1]).Is('{') {
+		at = at[:len(at)-1]
+	}
+	key := at.String()
+	values.At(at[:len(at)-1]).Delete(at[len(at)-1])
+	f.Answered = slices.DeleteFunc(f.Answered, func(a answer) bool { return !a.Variant && slices.Equal(a.At, at) })
+	f.Skipped = slices.DeleteFunc(f.Skipped, func(skipped string) bool { return skipped == key })
+	f.Values, f.Extra, f.Returned = values.Encode(), key, true
 }
 
 // Give answers the question for the argument at a path, whether or not it is the open one, with exact values such
@@ -49,11 +58,8 @@ func (f *Form) back(values *value) error {
 func (f *Form) Give(at []string, texts ...string) error {
 	s := f.load(len(strings.Join(texts, "")))
 	s.Exact = true
-	values, _, _ := f.open(s)
-	target := s.Root
-	for _, name := range at {
-		target = target.Property(name)
-	}
+	values, _ := f.open(s)
+	target := fieldAt(s.Root, at)
 	v, err := exactly(target, at, texts)
 	if err == nil {
 		err = check(target, at, v, false)

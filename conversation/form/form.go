@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"time"
 
 	"valet/conversation/phrase"
 	"valet/internal/jsontree"
@@ -34,6 +35,12 @@ type Form struct {
 	Extra    string          `json:"extra,omitempty"`    // The one that they chose, by path.
 	Answered []answer        `json:"answered,omitempty"` // In order, for "back".
 	Returned bool            `json:"returned,omitempty"` // It was "back" that chose Extra.
+	Wanted   []path          `json:"wanted,omitempty"`   // Optional arguments that are asked for all the same.
+	Literal  bool            `json:"literal,omitempty"`  // It was typed as JSON, so nothing is missing by oversight.
+
+	Reads bool      `json:"reads,omitempty"` // It is for a read, where a start and an end are those of a range.
+	Now   time.Time `json:"now,omitzero"`    // When the last message was taken.
+	Zone  string    `json:"zone,omitempty"`  // The user's. The form asks for it if a time needs it.
 }
 
 // ErrStopped is Answer's error for a lone "stop" or "cancel" that is not one of the choices.
@@ -52,11 +59,15 @@ type question struct {
 
 // Next returns the next question, or nil if the form is complete.
 func (f *Form) Next() *Prompt {
-	switch _, q, offered := f.open(f.load(0)); {
-	case q != nil:
-		return q.prompt()
-	case len(offered) > 0:
-		return offered.prompt()
+	switch _, next := f.open(f.load(0)); {
+	case next.time != nil:
+		p := next.time.prompt()
+		p.AboutTime = true
+		return p
+	case next.argument != nil:
+		return next.argument.prompt()
+	case len(next.offered) > 0:
+		return next.offered.prompt()
 	}
 	return nil
 }
@@ -64,19 +75,25 @@ func (f *Form) Next() *Prompt {
 // Answer takes the reply to the question that Next returns. After an error the question stands.
 func (f *Form) Answer(text string) error {
 	s := f.load(len(text))
-	values, q, offered := f.open(s)
-	if q == nil && len(offered) == 0 {
+	values, next := f.open(s)
+	q := next.argument
+	if next.time == nil && q == nil && len(next.offered) == 0 {
 		return phrase.NothingAsked.Err()
 	}
 	text, err := cleanInput(text)
 	if err != nil {
 		return err
 	}
-	if phrase.BackWords.Has(word(text)) && (q == nil || !q.offers(text)) {
+	switch back := phrase.BackWords.Has(word(text)); {
+	case back && next.time != nil:
+		f.retype(values, next.time.at)
+		return nil
+	case back && (q == nil || !q.offers(text)):
 		return f.back(values)
-	}
-	if q == nil {
-		return f.answerExtras(s.Root, offered, values, text)
+	case next.time != nil:
+		return f.answerTime(next.time, values, text)
+	case q == nil:
+		return f.answerExtras(s.Root, next.offered, values, text)
 	}
 	v, err := q.read(text)
 	if !errors.Is(err, ErrStopped) {
@@ -102,9 +119,11 @@ func (f *Form) Answer(text string) error {
 // Arguments returns the arguments, validated as a whole.
 func (f *Form) Arguments() (json.RawMessage, error) {
 	s := f.load(0)
-	values, _, _ := f.open(s)
+	values, next := f.open(s)
 	if s.Spent() {
 		return nil, errTooIntricate
+	} else if next.time != nil {
+		return nil, next.time.refusal()
 	}
 	if err := validate(s, values); err != nil {
 		return nil, err
@@ -116,16 +135,28 @@ func (f *Form) load(typed int) *toolschema.Schema {
 	return toolschema.Load(f.Schema, len(f.Values)+typed)
 }
 
-// open returns the values so far, with those that leave no choice filled in, and the next question.
-// Once there is none, it returns the extras on offer.
-func (f *Form) open(schema *toolschema.Schema) (*value, *question, extras) {
+// gap is what a form asks next: the first of these that is set.
+type gap struct {
+	time     *timeQuestion
+	argument *question
+	offered  extras
+}
+
+// open returns the values so far, with those that leave no choice filled in, and what is to be asked.
+func (f *Form) open(schema *toolschema.Schema) (*value, gap) {
 	values, err := decodeArguments(f.Values)
 	if err != nil {
 		values = jsontree.NewObject()
 	}
+	if q := f.settle(values); q != nil {
+		return values, gap{time: q}
+	}
 	s := walk{implied: maxImplied}
 	q := f.firstGap(nil, schema.Root, values, &s)
-	return values, q, s.offered
+	if q == nil {
+		q = f.firstWanted(schema.Root, values)
+	}
+	return values, gap{argument: q, offered: s.offered}
 }
 
 // walk is what firstGap carries from object to object.

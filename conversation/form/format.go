@@ -24,7 +24,7 @@ var (
 // servers take a UUID without hyphens, or a time without a zone.
 var formats = map[string]func(string) bool{
 	"date":      isDate,
-	"date-time": isMoment,
+	"date-time": isDateTime,
 	"time":      timeOfDay.MatchString,
 	"duration":  duration.MatchString,
 	"email":     isMailAddress,
@@ -59,7 +59,7 @@ func isDate(text string) bool {
 	return err == nil
 }
 
-func isMoment(text string) bool {
+func isDateTime(text string) bool {
 	day := min(len(text), len(time.DateOnly))
 	return isDate(text[:day]) && (text[day:] == "" || timeOfDay.MatchString(strings.TrimLeft(text[day:], "Tt ")))
 }

@@ -30,6 +30,36 @@ func (p path) endsIn(words []string) bool {
 	if len(p) == 0 {
 		return false
 	}
-	label := strings.ToLower(render.Label(p[len(p)-1]))
-	return slices.Contains(words, label[strings.LastIndexByte(label, ' ')+1:])
+	name := p.words()
+	return slices.Contains(words, name[len(name)-1])
+}
+
+// What the words of an argument's name say about a time.
+var (
+	dateNames      = []string{"date", "dates", "deadline", "birthday", "birthdate", "dob"}
+	momentNames    = []string{"datetime", "at"}
+	vagueTimeNames = []string{"time", "times", "timestamp", "ts", "day", "on", "due", "when", "expires", "expiry", "expiration"}
+	timeUnitNames  = []string{"ms", "millis", "utc", "iso", "unix", "epoch", "local", "value", "str", "string"}
+	// startNames has "before", since what is before a day is before its start.
+	startNames = []string{"start", "starts", "begin", "from", "since", "after", "min", "oldest", "gte", "gt", "before", "lt"}
+	endNames   = []string{"end", "ends", "to", "until", "till", "through", "max", "latest", "lte"}
+	boundNames = []string{"since", "after", "before", "min", "max", "oldest", "latest", "gte", "gt", "lt", "lte", "range"}
+	pastNames  = []string{
+		"since", "oldest", "created", "updated", "modified", "completed", "closed", "published", "edited", "received",
+	}
+	futureNames = []string{"due", "deadline", "expires", "expiry", "expiration", "remind", "reminder", "scheduled"}
+	// timelessNames hold something else, even where their description speaks of dates.
+	timelessNames = slices.Concat(proseNames, queryNames, detailNames, addressNames, []string{
+		"value", "values", "filters", "fields", "properties", "sort", "order", "by", "zone", "timezone", "tz", "version",
+		"duration", "interval", "recurrence", "rrule", "data", "params", "search", "term",
+	})
+)
+
+// words splits the argument's own name into words in lower case. There is always one.
+func (p path) words() []string {
+	return strings.Split(strings.ToLower(render.Label(p[len(p)-1])), " ")
+}
+
+func hasAny(name []string, words ...string) bool {
+	return slices.ContainsFunc(name, func(word string) bool { return slices.Contains(words, word) })
 }

@@ -8,6 +8,7 @@ import (
 
 	"valet/conversation/phrase"
 	"valet/conversation/render"
+	"valet/conversation/schedule/when"
 	"valet/internal/jsontree"
 	"valet/internal/toolschema"
 )
@@ -43,7 +44,7 @@ func Parse(schema json.RawMessage, typed string) (*Form, error) {
 	if err := unlessSpent(s, err); err != nil {
 		return nil, err
 	}
-	return &Form{Schema: schema, Values: values.Encode()}, nil
+	return &Form{Schema: schema, Values: values.Encode(), Literal: strings.HasPrefix(unfence(typed), "{")}, nil
 }
 
 // Set returns the arguments with one of them replaced by text, read as its schema says.
@@ -63,6 +64,10 @@ func Set(schema, arguments json.RawMessage, key, text string) (json.RawMessage, 
 		return nil, err
 	}
 	values.Put(at, v)
+	f := Form{Values: values.Encode()}
+	if q := f.settle(values); q != nil {
+		return nil, q.refusal()
+	}
 	return values.Encode(), nil
 }
 
@@ -184,7 +189,7 @@ func conform(f *field, at path, v *value) (*value, error) {
 	case v.Is('{') && (len(f.Types) == 0 || f.Takes("object")):
 		return conformObject(f, at, v)
 	case v.Is('['):
-		item := f.Item()
+		item := f.DescribedItem()
 		for i, member := range v.Members {
 			var err error
 			if v.Members[i], err = conform(item, at, member); err != nil {
@@ -193,6 +198,10 @@ func conform(f *field, at path, v *value) (*value, error) {
 		}
 	case v.Is('"') && (!f.Fits(v) || !f.Offers(v) || checkFormat(f, at, v) != nil), v.Is('0') && f.Only("string"):
 		return readValue(f, at, v.Text)
+	case v.Is('"') && !startsAsISO.MatchString(v.Text) && isMoment(v.Text, when.Context{}):
+		if typed, err := readTime(f, at, v.Text, true); typed != nil || err != nil {
+			return typed, err
+		}
 	}
 	return v, nil
 }

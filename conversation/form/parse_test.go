@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"valet/conversation/phrase"
+	"valet/internal/toolschema"
 )
 
 var (
@@ -60,8 +61,8 @@ func TestParseReadsWhatPeopleType(t *testing.T) {
 	} {
 		if f, err := Parse(deal, typed); err != nil {
 			t.Errorf("%s: %v", typed, err)
-		} else if string(f.Values) != want {
-			t.Errorf("%s\n got %s\nwant %s", typed, f.Values, want)
+		} else if values, _ := f.open(toolschema.Load(nil, 0)); string(values.Encode()) != want {
+			t.Errorf("%s\n got %s\nwant %s", typed, values.Encode(), want)
 		}
 	}
 	if f, err := Parse(search, "seed funds"); err != nil || string(f.Values) != `{"query":"seed funds"}` {
@@ -150,9 +151,7 @@ func TestParseNamesTheMistake(t *testing.T) {
 		`extra.a=1.500`:                       "two ways",
 		`limit=101`:                           "it needs to be at most 100.",
 		`amount=1,234`:                        "write 1234 or 1.2340.",
-		`due_date=01/02/2024`:                 "write 2024-02-01 or 2024-01-02.",
 		`due_date=2030-02-30`:                 "it needs a date",
-		`at=2030-12-31 14:30`:                 "time zone",
 		`stage=late`:                          "it needs to be seed or term_sheet.",
 		`note=a note=b`:                       "You gave note twice",
 		`{"id":1,"id":2}`:                     "You gave id twice",

@@ -32,6 +32,7 @@ type Prompt struct {
 	TakesList    bool
 	HasChoices   bool // Only the values that Text lists will do.
 	OffersExtras bool // It is the closing offer of optional arguments.
+	AboutTime    bool // It is about a date or time that was typed, or the zone that one needs.
 }
 
 var yesOrNo = []choice{
@@ -132,11 +133,17 @@ func asListed(f *field, v *value, options []choice) string {
 	return strings.Join(titles, ", ")
 }
 
-func (q *question) title() string {
-	var labels []string
-	for _, name := range q.at {
+func (p path) labels() (labels []string) {
+	for _, name := range p {
 		labels = append(labels, render.Label(name))
 	}
+	return labels
+}
+
+func (p path) title() string { return strings.Join(p.labels(), " › ") }
+
+func (q *question) title() string {
+	labels := q.at.labels()
 	title, last := render.Line(q.field.Keyword("title").String(), maxTitle), len(labels)-1
 	if q.variant {
 		labels = append(labels, phrase.WhichKind.String())
@@ -149,6 +156,7 @@ func (q *question) title() string {
 func (q *question) instruction(wantsFile bool) phrase.Text {
 	f := q.field
 	format, formatted := formatOf(f)
+	shape := timeShapeOf(f, q.at)
 	least, most := f.Keyword("minimum"), f.Keyword("maximum")
 	switch options, several := q.options(); {
 	case wantsFile && fileRuleOf(f, q.at).text:
@@ -169,6 +177,8 @@ func (q *question) instruction(wantsFile bool) phrase.Text {
 		return phrase.ReplyWith(pairsOf(f))
 	case f.Takes("object") && f.TakesText():
 		return phrase.ReplyWithOrText(pairsOf(f))
+	case shape != nil:
+		return phrase.ReplyWith(shape.kind())
 	case formatted:
 		return phrase.ReplyWith(phrase.FormatKinds[format])
 	case least.Is('0') && most.Is('0'):

@@ -28,10 +28,14 @@ func readValue(f *field, at path, typed string) (*value, error) {
 }
 
 func readAny(f *field, at path, typed string) (*value, error) {
-	text, _ := unquote(typed)
-	switch {
-	case f.Nullable && word(typed) == "null":
+	if f.Nullable && word(typed) == "null" {
 		return &value{Kind: 'n', Text: "null"}, nil
+	}
+	text, isQuoted := unquote(typed)
+	if v, err := readTime(f, at, text, isQuoted); v != nil || err != nil {
+		return v, err
+	}
+	switch {
 	case len(f.Choices) > 0:
 		return readChoice(f, at, text)
 	case f.Only("string"):
@@ -133,10 +137,6 @@ func readString(f *field, at path, typed string) (*value, error) {
 	text, isQuoted := unquote(typed)
 	name := f.Keyword("format").String()
 	switch _, formatted := formatOf(f); {
-	case name == "date":
-		return readDate(at, trimStop(text))
-	case name == "date-time":
-		return readMoment(at, trimStop(text))
 	case f.Schema.Exact:
 		return jsontree.NewString(text), nil
 	case !isQuoted && trimStop(text) != text && (formatted || !at.endsIn(proseNames)):
@@ -186,7 +186,7 @@ func readList(f *field, at path, typed string) (*value, error) {
 	if len(at) >= MaxDepth {
 		return nil, errTooDeep
 	}
-	item := f.Item()
+	item := f.DescribedItem()
 	if text, isQuoted := unquote(typed); isQuoted && (!item.Only("string") || len(item.Choices) > 0) {
 		typed = text
 	}

@@ -103,7 +103,7 @@ func check(f *field, at path, v *value, complete bool) error {
 	if !f.Schema.Spend(toolschema.StepsForNode) {
 		return errTooIntricate
 	}
-	if isPlaceholder(v.Text) || v.Is('n') && f.Nullable {
+	if _, typed := asTypedTime(v); typed || isPlaceholder(v.Text) || v.Is('n') && f.Nullable {
 		return nil
 	}
 	if !f.Fits(v) || !f.Offers(v) {

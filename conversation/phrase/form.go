@@ -30,9 +30,9 @@ var (
 	}
 	// FormatKinds has one for each format that is checked.
 	FormatKinds = map[string]Text{
-		"date":      say("a date, such as 2030-12-31"),
-		"date-time": say("a date and time, such as 2030-12-31 14:30 UTC"),
-		"time":      say("a time of day, such as 14:30:00"),
+		"date":      say("a date, such as tomorrow, 5 Jan or 2030-12-31"),
+		"date-time": say("a date and time, such as tomorrow 3pm, 5 Jan 14:30 or in 2 hours"),
+		"time":      say("a time of day, such as 3pm or 14:30"),
 		"duration":  say("a duration, such as PT1H30M"),
 		"email":     say("a mail address, such as sam@example.com"),
 		"uri":       say("a whole address, such as https://example.com/page"),
@@ -47,6 +47,7 @@ var (
 	AWholeNumber = say("a whole number, such as 3")
 	ABareNumber  = say("the number alone, written in full, without a currency sign or unit")
 	AListOfLists = say("a JSON list of lists, such as [[1, 2], [3, 4]]")
+	AFullDate    = say("a date with its year, such as 2030-12-31")
 	AMoment      = say("a date, a time and a time zone, such as 2030-12-31 14:30 UTC or 2030-12-31 14:30 +02:00")
 )
 

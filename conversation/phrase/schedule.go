@@ -34,7 +34,7 @@ var (
 	ScheduleNext    = say3[int, Text, time.Time]("{number}. {schedule} (next on {time})")
 	SchedulePaused  = say2[int, Text]("{number}. {schedule} (paused until you sign in)")
 	ScheduleFailing = say3[int, Text, time.Time]("{number}. {schedule} (failing; next try on {time})")
-	ScheduleZone    = say1[string]("Your time zone is {zone}; /every zone CITY changes it.")
+	ScheduleZone    = say1[string]("Your time zone is {zone}; /zone CITY changes it.")
 	ScheduleRemoved = say1[Text]("Removed: {schedule}")
 	ScheduleTooLong = say1[int]("That is too long to keep: the most is {limit} characters.")
 	CallAt          = say2[string, string]("{tool} in {server}")

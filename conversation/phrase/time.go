@@ -104,6 +104,13 @@ var (
 	NoSuchHours  = say("Write the hours like 9-17 or weekdays 9am to 5pm.")
 )
 
+// Questions about a date or time among the arguments.
+var (
+	AtWhatTime  = say1[string]("At what time on {day}? For example 9:30 or 3pm.")
+	WhichMoment = say1[string]("Which do you mean by “{typed}”?")
+	QuoteToSend = say("To send it as it is, put it in quotes.")
+)
+
 // The hours to which something is limited. A user can type each of these back.
 var (
 	BetweenHours = say2[string, string]("{from}–{until}")

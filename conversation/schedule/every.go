@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -43,7 +44,7 @@ func (r Runner) Do(
 	case phrase.RemoveWords.Has(word) && (repeating || !strings.Contains(rest, " ")):
 		return remove(t, typed.Kind, listed(all, typed.Kind), rest)
 	case repeating && (word == "zone" || word == "timezone"):
-		return turn.Done{}, setZone(ctx, t, rest)
+		return Zone(ctx, t, rest)
 	}
 	if len(ofKind(all, typed.Kind)) >= maxOfKind {
 		return t.Finish(wording[typed.Kind].TooMany(maxOfKind))
@@ -110,7 +111,13 @@ func (r Runner) addCall(
 			return nil, err
 		case !tool.ReadOnly:
 			return t.Finish(phrase.ScheduleOnlyReads(render.Name(tool.Name)))
-		case f.Next() != nil:
+		}
+		if f.HasTypedTimes() {
+			s.Typed, s.needsZone = f.Values, true
+		}
+		f.Reads = true
+		f.At(t.Now(), cmp.Or(s.Zone, "UTC")) // If it is unknown, all this is done again once it has been asked for.
+		if prompt := f.Next(); prompt != nil && !prompt.AboutTime {
 			return t.Finish(phrase.ScheduleNeedsAll(render.Name(tool.Name), form.Usage(tool.Schema)))
 		}
 		s.Call = &action.Call{Server: found.Connection.Server.Name, Tool: tool.Name}
@@ -148,38 +155,4 @@ func (r Runner) start(ctx context.Context, t *turn.Turn, s schedule) (turn.Step,
 	}
 	put(t, row)
 	return t.Finish(s.words().Added(s.times(), s.excerpt(), row.DueAt.In(turn.Location(s.Zone))))
-}
-
-// AnswerZone sets the time zone, and adds the schedule that waited for it.
-func AnswerZone(ctx context.Context, t *turn.Turn, q turn.Zone) (turn.Step, error) {
-	if phrase.ReadAnswer(t.Message.Text) == phrase.No {
-		return t.Finish(phrase.NotScheduled)
-	}
-	if err := setZone(ctx, t, t.Message.Text); err != nil {
-		return turn.AskAgain(err)
-	}
-	return turn.Do{Intent: q.Then}, nil
-}
-
-func setZone(ctx context.Context, t *turn.Turn, typed string) error {
-	zone, err := when.Zone(typed)
-	if err != nil {
-		return err
-	}
-	p, err := t.Store.Profile(ctx)
-	if err != nil {
-		return err
-	}
-	p.Zone = zone.String()
-	all, err := load(t.Store.Read(ctx), t.User.ID)
-	for _, s := range slices.DeleteFunc(all, func(s schedule) bool { return s.Zone == p.Zone }) {
-		s.Zone = p.Zone
-		row := s.dueAfter(t.Now())
-		if s.paused() || !s.At.IsZero() {
-			row.DueAt = s.row.DueAt
-		}
-		put(t, row)
-	}
-	t.Say(phrase.ZoneSet(p.Zone, t.Now().In(zone).Format("15:04")))
-	return err
 }

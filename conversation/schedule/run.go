@@ -166,9 +166,13 @@ func (r Runner) repeat(ctx context.Context, t *turn.Turn, s *schedule) error {
 	if s.Call == nil {
 		return r.consult(ctx, t, s, "", nil)
 	}
-	result, err := read(ctx, t, *s.Call)
+	call, err := s.call(t.Now())
+	if err != nil {
+		return err
+	}
+	result, err := read(ctx, t, call)
 	if err == nil {
-		t.Reply.ShowScheduled(ctx, *s.Call, result)
+		t.Reply.ShowScheduled(ctx, call, result)
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"valet/conversation/action"
+	"valet/conversation/form"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/schedule/when"
@@ -25,6 +26,8 @@ type schedule struct {
 	Zone    string       `json:"zone"`
 	Request string       `json:"request"`        // As the user wrote it.
 	Call    *action.Call `json:"call,omitempty"` // Nil if the request is for the model.
+	// Typed are the call's arguments with the user's words for a time, such as "today", if it has any.
+	Typed json.RawMessage `json:"typed,omitempty"`
 
 	// Servers are those whose sign-in it needs. For the model: those that it last read from, and at first all.
 	Servers   []string `json:"servers,omitempty"`
@@ -63,6 +66,14 @@ func (s schedule) next(now time.Time) time.Time {
 		return s.Hours.Next(s.row.CreatedAt.Add(now.Sub(s.row.CreatedAt).Truncate(interval)+interval), zone)
 	}
 	return s.Rule.Next(now, zone)
+}
+
+// call returns the call as it is to be made now.
+func (s schedule) call(now time.Time) (call action.Call, err error) {
+	if call = *s.Call; s.Typed != nil {
+		call.Arguments, err = form.ReadAfresh(s.Typed, now, s.Zone)
+	}
+	return call, err
 }
 
 func (s schedule) paused() bool { return s.row.DueAt.IsZero() }

@@ -81,24 +81,28 @@ func (r Runner) look(ctx context.Context, t *turn.Turn, s *schedule) error {
 }
 
 func lookAtCall(ctx context.Context, t *turn.Turn, s *schedule, remembered memory) (memory, error) {
-	result, err := readToCompare(ctx, t, *s.Call)
+	call, err := s.call(t.Now())
+	if err != nil {
+		return nil, err
+	}
+	result, err := readToCompare(ctx, t, call)
 	if err != nil {
 		return nil, err
 	}
 	c := comparison{noveltyOf: remembered.index()}
-	n := c.compare(*s.Call, result)
+	n := c.compare(call, result)
 	switch {
 	case c.tooMany():
 		return nil, phrase.TooManyToWatch(maxRecords).Err()
 	case remembered == nil && n.whole:
 		s.announce(t)
-		t.Reply.ShowScheduled(ctx, *s.Call, result)
+		t.Reply.ShowScheduled(ctx, call, result)
 	case remembered == nil:
 		s.announce(t)
 		t.Say(phrase.RecordsNow(len(n.added)))
 	case n.exists():
 		s.announce(t)
-		n.show(ctx, t, *s.Call, result)
+		n.show(ctx, t, call, result)
 	}
 	return remembered.after(c.found), nil
 }

@@ -29,8 +29,15 @@ func Start(
 	if err != nil {
 		return nil, err
 	}
+	f.Reads = tool.ReadOnly || interpret.ReadsByName(tool.Name).Likely
+	if err := setClock(ctx, t, f); err != nil {
+		return nil, err
+	}
 	OfferExtras(f, guided)
-	if f.Next() != nil {
+	if !f.Reads {
+		f.AskEvident(tool.Name)
+	}
+	if prompt := f.Next(); prompt != nil && !prompt.AboutTime {
 		heading := phrase.Heading(render.Line(render.Label(tool.Name), 80))
 		t.Say(heading, render.Quote(render.Line(tool.Description, 300)))
 	}
@@ -58,7 +65,10 @@ func Call(ctx context.Context, t *turn.Turn, call turn.Call) (turn.Step, error) 
 }
 
 // OfferExtras lets someone who is being led through a form, and has not typed it all, give its optional arguments too.
-func OfferExtras(f *form.Form, guided bool) { f.Extras = guided || f.Next() != nil }
+func OfferExtras(f *form.Form, guided bool) {
+	prompt := f.Next()
+	f.Extras = guided || prompt != nil && !prompt.AboutTime
+}
 
 // Fill starts on a form.
 func Fill(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, error) {
@@ -74,6 +84,9 @@ func Resume(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, error) {
 
 // proceed asks for the next thing that a form lacks or, once it is complete, uses it.
 func proceed(ctx context.Context, t *turn.Turn, f turn.Form, hint phrase.Text) (turn.Step, error) {
+	if err := setClock(ctx, t, f.Form); err != nil {
+		return nil, err
+	}
 	if prompt := f.Form.Next(); prompt != nil {
 		shared, err := offerShared(ctx, t, &f, prompt)
 		if err != nil {

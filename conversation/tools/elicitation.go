@@ -105,6 +105,9 @@ func (a *Attendant) fill(ctx context.Context, f *form.Form) (mcpclient.Answer, e
 				return unanswered, nil
 			}
 			t.Say(turn.Describe(err))
+			if err := setClock(ctx, t, f); err != nil {
+				return unanswered, err
+			}
 		}
 	}
 	content, err := f.Arguments()

@@ -70,7 +70,10 @@ type (
 	}
 
 	// Zone asks for the time zone that a schedule needs.
-	Zone struct{ Then Schedule }
+	Zone struct {
+		Then  Schedule
+		Alone bool `json:",omitzero"` // No schedule waits for it.
+	}
 
 	// Plan asks whether to store a schedule, reminder or watch that the model has proposed.
 	Plan struct {

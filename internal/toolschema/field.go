@@ -175,6 +175,18 @@ func (f *Field) Item() *Field {
 	return f.Schema.Describe(f.Keyword("items"))
 }
 
+// DescribedItem is Item with the array's description, if the members have none of their own.
+func (f *Field) DescribedItem() *Field {
+	item, description := f.Item(), f.Keyword("description")
+	if description == nil || item.Keyword("description") != nil {
+		return item
+	}
+	described, node := *item, jsontree.NewObject()
+	node.Set("description", description)
+	described.nodes = append(slices.Clip(item.nodes), node)
+	return &described
+}
+
 // TakesText reports whether a string will do.
 func (f *Field) TakesText() bool { return len(f.Types) == 0 || f.Takes("string") }
 

@@ -91,7 +91,7 @@ func (c clock) readings(part dayPart) ([]time.Duration, error) {
 	twelve := 1 <= hour && hour <= 12
 	switch {
 	case c.malformed || hour > 23 || part == morning && hour > 12:
-		return nil, phrase.NoSuchTime(fmt.Sprintf("%.12s", c.typed)).Err()
+		return nil, impossibleError{phrase.NoSuchTime(fmt.Sprintf("%.12s", c.typed)).Err()}
 	case twelve && (part == afternoon || part == evening || part == night && 6 <= hour && hour < 12):
 		hour = hour%12 + 12
 	case twelve && part != anyPart:

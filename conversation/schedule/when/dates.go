@@ -252,7 +252,7 @@ func (p *momentParser) dated(d date, today time.Time, lean Lean) (*span, error) 
 		}
 	}
 	if len(candidates) == 0 {
-		return nil, phrase.NoSuchDay.Err()
+		return nil, impossibleError{phrase.NoSuchDay.Err()}
 	}
 	if lean == Near && d.month != 0 {
 		today = today.AddDate(0, -3, 0)

@@ -2,6 +2,7 @@ package when
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 	"time"
 	"unicode"
@@ -41,6 +42,13 @@ type Context struct {
 
 // ErrNoMoment is the error for a text that is no date or time at all.
 var ErrNoMoment = phrase.NoMoment.Err()
+
+// ErrImpossible is in the error for a date or a time that no calendar or clock has, such as "30 Feb".
+var ErrImpossible = errors.New("no such date or time")
+
+type impossibleError struct{ error }
+
+func (e impossibleError) Unwrap() []error { return []error{e.error, ErrImpossible} }
 
 // AmbiguousError is the error for "3/4" or "at 9". It wraps a phrase.Refusal.
 type AmbiguousError struct {

@@ -1,0 +1,253 @@
+package form
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"valet/conversation/phrase"
+	"valet/conversation/schedule/when"
+	"valet/internal/jsontree"
+	"valet/internal/nearest"
+)
+
+// typedTime is a date or time in the user's words. It stands among the values, as a string, until it is settled:
+// that takes the clock, and perhaps a question.
+type typedTime struct {
+	Words string `json:"words"`
+	timeShape
+}
+
+const typedTimeMark = "\x00time "
+
+func (t typedTime) value() *value {
+	encoded, _ := json.Marshal(t) // It holds only strings, numbers and booleans.
+	return jsontree.NewString(typedTimeMark + string(encoded))
+}
+
+func asTypedTime(v *value) (t typedTime, ok bool) {
+	encoded, marked := strings.CutPrefix(v.Text, typedTimeMark)
+	return t, marked && json.Unmarshal([]byte(encoded), &t) == nil
+}
+
+var (
+	startsAsISO = regexp.MustCompile(`^\d{4}-\d\d`)
+	plainNumber = regexp.MustCompile(`^[-+]?\d+(\.\d{3,})?$`)
+	// serverSyntax is the like of "7d", "now-1h" or "2024-01-01..2024-02-01".
+	serverSyntax = regexp.MustCompile(`^\S*\d\S*$`)
+)
+
+// readTime reads text for a field that takes a time. It returns neither a value nor an error for text that is to be
+// read as any other would be, such as a time that is written as the server wants it. Exact text came in quotes.
+func readTime(f *field, at path, text string, exact bool) (*value, error) {
+	words := trimStop(trim(text))
+	s := timeShapeOf(f, at)
+	if s == nil || words == "" || s.wrote(words) {
+		return nil, nil
+	}
+	readable := isMoment(words, when.Context{DayOnly: s.dayOnly()})
+	if s.evidence != declared {
+		switch {
+		case f.Schema.Exact, offersWord(explanation(f), words), plainNumber.MatchString(words) && !s.clockOnly():
+			return nil, nil
+		case startsAsISO.MatchString(words) && s.Epoch == 0 && (exact || strings.Contains(words, "T") && s.Time == time.RFC3339):
+			return nil, nil
+		case !readable && (exact || s.evidence == hinted || serverSyntax.MatchString(words)):
+			return nil, nil
+		case !readable:
+			return nil, phrase.WrongKind(excerpt(text), at.safe(), s.kind()).Then(phrase.QuoteToSend).Err()
+		}
+	}
+	if _, err := when.Read(words, when.Context{DayOnly: s.dayOnly()}); !readable || errors.Is(err, when.ErrImpossible) {
+		return nil, wrongKind(at, text, s.kind())
+	}
+	return typedTime{words, *s}.value(), nil
+}
+
+// wrote reports whether text is in the shape already.
+func (s *timeShape) wrote(text string) bool {
+	if s.Epoch != 0 {
+		_, err := readNumber(nil, text, false)
+		return err == nil && strings.Count(text, ".") < 2
+	}
+	for _, layout := range []string{s.Date, s.Time} {
+		if t, err := time.Parse(layout, text); err == nil && (layout == time.RFC3339 || t.Format(layout) == text) {
+			return true
+		}
+	}
+	if _, err := time.Parse(time.RFC3339, text); err == nil {
+		return strings.Contains(s.Time, "T")
+	}
+	return s.Time == time.TimeOnly && timeOfDay.MatchString(text)
+}
+
+// offersWord reports whether a description offers a word of the server's own, as in "Use 'now' to …" or "a date or null".
+func offersWord(description, word string) bool {
+	for _, quote := range []string{`'`, `"`, "`"} {
+		if strings.Contains(description, quote+word+quote) {
+			return !startsAsISO.MatchString(word)
+		}
+	}
+	return word == "null" && nearest.WordsOf(description).Has(word)
+}
+
+// kind words what may be typed.
+func (s *timeShape) kind() phrase.Text {
+	switch {
+	case s.clockOnly():
+		return phrase.FormatKinds["time"]
+	case s.dayOnly():
+		return phrase.FormatKinds["date"]
+	}
+	return phrase.FormatKinds["date-time"]
+}
+
+// At gives the form the present, and the name of the user's time zone if that is known.
+// Call it whenever a message has been taken, before Next or Arguments.
+func (f *Form) At(now time.Time, zone string) {
+	if f.Now = now; zone != "" {
+		f.Zone = zone
+	}
+}
+
+// HasTypedTimes reports whether the arguments that were just parsed hold words such as "today", and may thus be
+// others when they are parsed on another day.
+func (f *Form) HasTypedTimes() bool { return bytes.Contains(f.Values, []byte(`"\u0000time `)) }
+
+// ReadAfresh returns the arguments that a read's Values mean at a time, in a zone.
+func ReadAfresh(typed json.RawMessage, now time.Time, zone string) (json.RawMessage, error) {
+	return (&Form{Values: typed, Reads: true, Now: now, Zone: zone}).Arguments()
+}
+
+// settle writes each typed time as its field wants it, and returns the question about the first that it cannot.
+func (f *Form) settle(values *value) *timeQuestion {
+	var visit func(at path, v, object *value) *timeQuestion
+	visit = func(at path, v, object *value) *timeQuestion {
+		if typed, ok := asTypedTime(v); ok {
+			q := &timeQuestion{at: at, typed: typed, slot: v}
+			return q.settle(f, object)
+		}
+		// An end may depend on its start, whichever was typed first.
+		for _, ends := range []bool{false, true} {
+			for i, member := range v.Members {
+				inner, holder := at, object
+				if v.Is('{') {
+					inner, holder = at.child(v.Keys[i]), v
+				}
+				if ends != (v.Is('{') && hasAny(inner.words(), endNames...)) {
+					continue
+				}
+				if q := visit(inner, member, holder); q != nil {
+					return q
+				}
+			}
+		}
+		return nil
+	}
+	if !f.HasTypedTimes() {
+		return nil
+	}
+	return visit(nil, values, values)
+}
+
+// settle returns nil once the slot holds the time.
+func (q *timeQuestion) settle(f *Form, object *value) *timeQuestion {
+	t := q.typed
+	zone, zoneKnown := zoneFor(object, f.Zone)
+	q.context = when.Context{Now: f.Now.In(zone), Lean: t.Lean, DayOnly: t.dayOnly()}
+	if t.Edge == endEdge {
+		q.context.After = startIn(object, zone)
+	}
+	m, err := when.Read(t.Words, q.context)
+	dayWillDo := t.Date != "" && (!m.HasClock || t.dayOnly())
+	zoneless := t.clockOnly() && !m.HasDate || dayWillDo && m.FixedDate || m.Universal && !t.dayOnly() && t.absolute()
+	ambiguous, isAmbiguous := errors.AsType[*when.AmbiguousError](err)
+	switch {
+	case isAmbiguous && !t.dayOnly() && !t.clockOnly() && !zoneKnown, err == nil && !zoneless && !zoneKnown:
+		q.lacks = lacksZone
+	case err == nil && f.Now.IsZero() && !m.FixedDate && !t.clockOnly():
+		q.mistake = phrase.NoMoment.Err()
+	case isAmbiguous:
+		q.lacks, q.readings = lacksChoice, ambiguous.Readings
+	case err != nil:
+		q.mistake = err
+	case t.dayOnly() && !m.HasDate, t.clockOnly() && !m.HasClock:
+		q.mistake = wrongKind(q.at, t.Words, t.kind())
+	case !m.HasClock && !dayWillDo && !t.Range && (t.Edge == noEdge || !f.Reads):
+		q.lacks, q.day = lacksClock, m.Time
+	default:
+		*q.slot = *t.write(m, zone)
+		return nil
+	}
+	return q
+}
+
+// absolute reports whether a time in this shape is the same instant for every reader.
+func (s *timeShape) absolute() bool {
+	return s.Epoch != 0 || s.UTC || strings.HasSuffix(s.Time, "Z07:00")
+}
+
+func (s *timeShape) write(m when.Moment, zone *time.Location) *value {
+	t := m.Time
+	if !m.HasClock && s.Edge == endEdge {
+		t = m.End
+	}
+	switch {
+	case s.Epoch != 0:
+		const perSecond = int64(time.Second)
+		count := strconv.FormatInt(t.Unix()*(perSecond/int64(s.Epoch))+int64(t.Nanosecond())/int64(s.Epoch), 10)
+		if s.Text {
+			return jsontree.NewString(count)
+		}
+		return &value{Kind: '0', Text: count}
+	case s.dayOnly() || s.Date != "" && !m.HasClock:
+		return jsontree.NewString(t.Format(s.Date))
+	case s.UTC && !s.clockOnly():
+		t = t.UTC()
+	case !s.absolute():
+		t = t.In(zone)
+	}
+	if s.Time == time.RFC3339 {
+		return jsontree.NewString(t.Format(time.RFC3339Nano))
+	}
+	return jsontree.NewString(t.Format(s.Time))
+}
+
+// zoneFor returns the zone that an argument beside a time names, or else the user's.
+func zoneFor(object *value, own string) (*time.Location, bool) {
+	for i, key := range object.Keys[:min(len(object.Keys), maxPairs)] {
+		if name := nearest.Fold(key); name == "timezone" || name == "tz" {
+			if zone, err := when.Zone(object.Members[i].Text); err == nil {
+				return zone, true
+			}
+		}
+	}
+	if zone, err := when.Zone(own); err == nil {
+		return zone, true
+	}
+	return time.UTC, false
+}
+
+// startIn returns the time that an object's start holds, or the zero time.
+func startIn(object *value, zone *time.Location) time.Time {
+	for i, key := range object.Keys[:min(len(object.Keys), maxPairs)] {
+		if !hasAny(path{key}.words(), startNames...) {
+			continue
+		}
+		for v := range object.Members[i].All {
+			if count, err := strconv.ParseInt(v.Text, 10, 64); err == nil && len(v.Text) >= 10 {
+				for ; count > 1e11; count /= 1000 { // It is in a smaller unit than seconds.
+				}
+				return time.Unix(count, 0)
+			}
+			if m, err := when.Read(v.Text, when.Context{Now: time.Time{}.In(zone)}); err == nil && m.FixedDate {
+				return m.Time
+			}
+		}
+	}
+	return time.Time{}
+}
