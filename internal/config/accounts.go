@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -17,7 +17,7 @@ type Accounts []string
 // Company returns the entry that is a company's name or id, or "".
 func (a Accounts) Company(name, id string) string {
 	return a.first(func(entry string) bool {
-		return !isMail(entry) && (foldName(entry) == foldName(name) || entry == id)
+		return !isMail(entry) && (strings.EqualFold(plainName(entry), plainName(name)) || entry == id)
 	})
 }
 
@@ -39,9 +39,9 @@ func (a Accounts) first(fits func(entry string) bool) string {
 // isMail leaves out a name with an @ between words, such as "Work @ Home".
 func isMail(entry string) bool { return strings.Contains(strings.ReplaceAll(entry, " @ ", ""), "@") }
 
-func foldName(name string) string {
+func plainName(name string) string {
 	name = strings.ReplaceAll(norm.NFC.String(name), "’", "'")
-	return cases.Fold().String(strings.Join(strings.Fields(name), " "))
+	return strings.Join(strings.Fields(name), " ")
 }
 
 // lowerASCII folds no other letter, since one that folds to an ASCII letter spells another domain.
@@ -55,7 +55,9 @@ func lowerASCII(text string) string {
 }
 
 // mailPattern allows a star in the domain only as its whole first label: *@*example.com would fit badexample.com.
-var mailPattern = regexp.MustCompile(`^[\pL\pN*?._%+'-]+@(\*\.)?[\pL\pN-]+(\.[\pL\pN-]+)+$`)
+var mailPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\pL\pN*?._%+'-]+@(\*\.)?[\pL\pN-]+(\.[\pL\pN-]+)+$`)
+})
 
 func (r *reader) checkAccounts(section string, s *Server) {
 	key := section + ".accounts"
@@ -65,7 +67,7 @@ func (r *reader) checkAccounts(section string, s *Server) {
 	}
 	for i, entry := range s.Accounts {
 		switch key := item(key, i); {
-		case isMail(entry) && !mailPattern.MatchString(entry):
+		case isMail(entry) && !mailPattern().MatchString(entry):
 			r.fail(key, `expected one mail address, or a pattern such as "*@example.com" or "*@*.example.com"`)
 		case isMail(entry) && len(s.Context.Person) == 0:
 			r.fail(key, "a mail address needs context.person, the field that holds the person")
