@@ -17,7 +17,7 @@ const (
 
 	// Tables that last for good are built on first use. Until warmUp bytes have been allocated the heap is kept
 	// small, so that they fill the gaps in it and do not pin a page each. That saves 1 MiB when idle.
-	warmUpPercent, warmUp = 40, 16 << 20
+	warmUpPercent, warmUp = 40, 12 << 20
 
 	// softLimit keeps gcPercent from applying to a large heap, or a burst of attachments, which it let peak
 	// 150 MiB higher. It gives way to a heap that really is larger.
@@ -27,6 +27,9 @@ const (
 	idleBelow    = 64 << 10 // Bytes allocated between two checks.
 	worthFreeing = 2 << 20  // Bytes allocated since memory was last returned.
 )
+
+// trimCHeap returns to the system what SQLite has freed, where the C library can.
+var trimCHeap = func() {}
 
 // tuneGC collects a small heap rarely, unless the admin has tuned that, and returns memory to the system when idle.
 func tuneGC(ctx context.Context) {
@@ -48,6 +51,7 @@ func tuneGC(ctx context.Context) {
 		}
 		if allocated-checked < idleBelow && allocated-freed > worthFreeing {
 			debug.FreeOSMemory()
+			trimCHeap()
 			freed = allocated
 		}
 		checked = allocated
