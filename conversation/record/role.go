@@ -33,8 +33,8 @@ var (
 	shortID   = pattern(`^\d{1,7}$`)
 	wordedID  = pattern(`^[A-Za-z]{1,12}[-_]?\d{1,7}$`)
 	reference = pattern(`^#?\d{1,9}$|^[A-Z][A-Z0-9_-]*-[A-Z0-9]+$`)
-	// opaqueID is a UUID, or a random id with its kind before it.
-	opaqueID = pattern(`^([0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}|` +
+	// opaqueID is a UUID, an ObjectId, or a random id with its kind before it.
+	opaqueID = pattern(`^([0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}|[0-9a-f]{24}|` +
 		`[a-z]{2,6}_?[a-zA-Z0-9]{0,6}([0-9][A-Z]|[A-Z][0-9])[a-zA-Z0-9]{8,})$`)
 	base64Text  = pattern(`^[\w+/=\n-]+$`)
 	writtenDate = pattern(`^\d{4}-\d\d-\d\d($|[T ]\d)|^[A-Z][a-z]{2}, \d\d? [A-Z][a-z]{2} \d{4} \d\d:`)
@@ -57,7 +57,7 @@ func (m member) role() Role {
 		return Reference
 	case last == "id" && wordedID().MatchString(text):
 		return ID
-	case idWords.has(last) || isOpaque(text) || m.listsIDs() || m.name == "kind" && strings.Contains(text, "#"):
+	case idWords.has(last) || first == "id" || isOpaque(text) || m.listsIDs() || m.name == "kind" && strings.Contains(text, "#"):
 		return internal
 	case isAddress(text) && !apiAddress().MatchString(text):
 		return Link
@@ -65,7 +65,8 @@ func (m member) role() Role {
 		return internal
 	case writtenDate().MatchString(text),
 		(clockWords.has(last) || dateWords.has(first)) && unixTime().MatchString(text):
-		if dateWords.has(first) || dateWords.has(last) && !activityWords.has(first) {
+		isPast := activityWords.has(first) || activityWords.has(last)
+		if !isPast && (dateWords.has(first) || dateWords.has(last)) {
 			return Date
 		}
 		return Clock
@@ -73,7 +74,7 @@ func (m member) role() Role {
 		return Problem
 	case bodyKeys.has(m.name) && m.value[0] == '"' || len(text) > maxDetail || strings.Contains(text, "\n"):
 		return Body
-	case stateWords.has(m.name) || doneWords.has(last) && isBoolean(m.value):
+	case stateWords.has(m.name) || last == "status" && m.value[0] == '"' || doneWords.has(last) && isBoolean(m.value):
 		return State
 	case personWords.has(first) && (first == last || last == "name" || last == "to") && !isNumber(m.value):
 		return Person

@@ -46,9 +46,9 @@ var (
 	// headingKeys say what a record is about, and its own words follow them.
 	headingKeys = wordsOf("summary headline dealname content filename path")
 	bodyKeys    = wordsOf("text message body content description notes note comment snippet body_preview preview " +
-		"excerpt details summary desc rich_text")
+		"excerpt details summary desc rich_text highlight body_html")
 	// mentionKeys show, as an id does, that an object stands for a record of its own.
-	mentionKeys = wordsOf("login email email_address address self color key")
+	mentionKeys = wordsOf("login email email_address address self color key attributes")
 )
 
 // What a field is, by its whole key.
@@ -74,7 +74,7 @@ var (
 	personWords   = wordsOf("assignee assignees assigned owner from sender author user username organizer lead creator")
 	dateWords     = wordsOf("due duedate start starts end ends deadline date when scheduled closedate remind")
 	clockWords    = wordsOf("at on time timestamp ts date datetime created updated modified edited seen")
-	activityWords = wordsOf("created updated modified edited last first createdate lastmodifieddate creation " +
+	activityWords = wordsOf("created updated modified edited last first creation activity authored committed " +
 		"fetched synced added complete completed resolution")
 	amountWords = wordsOf("amount total price balance cost")
 	tagWords    = wordsOf("labels tags categories")

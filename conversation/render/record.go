@@ -12,7 +12,11 @@ import (
 
 // Record lays out an opened record: its title, its main fields, its own words and one link.
 func Record(r record.Record, zone Zone) Body {
-	return Body{parts: []iter.Seq[line]{viewLines(r.View(), zone)}}
+	view := r.View()
+	if !view.Named && len(view.Fields) == 0 { // It has only ids.
+		return Body{parts: []iter.Seq[line]{jsonLines(r.Raw, zone)}}
+	}
+	return Body{parts: []iter.Seq[line]{viewLines(view, zone)}}
 }
 
 func viewLines(view record.View, zone Zone) iter.Seq[line] {

@@ -14,31 +14,34 @@ import (
 )
 
 // receipt states what became of a write. These words are the bot's even when the model proposed it.
-func (s Writes) receipt(ctx context.Context, c *action.Connection, event *turn.WriteEvent) error {
+func (s Writes) receipt(ctx context.Context, c *action.Connection, event *turn.WriteEvent) (turn.Step, error) {
 	t, w, r := s.Turn, event.Write, event.Report
 	event.Verdict = func() phrase.Text { return verdict(ctx, c.Server, w.Tool, *r) }
 	if err := s.tell(ctx, event); err != nil {
-		return err
+		return nil, err
 	}
+	var step turn.Step = turn.Done{}
 	switch typed := w.Origin == action.Typed; {
 	case r.Result == nil:
 		if t.Say(event.Verdict()); typed {
 			t.Reply.Remember(ctx, w.Call)
 		}
+	case typed && interpret.ReadsByName(w.Tool).Likely:
+		step = t.Reply.ShowListing(ctx, event.Verdict(), w.Call, r.Result)
 	case typed:
 		t.Reply.Show(ctx, event.Verdict(), w.Call, r.Result)
 	default:
 		t.Reply.ShowAside(ctx, event.Verdict(), w.Call, r.Result)
 	}
 	if r.Check.Found() {
-		showReadBack(ctx, t, w.Call, r.Check)
+		showCheck(ctx, t, w.Call, r.Check)
 	} else if r.Outcome() == interpret.Unknown && !w.Idempotent {
 		t.Say(wayToCheck(ctx, c, w.Tool))
 	}
 	for _, closing := range event.Closing {
 		t.Say(closing)
 	}
-	return nil
+	return step, nil
 }
 
 // verdict words a write's outcome, claiming no more than was checked.
@@ -110,13 +113,8 @@ func checked(check *interpret.ReadBack) phrase.Text {
 	return phrase.CheckDiffers(phrase.And(names))
 }
 
-// showCheck is showReadBack for an earlier try at a write.
-func showCheck(t *turn.Turn, tool string, check *interpret.ReadBack) {
-	showReadBack(context.TODO(), t, action.Call{Tool: tool}, check)
-}
-
-// showReadBack shows what a read-back found. Without an id, it may be an older record with the same values.
-func showReadBack(ctx context.Context, t *turn.Turn, write action.Call, check *interpret.ReadBack) {
+// showCheck shows what a read-back found. Without an id, it may be an older record with the same values.
+func showCheck(ctx context.Context, t *turn.Turn, write action.Call, check *interpret.ReadBack) {
 	switch alike := check.Alike.Likely; {
 	case check.Record != nil:
 		t.Reply.ShowAside(ctx, phrase.ReadBack, write, check.Record)

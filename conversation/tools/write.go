@@ -24,6 +24,7 @@ type Writes struct {
 
 // send runs approved writes in order, stopping at the first that does not go through.
 func (s Writes) send(ctx context.Context, writes []turn.Write, approval action.Approval) (turn.Step, error) {
+	var step turn.Step = turn.Done{}
 	for i, w := range writes {
 		event := &turn.WriteEvent{Write: w, Approval: approval}
 		c, report, err := s.sendFirst(ctx, writes[i:], approval)
@@ -40,7 +41,7 @@ func (s Writes) send(ctx context.Context, writes []turn.Write, approval action.A
 			}
 			return askAmbiguity(ctx, s.Turn, c, w.Call, report.Result, verdict(ctx, c.Server, w.Tool, report))
 		}
-		if err := s.receipt(ctx, c, event); err != nil {
+		if step, err = s.receipt(ctx, c, event); err != nil {
 			return nil, err
 		}
 		if report.Unclear() || report.Outcome() == interpret.Failed || report.Outcome() == interpret.NeedsResolution {
@@ -53,7 +54,7 @@ func (s Writes) send(ctx context.Context, writes []turn.Write, approval action.A
 	if writes[0].Origin == action.Model && !turn.Cancelled(ctx) {
 		return turn.Continue{}, nil
 	}
-	return turn.Done{}, nil
+	return step, nil
 }
 
 // sendFirst sends the first of writes, after committing that it is about to. An error means that nothing was written.
@@ -150,7 +151,7 @@ func (s Writes) Recover(ctx context.Context, left turn.Calling) (turn.Step, erro
 		return turn.Done{}, s.tell(ctx, event)
 	}
 	event.Report.Check = c.ReadBack(ctx, w.Call, nil)
-	return turn.Done{}, s.receipt(ctx, c, event)
+	return s.receipt(ctx, c, event)
 }
 
 const (
@@ -187,7 +188,7 @@ func (s Writes) lookForEarlier(ctx context.Context, p *turn.Profile, w *turn.Wri
 	w.Repeats = &turn.Repeat{At: p.Unsettled[i].At, Missing: check != nil && !check.Failed && !check.Found()}
 	if check.Found() {
 		w.Repeats.Found = check.Holds.Likely
-		showCheck(s.Turn, w.Tool, check)
+		showCheck(ctx, s.Turn, w.Call, check)
 	}
 	return nil
 }

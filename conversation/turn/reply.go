@@ -69,8 +69,13 @@ func (r *Reply) Zone(ctx context.Context) render.Zone {
 
 // ShowRead shows what a typed read returned, and offers its records.
 func (r *Reply) ShowRead(ctx context.Context, call action.Call, result *interpret.Result) Step {
+	return r.ShowListing(ctx, r.readHeading(call.Server, result), call, result)
+}
+
+// ShowListing is ShowRead under a heading, for a tool that needed a yes and yet seems only to read.
+func (r *Reply) ShowListing(ctx context.Context, heading phrase.Text, call action.Call, result *interpret.Result) Step {
 	s := &stored{Call: call, Name: call.Tool, Typed: true, First: 1}
-	return r.show(ctx, r.readHeading(call.Server, result), s, result, call.Arguments, &Menu{})
+	return r.show(ctx, heading, s, result, call.Arguments, &Menu{})
 }
 
 // ShowResource is ShowRead for a resource or a prompt.
