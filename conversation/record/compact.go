@@ -16,11 +16,7 @@ const (
 	minTextBytes    = 400      // down to this many each.
 )
 
-var (
-	// bookkeeping is what an API says about itself.
-	bookkeeping = wordsOf("object typename etag expand")
-	linkWords   = wordsOf("url href self link")
-)
+var linkWords = wordsOf("url href self link")
 
 // Compact returns a result for a model to read: in its own shape and with every id, but without empty fields, links
 // to the API or to pictures, the styles of text, the details of records that are only mentioned, and the ends of
@@ -73,31 +69,25 @@ func (c compactor) list(list json.RawMessage) json.RawMessage {
 
 func (c compactor) object(object json.RawMessage) json.RawMessage {
 	all := membersOf(object)
-	kind := all.text("type")
 	switch {
 	case len(all) == maxMembers: // It may have more.
 		return object
-	case kind == "doc" && all.find("content") >= 0 && len(object) <= maxRead:
+	case all.text("type") == "doc" && all.find("content") >= 0 && len(object) <= maxRead:
 		return c.value(plain(object, 0))
 	}
 	identified := all.find(ownIDs...) >= 0 || all.find(references...) >= 0
-	isMention := false
-	if c.inRecord && identified && len(all) >= crowded {
-		label, keys := all.label()
-		if isMention = label != "" && all.find("text", "message", "body") < 0; isMention {
+	if c.inRecord && identified && len(all) >= crowded && all.find("text", "message", "body") < 0 {
+		if label, keys := all.label(); label != "" { // It is a mention of another record.
 			all = slices.DeleteFunc(all, func(m member) bool { return !slices.Contains(keys, m.key) && m.isDetail() })
 		}
 	}
-	inside, typed := c, all.declares(kind)
-	inside.inRecord = c.inRecord || identified && !slices.ContainsFunc(all, member.holdsList)
+	c.inRecord = c.inRecord || identified && !slices.ContainsFunc(all, member.holdsList)
 	var kept members
 	for _, m := range all {
-		isFiller := m.isPlumbing() && (identified || c.inRecord) || typed && m.name == "type"
-		if isFiller && !(typed && m.name == kind) {
+		if c.inRecord && m.isMachineLink() {
 			continue
 		}
-		// That an answer's list is empty is its news, and that a record's column is empty tells its type.
-		if m.value = inside.value(m.value); !isEmpty(m.value) || !inside.inRecord || typed && m.name == kind {
+		if m.value = c.value(m.value); !c.inRecord || !isEmpty(m.value) { // That an answer's list is empty is its news.
 			kept = append(kept, m)
 		}
 	}
@@ -107,23 +97,20 @@ func (c compactor) object(object json.RawMessage) json.RawMessage {
 // holdsList reports whether the member is where an answer has its records.
 func (m member) holdsList() bool { return listKeys.has(m.name) && loose.IsList(m.value) }
 
-// isPlumbing reports whether a member is of use only to a program that speaks the API itself.
-func (m member) isPlumbing() bool {
+// isMachineLink reports whether a member leads to more of the API, or to a picture.
+func (m member) isMachineLink() bool {
 	text := loose.String(m.value)
 	if !isAddress(text) {
-		return bookkeeping.has(m.name) && text != "" && len(text) < maxDetail && !strings.Contains(text, " ")
+		return false
 	}
-	isAPILink := linkWords.has(m.last()) && apiAddress().MatchString(text) && !nextLinkKeys.has(m.name)
+	isAPILink := linkWords.has(m.last()) && !nextLinkKeys.has(m.name) && apiAddress().MatchString(text)
 	return isAPILink || m.first() == "avatar" || m.first() == "icon"
 }
 
 // isDetail reports whether a member does not help to know a record again, or to act on it.
 func (m member) isDetail() bool {
-	if isEmpty(m.value) {
-		return true
-	}
-	if loose.IsObject(m.value) || loose.IsList(m.value) {
-		return false // It may hold ids.
+	if isEmpty(m.value) || loose.IsObject(m.value) || loose.IsList(m.value) || handleKeys.has(m.name) {
+		return false
 	}
 	role := m.role()
 	return role == Detail || role == Clock || role == Body || role == Link

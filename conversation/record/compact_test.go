@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"valet/internal/costtest"
+	"valet/internal/loose"
 )
 
 func TestCompact(t *testing.T) {
@@ -14,7 +17,7 @@ func TestCompact(t *testing.T) {
 		{
 			"empty fields and API links go, and ids, zeros and the page's link stay",
 			`[{"id":1,"node_id":"N1","url":"https://api.hub.test/1","html_url":"https://hub.test/1","labels":[],` +
-				`"milestone":null,"stock":0,"locked":false,"etag":"x1"}]`,
+				`"milestone":null,"stock":0,"locked":false}]`,
 			`[{"id":1,"node_id":"N1","html_url":"https://hub.test/1","stock":0,"locked":false}]`,
 		},
 		{
@@ -31,7 +34,7 @@ func TestCompact(t *testing.T) {
 			"styles go",
 			`{"id":"p","properties":{"Name":{"id":"t","type":"title","title":[{"plain_text":"Q","bold":true},` +
 				`{"plain_text":"3"}]},"Due":{"id":"d","type":"date","date":null}}}`,
-			`{"id":"p","properties":{"Name":{"id":"t","title":"Q3"},"Due":{"id":"d","date":null}}}`,
+			`{"id":"p","properties":{"Name":{"id":"t","type":"title","title":"Q3"},"Due":{"id":"d","type":"date"}}}`,
 		},
 		{"an empty answer and its paging stay", `{"items":[],"next":"https://api.hub.test/?page=2","cursor":null}`, ""},
 		{"an address may be the id", `[{"uri":"https://api.cal.test/e/1","url":"https://api.cal.test/e/1"}]`, ""},
@@ -55,6 +58,24 @@ func TestCompactCutsTextOnlyInLongLists(t *testing.T) {
 			t.Errorf("%d records gave %.600s", records, got)
 		}
 	}
+}
+
+// FuzzCompactCost repeats two pieces of a result, which makes wide and deep ones of short ones.
+func FuzzCompactCost(f *testing.F) {
+	f.Add(`{"id":1,"a":[`, `{"id":1,"name":"a","url":"https://api.a.test"},`, `{}`, ``, `]}`)
+	f.Add(``, `{"id":1,"name":{"value":[`, `"a"`, `]}}`, ``)
+	f.Fuzz(func(t *testing.T, head, opening, middle, closing, tail string) {
+		times := (16 << 10) / (len(opening) + len(closing) + 1)
+		result, ok := loose.Document(head + strings.Repeat(opening, times) + middle + strings.Repeat(closing, times) + tail)
+		if !ok {
+			return
+		}
+		costtest.Within(t, 1<<20+600*len(result), func() {
+			if short := Compact(result); !json.Valid(short) {
+				t.Errorf("%.300s gave %.300s", result, short)
+			}
+		})
+	})
 }
 
 func TestCompactLosesNoKeyOfAWideObject(t *testing.T) {
