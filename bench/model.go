@@ -21,8 +21,8 @@ func modelTurns(l *lab) {
 	}
 	l.note("A job is a question that needs a tool, a follow-up and thanks, on an invented server of 62 tools that " +
 		"wraps a REST API. An issue from GitHub's API has about 20 links.")
-	l.note("A turn is a question, a tool call and an answer: two requests to a scripted model, or three where the tool has to be searched for. "+
-		"Each round of %d turns starts from a cleared conversation.", turnsInRound)
+	l.note("A turn is a question, a tool call and an answer: two requests to a scripted model, or three "+
+		"where the tool is first searched for. Each round of %d turns starts from a cleared conversation.", turnsInRound)
 	l.notePeer()
 }
 

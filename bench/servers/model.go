@@ -37,7 +37,8 @@ func (s *servers) think(r modeltest.Request) modeltest.Response {
 	case offered:
 		return modeltest.Call(wire.Report, arguments)(r)
 	case calls == 0 && !slices.ContainsFunc(r.Messages, usesFoundTool):
-		return modeltest.Call(cmp.Or(r.Offered("search_tools"), r.Offered("tool_search_tool_bm25")), `{"query":"weekly report"}`)(r)
+		search := cmp.Or(r.Offered("search_tools"), r.Offered("tool_search_tool_bm25"))
+		return modeltest.Call(search, `{"query":"weekly report"}`)(r)
 	}
 	return modeltest.Call("call_tool", fmt.Sprintf(`{"name":"crm__%s","arguments":%q}`, wire.Report, arguments))(r)
 }

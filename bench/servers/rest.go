@@ -14,11 +14,13 @@ import (
 func wrapREST(crm *demo.Server, links int) {
 	replaceCatalog(crm, 2)
 	w := newWriter()
-	for kind := range strings.FieldsSeq("account contact deal invoice label meeting note order project task team ticket") {
+	const kinds = "account contact deal invoice label meeting note order project task team ticket"
+	for kind := range strings.FieldsSeq(kinds) {
 		for verb := range strings.FieldsSeq("list get create update delete") {
 			var properties []string
 			for name := range strings.FieldsSeq("id owner title status since cursor") {
-				properties = append(properties, fmt.Sprintf(`%q: {"type": "string", "description": %q}`, name, w.words(14)))
+				property := fmt.Sprintf(`%q: {"type": "string", "description": %q}`, name, w.words(14))
+				properties = append(properties, property)
 			}
 			crm.SetTool(demo.Tool{
 				Name: verb + "_" + kind, Description: w.words(35), ReadOnly: verb == "list" || verb == "get",
@@ -38,18 +40,19 @@ func wrapREST(crm *demo.Server, links int) {
 func restRecords(count, linksOfEach int) string {
 	w := newWriter()
 	links := func(path string) string {
-		list := fmt.Sprintf(`"html_url":"https://crm.example/%s","url":"https://api.crm.example/v2/%[1]s"`, path)
+		list := fmt.Appendf(nil, `"html_url":"https://crm.example/%s","url":"https://api.crm.example/v2/%[1]s"`, path)
 		for i := range linksOfEach/2 - 2 {
-			list += fmt.Sprintf(`,"related%d_url":"https://api.crm.example/v2/workspaces/heron-labs/%s/related%[1]d"`, i, path)
+			const link = `,"related%d_url":"https://api.crm.example/v2/workspaces/heron-labs/%s/related%[1]d"`
+			list = fmt.Appendf(list, link, i, path)
 		}
-		return list
+		return string(list)
 	}
 	records := make([]string, count)
 	for i := range records {
 		author := fmt.Sprintf(`{"id":%d,"login":"user%[1]d","type":"User","admin":false,%s}`,
 			i, links(fmt.Sprint("users/", i)))
-		records[i] = fmt.Sprintf(`{"id":%d,"title":%q,"state":"open","body":%q,"author":%s,"assignee":null,"labels":[],`+
-			`"comments":%[1]d,"created_at":"2027-01-04T09:00:00Z","closed_at":null,%[5]s}`,
+		records[i] = fmt.Sprintf(`{"id":%d,"title":%q,"state":"open","body":%q,"author":%s,"assignee":null,`+
+			`"labels":[],"comments":%[1]d,"created_at":"2027-01-04T09:00:00Z","closed_at":null,%[5]s}`,
 			i, w.words(5), w.words(40), author, links(fmt.Sprint("reports/", i)))
 	}
 	return strings.Join(records, ",")

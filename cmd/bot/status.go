@@ -31,7 +31,8 @@ func (p printer) status(s admin.Status) {
 		rows = append(rows, []string{"WhatsApp", cmp.Or(s.WhatsApp.Number, "not connected")})
 	}
 	if t := s.Tokens; t.Input+t.Cached+t.Output > 0 {
-		rows = append(rows, []string{"Tokens", fmt.Sprintf("%d in, %d cached, %d out today", t.Input, t.Cached, t.Output)})
+		today := fmt.Sprintf("%d in, %d cached, %d out today", t.Input, t.Cached, t.Output)
+		rows = append(rows, []string{"Tokens", today})
 	}
 	p.table(append(rows,
 		[]string{"Users", s.Users.String()},

@@ -11,7 +11,7 @@ var proposeScheduleTool = ownTool(proposeSchedule,
 	"Propose a reminder, a request to run regularly, or a watch that reports only changes. The user confirms it. "+
 		"Requests can only read.",
 	`{"kind":{"enum":["reminder","regular","watch"],"type":"string"},`+
-		`"when":{"type":"string","description":"In English: tomorrow 9:00, in 2 hours, every weekday 8:00, every hour"},`+
+		`"when":{"type":"string","description":"In English: tomorrow 9:00, in 2 hours, every weekday 8:00"},`+
 		`"what":{"type":"string","description":"Clear without this conversation"}}`, "kind", "when", "what")
 
 // Schedule is a reminder, a regular request or a watch that the model proposes.

@@ -42,7 +42,8 @@ func (b toolbox) search(query string) string {
 			definitions = append(definitions, t.encoded)
 			continue
 		}
-		summary, _, _ := strings.Cut(strings.ReplaceAll(clip(t.definition.Description, maxSummaryBytes), "\n", " "), ". ")
+		opening := strings.ReplaceAll(clip(t.definition.Description, maxSummaryBytes), "\n", " ")
+		summary, _, _ := strings.Cut(opening, ". ")
 		others = append(others, t.definition.Name+": "+summary)
 	}
 	if others != nil {

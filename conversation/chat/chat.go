@@ -251,8 +251,8 @@ func showAnswer(t *turn.Turn, stop assistant.Stop) {
 	if defanged {
 		t.Say(phrase.LinksDisabled)
 	}
-	if stop.Writes != nil || stop.Held != nil || stop.Schedule != nil { // A question follows, and says where things stand.
-		return
+	if stop.Writes != nil || stop.Held != nil || stop.Schedule != nil {
+		return // A question follows, and says where things stand.
 	}
 	if !answer.Wrote && interpret.MayClaimChange(answer.Request, answer.Markdown).Likely {
 		t.Say(phrase.ChangedNothing)

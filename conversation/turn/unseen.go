@@ -23,8 +23,9 @@ func (r *Reply) noteUnseen(shown unseen) {
 	if r.t.Settings.Model == nil {
 		return
 	}
-	others := slices.DeleteFunc(slices.Clone(r.Results.Unseen), func(u unseen) bool { return u == shown })
-	r.Results.Unseen = append(others[max(0, len(others)+1-maxUnseen):], shown)
+	all := slices.DeleteFunc(slices.Clone(r.Results.Unseen), func(u unseen) bool { return u == shown })
+	all = append(all, shown)
+	r.Results.Unseen = all[max(0, len(all)-maxUnseen):]
 }
 
 // Unseen returns what has been shown since the model last ran, oldest first. It leaves out what it cannot read.

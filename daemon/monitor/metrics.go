@@ -46,7 +46,8 @@ func (m *Metrics) Turn(network string, took time.Duration, err error) {
 // Tokens counts what one request to a model used. section is "model" or "model.fallback".
 func (m *Metrics) Tokens(section string, used storage.Tokens) {
 	for kind, count := range map[string]int{"input": used.Input, "cached": used.Cached, "output": used.Output} {
-		m.set.GetOrCreateCounter(series("valet_model_tokens_total", label("model", section), label("kind", kind))).Add(count)
+		name := series("valet_model_tokens_total", label("model", section), label("kind", kind))
+		m.set.GetOrCreateCounter(name).Add(count)
 	}
 }
 

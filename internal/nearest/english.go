@@ -81,8 +81,9 @@ func thesaurus(lines string) func() map[string][]string {
 
 // relatives guesses the stems that differ from one by a suffix: "remind" and "reminder", "assign" and "assignment".
 func relatives(root string) (stems []string) {
-	const shortest = 5                                                               // "port" is no relative of "portion".
-	for _, suffix := range []string{"er", "e", "ion", "ation", "ment", "it", "al"} { // As stem leaves -ee and -ity.
+	const shortest = 5 // "port" is no relative of "portion".
+	// Of -ee and -ity, stem leaves "e" and "it".
+	for _, suffix := range []string{"er", "e", "ion", "ation", "ment", "it", "al"} {
 		if base, ok := strings.CutSuffix(root, suffix); ok && len(base) >= shortest {
 			stems = append(stems, base)
 		} else if len(root) >= shortest {
@@ -106,7 +107,7 @@ func stem(word string) string {
 		cut("s", 2)
 	}
 	if cut("ing", 3) || cut("ed", 3) {
-		if last := len(word) - 1; last > 2 && word[last] == word[last-1] && !strings.Contains("lsz", word[last:]) {
+		if last := len(word) - 1; last > 2 && word[last] == word[last-1] && !strings.ContainsAny(word[last:], "lsz") {
 			word = word[:last] // "tagged"
 		}
 	} else {

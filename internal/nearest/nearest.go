@@ -15,7 +15,8 @@ func Name(typed string, names []string) (best string, likely bool) {
 	word := strings.ToLower(typed[:min(len(typed), longest)])
 	fewest := 0
 	for i, name := range names {
-		if edits := levenshtein.ComputeDistance(word, strings.ToLower(name[:min(len(name), longest)])); i == 0 || edits < fewest {
+		edits := levenshtein.ComputeDistance(word, strings.ToLower(name[:min(len(name), longest)]))
+		if i == 0 || edits < fewest {
 			best, fewest = name, edits
 		}
 	}
