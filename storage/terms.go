@@ -104,14 +104,16 @@ func withoutChannel(address string) string {
 }
 
 // plainLetters has those that Unicode does not decompose.
-var plainLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ı", "i", "ς", "σ")
+var plainLetters = strings.NewReplacer(
+	"ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ı", "i", "ς", "σ")
 
 // wordsOf splits text into words without case, accents or apostrophes. Each Han character is a word.
 func wordsOf(text string) []string {
 	var plain strings.Builder
 	for _, c := range plainLetters.Replace(strings.ToLower(norm.NFKD.String(text))) {
 		switch {
-		case c == '\'', c == '’', unicode.In(c, unicode.Inherited, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point):
+		case c == '\'', c == '’':
+		case unicode.In(c, unicode.Inherited, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point):
 		case unicode.Is(unicode.Han, c):
 			plain.WriteString(" " + string(c) + " ")
 		case unicode.In(c, unicode.L, unicode.N, unicode.M):

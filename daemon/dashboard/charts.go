@@ -48,7 +48,9 @@ func (a *Activity) charts(ctx context.Context, s span, now time.Time) ([]chart, 
 	if err != nil {
 		return nil, err
 	}
-	charts := []chart{{Title: "Calls", Event: Call}, {Title: "Errors", Event: Error}, {Title: "Refreshes", Event: Refresh}}
+	charts := []chart{
+		{Title: "Calls", Event: Call}, {Title: "Errors", Event: Error}, {Title: "Refreshes", Event: Refresh},
+	}
 	for n := range charts {
 		c := &charts[n]
 		counts := sums[c.Event]
@@ -56,7 +58,8 @@ func (a *Activity) charts(ctx context.Context, s span, now time.Time) ([]chart, 
 		for i, count := range counts {
 			if count > 0 {
 				height := max(count*chartHeight/c.Peak, 3) // One among thousands still shows.
-				c.Bars = append(c.Bars, bar{start.Add(time.Duration(i) * s.Step), count, i, chartHeight - height, height})
+				at := start.Add(time.Duration(i) * s.Step)
+				c.Bars = append(c.Bars, bar{at, count, i, chartHeight - height, height})
 				c.Total += count
 			}
 		}

@@ -46,7 +46,8 @@ func (d *dashboard) overview(w http.ResponseWriter, r *http.Request) {
 			heading("Activity", periodSwitch(period)),
 			h.Div(h.Class("charts"), g.Map(charts, chart.figure))),
 		h.Div(h.Class("columns"),
-			h.Section(heading("Servers"), rows(status.Servers, server, "None yet. Add one with `bot servers add URL`.")),
+			h.Section(heading("Servers"),
+				rows(status.Servers, server, "None yet. Add one with `bot servers add URL`.")),
 			h.Section(heading("Recent calls", h.A(h.Href("/calls"), g.Text("See all"))), d.callRows(recent.Calls))))
 }
 

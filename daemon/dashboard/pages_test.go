@@ -120,7 +120,7 @@ func (s *site) turn(cookie *http.Cookie, address, rel string) (pages [][]string,
 	for next := []string{"", address}; next != nil && len(pages) < 30; {
 		last = html.UnescapeString(next[1])
 		body := s.as(cookie, last, nil).Body.String()
-		body = body[strings.Index(body, `class="rows"`):]
+		_, body, _ = strings.Cut(body, `class="rows"`)
 		pages, next = append(pages, row.FindAllString(body, -1)), link.FindStringSubmatch(body)
 	}
 	return pages, last

@@ -29,7 +29,8 @@ func (d *dashboard) pairing(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	d.show(w, http.StatusOK, pairingView, h.Section(h.Class("card narrow"),
-		h.Div(h.Class("step"), step), quietButton("/whatsapp/relink", h.ID("relink"), g.Text("Start over or use a code"))))
+		h.Div(h.Class("step"), step),
+		quietButton("/whatsapp/relink", h.ID("relink"), g.Text("Start over or use a code"))))
 }
 
 // linked shows a link that exists. Ending it mends few of its troubles, so that is offered last and in small print.

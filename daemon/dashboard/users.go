@@ -26,7 +26,8 @@ func (d *dashboard) users(w http.ResponseWriter, r *http.Request) {
 	default:
 		page, err = d.Service.UsersByName(r.Context(), cursorOf(r), pageRows)
 	}
-	order := h.Nav(h.Aria("label", "Order"), option("/users", "A–Z", !newest), option("/users?order=newest", "Newest", newest))
+	order := h.Nav(h.Aria("label", "Order"),
+		option("/users", "A–Z", !newest), option("/users?order=newest", "Newest", newest))
 	d.show(w, listStatus(r, err), usersView,
 		h.Div(h.Class("heading"), h.H1(g.Text("Users")), g.If(search == "", order)),
 		h.Form(h.Class("search"), h.Role("search"), h.Action("/users"),
@@ -39,7 +40,8 @@ func (d *dashboard) users(w http.ResponseWriter, r *http.Request) {
 
 func found(count int, more bool) g.Node {
 	return h.P(h.Class("soft"), h.Role("status"), g.Textf("%d found. ", count),
-		g.If(more, g.Text("More match: type more to narrow them down. ")), h.A(h.Href("/users"), g.Text("Show everyone")))
+		g.If(more, g.Text("More match: type more to narrow them down. ")),
+		h.A(h.Href("/users"), g.Text("Show everyone")))
 }
 
 func (d *dashboard) userRow(u admin.User) g.Node {

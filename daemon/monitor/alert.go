@@ -40,7 +40,9 @@ type Alerter struct {
 
 // NewAlerter returns an Alerter that costs nothing until there is a problem.
 func NewAlerter(settings func() *config.Config, client func(adminURL string) *http.Client, log *slog.Logger) *Alerter {
-	return &Alerter{config: settings, http: client, log: log, alerted: map[string]time.Time{}, closing: make(chan struct{})}
+	return &Alerter{
+		config: settings, http: client, log: log, alerted: map[string]time.Time{}, closing: make(chan struct{}),
+	}
 }
 
 // alert is the body of the POST. Chat services show Text, so it holds no words from outside.
@@ -115,7 +117,8 @@ func (a *Alerter) post(address string, body []byte) (retry bool, err error) {
 	}
 	defer response.Body.Close()
 	if status := response.StatusCode; status >= http.StatusMultipleChoices {
-		return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError, fmt.Errorf("HTTP %d", status)
+		retry = status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+		return retry, fmt.Errorf("HTTP %d", status)
 	}
 	return false, nil
 }

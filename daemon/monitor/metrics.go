@@ -29,7 +29,8 @@ func NewMetrics() *Metrics {
 
 // Call counts a tool call.
 func (m *Metrics) Call(call storage.AuditEntry) {
-	m.count("valet_calls_total", label("server", call.Server), label("origin", call.Origin), label("outcome", call.Outcome))
+	m.count("valet_calls_total",
+		label("server", call.Server), label("origin", call.Origin), label("outcome", call.Outcome))
 }
 
 // Refresh counts an attempt to renew a token.
@@ -40,7 +41,8 @@ func (m *Metrics) Refresh(server string, err error) {
 // Turn counts and times the handling of one message or event.
 func (m *Metrics) Turn(network string, took time.Duration, err error) {
 	m.count("valet_turns_total", label("channel", network), result(err))
-	m.set.GetOrCreatePrometheusHistogramExt(series("valet_turn_duration_seconds", label("channel", network)), turnBounds).Update(took.Seconds())
+	durations := series("valet_turn_duration_seconds", label("channel", network))
+	m.set.GetOrCreatePrometheusHistogramExt(durations, turnBounds).Update(took.Seconds())
 }
 
 // Tokens counts what one request to a model used. section is "model" or "model.fallback".

@@ -12,7 +12,7 @@ import (
 
 // problemOf words a server's failure for the admin.
 func problemOf(server *config.Server, failed health.Attempt) health.Problem {
-	doctor := "Run `bot doctor " + server.Name + "` for the cause, and ask its operator if it is down. "
+	doctor := "`bot doctor " + server.Name + "`"
 	problem := health.Problem{Alert: true}
 	switch {
 	case failed.Cure != "":
@@ -20,10 +20,12 @@ func problemOf(server *config.Server, failed health.Attempt) health.Problem {
 		problem.Advice = failed.Cure + " Then run `bot reload`."
 	case failed.Part == health.Tokens:
 		problem.Code, problem.Summary = "token_endpoint_failing", server.Title+"'s token endpoint is failing."
-		problem.Advice = doctor + "People keep their sign-ins, and the bot keeps trying to renew them."
+		problem.Advice = "Check that this machine reaches the issuer that " + doctor + " names, and ask its operator. " +
+			"People keep their sign-ins, and the bot keeps trying to renew them."
 	default:
 		problem.Code, problem.Summary = "server_failing", server.Title+" is failing for its users."
-		problem.Advice = doctor + "This clears when it works again."
+		problem.Advice = "Run " + doctor + " for the cause, and ask its operator if it is down. " +
+			"This clears when it works again."
 	}
 	return problem
 }

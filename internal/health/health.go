@@ -80,5 +80,6 @@ func (t *Tracker) Clear(component string) {
 func (t *Tracker) Reports() []Report {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return slices.SortedFunc(maps.Values(t.reports), func(a, b Report) int { return cmp.Compare(a.Component, b.Component) })
+	byComponent := func(a, b Report) int { return cmp.Compare(a.Component, b.Component) }
+	return slices.SortedFunc(maps.Values(t.reports), byComponent)
 }
