@@ -30,9 +30,9 @@ func (d *dashboard) callRows(calls []admin.Call) g.Node {
 	return rows(calls, d.callRow, "No calls to show.")
 }
 
-// kindNames has each kind's name in the filter, and on its rows. A call needs none there.
+// kindNames has each kind's name in the filter, and on its rows.
 var kindNames = map[storage.AuditKind]struct{ all, one string }{
-	storage.AuditCall:        {"Tool calls", ""},
+	storage.AuditCall:        {"Tool calls", "Call"},
 	storage.AuditResource:    {"Resource reads", "Read"},
 	storage.AuditPrompt:      {"Prompts", "Prompt"},
 	storage.AuditSignIn:      {"Sign-ins", "Sign-in"},
@@ -46,9 +46,13 @@ func (d *dashboard) callRow(c admin.Call) g.Node {
 	if c.Approval == "user" {
 		approval = "approved"
 	}
+	kind := kindNames[c.Kind].one
+	if c.Kind == storage.AuditCall && c.Tool != "" { // The commonest row needs no label.
+		kind = ""
+	}
 	return h.Li(h.Class("call"),
 		h.P(h.Class("name"), dotted(
-			g.If(kindNames[c.Kind].one != "", g.Text(kindNames[c.Kind].one)),
+			g.If(kind != "", g.Text(kind)),
 			g.If(c.Tool != "", isolated(h.Class("tool"), g.Text(c.Tool))))),
 		badge(toneOf(c.Outcome), g.Text(spaced(c.Outcome))),
 		g.If(c.Detail != "", h.P(toneOf(c.Outcome).class("detail"), isolated(g.Text(c.Detail)))),
