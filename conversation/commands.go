@@ -54,6 +54,8 @@ func init() {
 		{Name: "call", Arguments: phrase.TakesTool, Help: phrase.HelpCall, on: lookUp, intent: find(turn.Tools)},
 		{Name: "more", Help: phrase.HelpMore, on: glance, run: (*machine).more},
 		{Name: "raw", Help: phrase.HelpRaw, on: glance, run: withTurn(raw)},
+		{Name: "again", Arguments: phrase.TakesChanges, Help: phrase.HelpAgain, on: lookUp, run: withTurn(tools.Again)},
+		{Name: "save", Arguments: phrase.TakesOwnName, Help: phrase.HelpSave, on: glance, run: withTurn(save)},
 		{Name: "cancel", Help: phrase.HelpCancel, on: cancel},
 		{Name: "status", Help: phrase.HelpStatus, on: glance, run: (*machine).status},
 		{Name: "servers", Help: phrase.HelpServers, run: withTurn(browse.Servers)},
@@ -113,12 +115,16 @@ func meantAsCommand(t *turn.Turn, menu turn.Menu) bool {
 	return name != "" && commandNamed(name) != nil && (rest == "" || t.Servers.Named(rest) != nil)
 }
 
-func commandEvent(settings *config.Config, line string) (event, error) {
-	name, _ := expand(settings, line)
+func commandEvent(ctx context.Context, t *turn.Turn) (event, error) {
+	name, _ := expand(t.Settings, t.Message.Text)
 	if c := commandNamed(name); c != nil {
 		return cmp.Or(c.on, command), nil
 	}
-	names := slices.Sorted(maps.Keys(settings.Shortcuts))
+	saved, err := tools.LoadSaved(ctx, t)
+	if _, own := saved[name]; own || err != nil {
+		return lookUp, err
+	}
+	names := slices.Concat(slices.Sorted(maps.Keys(t.Settings.Shortcuts)), slices.Sorted(maps.Keys(saved)))
 	for _, known := range commands {
 		names = append(names, known.Name)
 	}
@@ -131,7 +137,9 @@ func commandEvent(settings *config.Config, line string) (event, error) {
 func (m *machine) onCommand(ctx context.Context) (turn.Step, error) {
 	name, arguments := expand(m.turn.Settings, m.turn.Message.Text)
 	c := commandNamed(name)
-	if c.intent != nil {
+	if c == nil {
+		return runSaved(ctx, m.turn, name, arguments)
+	} else if c.intent != nil {
 		return turn.Do{Intent: c.intent(arguments)}, nil
 	}
 	return c.run(m, ctx, arguments)
@@ -173,7 +181,7 @@ func (m *machine) status(ctx context.Context, _ string) (turn.Step, error) {
 	return turn.Done{}, nil
 }
 
-func help(_ context.Context, t *turn.Turn, _ string) (turn.Step, error) {
+func help(ctx context.Context, t *turn.Turn, _ string) (turn.Step, error) {
 	t.Say(phrase.HelpIntro(t.Settings.Name))
 	if t.Settings.Model != nil {
 		t.Say(phrase.HelpWithModel)
@@ -185,5 +193,9 @@ func help(_ context.Context, t *turn.Turn, _ string) (turn.Step, error) {
 	for _, name := range slices.Sorted(maps.Keys(t.Settings.Shortcuts)) {
 		rows = append(rows, phrase.HelpShortcut(name, t.Settings.Shortcuts[name]))
 	}
-	return t.Finish(phrase.Rows(rows))
+	saved, err := tools.LoadSaved(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	return t.Finish(phrase.Rows(append(rows, saved.Rows(taken(t.Settings))...)))
 }

@@ -107,13 +107,13 @@ func (m *machine) classify(ctx context.Context) (event, error) {
 	case message.Kind != channel.Typed && (!asked || m.pending.ID != m.item.Question):
 		return "", phrase.QuestionClosed.Err()
 	case isCommand:
-		return commandEvent(t.Settings, message.Text)
+		return commandEvent(ctx, t)
 	case asked && (m.pending.takes(message.Text) || t.Settings.Model == nil):
 		return answer, nil
 	case m.pending.takes(message.Text):
 		return pick, nil
 	case meantAsCommand(t, m.pending.menu()):
-		return commandEvent(t.Settings, message.Text)
+		return commandEvent(ctx, t)
 	case t.Settings.Model != nil && (message.Text != "" || message.Attachment != nil):
 		return modelRequest, nil
 	}
@@ -196,6 +196,8 @@ func (m *machine) do(ctx context.Context, intent turn.Intent) (turn.Step, error)
 		return browse.Prompt(ctx, t, intent)
 	case turn.Call:
 		return tools.Call(ctx, t, intent)
+	case turn.Rerun:
+		return tools.Rerun(ctx, t, intent)
 	case turn.Consult:
 		return m.chat.Consult(ctx, intent)
 	case turn.Schedule:

@@ -25,8 +25,13 @@ func (h handler) addressedInSelfChat(tx *storage.Tx, user storage.UserID, m *cha
 			return true, nil
 		}
 		name, _, hasSlash := phrase.SplitCommand(m.Text)
-		if m.QuotesBot || hasSlash && (commandNamed(name) != nil || settings.Shortcuts[name] != "") {
+		if m.QuotesBot || hasSlash && taken(settings)(name) {
 			return true, nil
+		}
+		if hasSlash {
+			if own, err := isSaved(tx.Reader, user, name, h.env.Now()); own || err != nil {
+				return own, err
+			}
 		}
 	}
 	justAsked, err := tx.Document(user, justAskedDocument, h.env.Now())

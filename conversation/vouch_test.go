@@ -25,7 +25,7 @@ func TestAUserCanSayThatAnUnmarkedToolOnlyReads(t *testing.T) {
 	b := newBoard(t, "")
 	b.unmarked("list_boards", "")
 	say := func(script string) string { return b.after(cards("a Poster"), script) }
-	b.expect(say("alice> /watch /call list_boards"), "-Watching")
+	b.expect(say("alice> /watch /call list_boards"), "reply always", "-Watching")
 	b.expect(say("alice> /call list_boards"), "✋", "reply always")
 	b.wantCalls(0)
 	b.expect(say("alice> always"), "Poster", "-🧾")

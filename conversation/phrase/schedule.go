@@ -42,7 +42,7 @@ var (
 	RemoveWords = Words{"remove", "delete", "stop", "cancel"}
 	RepeatWords = Words{"every", "each", "daily", "hourly", "weekly", "monthly", "weekdays"}
 
-	OnlyCallScheduled  = say("Of the commands, only /call with a tool's name can be scheduled.")
+	OnlyCallScheduled  = say("Of the commands, only /call with a tool's name, or one that you saved, can be scheduled.")
 	ScheduleOnlyReads  = say1[string]("{tool} can change things, and a schedule only reads.")
 	ScheduleNeedsAll   = say2[string, string]("A schedule needs all of its arguments now: /call {tool} {arguments}")
 	ScheduleNeedsModel = say("This needs a language model, and none is set up any more. " +

@@ -51,10 +51,13 @@ func Call(ctx context.Context, t *turn.Turn, call turn.Call) (turn.Step, error) 
 		return nil, err
 	}
 	result, err := c.Read(ctx, action.Typed, call.Call)
+	writes := errors.Is(err, action.ErrNotARead)
+	noteCall(t, call, writes)
 	switch {
-	case errors.Is(err, action.ErrNotARead):
+	case writes:
 		proposal := action.Proposal{Call: call.Call, Origin: action.Typed}
-		return turn.Propose{Writes: []turn.Write{{Proposal: proposal, Idempotent: call.Idempotent}}}, nil
+		write := turn.Write{Proposal: proposal, Idempotent: call.Idempotent}
+		return turn.Propose{Writes: []turn.Write{write}, MustAsk: call.From != nil && call.From.MustAsk}, nil
 	case err != nil:
 		t.Reply.Remember(ctx, call.Call)
 		return nil, err

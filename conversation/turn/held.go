@@ -2,6 +2,7 @@ package turn
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -34,11 +35,14 @@ type Results struct {
 	Typed  string   `json:"typed,omitempty"`  // The last typed call's document, if that is in the ring.
 	Last   []string `json:"last,omitempty"`   // Those that were shown last, unless that is just the typed call's.
 	Unseen []unseen `json:"unseen,omitempty"` // By the model.
+
+	// Call is the last typed call, where the typed result does not show it as the user gave it.
+	Call *action.Call `json:"call,omitempty"`
 }
 
 // IsZero reports whether there is nothing to store.
 func (r Results) IsZero() bool {
-	return r.Listed == 0 && r.Typed == "" && r.Last == nil && r.Unseen == nil
+	return r.Listed == 0 && r.Typed == "" && r.Last == nil && r.Unseen == nil && r.Call == nil
 }
 
 // Held is a result that had records.
@@ -257,13 +261,16 @@ func (r *Reply) Remember(ctx context.Context, call action.Call) {
 	r.hold(ctx, &stored{Call: call, Typed: true}, false)
 }
 
-// LastCall returns the last call that the user typed and that was sent, whether a read or a write.
-func (r *Reply) LastCall(ctx context.Context) (call action.Call, ok bool, err error) {
+// LastCall returns the last call that the user typed, whatever became of it, or a refusal if there is none.
+func (r *Reply) LastCall(ctx context.Context) (action.Call, error) {
+	if r.Results.Call != nil {
+		return *r.Results.Call, nil
+	}
 	s, err := r.load(ctx, r.Results.typed())
 	if s == nil || !s.Typed {
-		return action.Call{}, false, err
+		return action.Call{}, cmp.Or(err, phrase.NoLastCall.Err())
 	}
-	return s.Call, true, nil
+	return s.Call, nil
 }
 
 // DropResults deletes all held results.

@@ -58,6 +58,7 @@ type (
 		Name    string     `json:"name"` // Of the tool, prompt or template.
 
 		Writes       bool `json:"writes,omitempty"`        // By its tool's marks or name, it is no look-up.
+		MustAsk      bool `json:"must_ask,omitempty"`      // No standing yes covers it.
 		OffersShared bool `json:"offers_shared,omitempty"` // A yes answers with what the user shared before.
 	}
 

@@ -110,6 +110,13 @@ type (
 	// Open shows a record. Result numbers a held result, and Place is an index into its records.
 	Open struct{ Result, Place int }
 
+	// Rerun makes an earlier call again: the last one, or one that the user has saved.
+	Rerun struct {
+		action.Call
+		Changes string // Further name=value, as typed.
+		MustAsk bool
+	}
+
 	// Read shows the resource at a template's address, with the arguments in its blanks.
 	Read struct{ action.Call }
 
@@ -146,6 +153,7 @@ func (Disconnect) intent() string { return "disconnect" }
 func (List) intent() string       { return "list" }
 func (Find) intent() string       { return "find" }
 func (Call) intent() string       { return "call" }
+func (Rerun) intent() string      { return "rerun" }
 func (Open) intent() string       { return "open" }
 func (Read) intent() string       { return "read" }
 func (Prompt) intent() string     { return "prompt" }
@@ -157,6 +165,6 @@ func (Report) intent() string     { return "report" }
 
 // Intents holds one of each kind.
 var Intents = []Intent{
-	Connect{}, Disconnect{}, List{}, Find{}, Call{}, Open{}, Read{}, Prompt{},
+	Connect{}, Disconnect{}, List{}, Find{}, Call{}, Rerun{}, Open{}, Read{}, Prompt{},
 	Consult{}, Schedule{}, Feedback{}, Problem{}, Report{},
 }

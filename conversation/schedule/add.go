@@ -14,7 +14,9 @@ import (
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/schedule/when"
+	"valet/conversation/tools"
 	"valet/conversation/turn"
+	"valet/mcpclient"
 	"valet/storage"
 )
 
@@ -63,10 +65,10 @@ func (r Runner) Do(
 		return r.add(ctx, t, s, typed)
 	case strings.HasPrefix(request, "/"):
 		name, arguments := expand(request)
-		if name != "call" || arguments == "" {
-			return t.Finish(phrase.OnlyCallScheduled)
+		if name == "call" && arguments != "" {
+			return r.addTyped(ctx, t, s, typed, arguments)
 		}
-		return r.addCall(ctx, t, s, typed, arguments)
+		return r.addSaved(ctx, t, s, typed, name, arguments)
 	case t.Settings.Model == nil:
 		return t.Finish(s.words().NeedsCall)
 	}
@@ -93,8 +95,7 @@ func (s *schedule) read(text string, now time.Time) (needsZone bool, err error) 
 	return true, err
 }
 
-// addCall checks that a call can run with nobody there: it is a read that has all of its arguments.
-func (r Runner) addCall(
+func (r Runner) addTyped(
 	ctx context.Context, t *turn.Turn, s schedule, typed turn.Schedule, call string,
 ) (turn.Step, error) {
 	at := func(server, _ string) turn.Intent {
@@ -106,27 +107,57 @@ func (r Runner) addCall(
 	return browse.Locate(ctx, t, find, at, func(found browse.Found) (turn.Step, error) {
 		tool, _ := found.Catalog.Tool(found.Name)
 		f, err := form.Parse(tool.Schema, found.Rest)
-		switch {
-		case err != nil:
-			return nil, err
-		case !tool.ReadOnly:
-			return t.Finish(phrase.ScheduleOnlyReads(render.Name(tool.Name)))
+		if err == nil {
+			err = s.setCall(ctx, t, found.Connection, tool, f)
 		}
-		if f.HasTypedTimes() {
-			s.Typed, s.needsZone = f.Values, true
-		}
-		f.Reads = true
-		f.At(t.Now(), cmp.Or(s.Zone, "UTC")) // If it is unknown, all this is done again once it has been asked for.
-		if prompt := f.Next(); prompt != nil && !prompt.AboutTime {
-			return t.Finish(phrase.ScheduleNeedsAll(render.Name(tool.Name), form.Usage(tool.Schema)))
-		}
-		s.Call = &action.Call{Server: found.Connection.Server.Name, Tool: tool.Name}
-		if s.Call.Arguments, err = f.Arguments(); err != nil {
+		if err != nil {
 			return nil, err
 		}
-		s.Servers = []string{s.Call.Server}
 		return r.add(ctx, t, s, typed)
 	})
+}
+
+// addSaved copies the call of one of the user's own commands, so that a later change to that leaves it alone.
+func (r Runner) addSaved(
+	ctx context.Context, t *turn.Turn, s schedule, typed turn.Schedule, name, changes string,
+) (turn.Step, error) {
+	saved, err := tools.LoadSaved(ctx, t)
+	call, known := saved[name]
+	if !known {
+		return nil, cmp.Or(err, phrase.OnlyCallScheduled.Err())
+	}
+	c, tool, err := t.Servers.Tool(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	f, err := tools.Refill(tool, turn.Rerun{Call: call, Changes: changes})
+	if err == nil {
+		err = s.setCall(ctx, t, c, tool, f)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.add(ctx, t, s, typed)
+}
+
+// setCall checks that a call can run with nobody there: it is a read that has all of its arguments.
+func (s *schedule) setCall(
+	ctx context.Context, t *turn.Turn, c *action.Connection, tool mcpclient.Tool, f *form.Form,
+) (err error) {
+	if !tool.ReadOnly {
+		return tools.WhyNoRead(ctx, t, c, tool.Name)
+	}
+	if f.HasTypedTimes() {
+		s.Typed, s.needsZone = f.Values, true
+	}
+	f.Reads = true
+	f.At(t.Now(), cmp.Or(s.Zone, "UTC")) // If it is unknown, all this is done again once it has been asked for.
+	if prompt := f.Next(); prompt != nil && !prompt.AboutTime {
+		return phrase.ScheduleNeedsAll(render.Name(tool.Name), form.Usage(tool.Schema)).Err()
+	}
+	s.Call, s.Servers = &action.Call{Server: c.Server.Name, Tool: tool.Name}, []string{c.Server.Name}
+	s.Call.Arguments, err = f.Arguments()
+	return err
 }
 
 func (r Runner) add(ctx context.Context, t *turn.Turn, s schedule, typed turn.Schedule) (turn.Step, error) {

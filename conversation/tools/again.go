@@ -1,0 +1,64 @@
+package tools
+
+import (
+	"context"
+	"strings"
+
+	"valet/conversation/form"
+	"valet/conversation/phrase"
+	"valet/conversation/render"
+	"valet/conversation/turn"
+	"valet/mcpclient"
+)
+
+// noteCall keeps what the held result of a call will not show: a write, which may never be sent, or a word such as
+// "today", which a repeat reads afresh.
+func noteCall(t *turn.Turn, call turn.Call, writes bool) {
+	relative := call.From != nil && call.From.Form.HasTypedTimes()
+	if relative {
+		call.Arguments = call.From.Form.Values
+	}
+	if t.Reply.Results.Call = nil; writes || relative {
+		t.Reply.Results.Call = &call.Call
+	}
+}
+
+// Again repeats the last call. A write is asked about even if it has a standing yes, since /again does not name it.
+func Again(ctx context.Context, t *turn.Turn, changes string) (turn.Step, error) {
+	call, err := t.Reply.LastCall(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return turn.Do{Intent: turn.Rerun{Call: call, Changes: changes, MustAsk: true}}, nil
+}
+
+// Rerun puts an earlier call through a form, against its tool as that is now.
+func Rerun(ctx context.Context, t *turn.Turn, rerun turn.Rerun) (turn.Step, error) {
+	_, tool, err := t.Servers.Tool(ctx, rerun.Call)
+	if err != nil {
+		return nil, err
+	}
+	f, err := Refill(tool, rerun)
+	if err == nil && t.Message.Attachment != nil {
+		err = attach(t, t.Message.Attachment, f.Attach)
+	}
+	if err != nil {
+		return nil, err
+	}
+	f.Reads = tool.ReadOnly
+	return Fill(ctx, t, turn.Form{
+		Form: f, Purpose: turn.ForCall, Server: rerun.Server, Name: tool.Name,
+		Writes: !tool.ReadOnly, MustAsk: rerun.MustAsk,
+	})
+}
+
+// Refill returns a form that holds an earlier call's arguments, with the changes that were typed.
+func Refill(tool mcpclient.Tool, rerun turn.Rerun) (*form.Form, error) {
+	switch {
+	case rerun.Changes == "":
+		return &form.Form{Schema: tool.Schema, Values: rerun.Arguments}, nil
+	case !strings.Contains(rerun.Changes, "=") && !form.Amends(tool.Schema, rerun.Changes):
+		return nil, phrase.ChangesNeedNames(render.Name(tool.Name)).Err()
+	}
+	return form.Amend(tool.Schema, rerun.Arguments, rerun.Changes)
+}
