@@ -3,7 +3,7 @@ package conversation
 import (
 	"fmt"
 
-	"valet/conversation/access"
+	"valet/access"
 	"valet/conversation/dispatch"
 	"valet/internal/config"
 	"valet/storage"

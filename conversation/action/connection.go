@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"valet/conversation/access"
+	"valet/access"
 	"valet/conversation/form"
 	"valet/conversation/interpret"
 	"valet/internal/config"

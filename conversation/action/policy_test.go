@@ -4,7 +4,7 @@ import (
 	"errors"
 	"testing"
 
-	"valet/conversation/access"
+	"valet/access"
 	"valet/internal/config"
 	"valet/mcpclient"
 	"valet/storage"

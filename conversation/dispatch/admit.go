@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
+	"valet/access"
 	"valet/channel"
-	"valet/conversation/access"
 	"valet/internal/config"
 	"valet/storage"
 )

@@ -8,8 +8,8 @@ import (
 	"log/slog"
 	"time"
 
+	"valet/access"
 	"valet/channel"
-	"valet/conversation/access"
 	"valet/conversation/action"
 	"valet/conversation/dispatch"
 	"valet/conversation/phrase"

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"valet/conversation/access"
+	"valet/access"
 	"valet/conversation/signin"
 	"valet/storage"
 )

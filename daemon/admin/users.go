@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"valet/conversation/access"
+	"valet/access"
 	"valet/internal/config"
 	"valet/storage"
 )
