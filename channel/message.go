@@ -21,6 +21,7 @@ type Message struct {
 	Quoted     string      `json:"quoted,omitempty"` // The text of the message that this one replies to.
 	QuotesBot  bool        `json:"-"`                // That message is the bot's. It is known only where Self is set.
 	Attachment *Attachment `json:"attachment,omitempty"`
+	Card       *Card       `json:"card,omitempty"`   // What a Contact or a Location holds.
 	SentAt     time.Time   `json:"sent_at,omitzero"` // By the network's clock; zero if it has none.
 	Group      bool        `json:"group,omitempty"`  // Others could read it.
 	Self       bool        `json:"self,omitempty"`   // From the linked account's "message yourself" chat.

@@ -3,6 +3,7 @@ package cloudapi
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 
 	"valet/channel"
 	"valet/channel/internal/hosted"
@@ -72,6 +73,24 @@ type (
 		TemplateButton struct {
 			Text string `json:"text"`
 		} `json:"button"`
+		Location struct {
+			Name      string      `json:"name"`
+			Address   string      `json:"address"`
+			Latitude  json.Number `json:"latitude"`
+			Longitude json.Number `json:"longitude"`
+		} `json:"location"`
+		Contacts []sharedContact `json:"contacts"`
+	}
+	sharedContact struct {
+		Name struct {
+			Formatted string `json:"formatted_name"`
+		} `json:"name"`
+		Phones []struct {
+			Phone string `json:"phone"`
+		} `json:"phones"`
+		Emails []struct {
+			Email string `json:"email"`
+		} `json:"emails"`
 	}
 )
 
@@ -136,11 +155,13 @@ func (in incoming) said(sender contact) (channel.Message, bool) {
 	case in.Type == "edit":
 		said.Kind = channel.Edit
 	case in.Type == "contacts":
-		said.Kind = channel.Contact
+		said.Kind, said.Card = channel.Contact, cardOf(in.Contacts)
 	case in.Type == "sticker":
 		said.Kind = channel.Sticker
 	case in.Type == "location":
-		said.Kind = channel.Location
+		latitude, _ := in.Location.Latitude.Float64() // A json.Number is one, or absent.
+		longitude, _ := in.Location.Longitude.Float64()
+		said.Kind, said.Card = channel.Location, channel.Place(in.Location.Name, in.Location.Address, latitude, longitude)
 	case said.Text == "" && said.Attachment == nil:
 		said.Kind = channel.Unsupported
 	case in.Context.Forwarded || in.Context.OftenForwarded:
@@ -148,4 +169,18 @@ func (in incoming) said(sender contact) (channel.Message, bool) {
 	}
 	takenBack := said.Kind == channel.Reaction && said.Text == ""
 	return said, said.ID != "" && said.From != "" && !takenBack
+}
+
+func cardOf(contacts []sharedContact) *channel.Card {
+	var card channel.Card
+	for _, c := range contacts {
+		card.AddContact(c.Name.Formatted, "")
+		for _, each := range c.Phones {
+			card.AddPhone(each.Phone)
+		}
+		for _, each := range c.Emails {
+			card.AddEmail(each.Email)
+		}
+	}
+	return &card
 }

@@ -147,6 +147,14 @@ func TestKindsOfMessage(t *testing.T) {
 			t.Errorf("%s arrived as %+v", c.kind, got)
 		}
 	}
+	sam := object{"name": object{"formatted_name": "Sam"}, "phones": []object{{"phone": "+1 555"}}, "emails": []object{{"email": "s@a.example"}}}
+	r.alice.Send("contacts", []object{sam}, nil)
+	r.alice.Send("location", object{"address": "1 Quay", "latitude": 1.5, "longitude": "-2"}, nil)
+	for _, want := range []string{"Sam, +1555, s@a.example", "1 Quay, 1.5,-2"} {
+		if got := inbox.Next(t).Card; got == nil || got.String() != want {
+			t.Errorf("got %v, want %s", got, want)
+		}
+	}
 	r.alice.SendFile(channel.File{MIME: "audio/ogg", Data: []byte("OggS")}, "")
 	if got := inbox.Next(t).Attachment; got == nil || !got.Voice || got.MIME != "audio/ogg" {
 		t.Errorf("a voice note arrived as %+v", got)

@@ -31,18 +31,19 @@ func NewJSONL(in io.Reader, out io.Writer) *JSONL {
 }
 
 type incoming struct {
-	ID         label        `json:"id"`
-	From       label        `json:"from"`
-	Text       string       `json:"text"`
-	Group      label        `json:"group"`
-	Name       string       `json:"name"`
-	Quoted     string       `json:"quoted"`
-	Kind       channel.Kind `json:"kind"`
-	Question   string       `json:"question"`
-	Identity   string       `json:"identity"`
-	SentAt     time.Time    `json:"sent_at"`
-	Attachment *attachment  `json:"attachment"`
-	Ack        bool         `json:"ack"`
+	ID         label         `json:"id"`
+	From       label         `json:"from"`
+	Text       string        `json:"text"`
+	Group      label         `json:"group"`
+	Name       string        `json:"name"`
+	Quoted     string        `json:"quoted"`
+	Kind       channel.Kind  `json:"kind"`
+	Question   string        `json:"question"`
+	Identity   string        `json:"identity"`
+	SentAt     time.Time     `json:"sent_at"`
+	Attachment *attachment   `json:"attachment"`
+	Card       *channel.Card `json:"card"`
+	Ack        bool          `json:"ack"`
 }
 
 type attachment struct {
@@ -127,6 +128,9 @@ func (j *JSONL) decode(line []byte) (arrival, error) {
 		ID: string(in.ID), From: string(in.From), Name: in.Name, Kind: knownKind(in.Kind), Text: in.Text,
 		Identity: in.Identity, Question: in.Question, Quoted: in.Quoted, SentAt: in.SentAt, Group: in.Group != "",
 	}}
+	if in.Kind == channel.Contact || in.Kind == channel.Location {
+		arrived.message.Card = in.Card
+	}
 	if file := in.Attachment; file != nil {
 		arrived.message.Attachment = &channel.Attachment{MIME: file.MIME, Name: file.Name, Size: int64(len(file.Data)), Voice: file.Voice}
 		if len(file.Data) <= channel.MaxAttachment {

@@ -34,16 +34,26 @@ type (
 
 		media
 
-		Forwarded *struct{} `json:"forward_origin"`
-		ViaBot    *struct{} `json:"via_bot"`
-		Contact   *struct{} `json:"contact"`
-		Sticker   *struct{} `json:"sticker"`
-		Location  *struct{} `json:"location"`
+		Forwarded *struct{}      `json:"forward_origin"`
+		ViaBot    *struct{}      `json:"via_bot"`
+		Contact   *contact       `json:"contact"`
+		Sticker   *struct{}      `json:"sticker"`
+		Location  *channel.Point `json:"location"`
+		Venue     struct {
+			Title   string `json:"title"`
+			Address string `json:"address"`
+		} `json:"venue"` // Comes with a Location.
 
 		// What a private chat's settings cause, and nobody expects an answer to.
 		Pinned     *struct{} `json:"pinned_message"`
 		Timer      *struct{} `json:"message_auto_delete_timer_changed"`
 		Background *struct{} `json:"chat_background_set"`
+	}
+	contact struct {
+		Phone     string `json:"phone_number"`
+		FirstName string `json:"first_name"`
+		LastName  string `json:"last_name"`
+		VCard     string `json:"vcard"`
 	}
 	media struct {
 		Photo     []file `json:"photo"` // One picture in several sizes.
@@ -137,11 +147,13 @@ func (m *message) said() (channel.Message, bool) {
 	case cmp.Or(m.Pinned, m.Timer, m.Background) != nil:
 		ok = false
 	case m.Contact != nil:
-		said.Kind = channel.Contact
+		said.Kind, said.Card = channel.Contact, &channel.Card{}
+		said.Card.AddContact(m.Contact.FirstName+" "+m.Contact.LastName, cmp.Or(m.Contact.VCard, "TEL:"+m.Contact.Phone))
 	case m.Sticker != nil:
 		said.Kind = channel.Sticker
 	case m.Location != nil:
 		said.Kind = channel.Location
+		said.Card = channel.Place(m.Venue.Title, m.Venue.Address, m.Location.Latitude, m.Location.Longitude)
 	case said.Text == "" && said.Attachment == nil:
 		said.Kind = channel.Unsupported
 	case m.Forwarded != nil || m.ViaBot != nil: // Either way, someone else wrote the words.

@@ -34,6 +34,20 @@ func TestKindsOfMessage(t *testing.T) {
 	}
 }
 
+func TestAContactOrALocationArrivesWithItsDetails(t *testing.T) {
+	r := offline()
+	inbox := channeltest.Greet(t, r, r.alice)
+	for want, fields := range map[string]object{
+		"Sam Lee, +15550100": {"contact": object{"first_name": "Sam", "last_name": "Lee", "phone_number": "+15550100"}},
+		"Pier, 1.5,-2":       {"location": object{"latitude": 1.5, "longitude": -2}, "venue": object{"title": "Pier"}},
+	} {
+		r.alice.Send("message", fields)
+		if got := inbox.Next(t).Card; got == nil || got.String() != want {
+			t.Errorf("%v arrived as %v", fields, got)
+		}
+	}
+}
+
 func TestWhatNobodySaidIsPassedOver(t *testing.T) {
 	r := offline()
 	inbox := channeltest.Greet(t, r, r.alice)

@@ -34,15 +34,31 @@ func read(event *events.Message) (message channel.Message, ok bool) {
 	case content.GetStickerMessage() != nil:
 		message.Kind = channel.Sticker
 	case content.GetContactMessage() != nil || content.GetContactsArrayMessage() != nil:
-		message.Kind = channel.Contact
+		message.Kind, message.Card = channel.Contact, contactsOf(content)
 	case content.GetLocationMessage() != nil || content.GetLiveLocationMessage() != nil:
-		message.Kind = channel.Location
+		message.Kind, message.Card = channel.Location, locationOf(content)
 	case contextInfo.GetIsForwarded():
 		message.Kind = channel.Forward
 	case message.Text == "" && message.Attachment == nil:
 		message.Kind = channel.Unsupported
 	}
 	return message, true
+}
+
+func contactsOf(content *waE2E.Message) *channel.Card {
+	var card channel.Card
+	for _, contact := range append(content.GetContactsArrayMessage().GetContacts(), content.GetContactMessage()) {
+		card.AddContact(contact.GetDisplayName(), contact.GetVcard())
+	}
+	return &card
+}
+
+func locationOf(content *waE2E.Message) *channel.Card {
+	if live := content.GetLiveLocationMessage(); live != nil {
+		return channel.Place("", "", live.GetDegreesLatitude(), live.GetDegreesLongitude())
+	}
+	at := content.GetLocationMessage()
+	return channel.Place(at.GetName(), at.GetAddress(), at.GetDegreesLatitude(), at.GetDegreesLongitude())
 }
 
 // isVisible reports whether content has any part that a chat shows as a message.

@@ -42,8 +42,14 @@ func TestWhatAMessageSays(t *testing.T) {
 		{r.hear(r.alice.SendViewOnce()), {Kind: channel.Unsupported}},
 		{r.hear(r.alice.SendSticker()), {Kind: channel.Sticker}},
 		{send(&waE2E.Message{SecretEncryptedMessage: &waE2E.SecretEncryptedMessage{}}), {Kind: channel.Edit}},
-		{send(&waE2E.Message{ContactMessage: &waE2E.ContactMessage{DisplayName: new("yes")}}), {Kind: channel.Contact}},
-		{send(&waE2E.Message{LocationMessage: &waE2E.LocationMessage{}}), {Kind: channel.Location}},
+		{
+			send(&waE2E.Message{ContactMessage: &waE2E.ContactMessage{DisplayName: new("yes"), Vcard: new("TEL:+1555")}}),
+			{Kind: channel.Contact, Card: &channel.Card{Names: []string{"yes"}, Phones: []string{"+1555"}}},
+		},
+		{
+			send(&waE2E.Message{LocationMessage: &waE2E.LocationMessage{DegreesLatitude: new(1.5), Name: new("Pier")}}),
+			{Kind: channel.Location, Card: channel.Place("Pier", "", 1.5, 0)},
+		},
 		{send(&waE2E.Message{PollCreationMessage: &waE2E.PollCreationMessage{}}), {Kind: channel.Unsupported}},
 		{send(&waE2E.Message{EphemeralMessage: &waE2E.FutureProofMessage{Message: text("brief")}}), {Text: "brief"}},
 	} {
