@@ -2,21 +2,23 @@ package form
 
 import (
 	"slices"
+	"strings"
 )
 
 // What the words of a tool's name say that it does.
 var (
-	addingVerbs   = []string{"add", "create", "post", "send", "write", "new", "reply", "comment"}
+	addingVerbs   = []string{"add", "create", "post", "send", "write", "new", "reply"}
 	changingVerbs = []string{"update", "set", "change", "edit", "rename", "modify"}
 	remarkNames   = []string{"comment", "reply", "message", "note", "story", "post"}
 	// remarkTexts are the names of a remark's own words, likeliest first.
 	remarkTexts = []string{"body", "text", "content", "message", "comment", "note"}
 	// referenceNames say what is changed, and not how.
-	referenceNames = []string{"id", "ids", "gid", "number", "owner", "repo", "account"}
+	referenceNames = []string{"id", "ids", "gid", "number", "owner", "repo", "account", "sha"}
 )
 
 // AskEvident makes the form ask for the one optional argument that a write plainly needs, by the tool's name: a
-// comment's body, or the state in update_issue_state. It does not if the user wrote JSON or chose another.
+// comment's body, or the state in update_issue_state. If an update would change nothing and none stands out,
+// all are offered. Nothing is asked of a user who wrote JSON, or gave another optional argument.
 func (f *Form) AskEvident(tool string) {
 	s := f.load(0)
 	values, err := decodeArguments(f.Values)
@@ -24,29 +26,37 @@ func (f *Form) AskEvident(tool string) {
 		return
 	}
 	var optional []string
-	needsText := false
+	needsText, needsChange := false, false
 	for _, name := range s.Root.Names() {
 		switch at := (path{name}); {
 		case at.endsIn(referenceNames):
 		case s.Root.Needs(name):
-			needsText = needsText || at.endsIn(proseNames)
+			needsText, needsChange = needsText || at.endsIn(proseNames), true
 		case values.Get(name) != nil:
 			return
 		default:
 			optional = append(optional, name)
 		}
 	}
-	if name := evident(path{tool}.words(), optional, needsText); name != "" {
+	words := path{tool}.words()
+	changesNothing := hasAny(words, changingVerbs...) && !needsChange
+	switch name := evident(words, optional, needsText); {
+	case name != "":
 		f.Wanted = append(f.Wanted, path{name})
+	case changesNothing && len(optional) == 1:
+		f.Wanted = append(f.Wanted, path{optional[0]})
+	case changesNothing:
+		f.Extras = true
 	}
 }
 
 func evident(tool, optional []string, needsText bool) string {
-	changes, last := hasAny(tool, changingVerbs...), tool[len(tool)-1]
+	changes := hasAny(tool, changingVerbs...)
 	for _, name := range optional {
 		words := path{name}.words()
-		named := len(words) < len(tool) && slices.Equal(words, tool[len(tool)-len(words):])
-		if changes && named || last != "name" && hasAny(tool, "rename") && hasAny(words, "name", "title") {
+		// In update_contact the last word is the record, and in update_issue_state a part of it.
+		named := len(words) < len(tool)-1 && slices.Equal(words, tool[len(tool)-len(words):])
+		if changes && named || hasAny(tool, "rename") && hasAny(words, "name", "title") {
 			return name
 		}
 	}
@@ -54,7 +64,7 @@ func evident(tool, optional []string, needsText bool) string {
 		return ""
 	}
 	for _, text := range remarkTexts {
-		if i := slices.IndexFunc(optional, func(name string) bool { return path{name}.title() == path{text}.title() }); i >= 0 {
+		if i := slices.IndexFunc(optional, func(name string) bool { return strings.EqualFold(name, text) }); i >= 0 {
 			return optional[i]
 		}
 	}

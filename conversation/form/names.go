@@ -48,9 +48,10 @@ var (
 		"since", "oldest", "created", "updated", "modified", "completed", "closed", "published", "edited", "received",
 	}
 	futureNames = []string{"due", "deadline", "expires", "expiry", "expiration", "remind", "reminder", "scheduled"}
+	zoneNames   = []string{"zone", "timezone", "tz"}
 	// timelessNames hold something else, even where their description speaks of dates.
-	timelessNames = slices.Concat(proseNames, queryNames, detailNames, addressNames, []string{
-		"value", "values", "filters", "fields", "properties", "sort", "order", "by", "zone", "timezone", "tz", "version",
+	timelessNames = slices.Concat(proseNames, queryNames, detailNames, addressNames, zoneNames, []string{
+		"value", "values", "filters", "fields", "properties", "sort", "order", "by", "version",
 		"duration", "interval", "recurrence", "rrule", "data", "params", "search", "term",
 	})
 )

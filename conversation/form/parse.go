@@ -2,6 +2,7 @@ package form
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -45,6 +46,38 @@ func Parse(schema json.RawMessage, typed string) (*Form, error) {
 		return nil, err
 	}
 	return &Form{Schema: schema, Values: values.Encode(), Literal: strings.HasPrefix(unfence(typed), "{")}, nil
+}
+
+// Draft is Parse for someone who can be asked. Where only the values of some pairs are wrong, it returns the first
+// mistake together with a form that holds the other pairs and asks for those again.
+func Draft(schema json.RawMessage, typed string) (*Form, error) {
+	f, mistake := Parse(schema, typed)
+	typed, err := cleanInput(typed)
+	if mistake == nil || err != nil || errors.Is(mistake, errTooIntricate) {
+		return f, mistake
+	}
+	s := toolschema.Load(schema, len(typed))
+	pairs, _ := scan(s.Root, typed) // If it fails there are none, and so nothing to keep.
+	f, values := &Form{Schema: schema}, jsontree.NewObject()
+	for _, p := range pairs {
+		at, _, err := locate(s.Root, p.key)
+		if p.key == "" || err != nil {
+			return nil, mistake
+		}
+		if _, _, err := readPair(s.Root, p); err != nil {
+			f.Wanted = append(f.Wanted, at)
+		} else if assign(s.Root, nil, values, p) != nil {
+			return nil, mistake
+		}
+	}
+	if s.Spent() || f.Wanted == nil || len(values.Keys) == 0 {
+		return nil, mistake
+	}
+	for _, at := range f.Wanted {
+		values.At(at[:len(at)-1]).Delete(at[len(at)-1]) // The rest of a list must not be sent as if it were all.
+	}
+	f.Values = values.Encode()
+	return f, mistake
 }
 
 // Set returns the arguments with one of them replaced by text, read as its schema says.
@@ -147,6 +180,10 @@ func assignBare(f *field, at path, object *value, text string) error {
 	if len(vacant) == 0 {
 		vacant = slices.DeleteFunc(f.Names(), func(name string) bool { return object.Get(name) != nil })
 	}
+	if name, v := bareTime(f, at, vacant, text); v != nil {
+		object.Set(name, v)
+		return nil
+	}
 	var takers []string
 	var taken *value
 	for _, name := range vacant {
@@ -165,12 +202,34 @@ func assignBare(f *field, at path, object *value, text string) error {
 	case len(takers) == 1:
 		object.Set(takers[0], taken)
 		return nil
-	case len(vacant) == 0 && !f.Open():
+	case len(vacant) == 0 && (!f.Open() || len(at) == 0 && f.Keyword("properties") != nil):
 		return phrase.NeedlessValue(excerpt(text)).Err()
 	case len(takers) == 0:
 		return phrase.ValueNeedsKey(excerpt(text)).Err()
 	}
 	return phrase.ValueFitsMany(excerpt(text), either(takers, render.Name), at.child(takers[0]).safe()).Err()
+}
+
+// bareTime finds the place of "tomorrow 3pm" in an object that only wraps a time, as {date, dateTime, timeZone} does.
+func bareTime(f *field, at path, vacant []string, text string) (name string, v *value) {
+	if len(at) == 0 || len(vacant) > 3 {
+		return "", nil
+	}
+	m, err := when.Read(text, when.Context{})
+	if errors.Is(err, when.ErrNoMoment) {
+		return "", nil
+	}
+	for _, each := range vacant {
+		s := timeShapeOf(f.Property(each), at.child(each))
+		if s == nil && !at.child(each).endsIn(zoneNames) {
+			return "", nil
+		}
+		if s != nil && (v == nil || s.dayOnly() != m.HasClock) {
+			name = each
+			v, _ = readValue(f.Property(each), at.child(each), text) // Without it, the usual search words the mistake.
+		}
+	}
+	return name, v
 }
 
 // holdsObjects reports whether the field could take a bare value only as a member of an object inside it.

@@ -1,7 +1,6 @@
 package form
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/internal/nearest"
-	"valet/internal/toolschema"
 )
 
 const (
@@ -18,7 +16,6 @@ const (
 	maxTitle       = 80
 	maxDescription = 400
 	maxButtonValue = 16
-	maxUsage       = 600
 )
 
 // Prompt is a question about one argument.
@@ -169,11 +166,9 @@ func (q *question) instruction(wantsFile bool) phrase.Text {
 		return phrase.ReplyWithNumber
 	case len(options) > 0:
 		return phrase.PickOne
-	case several && f.Item().Takes("object") && !f.Item().TakesText():
-		return phrase.ReplyWithRows(usageOf(f.Item()))
 	case several:
-		return phrase.ReplyWithList
-	case f.Only("object"):
+		return listInstruction(f.DescribedItem(), q.at)
+	case f.Takes("object") && !f.TakesText():
 		return phrase.ReplyWith(pairsOf(f))
 	case f.Takes("object") && f.TakesText():
 		return phrase.ReplyWithOrText(pairsOf(f))
@@ -183,30 +178,35 @@ func (q *question) instruction(wantsFile bool) phrase.Text {
 		return phrase.ReplyWith(phrase.FormatKinds[format])
 	case least.Is('0') && most.Is('0'):
 		return phrase.ReplyInRange(kindOf(f), least.Text, most.Text)
+	case least.Is('0') && !f.TakesText():
+		return phrase.ReplyAtLeast(kindOf(f), least.Text)
 	case f.Only("string"):
-		return phrase.TypeAnswer
+		return phrase.TypeAnswer.Then(patternOf(f))
 	}
 	return phrase.ReplyWith(kindOf(f))
 }
 
-func pairsOf(f *field) phrase.Text {
-	if usage := usageOf(f); usage != "" {
-		return phrase.Verbatim(usage)
+func listInstruction(item *field, at path) phrase.Text {
+	format, formatted := formatOf(item)
+	switch shape := timeShapeOf(item, at); {
+	case item.Takes("array"):
+		return phrase.ReplyWith(phrase.Verbatim("[" + render.Line(skeleton(item, 0), maxUsage) + "]"))
+	case item.Takes("object") && !item.TakesText():
+		return phrase.ReplyWithRows(pairsOf(item))
+	case shape != nil:
+		return phrase.ReplyWithList.Then(phrase.EachIs(shape.kind()))
+	case formatted:
+		return phrase.ReplyWithList.Then(phrase.EachIs(phrase.FormatKinds[format]))
+	case !item.TakesText():
+		return phrase.ReplyWithList.Then(phrase.EachIs(kindOf(item)))
 	}
-	return phrase.TypeKinds["object"]
+	return phrase.ReplyWithList.Then(patternOf(item))
 }
 
-// Usage shows how to type a tool's arguments, as in "query=… limit=… [stage=…]".
-func Usage(schema json.RawMessage) string { return usageOf(toolschema.Load(schema, 0).Root) }
-
-func usageOf(f *field) string {
-	var needed, optional []string
-	for _, name := range f.Names() {
-		if f.Needs(name) {
-			needed = append(needed, name+"=…")
-		} else {
-			optional = append(optional, "["+name+"=…]")
-		}
+// patternOf shows a pattern only where no description explains it, since few people read one.
+func patternOf(f *field) phrase.Text {
+	if pattern := f.Keyword("pattern").String(); pattern != "" && f.Keyword("description") == nil {
+		return phrase.MustMatch(render.Line(pattern, maxTitle))
 	}
-	return render.Line(strings.Join(append(needed, optional...), " "), maxUsage)
+	return phrase.Text{}
 }

@@ -68,6 +68,18 @@ func readTime(f *field, at path, text string, exact bool) (*value, error) {
 	return typedTime{words, *s}.value(), nil
 }
 
+// rejoinTimes undoes the cut of a list at the commas in "March 4, 2031, 15:00".
+func rejoinTimes(texts []string) (joined []string) {
+	for _, text := range texts {
+		if last := len(joined) - 1; last >= 0 && text[0] <= '9' && isMoment(joined[last]+", "+text, when.Context{}) {
+			joined[last] += ", " + text
+		} else {
+			joined = append(joined, text)
+		}
+	}
+	return joined
+}
+
 // wrote reports whether text is in the shape already.
 func (s *timeShape) wrote(text string) bool {
 	if s.Epoch != 0 {

@@ -57,7 +57,7 @@ var (
 	saysTemplate = lazyPattern(`(?i)\b(yyyy[-/.]?mm([-/.]?dd)?|dd[-/.]mm[-/.]yyyy|mm[-/.]dd[-/.]yyyy)` +
 		`(('?T'?| )hh:?m[mi](:?ss)?(\.[sf]+)?)?|\bhh:mm(:ss)?\b`)
 	saysExample = lazyPattern(`\b\d{4}-\d\d-\d\d([T ]\d\d:\d\d)?`)
-	saysEpoch   = lazyPattern(`(?i)\b(epoch|unix|posix)\b`)
+	saysEpoch   = lazyPattern(`(?i)\b(epoch|unix|posix)\b|"1\d{9}(\.\d+)?"`)
 	saysTime    = lazyPattern(`(?i)\b(date[- /]?time|timestamp|time)\b`)
 	saysDate    = lazyPattern(`(?i)\b(date|day)s?\b`)
 	saysUTC     = lazyPattern(`\bUTC\b|(?i:ss|:\d\d|\.[\dsf]+)'?Z\b`)
@@ -66,7 +66,9 @@ var (
 	saysRange   = lazyPattern(`(?i)\b(range|filter|search|query|period|window|bound)`)
 	saysLength  = lazyPattern(`(?i)\bduration\b|\bPT?\d+[YMWDHS]\b`)
 	saysWords   = lazyPattern(`(?i)natural[- ]language|human[- ](readable|defined)|plain english|free[- ]form|` +
-		`['"“(, ](tomorrow (at )?\d|(next|last|every) (week|month|\w+day)['"”,)]|in \d+ \w+['"”]|\d+ \w+ ago\b)`)
+		`['"“(, ](tomorrow (at )?\d|(next|last|every) (week|month|\w+day)['"”,)]|(in \d+ \w+|\d+ \w+ ago)['"”])`)
+	saysOther = lazyPattern(`(?i)\bin (milli)?(seconds|minutes|hours|days)\b|\b(number|name|index|timestamp|id) of\b|` +
+		`\b(sort|threshold|cursor)\b`)
 	saysUnit = lazyPattern(`(?i)\b(nano|micro|milli|ms\b|second)`)
 )
 
@@ -152,9 +154,10 @@ func guessedShape(f *field, at path, about string) *timeShape {
 		s.evidence = declared
 	case s != nil && timely:
 		s.evidence = described
-	case s == nil && f.TakesText() && (at.endsIn(dateNames) || timely && saysDate().MatchString(about)):
+	case s != nil, !f.TakesText(), saysOther().MatchString(about):
+	case at.endsIn(dateNames) || timely && saysDate().MatchString(about) || about == "" && namesBound(name):
 		s = &timeShape{Date: time.DateOnly, Time: time.RFC3339}
-	case s == nil && f.TakesText() && timely && (at.endsIn(momentNames) || saysTime().MatchString(about)):
+	case timely && !at.endsIn([]string{"ts"}) && (at.endsIn(momentNames) || saysTime().MatchString(about)):
 		s = &timeShape{Time: time.RFC3339}
 	}
 	return s
@@ -164,12 +167,19 @@ func namesTime(name []string) bool {
 	last := name[len(name)-1]
 	return slices.ContainsFunc([][]string{dateNames, momentNames, startNames, endNames, vagueTimeNames},
 		func(names []string) bool { return slices.Contains(names, last) }) ||
-		len(name) > 1 && hasAny(name, "date", "time", "timestamp") && hasAny(name[len(name)-1:], timeUnitNames...)
+		len(name) > 1 && hasAny(name, "date", "time", "timestamp") && hasAny(name[len(name)-1:], timeUnitNames...) ||
+		strings.HasSuffix(last, "3339")
+}
+
+// namesBound reports whether a name alone says that it limits a time, as "since" and "created_after" do.
+func namesBound(name []string) bool {
+	return hasAny(name, "since", "until") ||
+		hasAny(name, "after", "before") && (hasAny(name, pastNames...) || hasAny(name, futureNames...))
 }
 
 // describedShape returns the shape that a description spells out, or nil.
 func describedShape(f *field, name []string, about string) *timeShape {
-	s, standard := timeShape{}, saysStandard().MatchString(about)
+	s, standard := timeShape{}, saysStandard().MatchString(about+" "+strings.Join(name, " "))
 	for _, template := range saysTemplate().FindAllString(about, maxNamed) {
 		layout := templateLayouts.Replace(strings.ToUpper(template))
 		switch {
@@ -213,8 +223,9 @@ func describedShape(f *field, name []string, about string) *timeShape {
 func epochShape(f *field, name []string, about string) *timeShape {
 	said := about + " " + strings.Join(name, " ")
 	unit := strings.ToLower(saysUnit().FindString(said))
-	stamp := strings.Contains(strings.ToLower(said), "timestamp") && unit != "" && !f.TakesText()
-	if !stamp && (!saysEpoch().MatchString(said) || !saysTime().MatchString(said) && !saysDate().MatchString(said) && unit == "") {
+	stamp := strings.Contains(strings.ToLower(said), "timestamp") && unit != "" && namesTime(name)
+	timely := unit != "" || namesTime(name) || saysTime().MatchString(said) || saysDate().MatchString(said)
+	if !stamp && (!timely || !saysEpoch().MatchString(said)) {
 		return nil
 	}
 	return &timeShape{Epoch: cmp.Or(epochUnits[unit], time.Second), Text: !f.Takes("integer") && !f.Takes("number")}

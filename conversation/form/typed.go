@@ -205,6 +205,9 @@ func readList(f *field, at path, typed string) (*value, error) {
 		typed = typed[1 : len(typed)-1]
 	}
 	texts := splitList(typed)
+	if timeShapeOf(item, at) != nil && !strings.Contains(typed, "\n") {
+		texts = rejoinTimes(texts)
+	}
 	oneItem := nested && typed != "" && (!strings.Contains(typed, "\n") || strings.HasPrefix(typed, "{"))
 	switch {
 	case item.Takes("array"):

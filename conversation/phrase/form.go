@@ -10,7 +10,7 @@ var (
 	SendFile         = say("Send a photo or a file.")
 	PickSeveral      = say("Pick one or more, with commas between them.")
 	PickOne          = say("Reply with one of these.")
-	ReplyWithRows    = say1[string]("Reply with one item to a line, as {pairs}.")
+	ReplyWithRows    = say1[Text]("Reply with one item to a line, as {pairs}.")
 	ReplyWithList    = say("Reply with a list, with commas or line breaks between the items.")
 	ReplyWith        = say1[Text]("Reply with {kind}.")
 	ReplyWithOrText  = say1[Text]("Reply with {kind}, or with text.")

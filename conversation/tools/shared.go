@@ -21,7 +21,7 @@ const (
 
 // Share keeps a forward, a contact, a location or a file that answers no question yet, and says why it does nothing.
 func Share(t *turn.Turn, reason phrase.Text) (turn.Step, error) {
-	if t.Message.Text == "" && t.Message.Attachment == nil {
+	if t.Message.Text == "" && t.Message.Attachment == nil && t.Message.Card == nil {
 		return t.Finish(reason)
 	}
 	t.Store.Keep(sharedDocument, turn.Encode(t.Message), sharedLife)
@@ -43,6 +43,9 @@ func offerShared(ctx context.Context, t *turn.Turn, f *turn.Form, prompt *form.P
 		return phrase.Text{}, err
 	}
 	what := shared.Text
+	if shared.Card != nil {
+		what = shared.Card.String()
+	}
 	if file := shared.Attachment; file != nil {
 		what, f.OffersShared = cmp.Or(file.Name, file.MIME), prompt.WantsFile
 	} else if trial, err := turn.Decode[form.Form](turn.Encode(f.Form)); err == nil {

@@ -43,8 +43,7 @@ func (f *Field) Open() bool {
 	if extra := f.Keyword("additionalProperties"); extra != nil && f.Keyword("patternProperties") == nil {
 		return !extra.Is('f')
 	}
-	return f.Keyword("patternProperties") != nil ||
-		!f.HasProperties() && (len(f.Types) == 0 || f.Takes("object")) && f.Keyword("properties") == nil
+	return f.Keyword("patternProperties") != nil || !f.HasProperties() && (len(f.Types) == 0 || f.Takes("object"))
 }
 
 // Fitting returns the indexes of the variants that best fit what an object holds so far.
