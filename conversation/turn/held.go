@@ -163,7 +163,9 @@ func (r *Reply) keep(name string, document []byte) {
 	if r.More != nil && r.More.document() == name {
 		r.More = nil
 	}
-	r.kept[name] = document
+	if r.kept[name] = document; len(document) > budget.Small {
+		r.kept[name] = nil // The turn outlives its share of the budget.
+	}
 	r.t.Store.Keep(name, document, StateLife)
 }
 

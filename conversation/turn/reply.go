@@ -25,7 +25,7 @@ type Reply struct {
 
 	t     *Turn
 	draft channel.Text
-	kept  map[string][]byte // The results that this turn has stored, by document.
+	kept  map[string][]byte // The small results that this turn has stored, by document.
 	shown []string          // Those that it has shown.
 }
 
