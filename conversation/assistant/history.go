@@ -102,21 +102,24 @@ type WriteReport struct {
 func (h *History) Ask(r Request) {
 	h.abandon()
 	h.trim()
+	first := len(h.turns) == 0
 	for _, shown := range r.Shown {
 		h.addShown(shown, r.At)
 	}
 	h.turns = append(h.turns, turn{At: r.At, Typed: strings.TrimSpace(scrub(r.Text) + "\n" + r.File)})
-	h.add(llm.Message{Role: llm.User, Text: r.words()})
+	h.add(llm.Message{Role: llm.User, Text: r.words(first)})
 	h.unattributed = h.unattributed || r.Quoted != ""
 	h.progress, h.photo = progress{Unanswered: true}, r.Image
 }
 
 // words carries the time too, which in the system prompt would defeat the provider's cache.
-func (r Request) words() string {
+func (r Request) words(first bool) string {
 	var b strings.Builder
 	zone := r.At.Format("-07:00 ") + r.At.Location().String()
-	if r.ZoneUnknown {
+	if r.ZoneUnknown && first {
 		zone = "UTC. Their time zone is unknown: if it matters, ask them to send /zone CITY"
+	} else if r.ZoneUnknown {
+		zone = "UTC, zone unknown"
 	}
 	b.WriteString(r.At.Format("[Monday 2006-01-02 15:04 ") + zone + "]\n")
 	if r.Quoted != "" {
