@@ -71,3 +71,37 @@ func TestAScheduleThatFindsNoRoomIsPutOff(t *testing.T) {
 		t.Errorf("afterwards: %v", said)
 	}
 }
+
+func TestWatchesHoldUpNeitherAReminderNorASchedule(t *testing.T) {
+	w := newWorld(t, "limits: {calls_in_flight: 2}\n")
+	var hang atomic.Bool
+	release := make(chan struct{})
+	defer close(release)
+	w.ray.SetTool(demo.Tool{Name: "digest", ReadOnly: true, Run: func(*demo.Call) (demo.Result, error) {
+		return demo.Text("Your digest"), nil
+	}})
+	w.ray.SetTool(demo.Tool{Name: "slow", ReadOnly: true, Run: func(*demo.Call) (demo.Result, error) {
+		if hang.Load() {
+			<-release
+		}
+		return demo.Text("Quiet"), nil
+	}})
+	for i := range 3 {
+		play(w, fmt.Sprintf("! connect user%[1]d\nuser%[1]d> /watch /call slow\n", i))
+	}
+	play(w, dailyDigest("alice")+"bob> /remind in 2 hours stretch\n")
+	hang.Store(true)
+	heard := func(words string) func() bool {
+		before := len(w.replies())
+		return func() bool { return strings.Contains(fmt.Sprint(w.replies()[before:]), words) }
+	}
+
+	digest := heard("Your digest")
+	w.elapsed.Add(int64(2*time.Hour - time.Second))
+	w.sweep()
+	w.await("the schedule, which fell due after the watches", digest)
+	reminder := heard("stretch")
+	w.elapsed.Add(int64(time.Second))
+	w.sweep()
+	w.await("the reminder, with no room left", reminder)
+}

@@ -25,6 +25,12 @@ func TestGist(t *testing.T) {
 			{"Up (request id: 7f-3a, took 12 ms)", "Up (request id: c9-01, took 340 ms)"},
 			{"Up. Fetched at 1798884000.25", "Up. Fetched at 1798884900.5"},
 			{"Deployed 5 minutes ago", "Deployed 2 hours ago"},
+			{`{"id":1,"seen":"a minute ago"}`, `{"id":1,"seen":"16 minutes ago"}`},
+			{`{"id":1,"lastChecked":1798884000.5}`, `{"id":1,"lastChecked":1798884900}`},
+			{
+				`{"id":1,"file":"https://files.test/a.png?X-Amz-Date=1\u0026X-Amz-Signature=ab\u0026x=1"}`,
+				`{"id":1,"file":"https://files.test/a.png?X-Amz-Date=2\u0026X-Amz-Signature=cd\u0026x=2"}`,
+			},
 		},
 		false: {
 			{`{"queue":3}`, `{"queue":4}`},
@@ -35,6 +41,8 @@ func TestGist(t *testing.T) {
 			{"Standup is now at 9:30", "Standup is now at 10:00"},
 			{"Start: 2027-01-04T10:00:00Z", "Start: 2027-01-04T11:00:00Z"},
 			{"Updated 3 rows", "Updated 4 rows"},
+			{`{"id":1,"file":"https://files.test/a?sig=1"}`, `{"id":1,"file":"https://files.test/b?sig=1"}`},
+			{`{"id":1,"link":"https://wiki.test/?page=1"}`, `{"id":1,"link":"https://wiki.test/?page=2"}`},
 		},
 	} {
 		for _, pair := range pairs {

@@ -24,7 +24,7 @@ var (
 // "Query" is no reading verb, since a query may be SQL.
 func ReadsByName(tool string) Guess[bool] {
 	reads := false
-	for _, word := range strings.Fields(string(nameWords(tool))) {
+	for _, word := range wordsIn(tool) {
 		switch {
 		case slices.Contains(changingVerbs, word), !reads && slices.Contains(changingNouns, word):
 			return guess(false)

@@ -28,7 +28,7 @@ var (
 	RemindOfWhat    = say("Say what to remind you of, as in: /remind tomorrow 9:00 call Sam")
 
 	reminderAdded = say2[Text, string]("I'll remind you {when}: {words}")
-	addReminder   = say("Add one like this: /remind tomorrow 9:00 call Sam")
+	addReminder   = say("Add one like this: /remind Friday 9:00 send the invoice")
 )
 
 // ForWatches is for /watch.

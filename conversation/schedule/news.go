@@ -43,7 +43,7 @@ func (c *comparison) compare(call action.Call, result *interpret.Result) (n news
 	switch {
 	case list.Records != nil && !list.Single:
 		for _, r := range list.Records {
-			seen := sightingOf(source+"\x00"+r.Key(), r.Digest())
+			seen := sightingOf(source+"\x00"+r.Key(), interpret.RecordGist(r).Likely)
 			switch found = append(found, seen); c.noveltyOf(seen) {
 			case unseen:
 				n.added = append(n.added, r)
@@ -54,7 +54,7 @@ func (c *comparison) compare(call action.Call, result *interpret.Result) (n news
 			}
 		}
 	case list.Single:
-		found[0] = sightingOf(source, list.Records[0].Digest())
+		found[0] = sightingOf(source, interpret.RecordGist(list.Records[0]).Likely)
 		n.whole = c.noveltyOf(found[0]) != unchanged
 	case result.Structured != nil && c.noveltyOf(found[0]) == unchanged: // The list has become empty.
 	default:
