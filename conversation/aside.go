@@ -21,9 +21,9 @@ func isForm(p pending) bool {
 }
 
 // setAside keeps a form, or the record whose tool was picked. Any other question is withdrawn.
-func (m *machine) setAside() {
+func (m *machine) setAside(on event) {
 	switch {
-	case isForm(m.pending):
+	case isForm(m.pending) || on == pick && m.pending.menu().Record != nil:
 		m.push(m.pending)
 	case slices.Contains(asking, m.state):
 		m.withdraw()
@@ -79,17 +79,33 @@ func (m *machine) supersede(step turn.Step) {
 		f, ok := p.Is.Pending.(turn.Form)
 		return ok && f.Server == call.Server && f.Name == call.Name
 	}
-	if call.Writes || slices.ContainsFunc(m.aside, same) {
+	if call.Purpose == turn.ForCall && !call.Form.Reads || slices.ContainsFunc(m.aside, same) {
 		m.dropAside()
 	}
 }
 
 // resume takes up what was set aside last.
 func (m *machine) resume(ctx context.Context) (turn.Step, error) {
-	if m.closed = m.pop(); m.meant != nil { // Asking again would bury "Did you mean …?".
+	m.closed = m.pop()
+	f, isForm := m.closed.Is.Pending.(turn.Form)
+	switch {
+	case !isForm:
+		return tools.BackToRecord(m.turn, m.closed.menu())
+	case m.meant != nil: // Asking again would bury "Did you mean …?".
 		return turn.Again{}, nil
 	}
-	return tools.Resume(ctx, m.turn, m.closed.Is.Pending.(turn.Form))
+	return tools.Resume(ctx, m.turn, f)
+}
+
+// offer opens a list, which takes the place of a record that was set aside.
+func (m *machine) offer(menu turn.Menu) {
+	if !m.formAside() {
+		m.aside = nil
+	}
+	if menu.Picks != nil {
+		m.sayHowToAnswer()
+	}
+	m.move(offer, waitFor(menu))
 }
 
 // leaveList goes back to a form from a list that was shown in its middle, when the user answers the form instead.

@@ -110,7 +110,7 @@ func meantAsCommand(t *turn.Turn, menu turn.Menu) bool {
 	name, rest := phrase.FirstWord(t.Message.Text)
 	name = phrase.Bare(name)
 	if t.Settings.Model != nil {
-		return name == "more" && rest == "" && (t.Reply.More != nil || menu.Next != nil)
+		return name == "more" && rest == "" && (t.Reply.More != nil || menu.Next != nil || menu.Record != nil)
 	}
 	return name != "" && commandNamed(name) != nil && (rest == "" || t.Servers.Named(rest) != nil)
 }
@@ -160,9 +160,13 @@ func (m *machine) more(ctx context.Context, arguments string) (turn.Step, error)
 		m.intent = turn.List{Kind: menu.Next.Kind, Text: menu.Next.Text, Earlier: menu.Picks}
 		return m.do(ctx, m.intent) // Not as a new request, which would withdraw the list even if this fails.
 	}
+	menu := m.pending.menu()
+	if menu.Numbered() < len(menu.Picks) && m.turn.Reply.More == nil {
+		return tools.ListActions(m.turn, menu, len(menu.Picks))
+	}
 	var open *turn.Menu
 	if !slices.Contains(asking, m.state) {
-		open = new(m.pending.menu())
+		open = &menu
 	}
 	return m.turn.Reply.ShowMore(ctx, phrase.Bare(arguments) == "all", open)
 }

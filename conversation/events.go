@@ -114,19 +114,38 @@ func (m *machine) classify(ctx context.Context) (event, error) {
 		return pick, nil
 	case meantAsCommand(t, m.pending.menu()):
 		return commandEvent(ctx, t)
+	case m.pending.menu().Record != nil && aboutRecord(t):
+		return pick, nil
 	case t.Settings.Model != nil && (message.Text != "" || message.Attachment != nil):
 		return modelRequest, nil
 	}
 	return otherText, nil
 }
 
-func (m *machine) onPick(context.Context) (turn.Step, error) {
-	return turn.Do{Intent: m.closed.menu().Picked(m.turn.Message.Text)}, nil
+// aboutRecord reports whether a message may say what to do with the open record. A model reads any but "back".
+func aboutRecord(t *turn.Turn) bool {
+	text := t.Message.Text
+	_, isNumber := phrase.ReadNumber(text)
+	isWords := text != "" && !isNumber && phrase.ReadAnswer(text) == phrase.Unclear && t.Message.Attachment == nil
+	return phrase.BackWords.Has(phrase.Bare(text)) || isWords && t.Settings.Model == nil
+}
+
+func (m *machine) onPick(ctx context.Context) (turn.Step, error) {
+	menu, text := m.closed.menu(), m.turn.Message.Text
+	switch picked := menu.Picked(text); {
+	case picked != nil:
+		return turn.Do{Intent: picked}, nil
+	case phrase.BackWords.Has(phrase.Bare(text)):
+		return tools.BackToList(m.turn, menu.Record)
+	}
+	return browse.SuggestFor(ctx, m.turn, menu)
 }
 
 func (m *machine) onAnswer(ctx context.Context) (turn.Step, error) {
 	q, text := m.closed, m.turn.Message.Text
-	if !q.takes(text) {
+	if a, ok := q.Is.Pending.(turn.Approval); ok && !q.takes(text) && a.Writes[0].From != nil {
+		return turn.Again{Reason: phrase.NeedYesNoOrChange.Err()}, nil
+	} else if !q.takes(text) {
 		return turn.Again{Reason: phrase.NeedYesOrNo.Err()}, nil
 	}
 	if q.state() == awaitingApproval && phrase.ReadAnswer(text) != phrase.No {
@@ -189,7 +208,9 @@ func (m *machine) do(ctx context.Context, intent turn.Intent) (turn.Step, error)
 	case turn.Find:
 		return browse.Find(ctx, t, intent)
 	case turn.Open:
-		return browse.Open(ctx, t, intent)
+		return tools.Open(ctx, t, intent, m.closed.menu())
+	case turn.Act:
+		return tools.Act(ctx, t, intent)
 	case turn.Read:
 		return browse.Read(ctx, t, intent)
 	case turn.Prompt:
@@ -267,9 +288,9 @@ func (m *machine) onOtherText(ctx context.Context) (turn.Step, error) {
 	} else if !reminder.IsZero() {
 		return t.Finish(reminder)
 	}
-	picks := m.pending.menu().Picks
-	if _, isNumber := phrase.ReadNumber(t.Message.Text); isNumber && picks != nil {
-		return t.Finish(phrase.NotOnList(len(picks)))
+	numbered := m.pending.menu().Numbered()
+	if _, isNumber := phrase.ReadNumber(t.Message.Text); isNumber && numbered > 0 {
+		return t.Finish(phrase.NotOnList(numbered))
 	}
 	return browse.Suggest(ctx, t)
 }

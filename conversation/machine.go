@@ -48,7 +48,7 @@ const (
 	lookUp         event = "a command that may only read"
 	glance         event = "/help, /status, /more or /raw"
 	cancel         event = "/cancel"
-	pick           event = "a number or name from the list"
+	pick           event = "a pick from the list"
 	answer         event = "an answer"
 	modelRequest   event = "a request to the model"
 	otherText      event = "other text"
@@ -135,7 +135,7 @@ func (m *machine) move(on event, next pending) transition {
 	if t.withdraws {
 		m.withdraw()
 	} else if t.setsAside {
-		m.setAside()
+		m.setAside(on)
 	}
 	if t.to != unchanged {
 		if t.to == working && on != writeEnds {
@@ -184,11 +184,12 @@ func (m *machine) apply(ctx context.Context, step turn.Step, err error) error {
 			m.open(m.send(s))
 			return nil
 		case turn.Offer:
-			if s.Menu.Picks != nil {
-				m.sayHowToAnswer()
-			}
-			m.move(offer, waitFor(s.Menu))
+			m.offer(s.Menu)
 			return nil
+		case turn.SetAside:
+			m.closed.Is.Pending, m.closed.AskedAt = s.Form, m.turn.Now()
+			m.push(m.closed)
+			step = s.Then
 		case turn.Continue:
 			m.item.Become(assistantItem, nil)
 			step = turn.Done{}

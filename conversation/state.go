@@ -82,7 +82,7 @@ func (p pending) takes(text string) bool {
 	case turn.Menu:
 		return is.Picked(text) != nil
 	case turn.Approval:
-		if is.WorkspaceNumber(text) > 0 {
+		if is.WorkspaceNumber(text) > 0 || is.AmendedBy(text) {
 			return true
 		}
 	}
@@ -138,7 +138,7 @@ func (b *Bot) begin(item *dispatch.Turn) (m *machine, err error) {
 	m = &machine{services: &b.services, item: item, encoded: item.State}
 	attendant := &tools.Attendant{Machine: runningCall{m}, OnCall: b.onCall, Began: b.env.Now()}
 	m.turn = turn.New(b.env, item, attendant)
-	attendant.Turn = m.turn
+	attendant.Turn, m.turn.Reply.InForm = m.turn, m.formAside
 	m.chat = &chat.Chat{Service: b.chats, Turn: m.turn}
 	m.writes = tools.Writes{
 		Turn: m.turn, Attendant: attendant, Writer: b.writer,

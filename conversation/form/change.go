@@ -1,13 +1,11 @@
 package form
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"valet/conversation/phrase"
 	"valet/internal/jsontree"
-	"valet/internal/toolschema"
 )
 
 // answer says which question a reply was for.
@@ -99,12 +97,13 @@ func exactlyOne(f *field, at path, text string) (*value, error) {
 	return readValue(f, at, text)
 }
 
-// Amends reports whether a message starts as "room=B" or "room: B" does, with an argument that the schema names.
-func Amends(schema json.RawMessage, text string) bool {
+// Amends reports whether a message would change a complete form: it is "back", or starts as "room=B" or "room: B"
+// does, with an argument that the schema names.
+func (f *Form) Amends(text string) bool {
 	if !strings.ContainsAny(text[:min(len(text), maxKey)], "=:") {
-		return false
+		return phrase.BackWords.Has(word(text))
 	}
-	root := toolschema.Load(schema, 0).Root
+	root := f.load(0).Root
 	key, _ := scanner{object: root, colons: true}.key(trim(text), true)
 	outer, _, _ := strings.Cut(key, ".")
 	_, known := root.Spelling(key)
@@ -112,19 +111,24 @@ func Amends(schema json.RawMessage, text string) bool {
 	return key != "" && (known || inside)
 }
 
-// Amend returns a form that holds the arguments with the changes that a message makes, for which Amends is true.
-// It may have questions left, such as for a time zone.
-func Amend(schema, arguments json.RawMessage, text string) (*Form, error) {
-	values, err := decodeArguments(arguments)
+// Amend makes the change of a message for which Amends is true. The form may have questions again afterwards.
+func (f *Form) Amend(text string) error {
+	s := f.load(len(text))
+	values, _ := f.open(s)
+	text, err := cleanInput(text)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if text, err = cleanInput(text); err != nil {
-		return nil, err
+	if phrase.BackWords.Has(word(text)) {
+		return f.back(values)
 	}
-	f := &Form{Schema: schema, Values: arguments}
-	if err := f.merge(f.load(len(text)).Root, values, text); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f.merge(s.Root, values, text)
+}
+
+// IsPlainValue reports whether a reply is neither quoted, nor JSON or pairs, nor a word to the form such as "skip".
+func IsPlainValue(text string) bool {
+	_, quoted := unquote(text)
+	said := word(text)
+	return text != "" && !quoted && !strings.ContainsAny(text[:1], "[{") && !strings.Contains(text, "=") &&
+		!phrase.BackWords.Has(said) && !phrase.StopWords.Has(said) && !phrase.DefaultWords.Has(said)
 }

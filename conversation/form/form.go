@@ -37,6 +37,7 @@ type Form struct {
 	Returned bool            `json:"returned,omitempty"` // It was "back" that chose Extra.
 	Wanted   []path          `json:"wanted,omitempty"`   // Optional arguments that are asked for all the same.
 	Literal  bool            `json:"literal,omitempty"`  // It was typed as JSON, so nothing is missing by oversight.
+	Single   string          `json:"single,omitempty"`   // A list of objects, of which the form holds and asks about just one.
 
 	Reads bool      `json:"reads,omitempty"` // It is for a read, where a start and an end are those of a range.
 	Now   time.Time `json:"now,omitzero"`    // When the last message was taken.
@@ -125,15 +126,38 @@ func (f *Form) Arguments() (json.RawMessage, error) {
 	} else if next.time != nil {
 		return nil, next.time.refusal()
 	}
+	f.listSingle(values)
+	s.Single = ""
 	if err := validate(s, values); err != nil {
 		return nil, err
 	}
 	return values.Encode(), nil
 }
 
-func (f *Form) load(typed int) *toolschema.Schema {
-	return toolschema.Load(f.Schema, len(f.Values)+typed)
+// AsTyped returns the arguments with a time such as "today" still in words.
+func (f *Form) AsTyped() json.RawMessage {
+	values, err := decodeArguments(f.Values)
+	if err != nil {
+		return f.Values
+	}
+	f.listSingle(values)
+	return values.Encode()
 }
+
+func (f *Form) listSingle(values *value) {
+	if one := values.Get(f.Single); one != nil && f.Single != "" {
+		values.Set(f.Single, &value{Kind: '[', Members: []*value{one}})
+	}
+}
+
+func (f *Form) load(typed int) *toolschema.Schema {
+	s := toolschema.Load(f.Schema, len(f.Values)+typed)
+	s.Single = f.Single
+	return s
+}
+
+// Field describes the argument at a path.
+func (f *Form) Field(at []string) *toolschema.Field { return fieldAt(f.load(0).Root, at) }
 
 // gap is what a form asks next: the first of these that is set.
 type gap struct {

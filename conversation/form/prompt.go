@@ -25,11 +25,16 @@ type Prompt struct {
 	WantsFile bool // A photo or file answers it, through Attach.
 
 	Path         []string // Of the argument. Nil if the question is not for an argument's value.
-	Description  string   // The server's own, as it came.
 	TakesList    bool
-	HasChoices   bool // Only the values that Text lists will do.
 	OffersExtras bool // It is the closing offer of optional arguments.
 	AboutTime    bool // It is about a date or time that was typed, or the zone that one needs.
+
+	opening, closing phrase.Text // What stands before and after the instruction.
+}
+
+// With returns Text with another instruction on how to answer.
+func (p *Prompt) With(instruction phrase.Text) phrase.Text {
+	return phrase.Lines(p.opening, instruction.Then(p.closing))
 }
 
 var yesOrNo = []choice{
@@ -73,9 +78,9 @@ func (q *question) prompt() *Prompt {
 	about := render.Quote(render.Line(q.field.Keyword("description").String(), maxDescription))
 	options, several := q.options()
 	if !q.variant {
-		p.Path, p.Description = slices.Clone(q.at), q.field.Keyword("description").String()
+		p.Path = slices.Clone(q.at)
 	}
-	p.TakesList, p.HasChoices = q.field.Takes("array"), len(options) > 0
+	p.TakesList = q.field.Takes("array")
 	byPosition := numbered(options)
 	list := listed(options, func(i int, option choice) phrase.Text {
 		title := render.Line(option.Title, maxTitle)
@@ -88,15 +93,15 @@ func (q *question) prompt() *Prompt {
 		}
 		return row
 	})
-	instruction := q.instruction(p.WantsFile)
 	if v := q.fallback(); v != nil {
-		instruction = instruction.Then(phrase.DefaultOffered(excerpt(asListed(q.field, v, options))))
+		p.closing = phrase.DefaultOffered(excerpt(asListed(q.field, v, options)))
 		p.Choices = append(p.Choices, phrase.DefaultButton)
 	} else if q.optional {
-		instruction = instruction.Then(phrase.SkipOffered)
+		p.closing = phrase.SkipOffered
 		p.Choices = append(p.Choices, phrase.SkipButton)
 	}
-	p.Text = phrase.Lines(heading(q.title()), about, list, instruction)
+	p.opening = phrase.Lines(heading(q.title()), about, list)
+	p.Text = p.With(q.instruction(p.WantsFile))
 	return p
 }
 

@@ -243,6 +243,12 @@ func IsID(typed string) Guess[bool] {
 	return guess(len(typed) >= shortestCode && strings.ContainsFunc(typed, unicode.IsDigit))
 }
 
+// IsUnique guesses whether an id is too long to be that of two records.
+func IsUnique(id string) Guess[bool] {
+	const shortestCode, shortestNumber = 6, 10
+	return guess(len(id) >= shortestNumber || len(id) >= shortestCode && strings.ContainsFunc(id, unicode.IsLetter))
+}
+
 // IsName guesses whether a value that was typed for an id is plainly a name: several words, or a capitalised one.
 func IsName(typed string) Guess[bool] {
 	letters := []rune(typed)

@@ -16,7 +16,7 @@ import (
 func noteCall(t *turn.Turn, call turn.Call, writes bool) {
 	relative := call.From != nil && call.From.Form.HasTypedTimes()
 	if relative {
-		call.Arguments = call.From.Form.Values
+		call.Arguments = call.From.Form.AsTyped()
 	}
 	if t.Reply.Results.Call = nil; writes || relative {
 		t.Reply.Results.Call = &call.Call
@@ -45,20 +45,19 @@ func Rerun(ctx context.Context, t *turn.Turn, rerun turn.Rerun) (turn.Step, erro
 	if err != nil {
 		return nil, err
 	}
-	f.Reads = tool.ReadOnly
-	return Fill(ctx, t, turn.Form{
-		Form: f, Purpose: turn.ForCall, Server: rerun.Server, Name: tool.Name,
-		Writes: !tool.ReadOnly, MustAsk: rerun.MustAsk,
-	})
+	call := callForm(rerun.Server, tool, f)
+	call.MustAsk = rerun.MustAsk
+	return Fill(ctx, t, call)
 }
 
 // Refill returns a form that holds an earlier call's arguments, with the changes that were typed.
 func Refill(tool mcpclient.Tool, rerun turn.Rerun) (*form.Form, error) {
+	f := &form.Form{Schema: tool.Schema, Values: rerun.Arguments}
 	switch {
 	case rerun.Changes == "":
-		return &form.Form{Schema: tool.Schema, Values: rerun.Arguments}, nil
-	case !strings.Contains(rerun.Changes, "=") && !form.Amends(tool.Schema, rerun.Changes):
+		return f, nil
+	case !strings.Contains(rerun.Changes, "=") && !f.Amends(rerun.Changes):
 		return nil, phrase.ChangesNeedNames(render.Name(tool.Name)).Err()
 	}
-	return form.Amend(tool.Schema, rerun.Arguments, rerun.Changes)
+	return f, f.Amend(rerun.Changes)
 }

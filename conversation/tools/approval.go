@@ -79,7 +79,7 @@ func (s Writes) ask(ctx context.Context, a turn.Approval) (turn.Step, error) {
 	}
 	var paragraphs []phrase.Text
 	for i, w := range a.Writes {
-		arguments, err := render.Arguments(w.Arguments)
+		arguments, err := render.NamedArguments(w.Arguments, namesIn(ctx, t, w))
 		if err != nil {
 			return nil, phrase.TooLargeToShow(turn.Describe(err)).Err()
 		}
@@ -111,7 +111,7 @@ func (s Writes) ask(ctx context.Context, a turn.Approval) (turn.Step, error) {
 	}
 	if undecided(a) {
 		closing, choices = phrase.ChooseWorkspace, nil
-	} else if len(a.Writes) == 1 && s.mayAlwaysAllow(ctx, a.Writes[0]) {
+	} else if w := a.Writes[0]; len(a.Writes) == 1 && (w.From == nil || w.From.Filled == nil) && s.mayAlwaysAllow(ctx, w) {
 		closing = closing.Then(phrase.AlwaysOffered)
 	} else if s.offersVouching(ctx, a.Writes) {
 		closing = closing.Then(phrase.ReadOffered(t.Servers.EvenIfGone(a.Writes[0].Server).Title))
@@ -140,6 +140,8 @@ func (s Writes) Answer(ctx context.Context, a turn.Approval, doubt phrase.Text) 
 	answer, number := phrase.ReadAnswer(t.Message.Text), a.WorkspaceNumber(t.Message.Text)
 	workspaces := a.Switchable().Account.Workspaces
 	switch {
+	case a.AmendedBy(t.Message.Text):
+		return amend(ctx, t, *first.From)
 	case answer == phrase.No:
 		t.Say(phrase.Declined)
 		return turn.Done{}, s.tell(ctx, &turn.WriteEvent{Write: first})

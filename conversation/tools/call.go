@@ -29,19 +29,36 @@ func Start(
 	if err != nil {
 		return nil, err
 	}
-	f.Reads = tool.ReadOnly || interpret.ReadsByName(tool.Name).Likely
+	call := callForm(server, tool, f)
 	if err := setClock(ctx, t, f); err != nil {
 		return nil, err
 	}
-	OfferExtras(f, guided)
-	if !f.Reads {
-		f.AskEvident(tool.Name)
+	if err := lookUpTyped(ctx, t, &call); err != nil {
+		return nil, err
 	}
-	if prompt := f.Next(); prompt != nil && !prompt.AboutTime {
+	OfferExtras(f, guided)
+	askEvident(call)
+	return begin(ctx, t, call, tool)
+}
+
+func callForm(server string, tool mcpclient.Tool, f *form.Form) turn.Form {
+	f.Reads = tool.ReadOnly || interpret.ReadsByName(tool.Name).Likely
+	return turn.Form{Form: f, Purpose: turn.ForCall, Server: server, Name: tool.Name}
+}
+
+func askEvident(call turn.Form) {
+	if !call.Form.Reads {
+		call.Form.AskEvident(call.Name)
+	}
+}
+
+// begin says which tool a form is for, if it has anything to ask.
+func begin(ctx context.Context, t *turn.Turn, call turn.Form, tool mcpclient.Tool) (turn.Step, error) {
+	if prompt := call.Form.Next(); prompt != nil && !prompt.AboutTime {
 		heading := phrase.Heading(render.Line(render.Label(tool.Name), 80))
 		t.Say(heading, render.Quote(render.Line(tool.Description, 300)))
 	}
-	return Fill(ctx, t, turn.Form{Form: f, Purpose: turn.ForCall, Server: server, Name: tool.Name, Writes: !tool.ReadOnly})
+	return Fill(ctx, t, call)
 }
 
 // Call runs a read, and proposes anything else.
@@ -56,7 +73,7 @@ func Call(ctx context.Context, t *turn.Turn, call turn.Call) (turn.Step, error) 
 	switch {
 	case writes:
 		proposal := action.Proposal{Call: call.Call, Origin: action.Typed}
-		write := turn.Write{Proposal: proposal, Idempotent: call.Idempotent}
+		write := turn.Write{Proposal: proposal, Idempotent: call.Idempotent, From: call.From}
 		return turn.Propose{Writes: []turn.Write{write}, MustAsk: call.From != nil && call.From.MustAsk}, nil
 	case err != nil:
 		t.Reply.Remember(ctx, call.Call)
@@ -64,7 +81,11 @@ func Call(ctx context.Context, t *turn.Turn, call turn.Call) (turn.Step, error) 
 	case result.Outcome == interpret.NeedsResolution:
 		return askAmbiguity(ctx, t, c, call.Call, result, phrase.NeedsToKnowMore(c.Server.Title))
 	}
-	return t.Reply.ShowRead(ctx, call.Call, result), nil
+	step := t.Reply.ShowRead(ctx, call.Call, result)
+	if held := t.Reply.Latest(); held.Single && !t.Reply.InForm() {
+		return offerActions(ctx, t, held)
+	}
+	return step, nil
 }
 
 // OfferExtras lets someone who is being led through a form, and has not typed it all, give its optional arguments too.
@@ -81,6 +102,15 @@ func Fill(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, error) {
 // Resume goes on with a form that was set aside.
 func Resume(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, error) {
 	t.Reply.Flush()
+	if name := f.Sought; name != "" {
+		f.Sought = ""
+		if q, err := asksForID(ctx, t, &f, f.Form.Next().Path); err != nil {
+			return nil, err
+		} else if q != nil {
+			step, _, err := q.choose(ctx, name, q.seen(ctx)) // What was sought is a name, which it always takes.
+			return step, err
+		}
+	}
 	t.Say(phrase.BackToForm(render.Line(render.Label(f.Name), 80)))
 	return Fill(ctx, t, f)
 }
@@ -95,7 +125,11 @@ func proceed(ctx context.Context, t *turn.Turn, f turn.Form, hint phrase.Text) (
 		if err != nil {
 			return nil, err
 		}
-		t.Say(prompt.Text, shared, hint)
+		question, err := wordQuestion(ctx, t, &f, prompt)
+		if err != nil {
+			return nil, err
+		}
+		t.Say(question, shared, hint)
 		return turn.Ask{Question: f, Choices: prompt.Choices}, nil
 	}
 	arguments, err := f.Form.Arguments()
@@ -112,6 +146,11 @@ func AnswerForm(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, erro
 		return turn.AskAgain(err)
 	}
 	file := m.Attachment
+	if file == nil && !turn.IsShared(m.Kind) {
+		if step, taken, err := answerWithRecord(ctx, t, f, m.Text); taken || err != nil {
+			return step, err
+		}
+	}
 	holdsFiles := f.Purpose == turn.ForCall || f.Purpose == turn.ForReport // Only a call can, until it leaves.
 	if spoken := file != nil && file.Voice && !f.Form.Next().WantsFile; holdsFiles && file != nil && !spoken {
 		err = attach(t, file, f.Form.AnswerWithFile)

@@ -16,12 +16,30 @@ type Pick struct {
 	Then  StoredIntent
 }
 
+// OpenRecord is the record that a Menu's tools act on.
+type OpenRecord struct {
+	Title string // Safe to show.
+	Shown int    // How many of the tools have been listed.
+	List  []Pick `json:",omitempty"` // What it was picked from.
+}
+
 // Picked returns what the entry does that text gives the number or the title of, or nil.
 func (m Menu) Picked(text string) Intent {
-	if n := phrase.Choose(text, m.Picks, func(p Pick) string { return p.Title }); n > 0 && n <= len(m.Picks) {
+	if n, isNumber := phrase.ReadNumber(text); isNumber && n > m.Numbered() {
+		return nil
+	}
+	if n := phrase.Choose(text, m.Picks, func(p Pick) string { return p.Title }); n > 0 {
 		return m.Picks[n-1].Then.Intent
 	}
 	return nil
+}
+
+// Numbered returns how many entries have been shown with a number.
+func (m Menu) Numbered() int {
+	if m.Record != nil {
+		return m.Record.Shown
+	}
+	return len(m.Picks)
 }
 
 // Entry is one line of a numbered list. Its title and description may be foreign text.

@@ -57,7 +57,10 @@ type (
 		Server  string     `json:"server"`
 		Name    string     `json:"name"` // Of the tool, prompt or template.
 
-		Writes       bool `json:"writes,omitempty"`        // By its tool's marks or name, it is no look-up.
+		Filled  []interpret.Filled `json:"filled,omitempty"`  // The values that the bot has chosen.
+		Offered []interpret.Filled `json:"offered,omitempty"` // The records that a number picks as the answer.
+		Sought  string             `json:"sought,omitempty"`  // The name that it was set aside to look up.
+
 		MustAsk      bool `json:"must_ask,omitempty"`      // No standing yes covers it.
 		OffersShared bool `json:"offers_shared,omitempty"` // A yes answers with what the user shared before.
 	}
@@ -88,6 +91,7 @@ type (
 		Next  *List // What /more continues with.
 		// Waiting is a request that met no connection, and goes on after a /connect that comes next.
 		Waiting StoredIntent `json:",omitzero"`
+		Record  *OpenRecord  `json:",omitempty"` // Set if the picks are the tools that act on it.
 	}
 
 	// Calling is committed before a write leaves. Finding it at the start of a turn means that the bot crashed.
@@ -144,8 +148,6 @@ func (q Form) Intent(arguments []byte) Intent {
 	case ForReport:
 		return Report{call}
 	}
-	filled := *q.Form
-	filled.Schema, q.Form = nil, &filled // Whatever takes it up again has the tool's own.
 	return Call{Call: call, From: &q}
 }
 
@@ -169,6 +171,7 @@ type Write struct {
 	ModelID    string  `json:"model_id,omitempty"` // The model's name for a call that it proposed.
 	Idempotent bool    `json:"idempotent,omitempty"`
 	Repeats    *Repeat `json:"repeats,omitempty"`
+	From       *Form   `json:"from,omitempty"` // What an amendment changes, if the user typed the write.
 }
 
 // Repeat is an earlier try at a write, whose outcome is unknown.
@@ -182,7 +185,12 @@ func (w Write) Intent() Intent {
 	if w.Origin == action.Model {
 		return Consult{}
 	}
-	return Call{Call: w.Call, Idempotent: w.Idempotent}
+	return Call{Call: w.Call, Idempotent: w.Idempotent, From: w.From}
+}
+
+// AmendedBy reports whether text changes the write's arguments.
+func (q Approval) AmendedBy(text string) bool {
+	return q.Writes[0].From != nil && q.Writes[0].From.Form.Amends(text)
 }
 
 // Switchable returns the first write whose server has several workspaces, or the zero Write.

@@ -12,6 +12,7 @@ import (
 	"valet/conversation/phrase"
 	"valet/conversation/record"
 	"valet/conversation/render"
+	"valet/internal/budget"
 	"valet/mcpclient"
 )
 
@@ -22,11 +23,14 @@ type Reply struct {
 	// More is the next page of a held result, if there is one.
 	More    *Page
 	Results Results
+	// InForm reports whether a form comes back after this reply, so a number will answer that and open nothing.
+	InForm func() bool
 
-	t     *Turn
-	draft channel.Text
-	kept  map[string][]byte // The small results that this turn has stored, by document.
-	shown []string          // Those that it has shown.
+	t      *Turn
+	draft  channel.Text
+	kept   map[string][]byte // The small results that this turn has stored, by document.
+	shown  []string          // Those that it has shown.
+	latest Held              // The typed call's result, if this turn has shown it, and it is small and has records.
 }
 
 // Page is a place in a held result.
@@ -78,6 +82,9 @@ func (r *Reply) ShowListing(ctx context.Context, heading phrase.Text, call actio
 	return r.show(ctx, heading, s, result, call.Arguments, &Menu{})
 }
 
+// Latest returns the records that this turn has shown of a typed call.
+func (r *Reply) Latest() Held { return r.latest }
+
 // ShowResource is ShowRead for a resource or a prompt.
 func (r *Reply) ShowResource(ctx context.Context, server, name string, result *interpret.Result) Step {
 	s := &stored{Call: action.Call{Server: server}, Name: name, First: 1}
@@ -120,6 +127,13 @@ func (r *Reply) show(
 		s.Next = r.nextPage(ctx, s.Call, list, arguments)
 	}
 	document := r.hold(ctx, s, len(list.Records) > 0 && (s.Typed || s.First > 0))
+
+	if r.InForm() {
+		menu = nil
+	}
+	if s.Typed && s.Number > 0 && len(result.Structured) <= budget.Small {
+		r.latest = Held{s.Call, list, s.Number, document}
+	}
 
 	files := render.Files(&result.Result)
 	if heading.IsZero() && body.Empty() && len(files) == 0 {

@@ -3,6 +3,7 @@ package turn
 import (
 	"valet/channel"
 	"valet/conversation/action"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/internal/config"
 	"valet/storage"
@@ -46,6 +47,12 @@ type (
 		Instead func() (Step, error)
 	}
 
+	// SetAside takes a step in the middle of a form, which comes back when that work ends.
+	SetAside struct {
+		Form Form
+		Then Step
+	}
+
 	// Continue lets the model go on in a turn of its own, so that a crash there cannot repeat a write.
 	Continue struct{}
 )
@@ -60,6 +67,7 @@ func (Offer) step()    {}
 func (Do) step()       {}
 func (SignIn) step()   {}
 func (Propose) step()  {}
+func (SetAside) step() {}
 func (Continue) step() {}
 
 // Intent is something to do, in a form that can wait in a list, a question or a sign-in.
@@ -117,6 +125,13 @@ type (
 		MustAsk bool
 	}
 
+	// Act starts a tool on the open record.
+	Act struct {
+		Server, Tool string
+		Arguments    []interpret.Filled
+		Writes       bool `json:",omitzero"`
+	}
+
 	// Read shows the resource at a template's address, with the arguments in its blanks.
 	Read struct{ action.Call }
 
@@ -155,6 +170,7 @@ func (Find) intent() string       { return "find" }
 func (Call) intent() string       { return "call" }
 func (Rerun) intent() string      { return "rerun" }
 func (Open) intent() string       { return "open" }
+func (Act) intent() string        { return "act" }
 func (Read) intent() string       { return "read" }
 func (Prompt) intent() string     { return "prompt" }
 func (Consult) intent() string    { return "consult" }
@@ -165,6 +181,6 @@ func (Report) intent() string     { return "report" }
 
 // Intents holds one of each kind.
 var Intents = []Intent{
-	Connect{}, Disconnect{}, List{}, Find{}, Call{}, Rerun{}, Open{}, Read{}, Prompt{},
+	Connect{}, Disconnect{}, List{}, Find{}, Call{}, Rerun{}, Open{}, Act{}, Read{}, Prompt{},
 	Consult{}, Schedule{}, Feedback{}, Problem{}, Report{},
 }

@@ -13,6 +13,9 @@ func (f *Field) Property(name string) *Field {
 	if len(nodes) == 0 {
 		return f.Schema.Describe(f.Keyword("additionalProperties"))
 	}
+	if f == f.Schema.Root && name != "" && name == f.Schema.Single {
+		return f.Schema.Describe(nodes...).Item()
+	}
 	return f.Schema.Describe(nodes...)
 }
 

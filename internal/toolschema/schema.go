@@ -27,6 +27,7 @@ type Schema struct {
 	left      int                            // Steps of the budget.
 	described map[*jsontree.Value]*Field     // By node.
 	limits    map[*jsontree.Value]*validator // Each for one keyword, by its value.
+	Single    string                         // A list among the arguments that is read as its one member.
 	Exact     bool                           // The input is from a program, not a keyboard.
 }
 

@@ -1,0 +1,85 @@
+package tools
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"valet/conversation/interpret"
+	"valet/conversation/turn"
+	"valet/internal/jsontree"
+	"valet/internal/loose"
+)
+
+// namesIn returns the names of the records whose ids a write has, by path as render takes it.
+func namesIn(ctx context.Context, t *turn.Turn, w turn.Write) map[string]string {
+	names := seenNames(ctx, t, w)
+	maps.Copy(names, filledNames(w))
+	return names
+}
+
+// seenNames names the ids that the user or the model gave, where a record just seen has the same one. A short id or
+// a number may be that of many records, so it gets no name.
+func seenNames(ctx context.Context, t *turn.Turn, w turn.Write) map[string]string {
+	given, keys, names := loose.AsObject(w.Arguments), map[string]string{}, map[string]string{}
+	for key, value := range given {
+		if id := loose.Text(value); interpret.NamesID(key).Likely && interpret.IsUnique(id).Likely {
+			keys[id] = key
+		}
+	}
+	if len(keys) == 0 {
+		return names
+	}
+	for _, held := range slices.Backward(t.Reply.Seen(ctx)) {
+		if held.Call.Server != w.Server || !listing(held).Agrees(given).Likely {
+			continue
+		}
+		for _, rec := range held.Records {
+			if key, ok := keys[loose.Text(rec.Fields().Get("id", "gid", "uuid"))]; ok {
+				names[key] = rec.Title()
+			}
+		}
+	}
+	return names
+}
+
+// filledNames names the ids that the bot filled in. Once the user has changed any value that the bot chose, an id may
+// be another record's, so there are none.
+func filledNames(w turn.Write) map[string]string {
+	if w.From == nil || w.From.Filled == nil {
+		return nil
+	}
+	arguments, _ := jsontree.Decode(w.Arguments, maxNamedDepth) // Without them, nothing is found.
+	names := map[string]string{}
+	for _, filled := range w.From.Filled {
+		at := find(arguments, filled, nil, filled.Path)
+		if at == nil {
+			return nil
+		}
+		if filled.Name != filled.Value {
+			names[strings.Join(at, ".")] = filled.Name
+		}
+	}
+	return names
+}
+
+const maxNamedDepth = 32
+
+// find returns where a value that was filled in stands, with its places in lists.
+func find(v *jsontree.Value, filled interpret.Filled, at, rest []string) []string {
+	for i, member := range v.Items() {
+		if found := find(member, filled, append(slices.Clip(at), strconv.Itoa(i)), rest); found != nil {
+			return found
+		}
+	}
+	switch {
+	case v == nil:
+	case len(rest) > 0:
+		return find(v.Get(rest[0]), filled, append(slices.Clip(at), rest[0]), rest[1:])
+	case v.Text == filled.Value:
+		return at
+	}
+	return nil
+}
