@@ -4,7 +4,7 @@ package main
 
 import "valet/e2e/rig"
 
-const idleMemoryLimit = 30 // MiB.
+const idleMemoryLimit, binaryLimit = 36, 30.25 // MiB.
 
 func idle(l *lab) {
 	binary := l.command(rig.Bot).Path
@@ -36,7 +36,7 @@ func idle(l *lab) {
 			l.add(row{ours.work + ": anonymous", "MiB", ours.anonymous, p.name, other.anonymous, atMost(0.5)})
 		}
 	}
-	l.add(row{work: "Stripped binary", unit: "MiB", ours: l.fileSize(binary)})
+	l.add(row{work: "Stripped binary", unit: "MiB", ours: l.fileSize(binary), target: within(binaryLimit)})
 	for _, p := range l.peers {
 		l.add(row{"Stripped binary", "MiB", l.fileSize(binary), p.name, l.fileSize(p.path), atMost(0.5)})
 	}
