@@ -87,7 +87,8 @@ func pacedCalls(l *lab) {
 		costs[0].median, costs[1].median = quantile(ours.waits, 0.5), quantile(floor.waits, 0.5) // Without the pause.
 		l.addCost(fmt.Sprintf("%d users, %s between calls", l.paced, pause), costs[0], "floor", costs[1], atMost(2))
 	}
-	l.note("In a pause caches cool and threads go to sleep. In the longer one, removing a delivered reply finds no commit to share.")
+	l.note("In a pause caches cool and threads go to sleep. " +
+		"In the longer one, removing a delivered reply finds no commit to share.")
 }
 
 func largeResults(l *lab) {

@@ -16,16 +16,15 @@ import (
 // listener is the stream on which a server says what belongs to no request: that its catalog changed
 // and, before 2026, often a call's questions too. It is open during calls and shortly after.
 type listener struct {
-	sent   chan struct{} // Closed once its request has left, or has failed to.
+	ahead  chan struct{} // Closed once the stream is open, has failed to open, or has had its head start.
 	wanted time.Time     // When a call or a listing last began. Guarded by the handshake's lock.
 }
 
-// awaitSent lets the stream's request leave before a call's, since a question that is sent before the stream opens
-// is lost. It does not wait for the server.
-func (l *listener) awaitSent(ctx context.Context) {
+// awaitHeadStart lets the stream's request reach the server before a call's, since a question that is sent before
+// the stream opens is lost. That has usually happened during the listing.
+func (l *listener) awaitHeadStart(ctx context.Context) {
 	select {
-	case <-l.sent:
-	case <-time.After(maxStreamDial):
+	case <-l.ahead:
 	case <-ctx.Done():
 	}
 }
@@ -57,9 +56,11 @@ func (o *operation) listen(ctx context.Context, h *handshake, token secret.Strin
 func startListener(memory *budget.Budget, first *exchange, p params) *listener {
 	s, h := first.session, first.handshake
 	ctx, stop := context.WithCancel(h.ctx)
-	me := &listener{sent: make(chan struct{})}
-	sent := sync.OnceFunc(func() { close(me.sent) })
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { sent() }})
+	me := &listener{ahead: make(chan struct{})}
+	ahead := sync.OnceFunc(func() { close(me.ahead) })
+	headStart := time.AfterFunc(maxStreamDial, ahead)
+	left := func(httptrace.WroteRequestInfo) { headStart.Reset(streamHeadStart) }
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteRequest: left})
 	linger := listenerIdle
 	if store := s.pool.options.Store; store != nil && store.Shared() && h.id != "" {
 		linger = sharedListenerIdle
@@ -87,23 +88,26 @@ func startListener(memory *budget.Budget, first *exchange, p params) *listener {
 		defer done()
 		var refused bool
 		contain.Logged(s.pool.options.Log, "listen to an MCP server", func() {
-			refused = keepListening(ctx, first, p)
+			refused = keepListening(ctx, first, p, ahead)
 		})
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		h.noStream = h.noStream || refused
 		leave()
-		sent()
+		ahead()
 	}()
 	return me
 }
 
 // keepListening opens the stream again if it ends during a call. It reports whether the server has none.
-func keepListening(ctx context.Context, x *exchange, p params) (refused bool) {
+func keepListening(ctx context.Context, x *exchange, p params, onOpen func()) (refused bool) {
 	for {
 		opened := false
 		x.maxSilence = maxCallTime
-		x.onStream = func() { opened = true }
+		x.onStream = func() {
+			opened = true
+			onOpen()
+		}
 		var fault *Error
 		if x.handshake.stateless() {
 			_, fault = x.call(ctx, methodListen, p)

@@ -20,7 +20,7 @@ import (
 // Options are what a Pool needs from the daemon.
 type Options struct {
 	Config  func() *config.Config // The live configuration.
-	Store   Store                 // Without one, nothing outlives the pool, and each session asks for its server's generation.
+	Store   Store                 // Without one, no session or protocol generation is remembered.
 	Version string
 	HTTP    func(adminURL string) *http.Client
 	Log     *slog.Logger

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"valet/internal/config"
+	"valet/internal/sleep"
 )
 
 type memoryStore struct {
@@ -105,6 +106,22 @@ func TestSessionOutlivesARestart(t *testing.T) {
 		equal(t, "the session that took its place", sessionOfLast(s, "find"), "session-2")
 		equal(t, "probes", s.count("server/discover"), 1)
 	})
+}
+
+func TestStreamOnlyGetsAHeadStart(t *testing.T) {
+	for answered, want := range map[time.Duration]time.Duration{time.Millisecond: time.Millisecond, time.Hour: streamHeadStart} {
+		withScripted(t, func(t *testing.T, s *scripted, r *rig) {
+			s.always(http.MethodGet, func(w http.ResponseWriter, request *http.Request, a arrival) {
+				if sleep.For(request.Context(), answered) {
+					emit(w, a, "")
+					stall(w, request, a)
+				}
+			})
+			start := time.Now()
+			r.mustCall(t, Call{Tool: "save", Elicit: answering(Answer{Action: Accept}, nil)})
+			equal(t, "wait", time.Since(start), want)
+		})
+	}
 }
 
 func TestStoredSessionIsReplacedHoweverItIsRefused(t *testing.T) {
