@@ -219,3 +219,30 @@ func TestNextPage(t *testing.T) {
 		expect(t, c.result+" "+c.parameters, string(got), c.want)
 	}
 }
+
+// FuzzRecords checks that whatever is made of a result is JSON, since it is stored and sent.
+func FuzzRecords(f *testing.F) {
+	for _, seed := range []string{
+		`{"items":[{"id":1,"name":"A","fields":[{"name":"n"}],"d":{"type":"date","date":{"start":"2031-03-04"}}}],"next":"/?page=2"}`,
+		`{"id":"a","title":{"type":"doc","content":[{"text":"x"}]},"customfield_1":"","l":[{"plain_text":"a"},[]]}`,
+		"Hi:\n```json\n[{\"a\":1}]\n```", "|id|name|\n|-|-|\n|1|[a](http://b)|", "id,a,b\n1,2,3", "- a (ID: 1, b: 2) | c: 3\n\ncursor: x",
+	} {
+		f.Add(seed)
+	}
+	schema := json.RawMessage(`{"properties":{"cursor":{"type":"string"},"page":{"type":"integer"}}}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		list := Find(resultOf("", text))
+		made := []json.RawMessage{list.NextPage(schema, json.RawMessage(`{}`)), list.About().encode()}
+		for _, r := range list.Records {
+			if r.Key() == "" || r.Digest() == "" {
+				t.Errorf("%s has no identity", r.Raw)
+			}
+			made = append(made, r.Raw, r.View().encode())
+		}
+		for _, value := range made {
+			if value != nil && !json.Valid(value) {
+				t.Errorf("%s is no JSON", value)
+			}
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"encoding/binary"
 	"fmt"
 	"regexp"
 	"strings"
@@ -130,5 +131,17 @@ func BenchmarkResult(b *testing.B) {
 				})
 			}
 		}
+	}
+}
+
+func TestAResultThatFormat1HeldStillPages(t *testing.T) {
+	records := "[" + strings.Repeat(`{"name":"Kestrel","id":"k"},`, 199) + `{"name":"Last"}]`
+	stored := binary.AppendUvarint([]byte("\x00\x05*Two*\x01"), uint64(len(records)))
+	body, err := DecodeBody(append(stored, records...))
+	if second := body.Page(1).Text.String(); err != nil || !strings.HasSuffix(second, ">    ID: k\n> 200. Last") {
+		t.Errorf("got %q, %v", second, err)
+	}
+	if first := firstPage(body); !strings.HasPrefix(first, "> Two\n> \n> 1. Kestrel\n") {
+		t.Errorf("got %.40q", first)
 	}
 }
