@@ -1,7 +1,6 @@
 package record
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -9,24 +8,53 @@ import (
 // maxKey is the length in bytes past which the words before a colon are a sentence.
 const maxKey = 30
 
-var (
-	// markers start an item, likeliest first. Without one, an item is a paragraph.
-	markers = []func() *regexp.Regexp{
-		pattern(`^#{2,4} +(\d+\. +)?`), pattern(`^\d+[.)] +`), pattern(`^[-*•] +`),
+// inlineID is an id within a line, as in "Buy milk (ID: 7)".
+var inlineID = pattern(
+	"(?i)(?:^|[ •·|,–—-]* )[(\\[]?\\**(\\w*_id|g?id)\\** ?[:=]\\** ?`?([^\\s,`)\\]]*[\\w=])`?[)\\]]?")
+
+var separators = strings.NewReplacer(" | ", " · ", " • ", " · ")
+
+// marker returns a line without the mark that starts an item, if it has that.
+type marker func(line string) (rest string, ok bool)
+
+func (m marker) starts(line string) bool {
+	_, ok := m(line)
+	return ok
+}
+
+func cutHeading(line string) (string, bool) {
+	rest, ok := strings.CutPrefix(strings.TrimLeft(line, "#"), " ")
+	rest, _ = cutNumber(rest)
+	return rest, ok && strings.HasPrefix(line, "##")
+}
+
+func cutNumber(line string) (string, bool) {
+	rest := strings.TrimLeft(line, "0123456789")
+	if rest != line && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ")) {
+		return rest[len(". "):], true
 	}
-	pairLine  = pattern(`^\s*(?:[-*•] +)?\**([^\s\d:*][^:*.,()]*?)\**:\**(?: +(.*))?$`)
-	separator = pattern(` [|•·] `)
-	// inlineID is an id within a line, as in "Buy milk (ID: 7)".
-	inlineID = pattern(
-		"(?i)(?:^|[ •·|,–—-]* )[(\\[]?\\**(\\w*_id|g?id)\\** ?[:=]\\** ?`?([^\\s,`)\\]]*[\\w=])`?[)\\]]?")
-)
+	return line, false
+}
+
+func cutBullet(line string) (string, bool) {
+	if mark, rest, _ := strings.Cut(line, " "); mark == "-" || mark == "*" || mark == "•" {
+		return rest, true
+	}
+	return line, false
+}
 
 // pair reads a line such as "- **Status**: open". The key is empty for any other.
 func pair(line string) (key, value string) {
-	if found := pairLine().FindStringSubmatch(line); found != nil && len(found[1]) <= maxKey {
-		return found[1], found[2]
+	line, _ = cutBullet(strings.TrimSpace(line))
+	key, value, found := strings.Cut(line, ":")
+	if key = strings.Trim(key, "* "); strings.HasPrefix(value, "** ") {
+		value = value[len("**"):]
 	}
-	return "", ""
+	isKey := key != "" && len(key) <= maxKey && !isNumber([]byte(key)) && !strings.ContainsAny(key, "*.,()")
+	if !found || !isKey || value != "" && value[0] != ' ' {
+		return "", ""
+	}
+	return key, strings.TrimSpace(value)
 }
 
 func isPair(line string) bool {
@@ -36,8 +64,8 @@ func isPair(line string) bool {
 
 // findItems finds a run of sections, list items or paragraphs that are alike enough to be records.
 func findItems(lines []string) span {
-	for _, marker := range markers {
-		if found := itemsAt(lines, marker()); alike(found.records) {
+	for _, mark := range []marker{cutHeading, cutNumber, cutBullet} {
+		if found := itemsAt(lines, mark); alike(found.records) {
 			return found
 		}
 	}
@@ -66,22 +94,23 @@ func alike(records []members) bool {
 }
 
 // itemsAt reads the items that a marker starts. They end at a section of another kind, or at unindented prose.
-func itemsAt(lines []string, marker *regexp.Regexp) (found span) {
-	found.start = slices.IndexFunc(lines, marker.MatchString)
+func itemsAt(lines []string, mark marker) (found span) {
+	found.start = slices.IndexFunc(lines, mark.starts)
 	if found.start < 0 {
 		return span{}
 	}
 	isSection := lines[found.start][0] == '#'
-	for found.end = found.start; found.end < len(lines) && marker.MatchString(lines[found.end]); {
+	for found.end = found.start; found.end < len(lines) && mark.starts(lines[found.end]); {
 		body := lines[found.end+1:]
-		next := slices.IndexFunc(body, marker.MatchString)
+		next := slices.IndexFunc(body, mark.starts)
 		if next >= 0 {
 			body = body[:next]
 		}
 		if !isSection || next < 0 {
 			body = untilProse(body)
 		}
-		item := readItem(marker.ReplaceAllString(lines[found.end], ""), body)
+		heading, _ := mark(lines[found.end])
+		item := readItem(heading, body)
 		if isSection && found.records != nil && !alike([]members{found.records[0], item}) {
 			break
 		}
@@ -134,7 +163,7 @@ func readItem(heading string, body []string) (item members) {
 		}
 	}
 	heading, item = item.addInline(heading)
-	if words := unstyled(markdownLink().ReplaceAllString(heading, "$1")); reference().MatchString(words) {
+	if text, _ := cutLink(heading); text == strings.ToUpper(text) && reference().MatchString(unstyled(text)) {
 		item, heading = item.addText("key", heading), ""
 	}
 	if name, _ := item.name(); heading == "" && name == "" && prose != nil {
@@ -151,10 +180,12 @@ func readItem(heading string, body []string) (item members) {
 
 // addInline adds the fields within an item's first line, and returns the rest of it.
 func (all members) addInline(line string) (string, members) {
-	if id := inlineID().FindStringSubmatch(line); id != nil {
-		line, all = strings.Replace(line, id[0], "", 1), all.addText(id[1], id[2])
+	if strings.ContainsAny(line, ":=") {
+		if id := inlineID().FindStringSubmatch(line); id != nil {
+			line, all = strings.Replace(line, id[0], "", 1), all.addText(id[1], id[2])
+		}
 	}
-	pieces := separator().Split(line, maxMembers)
+	pieces := strings.SplitN(separators.Replace(line), " · ", maxMembers)
 	if at := strings.LastIndex(pieces[0], " ("); at > 0 && strings.HasSuffix(pieces[0], ")") {
 		inside := strings.Split(pieces[0][at+len(" ("):len(pieces[0])-1], ", ")
 		if isPair(inside[0]) {

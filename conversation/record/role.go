@@ -57,7 +57,8 @@ func (m member) role() Role {
 		return Reference
 	case last == "id" && wordedID().MatchString(text):
 		return ID
-	case idWords.has(last) || first == "id" || isOpaque(text) || m.listsIDs() || m.name == "kind" && strings.Contains(text, "#"):
+	case idWords.has(last), first == "id", isOpaque(text), m.listsIDs(),
+		m.name == "kind" && strings.Contains(text, "#"):
 		return internal
 	case isAddress(text) && !apiAddress().MatchString(text):
 		return Link

@@ -62,17 +62,32 @@ var (
 
 // unstyled drops the marks of bold and code, except within a web address.
 func unstyled(markdown string) string {
+	if !strings.ContainsAny(markdown, "*`") {
+		return strings.TrimSpace(markdown)
+	}
 	return strings.TrimSpace(emphasis().ReplaceAllStringFunc(markdown, func(found string) string {
 		return strings.TrimLeft(found, "*`")
 	}))
 }
 
+// cutLink splits Markdown that is just one link. Anything else is all text.
+func cutLink(markdown string) (text, address string) {
+	if strings.HasPrefix(markdown, "[") {
+		if link := markdownLink().FindStringSubmatch(markdown); link != nil && link[0] == markdown {
+			return link[1], link[2]
+		}
+	}
+	return markdown, ""
+}
+
 // addText adds a field from Markdown. A link in it becomes the record's, since its words could hide its address.
 func (all members) addText(key, markdown string) members {
-	if link := markdownLink().FindStringSubmatch(markdown); link != nil && link[0] == markdown && all.find("url") < 0 {
-		markdown, all = link[1], append(all, newMember("url", loose.Quote(link[2])))
+	if text, address := cutLink(markdown); address != "" && all.find("url") < 0 {
+		markdown, all = text, append(all, newMember("url", loose.Quote(address)))
+	} else if strings.Contains(markdown, "](") {
+		markdown = markdownLink().ReplaceAllString(markdown, "$1 ($2)")
 	}
-	text := unstyled(markdownLink().ReplaceAllString(markdown, "$1 ($2)"))
+	text := unstyled(markdown)
 	value := loose.Quote(text)
 	if text == "true" || text == "false" {
 		value = json.RawMessage(text)
