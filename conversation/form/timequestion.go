@@ -19,6 +19,9 @@ type timeQuestion struct {
 	slot    *value // Where it stands among the values.
 	context when.Context
 
+	meant     time.Time // Once it is settled.
+	disguised bool      // The value that is sent does not show that.
+
 	lacks    lack
 	mistake  error     // Why it has to be typed again.
 	readings []string  // To choose from.

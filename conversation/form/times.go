@@ -51,10 +51,13 @@ func readTime(f *field, at path, text string, exact bool) (*value, error) {
 	}
 	readable := isMoment(words, when.Context{DayOnly: s.dayOnly()})
 	if s.evidence != declared {
+		meantAsISO := exact || strings.Contains(words, "T") && s.Time == time.RFC3339
 		switch {
 		case f.Schema.Exact, offersWord(explanation(f), words), plainNumber.MatchString(words) && !s.clockOnly():
 			return nil, nil
-		case startsAsISO.MatchString(words) && s.Epoch == 0 && (exact || strings.Contains(words, "T") && s.Time == time.RFC3339):
+		case unfence(words) != words:
+			return jsontree.NewString(unfence(words)), nil
+		case startsAsISO.MatchString(words) && s.Epoch == 0 && meantAsISO:
 			return nil, nil
 		case !readable && (exact || s.evidence == hinted || serverSyntax.MatchString(words)):
 			return nil, nil
@@ -135,35 +138,55 @@ func ReadAfresh(typed json.RawMessage, now time.Time, zone string) (json.RawMess
 	return (&Form{Values: typed, Reads: true, Now: now, Zone: zone}).Arguments()
 }
 
+// Understood says what each typed time was taken for, where the value that is sent would not show it: a count since
+// 1970, or a time that was moved to UTC.
+func (f *Form) Understood() (lines []phrase.Text) {
+	if values, err := decodeArguments(f.Values); err == nil {
+		f.eachTime(values, func(q *timeQuestion, object *value) bool {
+			settled := q.settle(f, object) == nil
+			if q.disguised {
+				lines = append(lines, phrase.TakenAs(excerpt(q.typed.Words), q.meant.Format("Mon 2 Jan 2006, 15:04 MST")))
+			}
+			return settled && len(lines) < maxNamed
+		})
+	}
+	return lines
+}
+
 // settle writes each typed time as its field wants it, and returns the question about the first that it cannot.
-func (f *Form) settle(values *value) *timeQuestion {
-	var visit func(at path, v, object *value) *timeQuestion
-	visit = func(at path, v, object *value) *timeQuestion {
+func (f *Form) settle(values *value) (open *timeQuestion) {
+	f.eachTime(values, func(q *timeQuestion, object *value) bool {
+		open = q.settle(f, object)
+		return open == nil
+	})
+	return open
+}
+
+// eachTime visits the typed times, each with the object that holds it, until visit returns false.
+// An end comes after its start, on which it may depend.
+func (f *Form) eachTime(values *value, visit func(q *timeQuestion, object *value) bool) {
+	var descend func(at path, v, object *value) bool
+	descend = func(at path, v, object *value) bool {
 		if typed, ok := asTypedTime(v); ok {
-			q := &timeQuestion{at: at, typed: typed, slot: v}
-			return q.settle(f, object)
+			return visit(&timeQuestion{at: at, typed: typed, slot: v}, object)
 		}
-		// An end may depend on its start, whichever was typed first.
 		for _, ends := range []bool{false, true} {
 			for i, member := range v.Members {
 				inner, holder := at, object
 				if v.Is('{') {
 					inner, holder = at.child(v.Keys[i]), v
 				}
-				if ends != (v.Is('{') && hasAny(inner.words(), endNames...)) {
-					continue
-				}
-				if q := visit(inner, member, holder); q != nil {
-					return q
+				isEnd := v.Is('{') && hasAny(inner.words(), endNames...)
+				if isEnd == ends && !descend(inner, member, holder) {
+					return false
 				}
 			}
 		}
-		return nil
+		return true
 	}
-	if !f.HasTypedTimes() {
-		return nil
+	if f.HasTypedTimes() {
+		descend(nil, values, values)
 	}
-	return visit(nil, values, values)
 }
 
 // settle returns nil once the slot holds the time.
@@ -192,7 +215,11 @@ func (q *timeQuestion) settle(f *Form, object *value) *timeQuestion {
 	case !m.HasClock && !dayWillDo && !t.Range && (t.Edge == noEdge || !f.Reads):
 		q.lacks, q.day = lacksClock, m.Time
 	default:
-		*q.slot = *t.write(m, zone)
+		if q.meant = m.Time; !m.HasClock && t.Edge == endEdge {
+			q.meant = m.End
+		}
+		*q.slot = *t.write(q.meant, dayWillDo, zone)
+		q.disguised = t.Epoch != 0 || t.UTC && !dayWillDo && !t.clockOnly() && q.meant.Format("Z07") != "Z"
 		return nil
 	}
 	return q
@@ -203,11 +230,7 @@ func (s *timeShape) absolute() bool {
 	return s.Epoch != 0 || s.UTC || strings.HasSuffix(s.Time, "Z07:00")
 }
 
-func (s *timeShape) write(m when.Moment, zone *time.Location) *value {
-	t := m.Time
-	if !m.HasClock && s.Edge == endEdge {
-		t = m.End
-	}
+func (s *timeShape) write(t time.Time, asDay bool, zone *time.Location) *value {
 	switch {
 	case s.Epoch != 0:
 		const perSecond = int64(time.Second)
@@ -216,7 +239,7 @@ func (s *timeShape) write(m when.Moment, zone *time.Location) *value {
 			return jsontree.NewString(count)
 		}
 		return &value{Kind: '0', Text: count}
-	case s.dayOnly() || s.Date != "" && !m.HasClock:
+	case asDay:
 		return jsontree.NewString(t.Format(s.Date))
 	case s.UTC && !s.clockOnly():
 		t = t.UTC()

@@ -75,6 +75,7 @@ func TestATimeIsWrittenAsItsFieldWantsIt(t *testing.T) {
 		{property("since", text, "ISO 8601 time"), "now-1h", `{"since":"now-1h"}`},
 		{property("since", text, "ISO 8601 time"), `"ever"`, `{"since":"ever"}`},
 		{property("since", text, "ISO 8601 time. Use 'now' for open ones."), "now", `{"since":"now"}`},
+		{property("since", text, "ISO 8601 time"), "since=`Friday`", `{"since":"Friday"}`},
 		{property("since", "integer", "Unix time"), "12", `{"since":12}`},
 		{property("due_date", text, "The date, in natural language"), "Friday 9am", `{"due_date":"Friday 9am"}`},
 		{property("date", text, "2027-01-01, or words such as 'next week'"), "Friday", `{"date":"Friday"}`},

@@ -18,8 +18,13 @@ type Calendar struct {
 	Morning, Afternoon, Evening, Night, Tonight   Words
 
 	This, Next, Last, In, Ago, FromNow, StartOf, EndOf Words
-	At, On, Of, The, And, Ordinal                      Words
+	At, On, By, Of, The, One, And, Ordinal             Words
 	From, To                                           Words // Around a range of hours.
+
+	// For what repeats.
+	Every, Other, Hourly, Daily, Weekly, Monthly, Workdays, First, Except Words
+	// MoreOfRule go on with a rule where its request should begin; BeforeTime do if a day or a time follows.
+	MoreOfRule, BeforeTime Words
 
 	// BeforeReminder is left out in "me to call Sam".
 	BeforeReminder Words
@@ -83,13 +88,30 @@ var TimeWords = Calendar{
 	StartOf: Words{"start of", "beginning of"},
 	EndOf:   Words{"end of"},
 	At:      Words{"at", "@"},
-	On:      Words{"on", "by"},
+	On:      Words{"on"},
+	By:      Words{"by"},
 	Of:      Words{"of"},
-	The:     Words{"the", "a", "an"},
+	The:     Words{"the"},
+	One:     Words{"a", "an"},
 	And:     Words{"and", "&"},
 	Ordinal: Words{"st", "nd", "rd", "th"},
 	From:    Words{"from", "between", "during"},
 	To:      Words{"-", "to", "until", "till", "through", "thru"},
+
+	Every:   Words{"every", "each"},
+	Other:   Words{"other"},
+	Hourly:  Words{"hourly"},
+	Daily:   Words{"day", "daily"},
+	Weekly:  Words{"week", "weekly"},
+	Monthly: Words{"month", "monthly"},
+	Workdays: Words{
+		"weekday", "weekdays", "workday", "workdays", "work day", "work days", "working day", "working days",
+		"business day", "business days",
+	},
+	First:      Words{"first"},
+	Except:     Words{"except", "except for", "but", "but not"},
+	MoreOfRule: Words{"except", "between", "until", "utc", "gmt"},
+	BeforeTime: Words{"at", "on", "from", "during", "to"},
 
 	BeforeReminder: Words{"me", "to"},
 }
@@ -108,6 +130,7 @@ var (
 var (
 	AtWhatTime  = say1[string]("At what time on {day}? For example 9:30 or 3pm.")
 	WhichMoment = say1[string]("Which do you mean by “{typed}”?")
+	TakenAs     = say2[string, string]("I take “{typed}” as {time}.")
 	QuoteToSend = say("To send it as it is, put it in quotes.")
 )
 

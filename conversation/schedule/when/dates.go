@@ -28,7 +28,7 @@ func dayOf(year, month, day int) time.Time {
 }
 
 func (p *momentParser) readDate() bool {
-	p.take(words.On...)
+	p.skipAny(words.On, words.By)
 	if p.span == nil && p.dates == nil {
 		if p.day == nil && p.try(p.readDistance) {
 			return true

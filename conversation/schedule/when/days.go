@@ -9,17 +9,17 @@ import (
 
 // monthly reads "month on the 1st" or "last day of the month".
 func (p *parser) monthly() bool {
-	led := p.take("month", "monthly")
-	p.skip(",", "on", "the", "day")
+	led := p.take(words.Monthly...)
+	p.skipAny(words.On, words.The, words.Daily)
 	date, found := 0, true
 	switch {
-	case p.take("last"):
+	case p.take(words.Last...):
 		date = lastDate
-	case p.take("first"):
+	case p.take(words.First...):
 		date = 1
 	default:
 		date, found = p.number()
-		found = found && (p.take("st", "nd", "rd", "th") || led && !slices.Contains([]string{"am", "pm"}, p.peek()))
+		found = found && (p.take(words.Ordinal...) || led && !words.AM.Has(p.peek()) && !words.PM.Has(p.peek()))
 	}
 	if !found {
 		if led {
@@ -27,10 +27,10 @@ func (p *parser) monthly() bool {
 		}
 		return led
 	}
-	if len(p.days()) > 0 && p.words[p.at-1] != "day" || p.take("and") {
+	if len(p.days()) > 0 && !words.Daily.Has(p.words[p.at-1]) || p.take(words.And...) {
 		return p.reject() // "First Monday", "1st and 15th".
 	}
-	p.try(func() bool { p.skip("of", "the", "each", "every"); return p.take("month") })
+	p.try(func() bool { p.skipAny(words.Of, words.The, words.Every); return p.take(words.Monthly...) })
 	p.rule.Date = date
 	if date < 1 || date > lastDate {
 		p.fail(phrase.NoSuchDate(date))
@@ -39,8 +39,8 @@ func (p *parser) monthly() bool {
 }
 
 func (p *parser) weekly() bool {
-	led := p.take("week", "weekly")
-	p.skip(",", "on", "every")
+	led := p.take(words.Weekly...)
+	p.skipAny(words.On, words.Every)
 	days := p.days()
 	if led && len(days) == 0 {
 		p.fail(phrase.WeekdayMissing)
@@ -50,8 +50,8 @@ func (p *parser) weekly() bool {
 	}
 	var except []time.Weekday
 	p.try(func() bool {
-		if p.skip(","); p.take("except", "but") {
-			p.skip("on", "for", "not")
+		if p.skip(","); p.take(words.Except...) {
+			p.skip(words.On...)
 			except = p.days()
 		}
 		return len(except) > 0
@@ -73,15 +73,14 @@ func (p *parser) weekly() bool {
 func (p *parser) days() (days []time.Weekday) {
 	item := func() bool {
 		if len(days) > 0 {
-			p.skip(",", "and", "&", "/", "+")
+			p.skipAny(words.And, phrase.Words{"/", "+"})
 		}
 		switch {
-		case p.take("weekday", "weekdays", "workday", "workdays"),
-			p.try(func() bool { return p.take("work", "working", "business") && p.take("day", "days") }):
+		case p.take(words.Workdays...):
 			days = append(days, weekdays()...)
-		case p.take("weekend", "weekends"):
+		case p.take(words.Weekend...):
 			days = append(days, time.Saturday, time.Sunday)
-		case len(days) == 0 && p.take("day", "daily"):
+		case len(days) == 0 && p.take(words.Daily...):
 			days = append(weekdays(), time.Saturday, time.Sunday)
 		default:
 			first, found := p.weekday()
@@ -90,7 +89,7 @@ func (p *parser) days() (days []time.Weekday) {
 			}
 			last := first
 			p.try(func() bool {
-				if !p.take("-", "to", "through", "thru") {
+				if !p.take(words.To...) {
 					return false
 				}
 				day, found := p.weekday()

@@ -57,7 +57,7 @@ func addMonths(day time.Time, months int) time.Time {
 // amounts reads "2 hours", "an hour and a half" or "1 day 6h".
 func (r *reader) amounts(d *distance) (found bool) {
 	for r.try(func() bool {
-		if found && !r.take(words.And...) && words.The.Has(r.peek()) {
+		if found && !r.take(words.And...) && words.One.Has(r.peek()) {
 			return false // "In 10 minutes a second look".
 		}
 		return r.amount(d)
@@ -111,7 +111,7 @@ func (r *reader) count() (float64, bool) {
 		return float64(n), n <= maxCount
 	} else if r.take(words.Half...) {
 		return 0.5, true
-	} else if r.take(words.The...) {
+	} else if r.take(words.One...) {
 		return 1, true
 	}
 	word := r.peek()

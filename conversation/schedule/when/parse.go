@@ -21,7 +21,7 @@ type parser struct {
 // The error is a phrase.Refusal.
 func Parse(text string) (rule Rule, request string, err error) {
 	p := parser{reader: newReader(text)}
-	p.take("every", "each")
+	p.take(words.Every...)
 	if !p.try(p.interval) {
 		p.calendar()
 	}
@@ -42,7 +42,7 @@ func Parse(text string) (rule Rule, request string, err error) {
 // it was typed. If the text does not say, the Rule is zero. The error is a phrase.Refusal.
 func CutInterval(text string) (rule Rule, rest string, err error) {
 	p := parser{reader: newReader(text)}
-	if !p.try(func() bool { p.take("every", "each"); return p.interval() }) {
+	if !p.try(func() bool { p.take(words.Every...); return p.interval() }) {
 		return Rule{}, p.rest(), nil
 	}
 	return p.rule, p.rest(), p.mistake
@@ -54,16 +54,16 @@ func (p *parser) fail(mistake phrase.Text) { p.mistake = cmp.Or(p.mistake, mista
 // qualifier finds more of a rule where the request should begin.
 // To ignore it would run the request at other times than meant.
 func (p *parser) qualifier() bool {
-	if p.take("except", "between", "until", "utc", "gmt") {
+	if p.take(words.MoreOfRule...) {
 		return true
 	}
 	if p.take("-") {
 		return strings.Contains(p.peek(), ":") && isDigit(p.peek()[0])
 	}
-	if !p.take("at", "on", "from", "during", "to") {
+	if !p.take(words.BeforeTime...) {
 		return false
 	}
-	p.skip("the", ":")
+	p.skipAny(words.The, phrase.Words{":"})
 	return p.peek() != "" && isDigit(p.peek()[0]) || len(p.days()) > 0
 }
 
@@ -71,29 +71,28 @@ func (p *parser) interval() bool {
 	count, counted := p.number()
 	switch {
 	case counted:
-	case p.take("other"):
+	case p.take(words.Other...):
 		count = 2
-	case p.take("half"):
-		p.skip("an", "-")
+	case p.take(words.Half...):
 		p.rule.Minutes = 30
-		return p.take("hour") || p.reject()
-	case p.try(func() bool { p.at++; return p.take("hours", "hrs", "minutes") }):
+		return p.take(words.Hours...) || p.reject()
+	case p.try(p.fraction):
 		p.fail(phrase.IntervalNotWhole)
 		return true
 	default:
 		count = 1
 	}
 	switch {
-	case p.take("hour", "hours", "hourly", "hr", "hrs", "h"):
+	case p.take(words.Hours...), p.take(words.Hourly...):
 		p.rule.Minutes = count * 60
-	case p.take("minute", "minutes", "min", "mins", "m"):
+	case p.take(words.Minutes...):
 		p.rule.Minutes = count
-	case p.take("second", "seconds", "sec", "secs", "s"):
+	case p.take(words.Seconds...):
 		p.rule.Minutes = count / 60
 		if !counted && len(p.days()) > 0 {
 			return p.reject() // "Second Tuesday".
 		}
-	case count != 1 && (p.take("day", "days", "week", "weeks", "month", "months") || !counted):
+	case count != 1 && (p.takeAny([]phrase.Words{words.Day, words.Week, words.Month}) >= 0 || !counted):
 		return p.reject()
 	default:
 		return false
@@ -106,6 +105,12 @@ func (p *parser) interval() bool {
 	return true
 }
 
+// fraction finds "1.5 hours" or "few minutes", but not the time in "8:30 h".
+func (p *parser) fraction() bool {
+	p.at++
+	return len(p.peek()) > 1 && p.takeAny([]phrase.Words{words.Hours, words.Minutes}) >= 0
+}
+
 func (p *parser) reject() bool {
 	p.fail(phrase.CannotRepeatSo)
 	return true
@@ -116,11 +121,11 @@ func (p *parser) calendar() {
 	dated := p.try(p.monthly) || p.try(p.weekly)
 	p.part = p.dayPart()
 	timed := p.try(p.clock)
-	for timed && p.try(func() bool { return p.take(",", "and", "&") && p.clock() }) {
+	for timed && p.try(func() bool { return (p.take(",") || p.take(words.And...)) && p.clock() }) {
 		slices.Sort(p.rule.At)
 	}
 	if timed && !dated {
-		dated = p.peek() == "on" && p.try(p.monthly) || p.try(p.weekly)
+		dated = words.On.Has(p.peek()) && p.try(p.monthly) || p.try(p.weekly)
 	}
 	switch {
 	case !timed && !dated && p.part == anyPart:

@@ -90,6 +90,13 @@ func (r *reader) skip(entries ...string) {
 	}
 }
 
+// skipAny skips commas, and words with any of these meanings.
+func (r *reader) skipAny(meanings ...phrase.Words) {
+	for more := true; more; {
+		more = r.take(",") || r.takeAny(meanings) >= 0
+	}
+}
+
 // skipPunctuation skips "" too, which is what is left of a full stop.
 func (r *reader) skipPunctuation() { r.skip(",", "", "!", "·") }
 
