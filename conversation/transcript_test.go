@@ -113,6 +113,10 @@ func (p *player) dress(m channel.Message, how string) channel.Message {
 			m.SentAt = p.now().Add(-p.duration(value))
 		case "file", "voice":
 			m.Attachment = &channel.Attachment{MIME: value, Voice: key == "voice", Size: 5, Ref: []byte("bytes")}
+		case "contact": // The text is its vCard.
+			m.Kind, m.Card = channel.Contact, &channel.Card{}
+			m.Card.AddContact(value, m.Text)
+			m.Text = ""
 		case "reaction", "button":
 			if m.Kind, m.Question = channel.Kind(key), value; value == "" {
 				m.Question = p.lastQuestion(m.From)

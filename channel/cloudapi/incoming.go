@@ -161,7 +161,8 @@ func (in incoming) said(sender contact) (channel.Message, bool) {
 	case in.Type == "location":
 		latitude, _ := in.Location.Latitude.Float64() // A json.Number is one, or absent.
 		longitude, _ := in.Location.Longitude.Float64()
-		said.Kind, said.Card = channel.Location, channel.Place(in.Location.Name, in.Location.Address, latitude, longitude)
+		said.Kind = channel.Location
+		said.Card = channel.Place(in.Location.Name, in.Location.Address, latitude, longitude)
 	case said.Text == "" && said.Attachment == nil:
 		said.Kind = channel.Unsupported
 	case in.Context.Forwarded || in.Context.OftenForwarded:

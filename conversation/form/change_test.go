@@ -62,6 +62,7 @@ func TestTheOptionalArgumentThatAWriteNeedsIsAskedFor(t *testing.T) {
 	schema := []byte(`{"required":["ticket_id"],"properties":{"ticket_id":{},"reason":{},"state":{},"body":{}}}`)
 	for _, c := range []struct{ tool, typed, want string }{
 		{"add_ticket_comment", "ticket_id=1", "Body (optional)"},
+		{"comment_on_ticket", "ticket_id=1", "Body (optional)"},
 		{"updateTicketState", "ticket_id=1", "State (optional)"},
 		{"update_ticket", "ticket_id=1", "Anything else?"},
 		{"delete_comment", "ticket_id=1", ""},

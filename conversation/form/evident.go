@@ -60,7 +60,8 @@ func evident(tool, optional []string, needsText bool) string {
 			return name
 		}
 	}
-	if needsText || !hasAny(tool, remarkNames...) || !changes && !hasAny(tool, addingVerbs...) {
+	adds := hasAny(tool, addingVerbs...) || hasAny(tool, "on") || tool[0] == "comment"
+	if needsText || !hasAny(tool, remarkNames...) || !changes && !adds {
 		return ""
 	}
 	for _, text := range remarkTexts {

@@ -66,6 +66,10 @@ func (f *Form) merge(root *field, values *value, text string) error {
 		if err := unlessSpent(root.Schema, err); err != nil {
 			return err
 		}
+		if typed, ok := asTypedTime(v); ok {
+			typed.Was = excerpt(values.At(at).String())
+			v = typed.value()
+		}
 		values.Put(at, v)
 		answered = append(answered, answer{At: at})
 	}

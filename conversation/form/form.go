@@ -37,7 +37,7 @@ type Form struct {
 	Returned bool            `json:"returned,omitempty"` // It was "back" that chose Extra.
 	Wanted   []path          `json:"wanted,omitempty"`   // Optional arguments that are asked for all the same.
 	Literal  bool            `json:"literal,omitempty"`  // It was typed as JSON, so nothing is missing by oversight.
-	Single   string          `json:"single,omitempty"`   // A list of objects, of which the form holds and asks about just one.
+	Single   string          `json:"single,omitempty"`   // A list of objects, of which it holds and asks about one.
 
 	Reads bool      `json:"reads,omitempty"` // It is for a read, where a start and an end are those of a range.
 	Now   time.Time `json:"now,omitzero"`    // When the last message was taken.

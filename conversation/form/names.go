@@ -38,13 +38,19 @@ func (p path) endsIn(words []string) bool {
 var (
 	dateNames      = []string{"date", "dates", "deadline", "birthday", "birthdate", "dob"}
 	momentNames    = []string{"datetime", "at"}
-	vagueTimeNames = []string{"time", "times", "timestamp", "ts", "day", "on", "due", "when", "expires", "expiry", "expiration"}
-	timeUnitNames  = []string{"ms", "millis", "utc", "iso", "unix", "epoch", "local", "value", "str", "string"}
+	vagueTimeNames = []string{
+		"time", "times", "timestamp", "ts", "day", "on", "due", "when", "expires", "expiry", "expiration",
+	}
+	timeUnitNames = []string{"ms", "millis", "utc", "iso", "unix", "epoch", "local", "value", "str", "string"}
 	// startNames has "before", since what is before a day is before its start.
-	startNames = []string{"start", "starts", "begin", "from", "since", "after", "min", "oldest", "gte", "gt", "before", "lt"}
+	startNames = []string{
+		"start", "starts", "begin", "from", "since", "after", "min", "oldest", "gte", "gt", "before", "lt",
+	}
 	endNames   = []string{"end", "ends", "to", "until", "till", "through", "max", "latest", "lte"}
-	boundNames = []string{"since", "after", "before", "min", "max", "oldest", "latest", "gte", "gt", "lt", "lte", "range"}
-	pastNames  = []string{
+	boundNames = []string{
+		"since", "after", "before", "min", "max", "oldest", "latest", "gte", "gt", "lt", "lte", "range",
+	}
+	pastNames = []string{
 		"since", "oldest", "created", "updated", "modified", "completed", "closed", "published", "edited", "received",
 	}
 	futureNames = []string{"due", "deadline", "expires", "expiry", "expiration", "remind", "reminder", "scheduled"}

@@ -19,6 +19,7 @@ import (
 // that takes the clock, and perhaps a question.
 type typedTime struct {
 	Words string `json:"words"`
+	Was   string `json:"was,omitempty"` // The value that it replaces, whose day a time alone keeps.
 	timeShape
 }
 
@@ -68,7 +69,7 @@ func readTime(f *field, at path, text string, exact bool) (*value, error) {
 	if _, err := when.Read(words, when.Context{DayOnly: s.dayOnly()}); !readable || errors.Is(err, when.ErrImpossible) {
 		return nil, wrongKind(at, text, s.kind())
 	}
-	return typedTime{words, *s}.value(), nil
+	return typedTime{Words: words, timeShape: *s}.value(), nil
 }
 
 // rejoinTimes undoes the cut of a list at the commas in "March 4, 2031, 15:00".
@@ -100,7 +101,7 @@ func (s *timeShape) wrote(text string) bool {
 	return s.Time == time.TimeOnly && timeOfDay.MatchString(text)
 }
 
-// offersWord reports whether a description offers a word of the server's own, as in "Use 'now' to …" or "a date or null".
+// offersWord reports whether a description offers a word of its own, as in "Use 'now' to …" or "a date or null".
 func offersWord(description, word string) bool {
 	for _, quote := range []string{`'`, `"`, "`"} {
 		if strings.Contains(description, quote+word+quote) {
@@ -145,7 +146,8 @@ func (f *Form) Understood() (lines []phrase.Text) {
 		f.eachTime(values, func(q *timeQuestion, object *value) bool {
 			settled := q.settle(f, object) == nil
 			if q.disguised {
-				lines = append(lines, phrase.TakenAs(excerpt(q.typed.Words), q.meant.Format("Mon 2 Jan 2006, 15:04 MST")))
+				meant := q.meant.Format("Mon 2 Jan 2006, 15:04 MST")
+				lines = append(lines, phrase.TimeTakenAs(excerpt(q.typed.Words), meant))
 			}
 			return settled && len(lines) < maxNamed
 		})
@@ -198,6 +200,11 @@ func (q *timeQuestion) settle(f *Form, object *value) *timeQuestion {
 		q.context.After = startIn(object, zone)
 	}
 	m, err := when.Read(t.Words, q.context)
+	if was := timeIn(t.Was, zone); !was.IsZero() && q.context.After.IsZero() && !m.HasDate && !namesDay(err, q.context) {
+		year, month, day := was.In(zone).Date()
+		q.context.After = time.Date(year, month, day, 0, 0, 0, 0, zone)
+		m, err = when.Read(t.Words, q.context)
+	}
 	dayWillDo := t.Date != "" && (!m.HasClock || t.dayOnly())
 	zoneless := t.clockOnly() && !m.HasDate || dayWillDo && m.FixedDate || m.Universal && !t.dayOnly() && t.absolute()
 	ambiguous, isAmbiguous := errors.AsType[*when.AmbiguousError](err)
@@ -274,15 +281,33 @@ func startIn(object *value, zone *time.Location) time.Time {
 			continue
 		}
 		for v := range object.Members[i].All {
-			if count, err := strconv.ParseInt(v.Text, 10, 64); err == nil && len(v.Text) >= 10 {
-				for ; count > 1e11; count /= 1000 { // It is in a smaller unit than seconds.
-				}
-				return time.Unix(count, 0)
-			}
-			if m, err := when.Read(v.Text, when.Context{Now: time.Time{}.In(zone)}); err == nil && m.FixedDate {
-				return m.Time
+			if start := timeIn(v.Text, zone); !start.IsZero() {
+				return start
 			}
 		}
 	}
 	return time.Time{}
+}
+
+// timeIn returns the time that a settled value holds, or the zero time.
+func timeIn(text string, zone *time.Location) time.Time {
+	if count, err := strconv.ParseInt(text, 10, 64); err == nil && count >= 1e9 {
+		for count > 1e11 { // It is in a smaller unit than seconds.
+			count /= 1000
+		}
+		return time.Unix(count, 0)
+	}
+	if m, err := when.Read(text, when.Context{Now: time.Time{}.In(zone)}); err == nil && m.FixedDate {
+		return m.Time
+	}
+	return time.Time{}
+}
+
+// namesDay reports whether words that met an error name a day, or may.
+func namesDay(err error, c when.Context) bool {
+	if ambiguous, ok := errors.AsType[*when.AmbiguousError](err); ok {
+		m, _ := when.Read(ambiguous.Readings[0], c) // It was written to be read.
+		return m.HasDate
+	}
+	return err != nil
 }

@@ -128,6 +128,22 @@ func TestWhatATimeLacksIsAskedFor(t *testing.T) {
 	}
 }
 
+func TestATimeAloneKeepsTheDayThatItAmends(t *testing.T) {
+	for typed, want := range map[string]string{
+		"at=9am":        "2027-03-05T09:00:00+09:00",
+		"at=9":          "2027-03-05T21:00:00+09:00",
+		"at=Friday 9am": "2027-01-08T09:00:00+09:00",
+	} {
+		f := parsed(t, deal, "note=A investor=B at=2027-03-04T20:00:00Z")
+		if err := f.Amend(typed); err != nil {
+			t.Fatal(err)
+		}
+		if got := talk(f, "Tokyo", "2"); !strings.Contains(got, want) {
+			t.Errorf("%s gave %s", typed, got)
+		}
+	}
+}
+
 func TestAReadTakesADayForTheEndsOfItsRangeAndReadsItAfresh(t *testing.T) {
 	f := parsed(t, []byte(`{"properties":{"start":{"format":"date-time"},"end":{"format":"date-time"}}}`), "start=today end=today")
 

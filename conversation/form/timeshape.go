@@ -81,8 +81,10 @@ var epochUnits = map[string]time.Duration{
 	"nano": time.Nanosecond, "micro": time.Microsecond, "milli": time.Millisecond, "ms": time.Millisecond,
 }
 
-var templateLayouts = strings.NewReplacer("YYYY", "2006", "HH:MM", "15:04", "HH:MI", "15:04", "HHMM", "1504",
-	"MM", "01", "DD", "02", ".SSSSSS", ".000000", ".SSS", ".000", ".FFFFFF", ".000000", ".FFF", ".000", "SS", "05", "'", "")
+var templateLayouts = strings.NewReplacer(
+	"YYYY", "2006", "HH:MM", "15:04", "HH:MI", "15:04", "HHMM", "1504", "MM", "01", "DD", "02",
+	".SSSSSS", ".000000", ".SSS", ".000", ".FFFFFF", ".000000", ".FFF", ".000", "SS", "05", "'", "",
+)
 
 // timeShapeOf returns nil for a field that takes no time, or whose server reads people's own words for one.
 func timeShapeOf(f *field, at path) *timeShape {
@@ -148,7 +150,9 @@ func guessedShape(f *field, at path, about string) *timeShape {
 	}
 	s := describedShape(f, name, about)
 	switch {
-	case f.TakesText() && saysWords().MatchString(about), saysLength().MatchString(about) && !saysDate().MatchString(about):
+	case f.TakesText() && saysWords().MatchString(about):
+		return nil
+	case saysLength().MatchString(about) && !saysDate().MatchString(about):
 		return nil
 	case s != nil && !f.TakesText():
 		s.evidence = declared

@@ -76,9 +76,9 @@ var (
 var (
 	NoEdits     = say("I don't act on edits. Send it as a new message.")
 	NoForwards  = say("I don't act on forwarded messages. Write what you want in a message of your own.")
-	NoContacts  = say("I can't use contact cards. Type the details instead.")
+	NoContacts  = say("I do nothing with a contact by itself.")
 	NoStickers  = say("I can't use a sticker. Please write instead.")
-	NoLocations = say("I can't use a location. Please write instead.")
+	NoLocations = say("I do nothing with a location by itself.")
 	NoSuchKind  = say("I can't use that kind of message. Please write instead.")
 	TooLate     = say1[Text]("Your message{text} reached me more than an hour late, so I did not act on it. " +
 		"Send it again if you still want it.")

@@ -130,7 +130,7 @@ var (
 var (
 	AtWhatTime  = say1[string]("At what time on {day}? For example 9:30 or 3pm.")
 	WhichMoment = say1[string]("Which do you mean by “{typed}”?")
-	TakenAs     = say2[string, string]("I take “{typed}” as {time}.")
+	TimeTakenAs = say2[string, string]("I take “{typed}” as {time}.")
 	QuoteToSend = say("To send it as it is, put it in quotes.")
 )
 

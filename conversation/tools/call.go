@@ -22,7 +22,11 @@ import (
 func Start(
 	ctx context.Context, t *turn.Turn, server string, tool mcpclient.Tool, typed string, guided bool,
 ) (turn.Step, error) {
-	f, err := form.Parse(tool.Schema, typed)
+	f, err := form.Draft(tool.Schema, typed)
+	if f != nil && err != nil { // The form asks again for what was wrong.
+		t.Say(turn.Describe(err))
+		err = nil
+	}
 	if err == nil && t.Message.Attachment != nil {
 		err = attach(t, t.Message.Attachment, f.Attach)
 	}
@@ -120,6 +124,7 @@ func proceed(ctx context.Context, t *turn.Turn, f turn.Form, hint phrase.Text) (
 	if err := setClock(ctx, t, f.Form); err != nil {
 		return nil, err
 	}
+	t.Say(phrase.Rows(f.Form.Understood()))
 	if prompt := f.Form.Next(); prompt != nil {
 		shared, err := offerShared(ctx, t, &f, prompt)
 		if err != nil {
@@ -175,8 +180,11 @@ func attach(t *turn.Turn, file *channel.Attachment, place func(placeholder strin
 	return place(placeholder, *file)
 }
 
-// enter answers a form with the words of a message, a voice note or a text file.
+// enter answers a form with the words of a message, a voice note or a text file, or with a contact or a location.
 func enter(ctx context.Context, t *turn.Turn, f *form.Form, m channel.Message) (err error) {
+	if m.Card != nil {
+		return f.AnswerWithCard(*m.Card)
+	}
 	words := m.Text
 	if file := m.Attachment; file != nil && file.Voice {
 		words, err = t.Files.Transcribe(ctx, file)

@@ -68,7 +68,7 @@ func (r *reader) amounts(d *distance) (found bool) {
 }
 
 func (r *reader) amount(d *distance) bool {
-	if hours, minutes, joined := strings.Cut(r.peek(), "h"); joined && isNumber(hours, 1, 3) && isNumber(minutes, 1, 2) {
+	if hours, minutes, _ := strings.Cut(r.peek(), "h"); isNumber(hours, 1, 3) && isNumber(minutes, 1, 2) {
 		elapsed, _ := time.ParseDuration(r.peek() + "m") // Both parts are numbers.
 		d.elapsed += elapsed
 		r.at++

@@ -243,7 +243,8 @@ func (p *momentParser) readings() (all []Moment, err error) {
 				continue
 			}
 			m := Moment{HasDate: p.hasDate(), HasClock: p.time != nil, FixedDate: named.year != 0}
-			m.Time, m.End = instant(days.first.Add(at), zone), instant(days.last.AddDate(0, 0, 1), zone).Add(-time.Second)
+			m.Time = instant(days.first.Add(at), zone)
+			m.End = instant(days.last.AddDate(0, 0, 1), zone).Add(-time.Second)
 			m.Universal, m.words = m.FixedDate && p.zone != nil, p.spell(m)
 			all = append(all, m)
 		}
