@@ -14,6 +14,7 @@ import (
 	"valet/conversation/dispatch"
 	"valet/conversation/phrase"
 	"valet/internal/config"
+	"valet/internal/locale"
 	"valet/mcpclient"
 	"valet/oauthflow"
 	"valet/storage"
@@ -25,6 +26,7 @@ type Turn struct {
 	Message  channel.Message // Empty unless the item is a message.
 	Settings *config.Config  // One configuration for the whole turn, whatever is reloaded meanwhile.
 	Rights   access.Rights   // The user's, under Settings.
+	Language locale.Language // In which the user is answered.
 	Now      func() time.Time
 
 	Reply   Reply
