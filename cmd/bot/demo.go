@@ -17,8 +17,10 @@ import (
 const demoIntroduction = `This is the real bot, talking to a fictional CRM that runs on this machine. Nothing is kept.
 Try these in turn, and leave with Ctrl-D:
   /connect
+  /call search_investors query=climate
+  1
+  add a note
   /tools
-  /call add_note investor=Kestrel note="Met on Friday"
 
 `
 

@@ -9,7 +9,6 @@ import (
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/turn"
-	"valet/internal/config"
 	"valet/internal/nearest"
 )
 
@@ -76,32 +75,6 @@ func Suggest(ctx context.Context, t *turn.Turn) (turn.Step, error) {
 	}
 	return t.Offer(heading, found, turn.Menu{})
 }
-
-// SuggestFor starts the tool of an open record that a few words mean, unless they name another tool.
-func SuggestFor(ctx context.Context, t *turn.Turn, menu turn.Menu) (turn.Step, error) {
-	server, err := t.Servers.Get(menu.Picks[0].Then.Intent.(turn.Act).Server)
-	if err != nil {
-		return nil, err
-	}
-	tools, err := catalogs(ctx, t, []*config.Server{server}, turn.Tools).entries(t, turn.Tools)
-	if err != nil {
-		return nil, err
-	}
-	found := nearest.Rank(tools, t.Message.Text, searchable)
-	var best turn.Intent
-	for _, pick := range menu.Picks { // Of those that fit about as well as any, the likeliest for the record.
-		i := slices.IndexFunc(found, func(m nearest.Match[turn.Entry]) bool { return m.Item.Title == pick.Title })
-		if best == nil && i >= 0 && found[i].Score >= found[0].Score*closeEnough {
-			best = pick.Then.Intent
-		}
-	}
-	if best == nil {
-		return Suggest(ctx, t)
-	}
-	return turn.Do{Intent: best}, nil
-}
-
-const closeEnough = 0.75
 
 // Servers lists the servers.
 func Servers(ctx context.Context, t *turn.Turn, _ string) (turn.Step, error) {
