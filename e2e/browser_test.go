@@ -57,7 +57,10 @@ func TestChromiumThroughTheDemo(t *testing.T) {
 	photograph(browser, t, "copied")
 
 	me.ask(servers.Clipboard(browser, t), "Connected", "as Alice, for Heron Labs")
-	me.ask(`/call add_note investor=Kestrel note="Met on Friday"`, "Reply yes or no")
+	me.ask("/call search_investors query=climate", "1. Marlin Ventures")
+	me.ask("1", "1. Add note")
+	me.ask("add a note", "What to remember")
+	me.ask("Met on Friday", "investor: Marlin Ventures", "Reply yes or no")
 	me.ask("yes", "Add note: done", "I read it back", "Met on Friday")
 }
 

@@ -133,7 +133,10 @@ func demo(t *testing.T, cmd *exec.Cmd) {
 		t.Fatal(err)
 	}
 	say(response, "Connected")
-	say(`/call add_note investor=Kestrel note="Met on Friday"`, `(?i)\byes\b`)
+	say("/call search_investors query=climate", "number to open")
+	say("1", "say what to do")
+	say("add a note", "Type your answer")
+	say("Met on Friday", `(?i)\byes\b`)
 	say("yes", "Met on Friday") // Read back from the server.
 	if err := keyboard.Close(); err != nil {
 		t.Error(err)
