@@ -168,8 +168,11 @@ func (l lister) summary(view record.View) (title string, facts []string) {
 }
 
 // repeats reports whether a field's text is among the facts already, as when one person wrote and edited a record.
+// A short one may be so by chance.
 func repeats(facts []string, field record.Field) bool {
-	return slices.Contains(facts, loose.String(field.Value))
+	const short = 3
+	text := loose.String(field.Value)
+	return len(text) > short && slices.Contains(facts, text)
 }
 
 // rank orders fields by role. It puts a status before a priority, and a start or a due date before any other.

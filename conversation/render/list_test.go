@@ -31,6 +31,8 @@ func TestAListShowsWhatTellsItsRecordsApart(t *testing.T) {
 			Firms:
 			2. Birch
 			   Met in May`,
+		`[{"name":"Row","tags":"a","grade":"a","author":"Ana Ito","editor":"Ana Ito"}]`: `
+			1. Row · Ana Ito · a · Grade: a`,
 		`[{"id":7,"name":"Sam"},{"id":8,"name":"Sam"}]`: `
 			1. Sam · ID: 7
 			2. Sam · ID: 8`,
