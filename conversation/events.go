@@ -320,7 +320,12 @@ func (m *machine) onSignInResponse(ctx context.Context) (turn.Step, error) {
 }
 
 func (m *machine) onScheduleDue(ctx context.Context) (turn.Step, error) {
-	return turn.Done{}, m.schedules.Run(ctx, m.turn, m.item.Item)
+	found := &m.turn.Reply.News
+	found.MayOffer = m.state == idle || m.pending.menu().IsNews
+	if err := m.schedules.Run(ctx, m.turn, m.item.Item); err != nil || found.Menu == nil {
+		return turn.Done{}, err
+	}
+	return turn.Offer{Menu: *found.Menu}, nil
 }
 
 func (m *machine) onCrash(ctx context.Context) (turn.Step, error) {

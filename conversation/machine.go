@@ -46,7 +46,7 @@ type event string
 const (
 	command        event = "a command"
 	lookUp         event = "a command that may only read"
-	glance         event = "/help, /status, /more or /raw"
+	glance         event = "/help, /status, /more, /raw or /save"
 	cancel         event = "/cancel"
 	pick           event = "a pick from the list"
 	answer         event = "an answer"

@@ -170,3 +170,15 @@ func TestAProposedScheduleWaitsForAYes(t *testing.T) {
 	b.expect(b.after(cards(), "! wait 11m\nalice> yes"), "10 minutes old", "09:30", "-I'll remind")
 	b.expect(b.after(cards(), "alice> yes\n! stay 19m"), "⏰", "evil[.]test/?q=12")
 }
+
+func TestAWatchsNewsCanBeOpenedButTakesNoListsNumbers(t *testing.T) {
+	b := newBoard(t, "")
+	b.after(cards(), "alice> /watch /call list_cards")
+	b.expect(b.after(cards("a Poster"), nextLook), "1. Poster")
+	b.expect(b.after(cards("b Mug"), nextLook), "1. Mug")
+	b.expect(b.after(cards(), "alice> 1"), "Mug", "-Poster")
+
+	b.after(cards("a Poster"), "alice> /call list_cards")
+	b.expect(b.after(cards("c Flyer"), nextLook), "• Flyer")
+	b.expect(b.after(cards(), "alice> 1"), "Poster", "-Flyer")
+}

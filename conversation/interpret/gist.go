@@ -17,13 +17,15 @@ var (
 	// noise is what differs from one answer to the next in prose.
 	noise = lazyPattern(`(?i)\b(request|trace|span|correlation)[ _-]?id\b\W*[\w-]+|` +
 		`\b(took|in|elapsed|latency)\W+[\d.]+ ?(ms|milliseconds|s|seconds)\b|` +
-		`\b(as of|current time|timestamp|` + clockWords + `)\b([^\n]{0,30}?\d:\d\d[\d:.]*( ?[ap]m)?|\W+(at )?\d{10}[\d.]*)`)
+		`\b(as of|current time|timestamp|` + clockWords + `)\b` +
+		`([^\n]{0,30}?\d:\d\d[\d:.]*( ?[ap]m)?|\W+(at )?\d{10}[\d.]*)`)
 	clockWithSeconds = lazyPattern(`\d?\d:\d\d:\d\d[\d.]*( ?[AaPp][Mm])?`)
 	appointment      = lazyPattern(`(?i)\b(starts?|begins?|ends?|due|deadline|scheduled|when|until|next)\b`)
 
 	// drift changes while nothing else does: an age, the query of a link that expires, or the digits of a Unix time
 	// after a key such as "last_checked". Its group is what stays. driftSigns spare most records the search.
-	drift = lazyPattern(`(?i)\b(?:\d+|an?) ?(?:[smhd]|secs?|mins?|(?:second|minute|hour|day|week|month|year)s?) ago\b|` +
+	drift = lazyPattern(`(?i)\b(?:\d+|an?) ?(?:[smhd]|secs?|mins?|` +
+		`(?:second|minute|hour|day|week|month|year)s?) ago\b|` +
 		`\?[^"\s?]*(?:signature|sig|token|expires)=(?:[\w%&=.,:;/+~*-]|\\u0026|\\/)*|` +
 		`((?:` + clockWords + `)":\s*"?1)\d{9}[\d.]*`)
 	driftSigns = []string{" ago", "ignature=", "sig=", "oken=", "xpires=", `ed":1`, `ed": 1`, `ed":"1`, `ed": "1`}

@@ -78,7 +78,7 @@ func (n news) show(ctx context.Context, t *turn.Turn, call action.Call, result *
 		only.Structured, only.Content = listOf(slices.Concat(n.added, n.changed)), nil
 		result, heading = &only, n.count()
 	}
-	t.Reply.ShowAside(ctx, heading, call, result)
+	t.Reply.ShowNews(ctx, heading, call, result)
 }
 
 func (n news) count() phrase.Text {

@@ -24,8 +24,8 @@ const (
 
 	nothing   = "NOTHING"
 	firstLook = "\n\n(I am going to watch this. Read what it is about, and say briefly how it stands.)"
-	laterLook = "\n\n(I am watching this. Read it again, and tell me only of what the results mark as new or changed. " +
-		"If none of that is what I asked about, answer with the one word " + nothing + ".)"
+	laterLook = "\n\n(I am watching this. Read it again, and tell me only of what the results mark as new " +
+		"or changed. If none of that is what I asked about, answer with the one word " + nothing + ".)"
 )
 
 func (r Runner) lookWithModel(ctx context.Context, t *turn.Turn, s *schedule, remembered memory) (memory, error) {

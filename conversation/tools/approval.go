@@ -109,12 +109,13 @@ func (s Writes) ask(ctx context.Context, a turn.Approval) (turn.Step, error) {
 		t.Say(list)
 		closing = closing.Then(phrase.NumberSwitches)
 	}
-	if undecided(a) {
+	switch w := a.Writes[0]; {
+	case undecided(a):
 		closing, choices = phrase.ChooseWorkspace, nil
-	} else if w := a.Writes[0]; len(a.Writes) == 1 && (w.From == nil || w.From.Filled == nil) && s.mayAlwaysAllow(ctx, w) {
+	case len(a.Writes) == 1 && (w.From == nil || w.From.Filled == nil) && s.mayAlwaysAllow(ctx, w):
 		closing = closing.Then(phrase.AlwaysOffered)
-	} else if s.offersVouching(ctx, a.Writes) {
-		closing = closing.Then(phrase.ReadOffered(t.Servers.EvenIfGone(a.Writes[0].Server).Title))
+	case s.offersVouching(ctx, a.Writes):
+		closing = closing.Then(phrase.ReadOffered(t.Servers.EvenIfGone(w.Server).Title))
 	}
 	t.Say(closing)
 	return turn.Ask{Question: a, Choices: choices}, nil

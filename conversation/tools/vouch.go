@@ -34,7 +34,8 @@ func (s Writes) vouch(ctx context.Context, w turn.Write) (turn.Step, error) {
 	return turn.Do{Intent: w.Intent()}, nil
 }
 
-// WhyNoRead returns the refusal to run a tool with nobody there to ask. It ends the user's word for one that has changed.
+// WhyNoRead returns the refusal to run a tool with nobody there to ask.
+// It ends the user's word for one that has changed.
 func WhyNoRead(ctx context.Context, t *turn.Turn, c *action.Connection, name string) error {
 	tool, err := c.Tool(ctx, name)
 	if err != nil {

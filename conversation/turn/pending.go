@@ -92,6 +92,7 @@ type (
 		// Waiting is a request that met no connection, and goes on after a /connect that comes next.
 		Waiting StoredIntent `json:",omitzero"`
 		Record  *OpenRecord  `json:",omitempty"` // Set if the picks are the tools that act on it.
+		IsNews  bool         `json:",omitzero"`  // A watch left it, so the next may replace it.
 	}
 
 	// Calling is committed before a write leaves. Finding it at the start of a turn means that the bot crashed.

@@ -23,6 +23,7 @@ type Reply struct {
 	// More is the next page of a held result, if there is one.
 	More    *Page
 	Results Results
+	News    News
 	// InForm reports whether a form comes back after this reply, so a number will answer that and open nothing.
 	InForm func() bool
 
@@ -96,6 +97,24 @@ func (r *Reply) ShowScheduled(ctx context.Context, call action.Call, result *int
 	r.ShowAside(ctx, r.readHeading(call.Server, result), call, result)
 }
 
+// News is the list of a watch's records, which may be offered only where that takes no other list's numbers away.
+type News struct {
+	MayOffer bool
+	Menu     *Menu // Set once it has been.
+}
+
+// ShowNews shows the part of a result that a watch has found to be new or changed.
+func (r *Reply) ShowNews(ctx context.Context, heading phrase.Text, call action.Call, part *interpret.Result) {
+	s, menu := &stored{Call: call, Name: call.Tool}, (*Menu)(nil)
+	if r.News.MayOffer {
+		s.First, menu = 1, &Menu{}
+	}
+	if offer, ok := r.show(ctx, heading, s, part, nil, menu).(Offer); ok {
+		offer.Menu.IsNews = true
+		r.News.Menu = &offer.Menu
+	}
+}
+
 // Show shows what a typed call returned, as a part of a receipt or a question.
 func (r *Reply) Show(ctx context.Context, heading phrase.Text, call action.Call, result *interpret.Result) {
 	r.show(ctx, heading, &stored{Call: call, Name: call.Tool, Typed: true}, result, call.Arguments, nil)
@@ -117,13 +136,14 @@ func (r *Reply) readHeading(server string, result *interpret.Result) phrase.Text
 }
 
 // show sends a result's first page and its files, and holds it. Its records are added to the menu, if there is one.
+// With no arguments, it offers no next page of the server's.
 func (r *Reply) show(
 	ctx context.Context, heading phrase.Text, s *stored, result *interpret.Result, arguments []byte, menu *Menu,
 ) Step {
 	s.Result = result.Result
 	s.Result.IsError = result.IsError || result.Outcome == interpret.Failed
 	body, list := render.Result(&s.Result, s.First, r.Zone(ctx))
-	if list.Records != nil && !list.Single && s.Call.Tool != "" {
+	if list.Records != nil && !list.Single && s.Call.Tool != "" && arguments != nil {
 		s.Next = r.nextPage(ctx, s.Call, list, arguments)
 	}
 	document := r.hold(ctx, s, len(list.Records) > 0 && (s.Typed || s.First > 0))
