@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"valet/conversation/phrase"
 	"valet/conversation/schedule/when"
@@ -52,10 +53,13 @@ func readTime(f *field, at path, text string, exact bool) (*value, error) {
 	}
 	readable := isMoment(words, when.Context{DayOnly: s.dayOnly()})
 	if s.evidence != declared {
+		inDigits := timeOfDay.MatchString(words) || exact && !strings.ContainsFunc(words, unicode.IsLetter)
 		meantAsISO := exact || strings.Contains(words, "T") && s.Time == time.RFC3339
 		switch {
 		case f.Schema.Exact, offersWord(explanation(f), words), plainNumber.MatchString(words) && !s.clockOnly():
 			return nil, nil
+		case s.evidence == hinted && inDigits:
+			return nil, nil // Nothing says that this is not the server's own layout.
 		case unfence(words) != words:
 			return jsontree.NewString(unfence(words)), nil
 		case startsAsISO.MatchString(words) && s.Epoch == 0 && meantAsISO:

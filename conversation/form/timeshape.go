@@ -67,9 +67,11 @@ var (
 	saysLength  = lazyPattern(`(?i)\bduration\b|\bPT?\d+[YMWDHS]\b`)
 	saysWords   = lazyPattern(`(?i)natural[- ]language|human[- ](readable|defined)|plain english|free[- ]form|` +
 		`['"“(, ](tomorrow (at )?\d|(next|last|every) (week|month|\w+day)['"”,)]|(in \d+ \w+|\d+ \w+ ago)['"”])`)
+	// saysOther finds what is no moment, or is one in a layout that was not understood.
 	saysOther = lazyPattern(`(?i)\bin (milli)?(seconds|minutes|hours|days)\b|\b(number|name|index|timestamp|id) of\b|` +
-		`\b(sort|threshold|cursor)\b`)
-	saysUnit = lazyPattern(`(?i)\b(nano|micro|milli|ms\b|second)`)
+		`\b(sort|threshold|cursor|weekday|days? of (the )?(week|month))\b|yy|\b(19|20)\d\d\b|\d ?[ap]m\b`)
+	saysClock = lazyPattern(`(?i)\btime of day\b|(^|[ '"(])\d\d:\d\d($|[ '",.)])`)
+	saysUnit  = lazyPattern(`(?i)\b(nano|micro|milli|ms\b|second)`)
 )
 
 // lazyPattern keeps a pattern out of an idle bot's memory.
@@ -159,6 +161,8 @@ func guessedShape(f *field, at path, about string) *timeShape {
 	case s != nil && timely:
 		s.evidence = described
 	case s != nil, !f.TakesText(), saysOther().MatchString(about):
+	case timely && saysClock().MatchString(about) && !hasAny(name, dateNames...) && !strings.Contains(about, "date"):
+		s = &timeShape{Time: "15:04"}
 	case at.endsIn(dateNames) || timely && saysDate().MatchString(about) || about == "" && namesBound(name):
 		s = &timeShape{Date: time.DateOnly, Time: time.RFC3339}
 	case timely && !at.endsIn([]string{"ts"}) && (at.endsIn(momentNames) || saysTime().MatchString(about)):
