@@ -1,19 +1,12 @@
 package phrase
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"valet/channel"
 )
-
-// Words are the replies that have one meaning.
-type Words []string
-
-// Has takes a reply in lower case, without its punctuation.
-func (w Words) Has(said string) bool { return slices.Contains(w, said) }
 
 // The vocabulary. A boolean argument takes fewer words than an approval, so that "sure" can still be a text
 // argument's. Done has no yes, since a yes to "Anything else?" would not say what.
@@ -29,11 +22,6 @@ var (
 	DoneWords    = Words{
 		"done", "skip", "no", "n", "nope", "no thanks", "none", "nothing", "ok", "okay", "go", "go ahead", "👍",
 	}
-
-	approvalWords = append(Words{"yep", "yeah", "yup", "ok", "okay", "sure", "ahead", "confirm", "confirmed", "✅", "👌"},
-		yesWords...)
-	refusalWords = slices.Concat(noWords, StopWords, Words{"nope", "nah", "❌"})
-	courtesies   = Words{"please", "pls", "plz", "thanks", "thank", "you", "thx", "🙏", "🙂", "😊"}
 )
 
 // The buttons that send those words.
@@ -74,50 +62,13 @@ func SplitCommand(text string) (name, arguments string, ok bool) {
 // Bare lowers a short reply and strips its closing punctuation.
 func Bare(text string) string { return strings.ToLower(strings.TrimRight(Trim(text), ".!?, ")) }
 
-// Answer is a reply to a yes-or-no question.
-type Answer int
-
-// The answers.
-const (
-	Unclear Answer = iota
-	Yes
-	No
-	Always
-)
-
-// ReadAnswer takes only a reply that says nothing else but courtesies: "yes but Thursday" is unclear.
-func ReadAnswer(text string) Answer {
-	if len(text) > 60 || strings.Contains(text, "?") {
-		return Unclear
-	}
-	found := Unclear
-	for _, word := range shortWords(text) {
-		meaning := Unclear
-		switch {
-		case approvalWords.Has(word):
-			meaning = Yes
-		case refusalWords.Has(word):
-			meaning = No
-		case word == "always":
-			meaning = Always
-		case word == "go" || courtesies.Has(word):
-			continue
-		}
-		if meaning == Unclear || found != Unclear && found != meaning {
-			return Unclear
-		}
-		found = meaning
-	}
-	return found
-}
-
 // shortWords splits a short reply into lower-case words and single emoji, without punctuation or skin tones.
 func shortWords(text string) []string {
 	var spaced strings.Builder
 	for _, r := range strings.ToLower(text) {
 		switch {
 		case unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Me) || r >= 0x1F3FB && r <= 0x1F3FF:
-		case strings.ContainsRune(".,!*_#)", r):
+		case strings.ContainsRune(".,!*_#)¡،।", r):
 			spaced.WriteByte(' ')
 		case unicode.Is(unicode.So, r):
 			spaced.WriteString(" " + string(r) + " ")
@@ -133,7 +84,7 @@ func ReadNumber(text string) (int, bool) {
 	if len(text) > 30 {
 		return 0, false
 	}
-	words := slices.DeleteFunc(shortWords(text), courtesies.Has)
+	words := withoutCourtesies(shortWords(text))
 	if len(words) != 1 {
 		return 0, false
 	}

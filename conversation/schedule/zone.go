@@ -26,7 +26,8 @@ func Zone(ctx context.Context, t *turn.Turn, typed string) (turn.Step, error) {
 
 // AnswerZone sets the time zone, and adds the schedule that waited for it.
 func AnswerZone(ctx context.Context, t *turn.Turn, q turn.Zone) (turn.Step, error) {
-	if phrase.ReadAnswer(t.Message.Text) == phrase.No {
+	// "LA" is a place before it is Arabic for no.
+	if _, err := when.Zone(t.Message.Text); err != nil && phrase.ReadAnswer(t.Message.Text) == phrase.No {
 		if q.Alone {
 			return t.Finish(phrase.ZoneNotSet)
 		}

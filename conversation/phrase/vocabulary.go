@@ -1,0 +1,132 @@
+package phrase
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/unicode/norm"
+)
+
+// wordFiles has a file for each language, named by its tag. en.toml explains the meanings.
+//
+//go:embed words/*.toml
+var wordFiles embed.FS
+
+// Words are the ways to say one thing, folded.
+type Words []string
+
+// UnmarshalText reads words with commas between them. One with an umlaut can also be typed as in "zurueck".
+func (w *Words) UnmarshalText(text []byte) error {
+	for entry := range strings.SplitSeq(strings.ToLower(string(text)), ",") {
+		entry = strings.Join(strings.Fields(entry), " ")
+		for _, spelling := range []string{entry, umlauts.Replace(entry), strings.ReplaceAll(entry, "-", " ")} {
+			if spelling = Fold(spelling); strings.TrimSpace(spelling) != "" && !slices.Contains(*w, spelling) {
+				*w = append(*w, spelling)
+			}
+		}
+	}
+	return nil
+}
+
+var umlauts = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue")
+
+// maxReply is more bytes than any of the words takes.
+const maxReply = 60
+
+// Has reports whether a reply is one of the words, whatever its capitals, accents and closing punctuation.
+func (w Words) Has(reply string) bool {
+	return len(reply) <= maxReply && slices.Contains(w, Fold(strings.TrimLeft(Bare(reply), "¡")))
+}
+
+// Fold leaves out what people leave out when they type: capitals, apostrophes, accents and Arabic's vowel marks.
+func Fold(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || r == '\'' }) {
+		return strings.ToLower(text)
+	}
+	return strings.ReplaceAll(strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) && !unicode.Is(unicode.Devanagari, r) || strings.ContainsRune("'’´", r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFD.String(text)), "ß", "ss")
+}
+
+// Vocabulary is the words that the bot reads from those who use one language.
+type Vocabulary struct {
+	Answers answerWords
+	Replies `toml:"replies"`
+}
+
+type answerWords struct {
+	Yes, No, Approve, Refuse, Always, Courtesy Words
+
+	Neither string // Not folded: "já" is not "ja".
+}
+
+// Replies are the words to a form and after a command. The English ones are among those of every language.
+type Replies struct {
+	Stop, Skip, Default, Back, Done, Decline, True, False Words
+	All, Off, List, Remove, As, Zone, Receipts            Words
+}
+
+func (r *Replies) meanings() []*Words {
+	return []*Words{
+		&r.Stop, &r.Skip, &r.Default, &r.Back, &r.Done, &r.Decline, &r.True, &r.False,
+		&r.All, &r.Off, &r.List, &r.Remove, &r.As, &r.Zone, &r.Receipts,
+	}
+}
+
+const englishTag = "en"
+
+var vocabularies sync.Map // By tag. Each is read when it is first needed.
+
+// VocabularyOf returns the words of a language such as "es" or "pt-BR", or the English ones if it has none.
+func VocabularyOf(tag string) *Vocabulary {
+	tag, _, _ = strings.Cut(tag, "-")
+	if tag == "" {
+		tag = englishTag
+	}
+	if v, ok := vocabularies.Load(tag); ok {
+		return v.(*Vocabulary)
+	}
+	v, err := readVocabulary(tag)
+	switch {
+	case tag == englishTag:
+	case err != nil: // A malformed file fails a test, never a turn.
+		return VocabularyOf(englishTag)
+	default:
+		for i, english := range VocabularyOf(englishTag).meanings() {
+			own := v.meanings()[i]
+			*own = append(*own, *english...)
+		}
+	}
+	vocabularies.Store(tag, v)
+	return v
+}
+
+func readVocabulary(tag string) (*Vocabulary, error) {
+	var v Vocabulary
+	file, err := wordFiles.ReadFile("words/" + tag + ".toml")
+	if err == nil {
+		err = toml.NewDecoder(bytes.NewReader(file)).DisallowUnknownFields().Decode(&v)
+	}
+	if err != nil {
+		return &v, fmt.Errorf("read the words of %s: %w", tag, err)
+	}
+	return &v, nil
+}
+
+func vocabularyTags() (tags []string) {
+	files, _ := wordFiles.ReadDir("words") // It is embedded.
+	for _, file := range files {
+		tags = append(tags, strings.TrimSuffix(file.Name(), ".toml"))
+	}
+	return tags
+}
