@@ -204,7 +204,8 @@ func (q *timeQuestion) settle(f *Form, object *value) *timeQuestion {
 		q.context.After = startIn(object, zone)
 	}
 	m, err := when.Read(t.Words, q.context)
-	if was := timeIn(t.Was, zone); !was.IsZero() && q.context.After.IsZero() && !m.HasDate && !namesDay(err, q.context) {
+	dayOpen := q.context.After.IsZero() && !m.HasDate && !namesDay(err, q.context)
+	if was := timeIn(t.Was, zone); dayOpen && !was.IsZero() {
 		year, month, day := was.In(zone).Date()
 		q.context.After = time.Date(year, month, day, 0, 0, 0, 0, zone)
 		m, err = when.Read(t.Words, q.context)
