@@ -47,7 +47,7 @@ func (o *operation) request(
 			if method == methodCallTool {
 				x.header = listed[tools].paramHeaders[call.Tool].of(call.Arguments)
 				if stream := o.listen(ctx, h, token); stream != nil && call.Elicit != nil && !h.stateless() {
-					stream.awaitHeadStart(ctx)
+					stream.awaitHeadStart(ctx, call)
 				}
 			}
 			result, fault = x.call(ctx, method, h.withMeta(p, x.callbacks.token))

@@ -24,8 +24,8 @@ const (
 	maxCooldown     = 10 * time.Minute
 	maxInputRounds  = 10
 	maxSlotWait     = 5 * time.Second
-	streamHeadStart = 50 * time.Millisecond // Of the listener's request over a call, once it has left.
-	maxStreamDial   = time.Second / 2
+	readHeadStart   = 50 * time.Millisecond // Of the listening stream over a call, unless it opens sooner.
+	writeHeadStart  = time.Second / 2
 	noticeTimeout   = 2 * time.Second // For a message whose answer nobody needs.
 )
 

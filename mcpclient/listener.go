@@ -3,7 +3,6 @@ package mcpclient
 import (
 	"context"
 	"net/http"
-	"net/http/httptrace"
 	"sync"
 	"time"
 
@@ -16,16 +15,25 @@ import (
 // listener is the stream on which a server says what belongs to no request: that its catalog changed
 // and, before 2026, often a call's questions too. It is open during calls and shortly after.
 type listener struct {
-	ahead  chan struct{} // Closed once the stream is open, has failed to open, or has had its head start.
-	wanted time.Time     // When a call or a listing last began. Guarded by the handshake's lock.
+	ready   chan struct{} // Closed once the stream is open, or has failed to open.
+	started time.Time
+	wanted  time.Time // When a call or a listing last began. Guarded by the handshake's lock.
 }
 
 // awaitHeadStart lets the stream's request reach the server before a call's, since a question that is sent before
-// the stream opens is lost. That has usually happened during the listing.
-func (l *listener) awaitHeadStart(ctx context.Context) {
-	select {
-	case <-l.ahead:
-	case <-ctx.Done():
+// the stream opens is lost. That has usually happened during the listing. A write allows for a busy server,
+// because there a lost question ends in an unknown outcome.
+func (l *listener) awaitHeadStart(ctx context.Context, call Call) {
+	headStart := writeHeadStart
+	if call.ReadOnly {
+		headStart = readHeadStart
+	}
+	if left := headStart - time.Since(l.started); left > 0 {
+		select {
+		case <-l.ready:
+		case <-time.After(left):
+		case <-ctx.Done():
+		}
 	}
 }
 
@@ -56,11 +64,8 @@ func (o *operation) listen(ctx context.Context, h *handshake, token secret.Strin
 func startListener(memory *budget.Budget, first *exchange, p params) *listener {
 	s, h := first.session, first.handshake
 	ctx, stop := context.WithCancel(h.ctx)
-	me := &listener{ahead: make(chan struct{})}
-	ahead := sync.OnceFunc(func() { close(me.ahead) })
-	headStart := time.AfterFunc(maxStreamDial, ahead)
-	left := func(httptrace.WroteRequestInfo) { headStart.Reset(streamHeadStart) }
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteRequest: left})
+	me := &listener{ready: make(chan struct{}), started: time.Now()}
+	ready := sync.OnceFunc(func() { close(me.ready) })
 	linger := listenerIdle
 	if store := s.pool.options.Store; store != nil && store.Shared() && h.id != "" {
 		linger = sharedListenerIdle
@@ -88,25 +93,25 @@ func startListener(memory *budget.Budget, first *exchange, p params) *listener {
 		defer done()
 		var refused bool
 		contain.Logged(s.pool.options.Log, "listen to an MCP server", func() {
-			refused = keepListening(ctx, first, p, ahead)
+			refused = keepListening(ctx, first, p, ready)
 		})
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		h.noStream = h.noStream || refused
 		leave()
-		ahead()
+		ready()
 	}()
 	return me
 }
 
 // keepListening opens the stream again if it ends during a call. It reports whether the server has none.
-func keepListening(ctx context.Context, x *exchange, p params, onOpen func()) (refused bool) {
+func keepListening(ctx context.Context, x *exchange, p params, ready func()) (refused bool) {
 	for {
 		opened := false
 		x.maxSilence = maxCallTime
 		x.onStream = func() {
 			opened = true
-			onOpen()
+			ready()
 		}
 		var fault *Error
 		if x.handshake.stateless() {

@@ -109,17 +109,22 @@ func TestSessionOutlivesARestart(t *testing.T) {
 }
 
 func TestStreamOnlyGetsAHeadStart(t *testing.T) {
-	for answered, want := range map[time.Duration]time.Duration{time.Millisecond: time.Millisecond, time.Hour: streamHeadStart} {
+	for _, c := range []struct {
+		readOnly       bool
+		answered, want time.Duration
+	}{
+		{true, time.Millisecond, time.Millisecond}, {true, time.Hour, readHeadStart}, {false, time.Hour, writeHeadStart},
+	} {
 		withScripted(t, func(t *testing.T, s *scripted, r *rig) {
 			s.always(http.MethodGet, func(w http.ResponseWriter, request *http.Request, a arrival) {
-				if sleep.For(request.Context(), answered) {
+				if sleep.For(request.Context(), c.answered) {
 					emit(w, a, "")
 					stall(w, request, a)
 				}
 			})
 			start := time.Now()
-			r.mustCall(t, Call{Tool: "save", Elicit: answering(Answer{Action: Accept}, nil)})
-			equal(t, "wait", time.Since(start), want)
+			r.mustCall(t, Call{Tool: "save", ReadOnly: c.readOnly, Elicit: answering(Answer{Action: Accept}, nil)})
+			equal(t, "wait", time.Since(start), c.want)
 		})
 	}
 }
