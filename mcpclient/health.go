@@ -21,6 +21,8 @@ func (c *Client) report(step string, fault *Error) {
 		case Unavailable, Timeout, Protocol:
 		case Blocked, OldTransport:
 			attempt.Shared = true
+		case Forbidden, RateLimited:
+			attempt.Personal = true
 		case Unauthorized:
 			if c.tokens != nil || len(c.server.Headers) == 0 {
 				return

@@ -16,7 +16,8 @@ func TestOnlyTheServersOwnFailuresAreReported(t *testing.T) {
 		failure string // None is no attempt.
 	}{
 		{503, false, "unavailable, HTTP 503"}, {404, false, "protocol error, HTTP 404"},
-		{401, true, "unauthorized, HTTP 401"}, {401, false, ""}, {403, false, ""}, {429, false, ""},
+		{401, true, "unauthorized, HTTP 401"}, {401, false, ""},
+		{403, false, "forbidden, HTTP 403"}, {429, false, "rate limited, HTTP 429"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			r := newRig(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -34,6 +35,7 @@ func TestOnlyTheServersOwnFailuresAreReported(t *testing.T) {
 			equal(t, "attempts", len(heard), min(len(c.failure), 1))
 			for _, attempt := range heard {
 				equal(t, "failure", attempt.Failure, c.failure)
+				equal(t, "may be one person's", attempt.Personal, c.status == 403 || c.status == 429)
 				equal(t, "has a cure", attempt.Cure != "", c.byKey)
 			}
 		})

@@ -200,7 +200,8 @@ func (s *Servers) check(component string, failing *streak, periodic bool) {
 		return
 	}
 	down := suspect && !s.answers(before.Last)
-	everyone := suspect && !down && before.Since.IsZero() && !periodic && s.hasOneUser(before.Last.Server)
+	undecided := suspect && !down && before.Since.IsZero() && !periodic
+	everyone := undecided && !before.Last.Personal && s.hasOneUser(before.Last.Server)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -77,12 +77,15 @@ func (w *watched) RoundTrip(r *http.Request) (*http.Response, error) {
 	return nil, errors.New("connection refused")
 }
 
-// play notes an attempt at crm for each word: a user, then + or - for a call, or o for a handshake that works.
+// play notes an attempt at crm for each word: a user, then + or - for a call, x for one that is forbidden,
+// or o for a handshake that works.
 func (w *watched) play(part health.Part, script string) {
 	for word := range strings.FieldsSeq(script) {
 		attempt := health.Attempt{Server: "crm", Part: part, URL: "https://crm.example/mcp", User: word[:1]}
 		if attempt.Opening = word[1] == 'o'; word[1] == '-' {
 			attempt.Failure = "HTTP 500"
+		} else if word[1] == 'x' {
+			attempt.Failure, attempt.Personal = "HTTP 403", true
 		}
 		w.Note(attempt)
 		synctest.Wait()
@@ -116,6 +119,8 @@ func TestWhoseTroubleItIs(t *testing.T) {
 		"one person, and a probe's 503": {3, 503, "a- a- a-", true},
 		"one person, and no connection": {3, 0, "a- a- a-", true},
 		"only handshakes work":          {3, 401, "ao a- bo b- co c- ao", true},
+		"everyone is forbidden":         {3, 401, "ax bx cx", true},
+		"the only user is forbidden":    {1, 401, "ax ax ax ax", false},
 		"a call works again":            {3, 0, "a- a- a- b+", false},
 	} {
 		for part, code := range map[health.Part]string{health.Calls: "server_failing", health.Tokens: "token_endpoint_failing"} {

@@ -10,7 +10,7 @@ const (
 )
 
 // Attempt is how one request to a server ended. Requests that say nothing of the server's health,
-// such as a cancelled one or one that lacked a permission, make no Attempt.
+// such as a cancelled one or one that needs a wider sign-in, make no Attempt.
 type Attempt struct {
 	Server string
 	Part   Part
@@ -19,9 +19,10 @@ type Attempt struct {
 	// Opening marks a handshake or a listing, which may work while every call fails.
 	Opening bool
 
-	Failure string // Such as "HTTP 503", with no word of the server's. Empty if the server did its part.
-	Shared  bool   // The failure cannot depend on who asked.
-	Cure    string // What the admin has to change, if the server refuses the bot's own settings.
+	Failure  string // Such as "HTTP 503", with no word of the server's. Empty if the server did its part.
+	Shared   bool   // The failure cannot depend on who asked.
+	Personal bool   // It may be one person's permission or quota, so it counts only once it has met several.
+	Cure     string // What the admin has to change, if the server refuses the bot's own settings.
 }
 
 // Concerns reports whether a problem is that of one of a server's parts.
