@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -58,6 +59,11 @@ func (p *player) direct(line string) {
 			p.print()
 		}
 	case "configure":
+		if strings.Contains(rest, "$CLIENT") { // The one that the bot registered for alice's link.
+			link, err := url.Parse(p.links("alice")[0])
+			p.must(err)
+			rest = strings.ReplaceAll(rest, "$CLIENT", link.Query().Get("client_id"))
+		}
 		p.configure(strings.ReplaceAll(rest, `\n`, "\n") + "\n")
 	case "offline", "online":
 		p.chat.offline.Store(verb == "offline")
@@ -191,6 +197,10 @@ func (p *player) fail(times, how, target string) {
 		fault = demotest.Status(status)
 	} else if how == "timeout" {
 		fault = demotest.TimeoutInside()
+	} else if how == "invalid_client" {
+		fault = demotest.Fault{Serve: func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+			http.Error(w, `{"error":"invalid_client"}`, http.StatusUnauthorized)
+		}}
 	}
 	p.ray.Inject(target, count, fault)
 }

@@ -174,17 +174,16 @@ func (g *Grant) Renew(ctx context.Context, rejected secret.String) (secret.Strin
 	}
 }
 
-// Ended reports whether a call would fail with ErrSignInNeeded, as far as is known without making one.
+// Check returns why a call would get no token, as far as is known without making one.
 // It tries to renew a token that has expired, or that the server has rejected.
-func (g *Grant) Ended(ctx context.Context) bool {
+func (g *Grant) Check(ctx context.Context) (err error) {
 	c := g.current.Load()
-	var err error
 	if c.Rejected {
 		_, err = g.Renew(ctx, c.Access.String)
 	} else if reached(c.Expiry, g.flow.o.Now()) {
 		_, err = g.Token(ctx)
 	}
-	return errors.Is(err, ErrSignInNeeded)
+	return err
 }
 
 // Renewable reports whether there is a refresh token. Without one, Renew ends the grant.

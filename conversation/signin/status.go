@@ -80,16 +80,19 @@ func (s Service) statusAt(ctx context.Context, t *turn.Turn, server *config.Serv
 	if !c.Grant.EndsAt.IsZero() {
 		until = phrase.StatusUntil(c.Grant.EndsAt.In(p.Location()))
 	}
-	if server.Context.Call == "" && c.Grant.Ended(ctx) { // There is no call that would show it.
-		return phrase.StatusEnded(server.Name), nil
+	account, err := c.Account(ctx)
+	if server.Context.Call == "" { // No call was made.
+		err = c.Grant.Check(ctx)
 	}
-	status := phrase.StatusNotAnswering(c.Grant.Account, until)
-	if account, err := c.Account(ctx); turn.NeedsSignIn(err) {
+	switch {
+	case turn.NeedsSignIn(err), errors.Is(err, oauthflow.ErrSignInNeeded):
 		return phrase.StatusEnded(server.Name), nil
-	} else if errors.As(err, new(*action.AccountError)) {
+	case errors.Is(err, oauthflow.ErrClientRefused):
+		return phrase.StatusClientRefused.Then(phrase.OnlyAdminHelps(server.Name)), nil
+	case errors.As(err, new(*action.AccountError)):
 		return phrase.StatusRefused(server.Name), nil
-	} else if err == nil {
-		status = phrase.StatusConnected(turn.ActingAs(account), until)
+	case err != nil:
+		return phrase.StatusNotAnswering(c.Grant.Account, until).Then(newer), nil
 	}
-	return status.Then(newer), nil
+	return phrase.StatusConnected(turn.ActingAs(account), until).Then(newer), nil
 }
