@@ -32,7 +32,7 @@ func (s Writes) send(ctx context.Context, writes []turn.Write, approval action.A
 			if err := s.tell(ctx, event); err != nil {
 				return nil, err
 			}
-			return s.notSent(ctx, writes[i:], err)
+			return s.notSent(ctx, writes[i:], approval, err)
 		}
 		event.Report = &report
 		if w.Origin == action.Typed && report.Outcome() == interpret.NeedsResolution {
@@ -88,10 +88,14 @@ func (s Writes) sendFirst(
 }
 
 // notSent asks again where the user can decide about what stopped the first of writes.
-func (s Writes) notSent(ctx context.Context, writes []turn.Write, err error) (turn.Step, error) {
+func (s Writes) notSent(
+	ctx context.Context, writes []turn.Write, approval action.Approval, err error,
+) (turn.Step, error) {
 	t, first := s.Turn, writes[0]
 	if changed, ok := errors.AsType[*action.ChangedError](err); ok {
-		t.Say(phrase.AccountChanged(phrase.And(changed.Topics)))
+		if approval == action.ByUser { // Under a standing yes, nothing had been asked.
+			t.Say(phrase.AccountChanged(phrase.And(changed.Topics)))
+		}
 		writes[0].Drifted = changed.Drifted
 		return s.askAgain(ctx, writes)
 	}
