@@ -62,6 +62,11 @@ func (c *Connection) Listed(ctx context.Context, extras ...mcpclient.List) (*mcp
 	return catalog, c.fail(err)
 }
 
+// MayShow reports whether a tool's earlier result, or with "" a resource's, may still be shown. It makes no request.
+func (c *Connection) MayShow(tool string) bool {
+	return tool == "" || c.Server.Tools.Offers(tool) && c.rights.MayCall(tool, true)
+}
+
 // MayAlwaysAllow reports whether this user may stop being asked about a tool.
 func (c *Connection) MayAlwaysAllow(tool mcpclient.Tool) bool {
 	return !tool.Destructive && !tool.Unmarked && c.Server.Tools.AllowAlways.Matches(tool.Name)

@@ -120,7 +120,9 @@ func isStored(document []byte) bool { return bytes.HasPrefix(document, []byte("{
 
 // hold stores a result, and returns the name of its document. One that is listed gets a number.
 func (r *Reply) hold(ctx context.Context, s *stored, listed bool) (name string) {
-	s.Connection = r.connection(ctx, s.Call.Server)
+	if c := r.connection(ctx, s.Call.Server); c != nil {
+		s.Connection = c.Key()
+	}
 	if listed {
 		r.Results.Listed++
 		s.Number = r.Results.Listed
@@ -169,14 +171,12 @@ func (r *Reply) keep(name string, document []byte) {
 	r.t.Store.Keep(name, document, StateLife)
 }
 
-// connection returns the key of the user's connection to a server, or "". A call has loaded all that this needs.
-func (r *Reply) connection(ctx context.Context, name string) string {
+// connection returns the user's connection to a server, or nil. A call has loaded all that this needs.
+func (r *Reply) connection(ctx context.Context, name string) (c *action.Connection) {
 	if server, err := r.t.Servers.Get(name); err == nil {
-		if c, connected, _ := r.t.Servers.Connection(ctx, server); connected {
-			return c.Key()
-		}
+		c, _, _ = r.t.Servers.Connection(ctx, server)
 	}
-	return ""
+	return c
 }
 
 func (r *Reply) document(ctx context.Context, name string) ([]byte, error) {
@@ -186,7 +186,13 @@ func (r *Reply) document(ctx context.Context, name string) ([]byte, error) {
 	return r.t.Store.LargeDocument(ctx, name, budget.Hold)
 }
 
-// load returns nil for a result that is gone, or that came through a sign-in which the user no longer has.
+// mayShow reports whether the user still has the sign-in that a result came through, and may still ask for it.
+func (r *Reply) mayShow(ctx context.Context, s *stored) bool {
+	c := r.connection(ctx, s.Call.Server)
+	return c != nil && c.Key() == s.Connection && c.MayShow(s.Call.Tool)
+}
+
+// load returns nil for a result that is gone, or that may no longer be shown.
 func (r *Reply) load(ctx context.Context, name string) (*stored, error) {
 	document, err := r.document(ctx, name)
 	if err != nil {
@@ -203,7 +209,7 @@ func (r *Reply) decode(ctx context.Context, document []byte) (*stored, error) {
 	if err != nil {
 		return nil, fmt.Errorf("decode a result: %w", err)
 	}
-	if s.Connection == "" || s.Connection != r.connection(ctx, s.Call.Server) {
+	if !r.mayShow(ctx, s) {
 		return nil, nil
 	}
 	return s, nil
