@@ -30,6 +30,8 @@ func (e *ContextError) Unwrap() error { return e.Err }
 // AccountError means that a connection's account is not among its server's accounts, so nothing may be read either.
 type AccountError struct {
 	Account interpret.Account // Its label is empty if it could not be read.
+	// Instead is an allowed workspace that the user can switch to, if there is one.
+	Instead *interpret.Workspace
 }
 
 func (e *AccountError) Error() string {
@@ -78,7 +80,7 @@ func (s session) account(ctx context.Context) (interpret.Account, error) {
 	case err != nil:
 		return account, err
 	case len(allowed) > 0 && found.AllowedBy == "":
-		return account, &AccountError{account}
+		return account, &AccountError{account, s.allowedWorkspace(account)}
 	case failure.Setting != "" && !rules.Optional:
 		return account, failure
 	}
@@ -96,6 +98,19 @@ func match(allowed config.Accounts, a interpret.Account) (entry string) {
 		}
 	}
 	return entry
+}
+
+// allowedWorkspace returns one that a switch would lead to, or nil. It must be visible afterwards that it has.
+func (s session) allowedWorkspace(a interpret.Account) *interpret.Workspace {
+	if _, err := s.tool(s.Server.Context.Switch); err != nil || a.Undecided() {
+		return nil
+	}
+	for _, w := range a.Workspaces {
+		if w.ID != "" && s.Server.Accounts.Company(w.Name, w.ID) != "" {
+			return &w
+		}
+	}
+	return nil
 }
 
 // requireAccount guards a read. It costs no request while what allowed the account last is still on the list.

@@ -94,7 +94,8 @@ func (s session) propose(ctx context.Context, origin Origin, call Call) (Proposa
 		return Proposal{}, err
 	}
 	account, err := s.account(ctx)
-	if errors.As(err, new(*AccountError)) && tool.Name == s.Server.Context.Switch && len(account.Workspaces) > 1 {
+	refusal, foreign := errors.AsType[*AccountError](err)
+	if foreign && refusal.Instead != nil && tool.Name == s.Server.Context.Switch {
 		err = nil // It is the way back to an allowed workspace.
 	}
 	return Proposal{Call: call, Origin: origin, Connection: s.key, Account: account, Definition: Definition(tool)}, err

@@ -10,6 +10,7 @@ var (
 	AccountUnreadable = say1[string]("The admin allows only some {server} accounts, " +
 		"and I couldn't tell which yours is.")
 	UseAllowedAccount   = say1[string]("Switch to your work account there, then send /connect {name}.")
+	UseAllowedWorkspace = say2[string, string]("To switch to {workspace}, which is allowed, send {command}")
 	WorkspaceNotAllowed = say1[string]("The admin hasn't allowed the workspace {name} here, so I did nothing.")
 	SignInDeleted       = say("I can't keep that sign-in, and have deleted it.")
 	StatusRefused       = say1[string]("not in an account that the admin allows. Send /connect {name}")

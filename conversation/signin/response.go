@@ -1,6 +1,7 @@
 package signin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -55,22 +56,29 @@ func (s Service) Verify(ctx context.Context, t *turn.Turn, c *action.Connection)
 		return err
 	}
 	account, err := c.Account(ctx)
-	if errors.As(err, new(*action.AccountError)) {
+	refusal, foreign := errors.AsType[*action.AccountError](err)
+	switch {
+	case foreign && (refusal.Instead == nil || c.Grant == nil):
 		return s.refuse(ctx, t, c, err)
-	} else if err == nil && c.Grant != nil {
-		err = s.adopt(ctx, t, c, account)
-	}
-	if err != nil {
+	case err != nil && !foreign:
 		return err
+	case c.Grant != nil:
+		if err := s.adopt(ctx, t, c, account); err != nil {
+			return err
+		}
 	}
-	c.Audit(signedIn(""))
-	bullet := func(_ int, name phrase.Text) phrase.Text { return phrase.Bullet(name) }
-	connected := phrase.Connected(c.Server.Title, turn.ActingAs(account), len(catalog.Tools))
-	t.Say(connected, turn.Workspaces(account, bullet))
+	if foreign { // It is kept, since the switch to an allowed workspace needs it.
+		c.Audit(signedIn("the active workspace is not allowed"))
+	} else {
+		c.Audit(signedIn(""))
+		bullet := func(_ int, name phrase.Text) phrase.Text { return phrase.Bullet(name) }
+		connected := phrase.Connected(c.Server.Title, turn.ActingAs(account), len(catalog.Tools))
+		t.Say(connected, turn.Workspaces(account, bullet))
+	}
 	if err := queueUnlock(ctx, t, c.Server.Name); err != nil {
 		return err
 	}
-	return schedule.Resume(ctx, t, c.Server.Name)
+	return cmp.Or(schedule.Resume(ctx, t, c.Server.Name), err)
 }
 
 func signedIn(detail string) storage.AuditEntry {

@@ -67,6 +67,10 @@ func Describe(err error) phrase.Text {
 		return phrase.AccountUnreadable(server.Title).Then(phrase.RunDoctor(server.Name))
 	} else if ok {
 		found := phrase.AccountNotAllowed(server.Title, refusal.Account.Label())
+		if w := refusal.Instead; w != nil {
+			command := "/call " + server.Name + " " + server.Context.Switch + " " + render.Line(w.ID, 200)
+			return found.Then(phrase.UseAllowedWorkspace(w.Name, command))
+		}
 		return found.Then(phrase.UseAllowedAccount(server.Name))
 	}
 	if refusal, ok := errors.AsType[*action.WorkspaceError](err); ok {
