@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"syscall"
 
 	"valet/storage"
@@ -49,31 +47,4 @@ func (in Installation) database(ctx context.Context) Check {
 			"Free some space.")
 	}
 	return pass("database", "users: %v, messages waiting: %v, replies waiting: %v", users, inbox, outbox)
-}
-
-func (in Installation) permissions(context.Context) []Check {
-	const (
-		write   = 0o022
-		foreign = 0o007 | write // A group may read, as when a service manager hands over a file.
-	)
-	type rule struct {
-		path      string
-		forbidden fs.FileMode
-	}
-	rules := []rule{{in.Config.DataDir, foreign}, {in.Config.KeyFile, foreign}, {in.ConfigFile, write}}
-	databases, _ := filepath.Glob(filepath.Join(in.Config.DataDir, "*.db")) // A name that is no pattern matches nothing.
-	for _, path := range databases {
-		rules = append(rules, rule{path, foreign})
-	}
-
-	loose := Found(Problem, "permissions", "other users of this machine have access to the bot's files")
-	for _, r := range rules {
-		if info, err := os.Stat(r.path); err == nil && info.Mode().Perm()&r.forbidden != 0 {
-			loose.Advice = append(loose.Advice, fmt.Sprintf("Run: chmod go-rwx %q", r.path))
-		}
-	}
-	if loose.Advice != nil {
-		return []Check{loose}
-	}
-	return []Check{pass("permissions", "other users can neither read the data nor change the configuration")}
 }
