@@ -14,7 +14,7 @@ import (
 
 // Terms are those on which a person is let in.
 type Terms struct {
-	Servers []string `json:"servers,omitempty"` // None means all.
+	Servers []string `json:"servers,omitempty"` // None means all, but beside a Role or Name leaves them.
 	Role    string   `json:"role,omitempty"`    // Empty leaves it as it is, and config.NoRole takes it away.
 	Name    string   `json:"name,omitempty"`    // Empty leaves it as it is.
 }
@@ -49,6 +49,9 @@ func (s *Service) apply(typed Terms, was storage.Member) (member storage.Member,
 	} else if member.Role != "" && role == nil {
 		choices := append(slices.Sorted(maps.Keys(settings.Roles)), config.NoRole)
 		return member, fmt.Errorf("there is no role %q; give --role one of: %s", member.Role, strings.Join(choices, ", "))
+	}
+	if len(typed.Servers) == 0 && typed.Role+typed.Name != "" { // A new name or role must not lift their limit.
+		member.Servers = was.Servers
 	}
 	for _, name := range typed.Servers {
 		server, err := ServerNamed(settings, name)
