@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/csv"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -12,15 +13,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"valet/daemon/admin"
+	"valet/daemon/admin/control"
 	"valet/internal/config"
 	"valet/storage"
 )
 
 func (a *app) auditCommand() *cobra.Command {
 	var request admin.Request
-	cmd := paged(performing(a, "audit",
-		"List calls, sign-ins and admin actions, newest first, without arguments or results",
-		admin.GetAudit, &request, printer.audit), &request)
+	cmd := paged(reporting("audit", "List calls, sign-ins and admin actions, newest first, without arguments or results",
+		printer.audit, func(cmd *cobra.Command, _ []string) (auditPage, error) {
+			page, err := control.Run(cmd.Context(), a.bot(cmd), admin.GetAudit, request)
+			return auditPage(page), err
+		}), &request)
 	flags := cmd.Flags()
 	flags.StringVar(&request.User, "user", "", "only this `person`'s entries")
 	flags.StringVar(&request.Server, "server", "", "only those of the server of this `name`")
@@ -49,7 +53,26 @@ func (a *app) auditCommand() *cobra.Command {
 	return cmd
 }
 
-func (p printer) audit(page admin.AuditPage) {
+type auditPage admin.AuditPage
+
+// MarshalJSON keeps other entries out of "calls", whose readers count on tool calls.
+func (page auditPage) MarshalJSON() ([]byte, error) {
+	calls, events := []admin.Call{}, []admin.Call{}
+	for _, entry := range page.Calls {
+		if entry.Kind == storage.AuditCall {
+			calls = append(calls, entry)
+		} else {
+			events = append(events, entry)
+		}
+	}
+	return json.Marshal(struct {
+		Calls  []admin.Call `json:"calls"`
+		Events []admin.Call `json:"events"`
+		Next   string       `json:"next,omitempty"`
+	}{calls, events, page.Next})
+}
+
+func (p printer) audit(page auditPage) {
 	if len(page.Calls) == 0 {
 		p.line("No entries.")
 		return
