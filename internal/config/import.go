@@ -67,12 +67,11 @@ func (f clientFile) importServer(name string, shared, earlier []string) (server 
 	if server, err = settings.convert(name); err != nil {
 		return server, err
 	}
-	variables, err := server.variables()
-	if err != nil {
+	if server.Variables, err = server.variables(); err != nil {
 		return server, err
 	}
 	place := settings.credential()
-	if variables != "" {
+	if variables := server.Variables; variables != "" {
 		place = cmp.Or(place, "one of its settings") + " (it would be sent the bot's " + variables + ")"
 		server.Notes = append(server.Notes, "It is sent "+variables+", which the bot needs in order to start.")
 	}

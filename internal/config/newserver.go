@@ -25,6 +25,7 @@ type NewServer struct {
 
 	Include, Exclude []string // Patterns of tools.
 	Notes            []string // For the admin who imports it.
+	Variables        string   // Those that an imported one reads, in words.
 }
 
 func (s NewServer) preset() string {

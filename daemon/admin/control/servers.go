@@ -132,8 +132,17 @@ func (b Bot) ImportServers(ctx context.Context, file string, shared []string) (e
 	if err != nil {
 		return edit, fmt.Errorf("%s: %w", file, err)
 	}
+	running, err := b.running(ctx)
+	if err != nil {
+		return edit, err
+	}
 	edit.Skipped = skipped
 	for _, server := range servers {
+		if server.Variables != "" && len(running) == 0 { // This process's environment need not be the bot's.
+			reason := "the bot could not start without " + server.Variables + "; start it with that, and import again"
+			edit.Skipped = append(edit.Skipped, config.Skipped{Name: server.Name, Reason: reason})
+			continue
+		}
 		switch err := config.AddServers(b.Path, server); {
 		case errors.Is(err, config.ErrServerExists):
 			edit.Skipped = append(edit.Skipped, config.Skipped{Name: server.Name, Reason: config.ErrServerExists.Error()})
