@@ -42,6 +42,9 @@ func (a *app) backupCommand() *cobra.Command {
 			if err := backup.Save(cmd.Context(), options, args[0], withKey); err != nil {
 				return err
 			}
+			if err := a.bot(cmd).RecordBackup(cmd.Context(), withKey); err != nil { // The backup is good without it.
+				fmt.Fprintf(cmd.ErrOrStderr(), "bot: the backup is not in the audit: %v\n", err)
+			}
 			out := cmd.OutOrStdout()
 			fmt.Fprintf(out, "Saved %s.\n", args[0])
 			if withKey {
