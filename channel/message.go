@@ -1,6 +1,10 @@
 package channel
 
-import "time"
+import (
+	"time"
+
+	"valet/internal/locale"
+)
 
 // Message is something that a person sent. Addresses here have no channel prefix.
 type Message struct {
@@ -10,6 +14,9 @@ type Message struct {
 	Name  string `json:"-"`              // What the sender calls themselves.
 	Kind  Kind   `json:"kind,omitempty"` // How the text came about.
 	Text  string `json:"text,omitempty"` // The words, caption, reaction or Choice.Value.
+
+	// Language is the tag of the one that the sender's app is set to, such as "pt-br", on networks that tell.
+	Language string `json:"language,omitempty"`
 
 	// Identity fingerprints the sender's keys, on networks that have them.
 	// When it changes, the address may have changed hands.
@@ -64,6 +71,8 @@ type Reply struct {
 	ID   string `json:"id"`
 	Text Text   `json:"text,omitempty"`
 	File *File  `json:"file,omitempty"` // Text, if any, is its caption.
+	// Language is that of Text, and so of any Words that the channel adds.
+	Language locale.Language `json:"language,omitzero"`
 
 	// Question marks a reply that awaits an answer.
 	Question bool `json:"question,omitempty"`

@@ -191,15 +191,18 @@ func (h handler) Sweep(ctx context.Context) error {
 	return errors.Join(h.env.Flow.Sweep(ctx), h.schedules.Sweep(ctx), h.sessions.Sweep(ctx, h.env.Config()))
 }
 
-func (h handler) Refuse(limit dispatch.Limit) channel.Text {
+func (h handler) Refuse(r storage.Reader, user storage.UserID, m channel.Message, limit dispatch.Limit) channel.Reply {
+	var text phrase.Text
 	switch limits := h.env.Config().Limits; limit {
 	case dispatch.TooLong:
-		return phrase.TooLong(dispatch.MaxMessageBytes >> 10).Spans()
+		text = phrase.TooLong(dispatch.MaxMessageBytes >> 10)
 	case dispatch.TooFast:
-		return phrase.TooFast(limits.MessagesPerMinute).Spans()
+		text = phrase.TooFast(limits.MessagesPerMinute)
 	default:
-		return phrase.TooManyWaiting(limits.QueuedMessages).Spans()
+		text = phrase.TooManyWaiting(limits.QueuedMessages)
 	}
+	language := h.env.LanguageOf(r, user, m.Language)
+	return channel.Reply{Text: text.Spans(language), Language: language}
 }
 
 // SetAside reports an item that keeps failing, touching as little as it can.
@@ -212,7 +215,8 @@ func (h handler) SetAside(ctx context.Context, item *dispatch.Turn) {
 	} else if s.Pending.state() == calling {
 		text = text.Then(phrase.SetAsideWrite)
 	}
-	item.Send(channel.Reply{Text: text.Then(phrase.SetAsideReference(item.Ref)).Spans()})
+	item.Language = h.env.LanguageOf(h.env.DB.Read(ctx), item.User.ID, item.Message.Language)
+	item.Send(channel.Reply{Text: text.Then(phrase.SetAsideReference(item.Ref)).Spans(item.Language)})
 	item.Stage(func(tx *storage.Tx) error {
 		return tx.PutDocument(item.User.ID, storage.StateDocument, nil, time.Time{})
 	})

@@ -68,6 +68,7 @@ func init() {
 		{Name: "remind", Arguments: phrase.TakesSchedule, Help: phrase.HelpRemind, intent: timed(storage.Reminder)},
 		{Name: "watch", Arguments: phrase.TakesWatch, Help: phrase.HelpWatch, intent: timed(storage.Watch)},
 		{Name: "zone", Arguments: phrase.TakesPlace, Help: phrase.HelpZone, run: withTurn(schedule.Zone)},
+		{Name: "language", Arguments: phrase.TakesLanguage, Help: phrase.HelpLanguage, on: glance, run: withTurn(language)},
 		{Name: "always", Arguments: phrase.TakesOff, Help: phrase.HelpAlways, run: withTurn(tools.Always)},
 		{Name: "feedback", Arguments: phrase.TakesServer, Help: phrase.HelpFeedback, intent: feedback},
 		{Name: "new", Help: phrase.HelpNew, run: withTurn(chat.Clear)},
@@ -192,7 +193,7 @@ func help(ctx context.Context, t *turn.Turn, _ string) (turn.Step, error) {
 	}
 	var rows []phrase.Text
 	for _, c := range commands {
-		rows = append(rows, phrase.Labelled(phrase.Verbatim("/"+c.Name).Then(c.Arguments).String(), c.Help))
+		rows = append(rows, phrase.Labelled(phrase.Verbatim("/"+c.Name).Then(c.Arguments).In(t.Language), c.Help))
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Settings.Shortcuts)) {
 		rows = append(rows, phrase.HelpShortcut(name, t.Settings.Shortcuts[name]))

@@ -35,7 +35,7 @@ const lateAfter = time.Hour
 
 // Turn takes a user's conversation through one inbox item.
 func (h handler) Turn(ctx context.Context, item *dispatch.Turn) error {
-	m, err := h.begin(item)
+	m, err := h.begin(ctx, item)
 	if err == nil {
 		err = m.run(ctx)
 	}

@@ -134,7 +134,7 @@ type machine struct {
 	justAsked bool // A question or list is the last thing in the chat.
 }
 
-func (b *Bot) begin(item *dispatch.Turn) (m *machine, err error) {
+func (b *Bot) begin(ctx context.Context, item *dispatch.Turn) (m *machine, err error) {
 	m = &machine{services: &b.services, item: item, encoded: item.State}
 	attendant := &tools.Attendant{Machine: runningCall{m}, OnCall: b.onCall, Began: b.env.Now()}
 	m.turn = turn.New(b.env, item, attendant)
@@ -149,7 +149,7 @@ func (b *Bot) begin(item *dispatch.Turn) (m *machine, err error) {
 	}
 	m.state, m.pending, m.turn.Reply.More = m.found.Pending.state(), m.found.Pending, m.found.More
 	m.aside, m.meant, m.turn.Reply.Results = m.found.Aside, m.found.Meant, m.found.Results
-	return m, nil
+	return m, m.turn.LoadLanguage(ctx)
 }
 
 // current returns the state as the turn has left it so far.

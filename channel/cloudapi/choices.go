@@ -49,7 +49,7 @@ func (c *Channel) interactiveFor(reply channel.Reply) *interactive {
 		return nil
 	}
 	message := &interactive{Type: "button"}
-	message.Body.Text = c.words.YourAnswer
+	message.Body.Text = c.words(reply.Language).YourAnswer
 	if fitButtons(reply.Choices) {
 		for _, choice := range reply.Choices {
 			message.Action.Buttons = append(message.Action.Buttons,
@@ -65,7 +65,7 @@ func (c *Channel) interactiveFor(reply channel.Reply) *interactive {
 		}
 		rows = append(rows, row)
 	}
-	message.Type, message.Action.Opener, message.Action.Sections = "list", c.words.OpenList, []section{{rows}}
+	message.Type, message.Action.Opener, message.Action.Sections = "list", c.words(reply.Language).OpenList, []section{{rows}}
 	return message
 }
 

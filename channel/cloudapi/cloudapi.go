@@ -18,6 +18,7 @@ import (
 	"valet/channel/internal/recent"
 	"valet/internal/config"
 	"valet/internal/health"
+	"valet/internal/locale"
 )
 
 const (
@@ -30,7 +31,7 @@ const (
 // Options are all required.
 type Options struct {
 	Config config.CloudAPI
-	Words  channel.Words
+	Words  func(locale.Language) channel.Words
 	Memory channel.Memory
 	HTTP   *http.Client
 	Health *health.Tracker
@@ -40,7 +41,7 @@ type Options struct {
 // Channel implements channel.Channel, and http.Handler for the webhook.
 type Channel struct {
 	config  config.CloudAPI
-	words   channel.Words
+	words   func(locale.Language) channel.Words
 	client  hosted.Client
 	chats   hosted.Chats
 	memory  channel.Memory

@@ -7,6 +7,7 @@ import (
 
 	"valet/channel"
 	"valet/channel/internal/hosted"
+	"valet/internal/locale"
 )
 
 // noteLost records the latest message that Meta accepted and then failed. By then the reply has left
@@ -16,12 +17,12 @@ func (c *Channel) noteLost(ctx context.Context, address, messageID string) error
 }
 
 // reportLoss tells the user of a lost message.
-func (c *Channel) reportLoss(ctx context.Context, to channel.Recipient) error {
+func (c *Channel) reportLoss(ctx context.Context, to channel.Recipient, language locale.Language) error {
 	lost, err := c.memory.Recall(ctx, hosted.Key("lost", to.Address))
 	if err != nil || lost == nil {
 		return err
 	}
-	return c.sendOnce(ctx, hosted.Key("admitted", to.Address), lost, textRequest(to, c.words.ReplyLost))
+	return c.sendOnce(ctx, hosted.Key("admitted", to.Address), lost, textRequest(to, c.words(language).ReplyLost))
 }
 
 // sendOnce sends a notice unless it has gone out for this occasion. That is recorded under a key of its own,

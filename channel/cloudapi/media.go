@@ -10,6 +10,7 @@ import (
 
 	"valet/channel"
 	"valet/channel/internal/hosted"
+	"valet/internal/locale"
 )
 
 // media is a file in a message, either way.
@@ -38,14 +39,14 @@ func sendable(file channel.File) (channel.File, string) {
 }
 
 func (c *Channel) sendFile(
-	ctx context.Context, to channel.Recipient, file channel.File, kind, caption string,
+	ctx context.Context, to channel.Recipient, file channel.File, kind, caption string, language locale.Language,
 ) (string, error) {
 	fields := map[string]string{"messaging_product": "whatsapp", "type": hosted.MediaType(file.MIME)}
 	uploaded, err := call[media](ctx, c, c.config.PhoneNumberID+"/media", hosted.Upload(fields, "file", file))
 	if errors.Is(err, channel.ErrUndeliverable) {
 		// The words can still go, and the user should know what is missing.
 		c.log.Warn("a file was refused", "type", hosted.MediaType(file.MIME), "bytes", len(file.Data), "error", err)
-		return c.post(ctx, textRequest(to, strings.TrimSpace(caption+"\n\n"+c.words.FileRefused)))
+		return c.post(ctx, textRequest(to, strings.TrimSpace(caption+"\n\n"+c.words(language).FileRefused)))
 	}
 	if err != nil {
 		c.report(Name, err)

@@ -76,7 +76,7 @@ func (c *Channel) Send(ctx context.Context, to channel.Recipient, reply channel.
 }
 
 func (c *Channel) sendInWindow(ctx context.Context, to channel.Recipient, reply channel.Reply) error {
-	if err := c.reportLoss(ctx, to); err != nil {
+	if err := c.reportLoss(ctx, to, reply.Language); err != nil {
 		return err
 	}
 	return c.chats.Send(ctx, to.Address, reply, c.parts(to, reply))
@@ -96,7 +96,9 @@ func (c *Channel) parts(to channel.Recipient, reply channel.Reply) []hosted.Part
 		if len(texts) == 1 && choices == nil && kind != "audio" && hosted.Units(texts[0]) <= hosted.MaxCaption {
 			caption, texts = texts[0], nil
 		}
-		parts = append(parts, func(ctx context.Context) (string, error) { return c.sendFile(ctx, to, file, kind, caption) })
+		parts = append(parts, func(ctx context.Context) (string, error) {
+			return c.sendFile(ctx, to, file, kind, caption, reply.Language)
+		})
 	}
 	if last := len(texts) - 1; choices != nil && last >= 0 && hosted.Units(texts[last]) <= maxInteractiveBody {
 		choices.Body.Text, texts = texts[last], texts[:last]

@@ -36,6 +36,7 @@ type incoming struct {
 	Text       string        `json:"text"`
 	Group      label         `json:"group"`
 	Name       string        `json:"name"`
+	Language   string        `json:"language"`
 	Quoted     string        `json:"quoted"`
 	Kind       channel.Kind  `json:"kind"`
 	Question   string        `json:"question"`
@@ -127,6 +128,7 @@ func (j *JSONL) decode(line []byte) (arrival, error) {
 	arrived := arrival{message: channel.Message{
 		ID: string(in.ID), From: string(in.From), Name: in.Name, Kind: knownKind(in.Kind), Text: in.Text,
 		Identity: in.Identity, Question: in.Question, Quoted: in.Quoted, SentAt: in.SentAt, Group: in.Group != "",
+		Language: in.Language,
 	}}
 	if in.Kind == channel.Contact || in.Kind == channel.Location {
 		arrived.message.Card = in.Card

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"valet/channel"
+	"valet/internal/locale"
 )
 
 // Me is the address of the person at the terminal.
@@ -37,7 +38,8 @@ type Terminal struct {
 	lines    *lineReader
 	botName  string
 	filesDir string
-	words    channel.Words
+	words    func(locale.Language) channel.Words
+	language atomic.Uint32 // That of the last reply.
 
 	interactive bool // Output is a terminal, so it gets a prompt.
 	styled      bool
@@ -48,7 +50,9 @@ type Terminal struct {
 }
 
 // NewTerminal returns a channel that signs replies with botName and saves their files in filesDir.
-func NewTerminal(in io.Reader, out io.Writer, botName, filesDir string, words channel.Words) *Terminal {
+func NewTerminal(
+	in io.Reader, out io.Writer, botName, filesDir string, words func(locale.Language) channel.Words,
+) *Terminal {
 	t := &Terminal{lines: newLineReader(in), out: out, botName: printable(botName), filesDir: filesDir, words: words}
 	if file, ok := out.(*os.File); ok && os.Getenv("TERM") != "dumb" {
 		t.interactive = term.IsTerminal(int(file.Fd()))
@@ -64,7 +68,7 @@ func (t *Terminal) nextMessage() (arrival, error) {
 		text, err := readMessage(t.lines)
 		switch {
 		case errors.Is(err, errLongLine):
-			_ = t.show(t.words.LineTooLong(maxLine>>20) + "\n")
+			_ = t.show(t.words(locale.Language(t.language.Load())).LineTooLong(maxLine>>20) + "\n")
 		case err != nil:
 			t.left.Store(true)
 			_ = t.show("")
@@ -81,6 +85,7 @@ func (t *Terminal) Send(_ context.Context, to channel.Recipient, reply channel.R
 		// The reply to a bridge's user is private, and waits for the bridge.
 		return channel.ErrAwaitingUser
 	}
+	t.language.Store(uint32(reply.Language))
 	body := t.format(reply.Text)
 	if reply.File != nil {
 		body += "\n" + printable(t.save(reply))
@@ -136,9 +141,9 @@ func (t *Terminal) save(reply channel.Reply) string {
 		err = os.WriteFile(path, reply.File.Data, 0o600)
 	}
 	if err != nil {
-		return t.words.FileNotSaved(err.Error())
+		return t.words(reply.Language).FileNotSaved(err.Error())
 	}
-	return t.words.SavedTo(path)
+	return t.words(reply.Language).SavedTo(path)
 }
 
 // printable replaces whatever would steer a terminal, or reorder what it shows, with a visible mark.

@@ -86,6 +86,7 @@ type (
 		FirstName string      `json:"first_name"`
 		LastName  string      `json:"last_name"`
 		Username  string      `json:"username"`
+		Language  string      `json:"language_code"`
 	}
 	chat struct {
 		Type string `json:"type"`
@@ -122,7 +123,10 @@ func (u update) message() (channel.Message, bool) {
 
 // in starts a message from the user, unless they are a bot or anonymous.
 func (u user) in(c chat) (channel.Message, bool) {
-	said := channel.Message{From: u.ID.String(), Name: strings.TrimSpace(u.FirstName + " " + u.LastName), Group: c.Type != "private"}
+	said := channel.Message{
+		From: u.ID.String(), Name: strings.TrimSpace(u.FirstName + " " + u.LastName), Language: u.Language,
+		Group: c.Type != "private",
+	}
 	return said, u.ID != "" && !u.IsBot
 }
 

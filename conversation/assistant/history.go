@@ -84,6 +84,7 @@ type Request struct {
 	Text, Quoted string
 	At           time.Time  // In the user's zone.
 	ZoneUnknown  bool       // Then At is in UTC.
+	Language     string     // In English. Empty if nobody has named one.
 	Shown        []Shown    // Since the last request, oldest first.
 	File         string     // A placeholder that tools accept for a file's content.
 	Image        *llm.Image // Sent until the turn ends or the History is stored.
@@ -122,6 +123,9 @@ func (r Request) words(first bool) string {
 		zone = "UTC, zone unknown"
 	}
 	b.WriteString(r.At.Format("[Monday 2006-01-02 15:04 ") + zone + "]\n")
+	if r.Language != "" {
+		b.WriteString("[Their language is " + r.Language + ".]\n")
+	}
 	if r.Quoted != "" {
 		b.WriteString("[In reply to this message:]\n" + fence(clip(scrub(r.Quoted), pageBytes)) + "\n")
 	}

@@ -102,7 +102,7 @@ func (c *Chat) add(ctx context.Context, request assistant.Request) error {
 		return err
 	}
 	request.At, request.ZoneUnknown = c.Turn.Now().In(p.Location()), p.Zone == ""
-	request.Shown = c.Turn.Reply.Unseen(ctx)
+	request.Language, request.Shown = c.Turn.LanguageForModel(), c.Turn.Reply.Unseen(ctx)
 	c.history.Ask(request)
 	return nil
 }

@@ -38,6 +38,7 @@ func (s *Service) Unattended(
 		}
 	}
 	history := &assistant.History{ReadOnly: true}
+	request.Language = t.LanguageForModel()
 	history.Ask(request)
 	stop, err := h.run(ctx, history)
 	if err != nil {

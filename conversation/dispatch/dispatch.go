@@ -38,7 +38,7 @@ type Handler interface {
 	SetAside(ctx context.Context, t *Turn)
 
 	// Refuse words the reply to a message that passed a limit.
-	Refuse(limit Limit) channel.Text
+	Refuse(r storage.Reader, user storage.UserID, m channel.Message, limit Limit) channel.Reply
 
 	// Sweep does the timed work.
 	Sweep(ctx context.Context) error

@@ -32,7 +32,11 @@ func (echo) OnIgnored(context.Context, channel.Message) error { return nil }
 func (echo) Overtake(context.Context, storage.UserID, channel.Message, func(*storage.Tx, string, []byte) error) error {
 	return errors.New("nothing overtakes")
 }
-func (echo) Refuse(Limit) channel.Text           { return channel.Text{{Text: "refused"}} }
+
+func (echo) Refuse(storage.Reader, storage.UserID, channel.Message, Limit) channel.Reply {
+	return channel.Reply{Text: channel.Text{{Text: "refused"}}}
+}
+
 func (echo) Sweep(context.Context) error         { return nil }
 func (echo) SetAside(_ context.Context, t *Turn) { say(t, "set aside") }
 

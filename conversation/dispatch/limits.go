@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"valet/channel"
 	"valet/storage"
 )
 
@@ -28,7 +27,9 @@ const (
 func (a *arrival) refuse(user storage.UserID, lane storage.Lane) (bool, error) {
 	limits := a.Config().Limits
 	say := func(limit Limit) (bool, error) {
-		return true, a.send(a.tx, user, channel.Reply{ID: storage.NewRef(), Text: a.handler.Refuse(limit)})
+		reply := a.handler.Refuse(a.tx.Reader, user, a.message, limit)
+		reply.ID = storage.NewRef()
+		return true, a.send(a.tx, user, reply)
 	}
 	allowed, warned := a.rates.allow(user, limits.MessagesPerMinute, a.Now())
 	switch {

@@ -10,6 +10,7 @@ import (
 
 	"valet/channel"
 	"valet/internal/budget"
+	"valet/internal/locale"
 	"valet/internal/sleep"
 	"valet/storage"
 )
@@ -53,6 +54,8 @@ type Turn struct {
 	Incoming
 	User  storage.User
 	State []byte // Their storage.StateDocument when the turn began.
+	// Language is what the handler answers in. Each reply carries it to its channel.
+	Language locale.Language
 
 	dispatcher *Dispatcher
 	worker     *worker
@@ -77,7 +80,7 @@ func (t *Turn) Stage(change func(*storage.Tx) error) {
 
 // Send stages a reply, and returns its id.
 func (t *Turn) Send(reply channel.Reply) string {
-	reply.ID = storage.NewRef()
+	reply.ID, reply.Language = storage.NewRef(), t.Language
 	t.Stage(func(tx *storage.Tx) error { return t.dispatcher.send(tx, t.User.ID, reply) })
 	return reply.ID
 }

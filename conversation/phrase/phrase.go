@@ -1,15 +1,12 @@
 // Package phrase holds every sentence that a user reads, and the words with which a user answers.
 //
-// A sentence is a template, which is also its key. In it, {name} is an argument, {n|# tool|# tools} chooses a plural
-// form, and *stars* set words in bold. A sentence is called with its arguments in the order in which they first
-// appear. Only the template is parsed, never an argument. Foreign text must have been through render.
+// A sentence is an English template, which is also its key in the files under translations. In it, {name} is an
+// argument, {n|# tool|# tools} chooses a plural form, and *stars* set words in bold. A sentence is called with its
+// arguments in the order in which they first appear. Only the template is parsed, never an argument. Foreign text must
+// have been through render.
 package phrase
 
 import (
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"valet/channel"
@@ -26,28 +23,46 @@ type argument interface {
 	string | int | Ordinal | time.Time | time.Weekday | Text | channel.Text
 }
 
-// arities holds how many arguments each template is called with, for the test that checks them.
-var arities = map[string]int{}
-
-func define(template string, arity int) string {
-	arities[template] = arity
-	return template
+// declaration is a sentence as the tests check it, and its translations.
+type declaration struct {
+	template string
+	arity    uint8
+	counts   [3]bool // Which arguments are numbers.
 }
 
-func say(template string) Text { return Text{template: define(template, 0)} }
+var declared []declaration
 
+func declare(template string, arguments ...any) {
+	d := declaration{template: template, arity: uint8(len(arguments))}
+	for i, argument := range arguments {
+		_, d.counts[i] = countOf(argument)
+	}
+	declared = append(declared, d)
+}
+
+// These are not inlined, which would link a function of its own for each sentence.
+
+//go:noinline
+func say(template string) Text {
+	declare(template)
+	return Text{template: template}
+}
+
+//go:noinline
 func say1[A argument](template string) func(A) Text {
-	define(template, 1)
+	declare(template, *new(A))
 	return func(a A) Text { return Text{template: template, arguments: []any{a}} }
 }
 
+//go:noinline
 func say2[A, B argument](template string) func(A, B) Text {
-	define(template, 2)
+	declare(template, *new(A), *new(B))
 	return func(a A, b B) Text { return Text{template: template, arguments: []any{a, b}} }
 }
 
+//go:noinline
 func say3[A, B, C argument](template string) func(A, B, C) Text {
-	define(template, 3)
+	declare(template, *new(A), *new(B), *new(C))
 	return func(a A, b B, c C) Text { return Text{template: template, arguments: []any{a, b, c}} }
 }
 
@@ -99,10 +114,21 @@ func OrMore(first []string, all int) Text {
 }
 
 // AndEach words a list as "a and b and c".
-func AndEach(names []string) Text { return series(" and ", names) }
+func AndEach(names []string) Text { return each(names, andLast) }
 
 // OrEach words a list as "a or b or c".
-func OrEach(names []string) Text { return series(" or ", names) }
+func OrEach(names []string) Text { return each(names, orLast) }
+
+func each(names []string, conjoin func(others, last Text) Text) (t Text) {
+	for i, name := range names {
+		if i == 0 {
+			t = Verbatim(name)
+		} else {
+			t = conjoin(t, Verbatim(name))
+		}
+	}
+	return t
+}
 
 func list[T argument](items []T, conjoin func(others, last Text) Text) Text {
 	if last := len(items) - 1; last > 0 {
@@ -122,13 +148,6 @@ func series[T argument](separator string, items []T) Text {
 // IsZero reports whether t says nothing.
 func (t Text) IsZero() bool { return t.template == "" && t.arguments == nil }
 
-func (t Text) String() string {
-	if t.arguments == nil && !strings.Contains(t.template, "*") {
-		return t.template // As for each yes or no in a large result.
-	}
-	return t.Spans().String()
-}
-
 // Refusal is an error that is a sentence for the user. It names a cause and the next step.
 // It holds a pointer so that errors.Is can compare it.
 type Refusal struct{ Text *Text }
@@ -137,71 +156,3 @@ func (r Refusal) Error() string { return r.Text.String() }
 
 // Err returns t as a Refusal.
 func (t Text) Err() error { return Refusal{&t} }
-
-// Spans spells t out.
-func (t Text) Spans() channel.Text {
-	var w writer
-	w.write(t)
-	return w.Text()
-}
-
-type writer struct {
-	channel.Builder
-	style channel.Style // Bold between stars.
-}
-
-func (w *writer) write(value any) {
-	switch value := value.(type) {
-	case string:
-		w.Add(w.style, value)
-	case time.Time:
-		w.write(value.Format("Mon 2 Jan at 15:04 MST"))
-	case channel.Text:
-		w.Append(value)
-	case Text:
-		w.fill(value.template, value.arguments)
-		for i := 0; value.template == "" && i < len(value.arguments); i++ {
-			if i > 0 {
-				w.Add(w.style, value.separator)
-			}
-			w.write(value.arguments[i])
-		}
-	default:
-		w.write(fmt.Sprint(value))
-	}
-}
-
-func (w *writer) fill(template string, arguments []any) {
-	var names []string
-	for {
-		mark := strings.IndexAny(template, "{*")
-		if mark < 0 {
-			w.Add(w.style, template)
-			return
-		}
-		w.Add(w.style, template[:mark])
-		if template[mark] == '*' {
-			w.style, template = channel.Bold-w.style, template[mark+1:] // From Plain, which is zero, to Bold or back.
-			continue
-		}
-		var blank string
-		blank, template, _ = strings.Cut(template[mark+1:], "}")
-		name, forms, plural := strings.Cut(blank, "|")
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-		value := arguments[slices.Index(names, name)]
-		if plural {
-			value = pluralForm(value.(int), forms)
-		}
-		w.write(value)
-	}
-}
-
-func pluralForm(n int, forms string) string {
-	form, other, _ := strings.Cut(forms, "|")
-	if n != 1 {
-		form = other
-	}
-	return strings.ReplaceAll(form, "#", strconv.Itoa(n))
-}

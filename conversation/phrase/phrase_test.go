@@ -2,16 +2,16 @@ package phrase
 
 import (
 	"reflect"
-	"regexp"
 	"strings"
 	"testing"
 
 	"valet/channel"
+	"valet/internal/locale"
 )
 
 func TestEverySentenceNamesAllOfItsArguments(t *testing.T) {
-	blank := regexp.MustCompile(`\{([a-z_]+)(\|[^{}|]*\|[^{}|]*)?\}`)
-	for template, arity := range arities {
+	for _, d := range declared {
+		template, arity := d.template, int(d.arity)
 		names := map[string]bool{}
 		for _, match := range blank.FindAllStringSubmatch(template, -1) {
 			names[match[1]] = true
@@ -27,7 +27,7 @@ func TestAnArgumentIsNeverParsed(t *testing.T) {
 	sentence := Text{template: "*{tool}: done.* {n|# row|# rows} for {tool}", arguments: []any{"a*{b}", 2}}
 	link := channel.Text{{Text: "https://x.test", Style: channel.Link}}
 
-	got := Lines(sentence, Text{}, channel.Text(nil), link).Spans()
+	got := Lines(sentence, Text{}, channel.Text(nil), link).Spans(locale.English)
 
 	want := channel.Text{{Text: "a*{b}: done.", Style: channel.Bold}, {Text: " 2 rows for a*{b}\n"}, link[0]}
 	if !reflect.DeepEqual(got, want) {

@@ -1,6 +1,11 @@
 package phrase
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+
+	"valet/internal/locale"
+)
 
 // When a schedule runs. A user can type each of these back.
 var (
@@ -13,10 +18,13 @@ var (
 	EveryMonthEnd = say1[Text]("every month on the last day at {times}")
 )
 
-// Ordinal is an argument that is spelled as "1st" or "22nd".
+// Ordinal is an argument that is spelled as "1st" or "22nd". A translation gets the bare number.
 type Ordinal int
 
-func (n Ordinal) String() string {
+func (n Ordinal) in(language locale.Language) string {
+	if language != locale.English {
+		return strconv.Itoa(int(n))
+	}
 	if last := n % 10; 1 <= last && last <= 3 && n/10 != 1 {
 		return fmt.Sprint(int(n), [...]string{"st", "nd", "rd"}[last-1])
 	}

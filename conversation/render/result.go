@@ -11,6 +11,7 @@ import (
 	"valet/channel"
 	"valet/conversation/phrase"
 	"valet/conversation/record"
+	"valet/internal/locale"
 	"valet/internal/loose"
 	"valet/mcpclient"
 )
@@ -81,7 +82,7 @@ func (b *Body) addRecords(whole json.RawMessage, list record.List, first int, zo
 		}
 		b.parts, b.hides = append(b.parts, concat(about, viewLines(view, zone))), view.Hides || around.Hides
 	case len(list.Records) == 0:
-		empty := line{text: phrase.ListIsEmpty.Spans(), foreign: true}
+		empty := line{text: phrase.ListIsEmpty.Spans(locale.English), foreign: true}
 		b.parts = append(b.parts, concat(about, slices.Values([]line{empty})))
 	default:
 		b.parts = append(b.parts, concat(about, listLines(list, first, zone)))
@@ -99,7 +100,7 @@ func (b *Body) addNotes(r *mcpclient.Result) {
 			case "resource_link":
 				notes = resourceLink(content)
 			default:
-				notes = []line{{text: phrase.PartNotShown(Line(content.Type, maxLabel)).Spans()}}
+				notes = []line{{text: phrase.PartNotShown(Line(content.Type, maxLabel)).Spans(locale.English)}}
 			}
 			for i, note := range notes {
 				if note.starts, note.foreign = i == 0, true; !yield(note) {

@@ -8,6 +8,7 @@ import (
 
 	"valet/channel"
 	"valet/conversation/phrase"
+	"valet/internal/locale"
 	"valet/internal/loose"
 )
 
@@ -35,7 +36,7 @@ func (b Body) Encode() []byte {
 	size := 0
 	for l := range b.lines {
 		if size += l.size(); size > maxEncoded {
-			lines = append(lines, storedLine{Text: phrase.DocumentCut.Spans()})
+			lines = append(lines, storedLine{Text: phrase.DocumentCut.Spans(locale.English)})
 			break
 		}
 		lines = append(lines, storedLine{l.text, l.starts, l.foreign})

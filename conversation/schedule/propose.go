@@ -13,7 +13,7 @@ import (
 // propose asks about a schedule that the model wrote. Its words are kept as they are shown, with no hidden character
 // and no working link, since from then on they count as the user's.
 func propose(t *turn.Turn, s schedule, from turn.Schedule) (turn.Step, error) {
-	safe, _ := render.Defang(s.inFull().Spans(), func(string) bool { return false })
+	safe, _ := render.Defang(s.inFull().Spans(t.Language), func(string) bool { return false })
 	s.Request = safe.String()
 	what := s.inFull()
 	if call := s.Call; call != nil {

@@ -47,7 +47,7 @@ func (s *Store) Document(ctx context.Context, name string) ([]byte, error) {
 	kind, _ := phrase.FirstWord(name)
 	if errors.Is(err, secret.ErrUnsealable) {
 		s.Delete(name)
-		s.t.dispatched.Send(channel.Reply{Text: phrase.Damaged[kind].Spans()})
+		s.t.dispatched.Send(channel.Reply{Text: phrase.Damaged[kind].Spans(s.t.Language)})
 	} else if err != nil {
 		return nil, fmt.Errorf("load the %s: %w", kind, err)
 	}
@@ -91,6 +91,7 @@ const ProfileDocument = "profile"
 
 // Profile is what lasts about a user, besides their sign-ins, history and schedules.
 type Profile struct {
+	Languages
 	Zone      string            `json:"zone,omitempty"`
 	Open      map[string]string `json:"open,omitempty"` // The address of each connected server that has no sign-in.
 	Always    []Standing        `json:"always,omitempty"`

@@ -75,7 +75,7 @@ func (t *Turn) Log() *slog.Logger { return t.dispatched.Log() }
 
 // Say adds a paragraph to the reply, with each part on a line of its own.
 func (t *Turn) Say(parts ...phrase.Part) {
-	text := phrase.Lines(parts...).Spans()
+	text := phrase.Lines(parts...).Spans(t.Language)
 	if len(t.Reply.draft) > 0 && len(text) > 0 {
 		t.Reply.draft = t.Reply.draft.Add(channel.Plain, "\n\n")
 	}

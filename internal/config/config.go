@@ -4,6 +4,7 @@ package config
 import (
 	"time"
 
+	"valet/internal/locale"
 	"valet/internal/secret"
 )
 
@@ -16,6 +17,9 @@ type Config struct {
 	PublicURL string        `yaml:"public_url"`
 	Listen    string        `yaml:"listen"` // Serves what PublicURL leads to.
 	AlertURL  secret.String `yaml:"alert_url"`
+
+	// Language is spoken to those who have chosen none, and whose network hints at none.
+	Language locale.Language `yaml:"language"`
 
 	// ReturnPage is where the admin hosts the file that `bot return-page` prints.
 	ReturnPage string `yaml:"return_page"`
