@@ -26,7 +26,12 @@ func (m *machine) setAside(on event) {
 	case isForm(m.pending) || on == pick && m.pending.menu().Record != nil:
 		m.push(m.pending)
 	case slices.Contains(asking, m.state):
+		forms := m.aside // An approval may be that of a look-up.
+		if !m.formAside() {
+			forms = nil
+		}
 		m.withdraw()
+		m.aside = forms
 	}
 	m.turn.Reply.More = nil
 }

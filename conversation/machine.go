@@ -150,6 +150,9 @@ func (m *machine) move(on event, next pending) transition {
 // It returns the errors that are the bot's own, such as the database's: those fail the turn, and it runs again.
 func (m *machine) handle(ctx context.Context, on event) error {
 	step, err := m.move(on, pending{}).run(m, ctx)
+	if m.turn.Reply.Foreign {
+		m.meant = nil // An "ok" may now be for a reminder.
+	}
 	return m.apply(ctx, step, err)
 }
 

@@ -9,7 +9,8 @@ import (
 )
 
 // "Did you mean …?" is no question of the machine's, since it may come up in any state and must leave that as it is.
-// The corrected message is stored beside the state, and only the very next message can say yes to it.
+// The corrected message is stored beside the state, and only the very next message can say yes to it, within
+// approvalLife and before the bot has shown anything else.
 
 // rememberMeant keeps the message with the correction that err suggests, if it suggests one.
 func (m *machine) rememberMeant(err error) {
@@ -22,6 +23,7 @@ func (m *machine) rememberMeant(err error) {
 	if at := word.FindStringSubmatchIndex(text); at != nil {
 		m.meant = &channel.Message{
 			Text: text[:at[2]] + mistake.Meant + text[at[3]:], Attachment: m.turn.Message.Attachment,
+			SentAt: m.turn.Now(),
 		}
 	}
 }
@@ -29,7 +31,7 @@ func (m *machine) rememberMeant(err error) {
 // takeMeant puts the corrected message in the place of a yes. It returns the reply to a no.
 func (m *machine) takeMeant() error {
 	meant, message := m.meant, &m.turn.Message
-	if m.meant = nil; meant == nil || message.Kind != channel.Typed {
+	if m.meant = nil; meant == nil || message.Kind != channel.Typed || m.turn.Now().Sub(meant.SentAt) > approvalLife {
 		return nil
 	}
 	switch phrase.ReadAnswer(message.Text) {

@@ -51,6 +51,15 @@ func (f *Form) retype(values *value, at path) {
 	f.Values, f.Extra, f.Returned = values.Encode(), key, true
 }
 
+// Reopen drops the value of an argument, so that it is asked for in its turn even if it is optional.
+func (f *Form) Reopen(key string) {
+	if values, err := decodeArguments(f.Values); err == nil {
+		values.Delete(key)
+		f.Values, f.Wanted = values.Encode(), append(f.Wanted, path{key})
+		f.Skipped = slices.DeleteFunc(f.Skipped, func(skipped string) bool { return skipped == key })
+	}
+}
+
 // Give answers the question for the argument at a path, whether or not it is the open one, with exact values such
 // as a record's id. Each becomes the field's type. Only a field that takes a list takes more than one.
 func (f *Form) Give(at []string, texts ...string) error {

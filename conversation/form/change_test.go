@@ -59,12 +59,13 @@ func TestADraftOutlastsAValueThatCannotBeRead(t *testing.T) {
 }
 
 func TestTheOptionalArgumentThatAWriteNeedsIsAskedFor(t *testing.T) {
-	schema := []byte(`{"required":["ticket_id"],"properties":{"ticket_id":{},"reason":{},"state":{},"body":{}}}`)
+	schema := []byte(`{"required":["ticket_id"],"properties":{"ticket_id":{},"reason":{},"state":{},"body":{},"team_id":{}}}`)
 	for _, c := range []struct{ tool, typed, want string }{
 		{"add_ticket_comment", "ticket_id=1", "Body (optional)"},
 		{"comment_on_ticket", "ticket_id=1", "Body (optional)"},
 		{"updateTicketState", "ticket_id=1", "State (optional)"},
 		{"update_ticket", "ticket_id=1", "Anything else?"},
+		{"update_ticket", "ticket_id=1 team_id=2", ""},
 		{"delete_comment", "ticket_id=1", ""},
 		{"add_ticket_comment", "ticket_id=1 reason=x", ""},
 		{"add_ticket_comment", `{"ticket_id":1}`, ""},

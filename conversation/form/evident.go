@@ -27,9 +27,14 @@ func (f *Form) AskEvident(tool string) {
 	}
 	var optional []string
 	needsText, needsChange := false, false
+	words := path{tool}.words()
+	changes := hasAny(words, changingVerbs...)
 	for _, name := range s.Root.Names() {
-		switch at := (path{name}); {
-		case at.endsIn(referenceNames):
+		at := path{name}
+		// The optional stage_id of update_deal is one of the things that it changes.
+		ofOther := changes && !s.Root.Needs(name) && len(at.words()) > 1 && !hasAny(words, at.words()[0])
+		switch {
+		case at.endsIn(referenceNames) && !ofOther:
 		case s.Root.Needs(name):
 			needsText, needsChange = needsText || at.endsIn(proseNames), true
 		case values.Get(name) != nil:
@@ -38,8 +43,7 @@ func (f *Form) AskEvident(tool string) {
 			optional = append(optional, name)
 		}
 	}
-	words := path{tool}.words()
-	changesNothing := hasAny(words, changingVerbs...) && !needsChange
+	changesNothing := changes && !needsChange
 	switch name := evident(words, optional, needsText); {
 	case name != "":
 		f.Wanted = append(f.Wanted, path{name})

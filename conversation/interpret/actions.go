@@ -2,9 +2,7 @@ package interpret
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
-	"strings"
 
 	"valet/conversation/record"
 	"valet/internal/jsontree"
@@ -41,8 +39,10 @@ func (ts Tools) Actions(l Listing, rec record.Record) Guess[[]Action] {
 	lister := toolschema.Load(ts.named(l.Tool).Schema, 0).Root
 	saysWhere := func(key string) bool { return 2*takers[loose.Fold(key)] > len(found) || lister.Needs(key) }
 	for i := range found {
-		ts.locate(&found[i], l, rec, saysWhere)
-		found[i].rank = found[i].unlikeliness(kinds)
+		a := &found[i]
+		vacant := func(key string) bool { return !a.fills(key) && saysWhere(key) }
+		a.Arguments = append(a.Arguments, ts.placeOf(rec, a.Arguments[0].Value, l, ts.placeKeys(a.name, vacant))...)
+		a.rank = a.unlikeliness(kinds)
 	}
 	slices.SortStableFunc(found, func(a, b Action) int { return cmp.Compare(a.rank, b.rank) })
 	return guess(found)
@@ -87,55 +87,8 @@ func (ts Tools) identify(a *Action, kinds [][]string, rec record.Record) bool {
 	return a.fit > related || a.fit == related && needed
 }
 
-// locate fills in the arguments that say where the record is: from the record, the call that listed it, or its link.
-func (ts Tools) locate(a *Action, l Listing, rec record.Record, saysWhere func(key string) bool) {
-	fields, listedWith := rec.Fields(), loose.AsObject(l.Arguments)
-	var unknown []string
-	for _, key := range a.root.Names() {
-		field := a.root.Property(key)
-		taken := slices.ContainsFunc(a.Arguments, func(f Filled) bool { return f.Path[0] == key })
-		r := ts.Refers(a.Tool.Name, []string{key}, field, nil).Likely
-		// What a tool is named for is what it changes: the state in set_state, the board in move_card_to_board.
-		isTarget := nameWords(a.Tool.Name).Has(string(nameWords(key))) ||
-			r != nil && a.name.says("move", "copy", "transfer", "assign")
-		if taken || !saysWhere(key) || saysWhat(key) || isTarget {
-			continue
-		}
-		value := ts.shared(key, r, listedWith)
-		if r != nil && r.word != "name" && a.root.Needs(key) {
-			owner := loose.AsObject(fields.Get(r.Kind()))
-			value = cmp.Or(ts.shared(key, r, fields), loose.Text(owner.Get(r.word)), value)
-		}
-		if value != "" {
-			a.Arguments = append(a.Arguments, Filled{Path: []string{key}, Value: value})
-		} else if a.root.Needs(key) && field.Choices == nil {
-			unknown = append(unknown, key)
-		}
-	}
-
-	required := a.root.Required()
-	slices.SortFunc(unknown, func(x, y string) int { return slices.Index(required, x) - slices.Index(required, y) })
-	if place := placeIn(fields, a.Arguments[0].Value); len(unknown) > 0 && len(place) == len(unknown) {
-		for i, key := range unknown {
-			a.Arguments = append(a.Arguments, Filled{Path: []string{key}, Value: place[i]})
-		}
-	}
-}
-
-// placeIn returns the fewest steps that lead to a record's list in any of its links: acme and shop, for
-// "https://example.com/acme/shop/issues/412".
-func placeIn(fields loose.Object, id string) (place []string) {
-	for _, key := range fields.Keys() {
-		link, err := url.Parse(loose.String(fields[key]))
-		if err != nil || link.Host == "" {
-			continue
-		}
-		steps := strings.Split(strings.Trim(link.Path, "/"), "/")
-		if n := len(steps) - 2; n > 0 && steps[n+1] == id && (place == nil || n < len(place)) {
-			place = steps[:n]
-		}
-	}
-	return place
+func (a Action) fills(key string) bool {
+	return slices.ContainsFunc(a.Arguments, func(f Filled) bool { return f.Path[0] == key })
 }
 
 // errands are what people do with a record, the commonest first.
@@ -150,7 +103,7 @@ var errands = [][]string{
 func (a Action) unlikeliness(kinds [][]string) int {
 	needsAnother := slices.ContainsFunc(a.root.Required(), func(key string) bool {
 		r := Tools{}.reference(key, "")
-		return r != nil && !r.TakesName && !slices.ContainsFunc(a.Arguments, func(f Filled) bool { return f.Path[0] == key })
+		return r != nil && !r.TakesName && !a.fills(key)
 	})
 	rank := 2 * slices.IndexFunc(errands, func(words []string) bool { return a.name.says(words...) })
 	if needsAnother {

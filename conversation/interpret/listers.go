@@ -26,6 +26,8 @@ type Filled struct {
 	Path  []string `json:"path"`
 	Value string   `json:"value"`
 	Name  string   `json:"name,omitempty"` // Of the record whose id it is.
+	// Place says where that record is. Anywhere else, a short id is another record's.
+	Place []Filled `json:"place,omitempty"`
 }
 
 // searchKeys take the words to look for, best first.

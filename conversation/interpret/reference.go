@@ -16,15 +16,23 @@ import (
 
 // Reference is an argument that says which record is meant.
 type Reference struct {
-	key  string
-	kind []string
-	word string // What of the record it takes: one of referenceWords, or "name".
+	tool, key, description string
+
+	kind    []string
+	anyKind bool
+	word    string // What of the record it takes: one of referenceWords, or "name".
 
 	TakesName bool // The server reads a name there by itself.
 }
 
 // Kind is what sort of record is meant, in the server's own words.
 func (r Reference) Kind() string { return strings.Join(r.kind, " ") }
+
+// OfAnyKind returns the reference as it stands for a user who has picked the record: any that has an id will do.
+func (r Reference) OfAnyKind() *Reference {
+	r.anyKind = slices.Contains(sameIDs, r.word)
+	return &r
+}
 
 // sameIDs are names for a record's own id, unlike its number or key, which count within something else.
 var sameIDs = []string{"id", "gid", "uuid"}
@@ -37,6 +45,7 @@ var (
 
 	mentionsID   = regexp.MustCompile(`(?i)\b(g?ids?|uuids?|identifiers?)\b`)
 	mentionsName = regexp.MustCompile(`(?i)\bnames?\b`)
+	slug         = regexp.MustCompile(`^[a-z0-9_-]+$`)
 )
 
 // Refers guesses which kind of record an argument of a tool names, given the arguments so far. It is nil for none.
@@ -52,6 +61,7 @@ func (ts Tools) Refers(tool string, path []string, field *toolschema.Field, give
 	if r == nil {
 		return Guess[*Reference]{}
 	}
+	r.tool = tool
 	var within []string
 	if len(path) > 1 && !slices.Contains(wrappers, path[len(path)-2]) && path[len(path)-2] != "inputs" {
 		within = singulars(wordsIn(path[len(path)-2]))
@@ -76,8 +86,8 @@ func (ts Tools) reference(key, description string) *Reference {
 	if len(words) == 0 || slices.Contains(notRecords, strings.Join(words, " ")) {
 		return nil
 	}
-	r, last := &Reference{key: key, kind: words, word: "name", TakesName: true}, words[len(words)-1]
-	at := len(words) - 1
+	r := &Reference{key: key, description: description, kind: words, word: "name", TakesName: true}
+	at, last := len(words)-1, words[len(words)-1]
 	if or := slices.Index(words, "or"); or > 0 { // "issueIdOrKey"
 		at = or - 1
 	}
@@ -164,6 +174,9 @@ func (ts Tools) kindsOf(l Listing, fields loose.Object) (kinds [][]string) {
 
 // valueIn returns what a reference takes of a record, and how sure it is that the record is of its kind.
 func (ts Tools) valueIn(r *Reference, kinds [][]string, rec record.Record) (value string, fit likeness) {
+	if r.anyKind {
+		fit = related
+	}
 	for _, kind := range kinds {
 		fit = max(fit, ts.liken(r.kind, kind))
 	}
@@ -175,7 +188,7 @@ func (ts Tools) valueIn(r *Reference, kinds [][]string, rec record.Record) (valu
 	case r.word == "name":
 		return cmp.Or(loose.Text(fields.Get("name", "login")), rec.Title()), fit
 	case slices.Contains(sameIDs, r.word):
-		words = append(words, sameIDs...)
+		words = slices.Concat(words, sameIDs, []string{"key"}) // A list in prose has no other id than SHOP-41.
 	case r.word == "key":
 		words = append(words, "identifier")
 	}
@@ -184,12 +197,17 @@ func (ts Tools) valueIn(r *Reference, kinds [][]string, rec record.Record) (valu
 		names = []string{r.key}
 	}
 	for _, word := range words {
-		names = append(names, word, r.kind[len(r.kind)-1]+"_"+word)
+		if names = append(names, word); len(r.kind) > 0 {
+			names = append(names, r.kind[len(r.kind)-1]+"_"+word)
+		}
 	}
 	for _, name := range names {
 		if value = loose.Text(fields.Get(name)); value != "" {
 			return value, fit
 		}
+	}
+	if r.word == "slug" && slug.MatchString(rec.Title()) {
+		return rec.Title(), fit
 	}
 	return "", unlike
 }
@@ -198,14 +216,26 @@ func (ts Tools) valueIn(r *Reference, kinds [][]string, rec record.Record) (valu
 type Match struct {
 	record.Record
 	Value string
+	Place []Filled // Only for a short id.
 }
 
-// Matches guesses which of a listing's records a reference could name.
-func (ts Tools) Matches(r *Reference, l Listing) Guess[[]Match] {
+// Matches guesses which of a listing's records a reference could name, given the arguments around it.
+func (ts Tools) Matches(r *Reference, l Listing, given loose.Object) Guess[[]Match] {
+	if !l.Agrees(given).Likely {
+		return Guess[[]Match]{}
+	}
+	tool, lister := ts.named(r.tool), toolschema.Load(ts.named(l.Tool).Schema, 0).Root
+	needs := toolschema.Load(tool.Schema, 0).Root.Needs
+	keys := ts.placeKeys(tool, func(key string) bool { return key != r.key && needs(key) && lister.Declares(key) })
 	var found []Match
 	for _, rec := range l.Records {
-		if value, fit := ts.valueIn(r, ts.kindsOf(l, rec.Fields()), rec); fit > unlike {
-			found = append(found, Match{rec, value})
+		value, fit := ts.valueIn(r, ts.kindsOf(l, rec.Fields()), rec)
+		m := Match{Record: rec, Value: value}
+		if fit > related && keys != nil && r.word != "name" && !IsUnique(value).Likely {
+			m.Place = ts.placeOf(rec, value, l, keys)
+		}
+		if fit > unlike && !liesElsewhere(m.Place, given) {
+			found = append(found, m)
 		}
 	}
 	return guess(found)
@@ -252,6 +282,24 @@ func IsUnique(id string) Guess[bool] {
 // IsName guesses whether a value that was typed for an id is plainly a name: several words, or a capitalised one.
 func IsName(typed string) Guess[bool] {
 	letters := []rune(typed)
-	capitalised := len(letters) > 1 && unicode.IsUpper(letters[0]) && unicode.IsLower(letters[1])
+	capitalised := len(letters) > 1 && unicode.IsUpper(letters[0]) && unicode.IsLetter(letters[1])
 	return guess(!IsID(typed).Likely && (capitalised || strings.Contains(typed, " ")))
+}
+
+// MayBe guesses whether text that names none of the known records is the id itself. A plain word such as "general"
+// is one only if the argument's description has it, as with "primary", or if other ids are words too.
+func (r Reference) MayBe(typed string, known []Match) Guess[bool] {
+	switch word := strings.TrimPrefix(typed, "#"); {
+	case !strings.Contains(typed, " ") && nearest.WordsOf(r.description).Has(word):
+		return guess(true)
+	case IsName(typed).Likely:
+		return guess(false)
+	case isPlainWord(word):
+		return guess(slices.ContainsFunc(known, func(m Match) bool { return isPlainWord(m.Value) }))
+	}
+	return guess(true)
+}
+
+func isPlainWord(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsUpper(r) || !unicode.In(r, unicode.L, unicode.M) })
 }

@@ -30,7 +30,10 @@ func actionsOn(ctx context.Context, t *turn.Turn, held turn.Held, rec record.Rec
 	}
 	actions := interpret.ReadTools(catalog.Tools).Actions(listing(held), rec).Likely
 	for _, a := range actions[:min(len(actions), maxActions)] {
-		act := turn.Act{Server: held.Call.Server, Tool: a.Tool.Name, Arguments: a.Arguments, Writes: !a.Tool.ReadOnly}
+		act := turn.Act{
+			Server: held.Call.Server, Tool: a.Tool.Name, Connection: c.Key(), Arguments: a.Arguments,
+			Writes: !a.Tool.ReadOnly,
+		}
 		menu.Picks = append(menu.Picks, turn.Pick{Title: a.Tool.Name, Then: turn.StoredIntent{Intent: act}})
 	}
 	return menu, nil
@@ -112,16 +115,23 @@ func BackToList(t *turn.Turn, open *turn.OpenRecord) (turn.Step, error) {
 
 // Act starts a tool on the open record.
 func Act(ctx context.Context, t *turn.Turn, act turn.Act) (turn.Step, error) {
-	_, tool, err := t.Servers.Tool(ctx, action.Call{Server: act.Server, Tool: act.Tool})
+	c, tool, err := t.Servers.Tool(ctx, action.Call{Server: act.Server, Tool: act.Tool})
 	if err != nil {
 		return nil, err
+	}
+	if c.Key() != act.Connection {
+		t.Say(phrase.ListGone)
+		return turn.Offer{}, nil // This closes the record.
 	}
 	f, err := formFor(act.Server, tool, act.Arguments)
 	if err != nil {
 		return nil, err
 	}
+	f.Connection, f.Filled[0].Place = act.Connection, slices.Clone(f.Filled[1:])
 	askEvident(f)
-	// Where the record is all that a write needs, what it changes must be optional.
-	f.Form.Extras = !f.Form.Reads && f.Form.Next() == nil
-	return begin(ctx, t, f, tool)
+	if !f.Form.Reads && f.Form.Next() == nil { // The record is all that it needs, so what it changes must be optional.
+		f.Form.Extras = true
+	}
+	introduce(t, f, tool)
+	return Fill(ctx, t, f)
 }

@@ -47,6 +47,7 @@ func Rerun(ctx context.Context, t *turn.Turn, rerun turn.Rerun) (turn.Step, erro
 	}
 	call := callForm(rerun.Server, tool, f)
 	call.MustAsk = rerun.MustAsk
+	noteNames(ctx, t, &call, rerun.Arguments)
 	return Fill(ctx, t, call)
 }
 

@@ -37,12 +37,13 @@ func Start(
 	if err := setClock(ctx, t, f); err != nil {
 		return nil, err
 	}
-	if err := lookUpTyped(ctx, t, &call); err != nil {
-		return nil, err
-	}
 	OfferExtras(f, guided)
 	askEvident(call)
-	return begin(ctx, t, call, tool)
+	introduce(t, call, tool)
+	if !f.Literal {
+		noteNames(ctx, t, &call, nil)
+	}
+	return Fill(ctx, t, call)
 }
 
 func callForm(server string, tool mcpclient.Tool, f *form.Form) turn.Form {
@@ -56,13 +57,12 @@ func askEvident(call turn.Form) {
 	}
 }
 
-// begin says which tool a form is for, if it has anything to ask.
-func begin(ctx context.Context, t *turn.Turn, call turn.Form, tool mcpclient.Tool) (turn.Step, error) {
+// introduce says which tool a form is for, if it has anything to ask.
+func introduce(t *turn.Turn, call turn.Form, tool mcpclient.Tool) {
 	if prompt := call.Form.Next(); prompt != nil && !prompt.AboutTime {
 		heading := phrase.Heading(render.Line(render.Label(tool.Name), 80))
 		t.Say(heading, render.Quote(render.Line(tool.Description, 300)))
 	}
-	return Fill(ctx, t, call)
 }
 
 // Call runs a read, and proposes anything else.
@@ -108,11 +108,10 @@ func Resume(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, error) {
 	t.Reply.Flush()
 	if name := f.Sought; name != "" {
 		f.Sought = ""
-		if q, err := asksForID(ctx, t, &f, f.Form.Next().Path); err != nil {
-			return nil, err
-		} else if q != nil {
-			step, _, err := q.choose(ctx, name, q.seen(ctx)) // What was sought is a name, which it always takes.
-			return step, err
+		if q, _ := asksForID(ctx, t, &f, f.Form.Next().Path); q != nil {
+			if seen := q.seen(ctx); seen != nil { // Otherwise the look-up failed, or was declined.
+				return q.choose(ctx, name, seen)
+			}
 		}
 	}
 	t.Say(phrase.BackToForm(render.Line(render.Label(f.Name), 80)))
@@ -126,15 +125,14 @@ func proceed(ctx context.Context, t *turn.Turn, f turn.Form, hint phrase.Text) (
 	}
 	t.Say(phrase.Rows(f.Form.Understood()))
 	if prompt := f.Form.Next(); prompt != nil {
+		if step, taken, err := answerWithTyped(ctx, t, &f, prompt, hint); taken || err != nil {
+			return step, err
+		}
 		shared, err := offerShared(ctx, t, &f, prompt)
 		if err != nil {
 			return nil, err
 		}
-		question, err := wordQuestion(ctx, t, &f, prompt)
-		if err != nil {
-			return nil, err
-		}
-		t.Say(question, shared, hint)
+		t.Say(wordQuestion(ctx, t, &f, prompt), shared, hint)
 		return turn.Ask{Question: f, Choices: prompt.Choices}, nil
 	}
 	arguments, err := f.Form.Arguments()
@@ -156,8 +154,9 @@ func AnswerForm(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, erro
 			return step, err
 		}
 	}
+	asked, before := f.Form.Next(), f.Form.Values
 	holdsFiles := f.Purpose == turn.ForCall || f.Purpose == turn.ForReport // Only a call can, until it leaves.
-	if spoken := file != nil && file.Voice && !f.Form.Next().WantsFile; holdsFiles && file != nil && !spoken {
+	if spoken := file != nil && file.Voice && !asked.WantsFile; holdsFiles && file != nil && !spoken {
 		err = attach(t, file, f.Form.AnswerWithFile)
 	} else {
 		err = enter(ctx, t, f.Form, m)
@@ -167,6 +166,8 @@ func AnswerForm(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, erro
 		return nil, err
 	case err != nil:
 		return turn.AskAgain(err)
+	case asked.OffersExtras:
+		noteNames(ctx, t, &f, before)
 	}
 	return proceed(ctx, t, f, phrase.Text{})
 }

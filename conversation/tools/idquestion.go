@@ -1,7 +1,7 @@
 package tools
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -28,6 +28,7 @@ type idQuestion struct {
 	c     *action.Connection
 	tools interpret.Tools
 	ref   *interpret.Reference
+	hint  phrase.Text // For the form's next question.
 }
 
 // asksForID returns the question for the argument at a path, or nil if that does not seem to name a record.
@@ -55,67 +56,87 @@ func (q *idQuestion) given() loose.Object { return loose.AsObject(q.f.Form.Value
 // seen returns the records of the right kind in the results that are held, the latest result's first.
 func (q *idQuestion) seen(ctx context.Context) (matches []interpret.Match) {
 	for _, h := range q.t.Reply.Seen(ctx) {
-		if l := listing(h); h.Call.Server == q.f.Server && l.Agrees(q.given()).Likely {
-			matches = append(matches, q.tools.Matches(q.ref, l).Likely...)
-		}
+		matches = append(matches, q.matches(q.ref, h)...)
 	}
 	return distinct(matches)
+}
+
+func (q *idQuestion) matches(ref *interpret.Reference, h turn.Held) []interpret.Match {
+	if h.Call.Server != q.f.Server {
+		return nil
+	}
+	return q.tools.Matches(ref, listing(h), q.given()).Likely
 }
 
 func listing(h turn.Held) interpret.Listing {
 	return interpret.Listing{Tool: h.Call.Tool, Arguments: h.Call.Arguments, List: h.List}
 }
 
-func distinct(matches []interpret.Match) []interpret.Match {
+func distinct(matches []interpret.Match) (first []interpret.Match) {
 	met := map[string]bool{}
-	return slices.DeleteFunc(matches, func(m interpret.Match) bool {
-		defer func() { met[m.Value] = true }()
-		return met[m.Value]
-	})
+	for _, m := range matches {
+		key := m.Value
+		for _, part := range m.Place {
+			key += "\x00" + part.Value
+		}
+		if !met[key] {
+			first, met[key] = append(first, m), true
+		}
+	}
+	return first
 }
 
-// offer numbers the first of some records as the answers to the question, and says how to pick one.
+// offer lists the first of some records as the answers to the question.
 func (q *idQuestion) offer(ctx context.Context, matches []interpret.Match) phrase.Text {
+	matches = matches[:min(len(matches), maxOffered)]
 	var records []record.Record
+	for _, m := range matches {
+		records = append(records, m.Record)
+	}
+	return phrase.Lines(render.Records(records, 1, q.t.Reply.Zone(ctx)), q.number(matches))
+}
+
+// number makes records the answers to the question, and says how to pick one.
+func (q *idQuestion) number(matches []interpret.Match) phrase.Text {
 	how := phrase.NumberNameOrID
 	q.f.Offered = nil
-	for _, m := range matches[:min(len(matches), maxOffered)] {
-		records = append(records, m.Record)
+	for _, m := range matches {
 		q.f.Offered = append(q.f.Offered, q.filled(m))
 		if _, isNumber := phrase.ReadNumber(m.Value); isNumber {
 			how = phrase.NumberNameOrOwnNumber(m.Value)
 		}
 	}
 	if q.ref.TakesName {
-		how = phrase.NumberOrOtherName
+		return phrase.NumberOrOtherName
 	}
-	// The list that was just shown has the same numbers.
-	same := func(a, b record.Record) bool { return bytes.Equal(a.Raw, b.Raw) }
-	if above := q.t.Reply.Latest(); !above.Single && len(above.Records) >= len(records) &&
-		slices.EqualFunc(records, above.Records[:len(records)], same) {
-		return how
-	}
-	return phrase.Lines(render.Records(records, 1, q.t.Reply.Zone(ctx)), how)
+	return how
 }
 
 func (q *idQuestion) filled(m interpret.Match) interpret.Filled {
-	return interpret.Filled{Path: q.path, Value: m.Value, Name: m.Title()}
+	q.f.Connection = cmp.Or(q.f.Connection, q.c.Key())
+	return interpret.Filled{Path: q.path, Value: m.Value, Name: m.Title(), Place: m.Place}
 }
 
 // wordQuestion returns a form's question with, where it is for an id, the records that would do.
-func wordQuestion(ctx context.Context, t *turn.Turn, f *turn.Form, prompt *form.Prompt) (phrase.Text, error) {
+func wordQuestion(ctx context.Context, t *turn.Turn, f *turn.Form, prompt *form.Prompt) phrase.Text {
 	f.Offered = nil
-	q, err := asksForID(ctx, t, f, prompt.Path)
+	q, _ := asksForID(ctx, t, f, prompt.Path) // A server that is down must not cost the draft.
 	if q == nil {
-		return prompt.Text, err
+		return prompt.Text
 	}
-	switch seen := q.seen(ctx); {
-	case len(seen) > 0:
-		return prompt.With(q.offer(ctx, seen)), nil
+	seen, above, ref := q.seen(ctx), t.Reply.Latest(), q.ref
+	if seen == nil { // The kinds are a guess, and the user has listed these for this question.
+		ref = ref.OfAnyKind()
+	}
+	switch listed := q.matches(ref, above); {
+	case !above.Single && listed != nil && len(listed) == len(above.Records): // They have their numbers already.
+		return prompt.With(q.number(listed))
+	case seen != nil:
+		return prompt.With(q.offer(ctx, seen))
 	case !q.ref.TakesName && q.tools.Listers(q.ref, "", q.given()).Likely != nil:
-		return prompt.With(phrase.NameOrID), nil
+		return prompt.With(phrase.NameOrID)
 	}
-	return prompt.Text, nil
+	return prompt.Text
 }
 
 // answerWithRecord takes a number from the list, or a name. It reports whether it did: any other reply is the form's.
@@ -136,19 +157,31 @@ func answerWithRecord(
 	picks := picked(f.Offered, text, prompt.TakesList)
 	switch _, isNumber := phrase.ReadNumber(own); {
 	case marked && isNumber:
-		picks = []interpret.Filled{{Path: q.path, Value: own}}
-		if i := slices.IndexFunc(q.f.Offered, func(f interpret.Filled) bool { return f.Value == own }); i >= 0 {
-			picks[0] = q.f.Offered[i]
+		same := slices.DeleteFunc(slices.Clone(f.Offered), func(o interpret.Filled) bool { return o.Value != own })
+		if picks = same; len(same) != 1 {
+			picks = []interpret.Filled{{Path: q.path, Value: own}}
 		}
 	case picks != nil:
+	case isNumber && f.Offered != nil && !slices.ContainsFunc(f.Offered, hasDigitsOnly):
+		return turn.Again{Reason: phrase.NotOnList(len(f.Offered)).Err()}, true, nil
 	case q.ref.TakesName || !form.IsPlainValue(text) || interpret.IsID(text).Likely:
 		return nil, false, nil
 	default:
-		return q.lookUp(ctx, text)
+		known, searched, err := q.search(ctx, text)
+		if err != nil {
+			return turn.Again{Reason: err}, true, nil
+		}
+		if q.isID(text, known, searched) {
+			return nil, false, nil
+		}
+		step, err = q.lookUp(ctx, text, known, searched)
+		return step, true, err
 	}
 	step, err = q.give(ctx, picks...)
 	return step, true, err
 }
+
+func hasDigitsOnly(id interpret.Filled) bool { return strings.Trim(id.Value, "0123456789") == "" }
 
 // picked returns the offered records whose numbers are all that text has.
 func picked(offered []interpret.Filled, text string, several bool) (picks []interpret.Filled) {
@@ -169,9 +202,17 @@ func picked(offered []interpret.Filled, text string, several bool) (picks []inte
 // give answers the question with records, and goes on with the form.
 func (q *idQuestion) give(ctx context.Context, picks ...interpret.Filled) (turn.Step, error) {
 	if err := give(q.f, picks...); err != nil {
-		return turn.AskAgain(err)
+		q.t.Say(turn.Describe(err))
+		return turn.Ask{Question: *q.f}, nil
 	}
-	return proceed(ctx, q.t, *q.f, phrase.Text{})
+	for _, part := range picks[0].Place {
+		if q.given().Get(part.Path[0]) == nil && q.f.Typed[part.Path[0]] == "" {
+			answered := q.f.Form.Answered
+			_ = give(q.f, part)          // One that does not fit is asked for.
+			q.f.Form.Answered = answered // "back" takes back only what the user has answered.
+		}
+	}
+	return proceed(ctx, q.t, *q.f, q.hint)
 }
 
 // give puts values that the bot has chosen into one argument. A write that has any is always shown first.

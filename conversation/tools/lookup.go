@@ -2,8 +2,10 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"valet/conversation/action"
 	"valet/conversation/form"
@@ -23,21 +25,27 @@ const (
 	maxPages   = 5
 )
 
-// lookUp answers with the record that has a name. If none has, it leaves what may be an id to the form.
-func (q *idQuestion) lookUp(ctx context.Context, name string) (step turn.Step, taken bool, err error) {
-	known, searched, err := q.search(ctx, name)
+// isID reports whether text that the search has not found is left to the form, as the id itself.
+func (q *idQuestion) isID(text string, known []interpret.Match, searched bool) bool {
+	unlisted := !searched && q.tools.Listers(q.ref, text, q.given()).Likely == nil
+	return len(called(text, known)) == 0 && (unlisted || q.ref.MayBe(text, known).Likely)
+}
+
+// lookUp answers with the record that has a name, after a search for it.
+func (q *idQuestion) lookUp(ctx context.Context, name string, known []interpret.Match, searched bool) (turn.Step, error) {
+	if len(called(name, known)) > 0 || searched {
+		return q.choose(ctx, name, known)
+	}
+	// The listing tool needs a yes or an argument, so it is run as the user would. The form comes back afterwards.
+	l := q.tools.Listers(q.ref, name, q.given()).Likely[0]
+	f, err := formFor(q.f.Server, l.Tool, l.Arguments)
 	if err != nil {
-		return turn.Again{Reason: err}, true, nil
+		return q.choose(ctx, name, known)
 	}
-	if len(called(name, known)) == 0 && !searched {
-		listers := q.tools.Listers(q.ref, name, q.given()).Likely
-		if listers == nil || !interpret.IsName(name).Likely {
-			return nil, false, nil
-		}
-		step, err = q.listOpenly(ctx, listers[0], name)
-		return step, true, err
-	}
-	return q.choose(ctx, name, known)
+	q.f.Sought = name
+	q.t.Say(phrase.LookingUp(render.Excerpt(name), render.Line(render.Label(l.Tool.Name), 80)))
+	step, err := Fill(ctx, q.t, f)
+	return turn.SetAside{Form: *q.f, Then: step}, err
 }
 
 func called(name string, known []interpret.Match) []interpret.Match {
@@ -61,91 +69,118 @@ func (q *idQuestion) search(ctx context.Context, name string) (known []interpret
 	}
 	listers := q.tools.Listers(q.ref, name, q.given()).Likely
 	for _, l := range listers[:min(len(listers), maxListers)] {
-		f, err := formFor(q.f.Server, l.Tool, l.Arguments)
-		if err != nil || f.Form.Next() != nil || searched && len(called(name, known)) > 0 {
-			continue
+		found, answered, err := q.list(ctx, l, name)
+		if err != nil {
+			return nil, false, err
 		}
-		call := action.Call{Server: q.f.Server, Tool: l.Tool.Name}
-		if call.Arguments, err = f.Form.Arguments(); err != nil {
-			continue
-		}
-		for page := 0; page < maxPages && call.Arguments != nil; page++ {
-			result, err := q.c.Read(ctx, action.Check, call)
-			if errors.Is(err, action.ErrNotARead) || err == nil && !result.Outcome.Accepted() && result.Outcome != interpret.UnknownStatus {
-				break
-			} else if err != nil {
-				return nil, false, err
-			}
-			list := record.Find(&result.Result)
-			found := q.tools.Matches(q.ref, listing(turn.Held{Call: call, List: list})).Likely
-			known, searched = append(known, found...), searched || len(found) > 0 || len(list.Records) == 0 && l.Searches
-			if slices.ContainsFunc(found, isExactly(name)) {
-				break
-			}
-			call.Arguments = list.NextPage(l.Tool.Schema, call.Arguments)
+		if known, searched = append(known, found...), searched || answered; searched && len(called(name, known)) > 0 {
+			break
 		}
 	}
 	return distinct(known), searched, nil
 }
 
-// listOpenly runs a listing tool that needs a yes or an argument, as the user would. The form comes back afterwards.
-func (q *idQuestion) listOpenly(ctx context.Context, l interpret.Lister, name string) (turn.Step, error) {
-	f, err := formFor(q.f.Server, l.Tool, l.Arguments)
-	if err != nil {
-		return turn.AskAgain(err)
+// list reads a listing tool's pages until one has the very name. It reports whether they were about such records.
+func (q *idQuestion) list(
+	ctx context.Context, l interpret.Lister, name string,
+) (found []interpret.Match, answered bool, err error) {
+	call := action.Call{Server: q.f.Server, Tool: l.Tool.Name}
+	if f, err := formFor(q.f.Server, l.Tool, l.Arguments); err == nil && f.Form.Next() == nil {
+		call.Arguments, _ = f.Form.Arguments() // Without them it is not called.
 	}
-	q.f.Sought = name
-	q.t.Say(phrase.LookingUp(render.Excerpt(name), render.Line(render.Label(l.Tool.Name), 80)))
-	step, err := Fill(ctx, q.t, f)
-	return turn.SetAside{Form: *q.f, Then: step}, err
+	for page := 0; page < maxPages && call.Arguments != nil && !slices.ContainsFunc(found, isExactly(name)); page++ {
+		result, err := q.c.Read(ctx, action.Check, call)
+		if errors.Is(err, action.ErrNotARead) {
+			break
+		} else if err != nil {
+			return nil, false, err
+		} else if !result.Outcome.Accepted() && result.Outcome != interpret.UnknownStatus {
+			break
+		}
+		list := record.Find(&result.Result)
+		found = append(found, q.matches(q.ref, turn.Held{Call: call, List: list})...)
+		answered = found != nil || len(list.Records) == 0 && l.Searches
+		call.Arguments = list.NextPage(l.Tool.Schema, call.Arguments)
+	}
+	return found, answered, nil
 }
 
 // choose goes on with the one record that has a name, or asks which is meant.
-func (q *idQuestion) choose(
-	ctx context.Context, name string, known []interpret.Match,
-) (step turn.Step, taken bool, err error) {
+func (q *idQuestion) choose(ctx context.Context, name string, known []interpret.Match) (turn.Step, error) {
+	q.f.Offered, q.f.OffersShared = nil, false
 	switch matches := called(name, known); {
 	case len(matches) == 1:
 		if !isExactly(name)(matches[0]) {
-			q.t.Say(phrase.TakenAs(render.Excerpt(name)), render.Records([]record.Record{matches[0].Record}, 0, q.t.Reply.Zone(ctx)))
+			row := render.Records([]record.Record{matches[0].Record}, 0, q.t.Reply.Zone(ctx))
+			q.t.Say(phrase.TakenAs(render.Excerpt(name)), row)
 		}
-		step, err = q.give(ctx, q.filled(matches[0]))
-		return step, true, err
+		return q.give(ctx, q.filled(matches[0]))
 	case len(matches) > 1:
 		q.t.Say(phrase.SeveralCalled(len(matches), render.Excerpt(name)), q.offer(ctx, matches))
-	case !interpret.IsName(name).Likely:
-		return nil, false, nil
 	case len(known) > 0:
 		q.t.Say(phrase.NoneCalled(render.Excerpt(name)), q.offer(ctx, known))
 	default:
 		q.t.Say(phrase.NoneCalled(render.Excerpt(name)), phrase.NameOrID)
 	}
-	return turn.Ask{Question: *q.f}, true, nil
+	return turn.Ask{Question: *q.f}, nil
 }
 
-// lookUpTyped replaces each name that was typed for an id, as in project_id=Launch, if exactly one record has it.
-func lookUpTyped(ctx context.Context, t *turn.Turn, f *turn.Form) error {
-	typed := loose.AsObject(f.Form.Values)
+// noteNames takes each name that has just been typed for an id, as in project_id=Launch, out of the arguments. It
+// answers that question when its turn comes, since finding it may need those before it. A word in lower case is
+// taken for the id, unless a record just seen has it as its name.
+func noteNames(ctx context.Context, t *turn.Turn, f *turn.Form, before json.RawMessage) {
+	old, typed := loose.AsObject(before), loose.AsObject(f.Form.Values)
 	for _, key := range typed.Keys() {
-		name, path := loose.String(typed[key]), []string{key}
-		if !interpret.NamesID(key).Likely || !interpret.IsName(name).Likely {
+		name := loose.String(typed[key])
+		if name == loose.String(old[key]) || !interpret.NamesID(key).Likely || interpret.IsID(name).Likely {
 			continue
 		}
-		q, err := asksForID(ctx, t, f, path)
-		if err != nil {
-			return err
-		} else if q == nil || q.ref.TakesName {
+		q, _ := asksForID(ctx, t, f, []string{key}) // The call itself reports a server that is down.
+		if q == nil || q.ref.TakesName {
 			continue
 		}
-		known, _, err := q.search(ctx, name)
-		if known = slices.DeleteFunc(known, func(m interpret.Match) bool { return !isExactly(name)(m) }); len(known) == 1 {
-			err = give(f, q.filled(known[0]))
-		}
-		if err != nil {
-			return err
+		seen := q.seen(ctx)
+		isOwnID := slices.ContainsFunc(seen, func(m interpret.Match) bool { return m.Value == name })
+		if !isOwnID && (interpret.IsName(name).Likely || slices.ContainsFunc(seen, isExactly(name))) {
+			if f.Typed == nil {
+				f.Typed = map[string]string{}
+			}
+			f.Typed[key] = name
+			f.Form.Reopen(key)
 		}
 	}
-	return nil
+}
+
+// answerWithTyped answers a question with the name that was typed for it. It reports whether it did.
+func answerWithTyped(
+	ctx context.Context, t *turn.Turn, f *turn.Form, prompt *form.Prompt, hint phrase.Text,
+) (step turn.Step, taken bool, err error) {
+	key := strings.Join(prompt.Path, ".")
+	name, wasTyped := f.Typed[key]
+	if !wasTyped {
+		return nil, false, nil
+	}
+	delete(f.Typed, key)
+	q, err := asksForID(ctx, t, f, prompt.Path)
+	if q == nil {
+		return nil, false, err
+	}
+	q.hint = hint
+	known, searched, err := q.search(ctx, name)
+	switch reason := turn.Describe(err); {
+	case err != nil && (reason.IsZero() || turn.NeedsSignIn(err) || turn.Cancelled(ctx)):
+		return nil, false, err
+	case err != nil:
+		t.Say(reason)
+		return nil, false, nil
+	case !q.isID(name, known, searched):
+		step, err = q.lookUp(ctx, name, known, searched)
+	case f.Form.Give(q.path, name) != nil:
+		return nil, false, nil
+	default:
+		step, err = proceed(ctx, t, *f, hint)
+	}
+	return step, true, err
 }
 
 // formFor starts a call's form with values that the bot has chosen. The first must fit; any other may be left out.

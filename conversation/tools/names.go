@@ -45,21 +45,20 @@ func seenNames(ctx context.Context, t *turn.Turn, w turn.Write) map[string]strin
 	return names
 }
 
-// filledNames names the ids that the bot filled in. Once the user has changed any value that the bot chose, an id may
-// be another record's, so there are none.
+// filledNames names the ids that the bot filled in, as long as they are still there. A short one may be another
+// record's once its place or the account has changed.
 func filledNames(w turn.Write) map[string]string {
-	if w.From == nil || w.From.Filled == nil {
+	if w.From == nil {
 		return nil
 	}
 	arguments, _ := jsontree.Decode(w.Arguments, maxNamedDepth) // Without them, nothing is found.
+	changed := func(part interpret.Filled) bool { return find(arguments, part, nil, part.Path) == nil }
 	names := map[string]string{}
-	for _, filled := range w.From.Filled {
-		at := find(arguments, filled, nil, filled.Path)
-		if at == nil {
-			return nil
-		}
-		if filled.Name != filled.Value {
-			names[strings.Join(at, ".")] = filled.Name
+	for _, id := range w.From.Filled {
+		moved := w.From.Connection != w.Connection || slices.ContainsFunc(id.Place, changed)
+		at := find(arguments, id, nil, id.Path)
+		if at != nil && id.Name != "" && id.Name != id.Value && (!moved || interpret.IsUnique(id.Value).Likely) {
+			names[strings.Join(at, ".")] = id.Name
 		}
 	}
 	return names

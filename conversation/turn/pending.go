@@ -60,6 +60,10 @@ type (
 		Filled  []interpret.Filled `json:"filled,omitempty"`  // The values that the bot has chosen.
 		Offered []interpret.Filled `json:"offered,omitempty"` // The records that a number picks as the answer.
 		Sought  string             `json:"sought,omitempty"`  // The name that it was set aside to look up.
+		// Typed holds the names that were typed for ids, by argument, until their questions' turn.
+		Typed map[string]string `json:"typed,omitempty"`
+		// Connection is the one whose records were picked. In another account their ids may be others'.
+		Connection string `json:"connection,omitempty"`
 
 		MustAsk      bool `json:"must_ask,omitempty"`      // No standing yes covers it.
 		OffersShared bool `json:"offers_shared,omitempty"` // A yes answers with what the user shared before.

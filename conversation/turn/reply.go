@@ -151,15 +151,18 @@ func (r *Reply) show(
 	if r.InForm() {
 		menu = nil
 	}
+	page := body.Page(0)
 	if s.Typed && s.Number > 0 && len(result.Structured) <= budget.Small {
-		r.latest = Held{s.Call, list, s.Number, document}
+		if r.latest = (Held{s.Call, list, s.Number, document}); !list.Single {
+			r.latest.Records = list.Records[:page.Records]
+		}
 	}
 
 	files := render.Files(&result.Result)
 	if heading.IsZero() && body.Empty() && len(files) == 0 {
 		heading = phrase.AnswerEmpty
 	}
-	step := r.showPage(heading, body, body.Page(0), Page{Document: document, Name: s.Name}, s, list, menu)
+	step := r.showPage(heading, body, page, Page{Document: document, Name: s.Name}, s, list, menu)
 	if len(files) > maxFiles {
 		r.t.Say(phrase.FirstFiles(maxFiles, len(files)))
 	}

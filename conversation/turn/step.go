@@ -128,6 +128,7 @@ type (
 	// Act starts a tool on the open record.
 	Act struct {
 		Server, Tool string
+		Connection   string // That the record came through.
 		Arguments    []interpret.Filled
 		Writes       bool `json:",omitzero"`
 	}
