@@ -84,7 +84,7 @@ func (r *reader) checkMembers(key string, role *Role, roleOf map[string]string, 
 func (r *reader) checkLimits(section string, role *Role, servers map[string]*Server) {
 	r.checkServerNames(section+".servers", role.Servers, servers)
 	r.refuseEmpty(section+".servers", role.Servers, "lists no server; name some, or remove the key to allow all")
-	for _, key := range []string{".read_only", ".tools", ".daily_tokens"} {
+	for _, key := range []string{".read_only", ".tools", ".tools.exclude", ".daily_tokens"} {
 		if r.blank[section+key] > 0 {
 			r.fail(section+key, "has no value; give it one, or remove the key to set no limit")
 		}

@@ -37,6 +37,7 @@ func TestAMistakeInARoleOrARuleIsNamedByItsLine(t *testing.T) {
 		{role + "servers:\n      # - ray", "line 3: roles.intern.servers: lists no server"},
 		{role + "servers: [rey]", "line 3: roles.intern.servers[1]: there is no server"},
 		{role + "tools:", "line 3: roles.intern.tools: has no value"},
+		{role + "tools:\n      exclude:", "line 4: roles.intern.tools.exclude: has no value"},
 		{role + "tools: [get_*]", `line 3: roles.intern.tools: expected "key: value"`},
 		{role + "tools: {include: []}", "line 3: roles.intern.tools.include: lists no tool"},
 		{role + "tools: {exclude: delete_.*}", "line 3: roles.intern.tools.exclude[1]: expected one tool name"},
