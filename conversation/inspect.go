@@ -16,7 +16,8 @@ import (
 // Inspection is how a server looks through one user's connection.
 type Inspection struct {
 	Tools      []mcpclient.Tool
-	Listed     []string // Every tool of the server, before the admin's patterns.
+	Listed     []string    // Every tool of the server, before the admin's patterns.
+	Role       config.Role // The user's.
 	Account    interpret.Account
 	AccountErr error // Why the context could not be read.
 }
@@ -35,8 +36,8 @@ func (b *Bot) Inspect(ctx context.Context, user storage.UserID, server *config.S
 	if err != nil {
 		return Inspection{}, err
 	}
-	witness := &inspector{}
-	c := action.Connect(b.env.Pool, b.Rights(b.env.Config(), stored), server, grant, witness)
+	witness, rights := &inspector{}, b.Rights(b.env.Config(), stored)
+	c := action.Connect(b.env.Pool, rights, server, grant, witness)
 	whole, err := c.Listed(ctx)
 	if err != nil {
 		return Inspection{}, err
@@ -45,7 +46,7 @@ func (b *Bot) Inspect(ctx context.Context, user storage.UserID, server *config.S
 	if err != nil {
 		return Inspection{}, err
 	}
-	found := Inspection{Tools: catalog.Tools}
+	found := Inspection{Tools: catalog.Tools, Role: rights.Role()}
 	for _, tool := range whole.Tools {
 		found.Listed = append(found.Listed, tool.Name)
 	}

@@ -126,6 +126,11 @@ func (in Installation) inspect(ctx context.Context, server *config.Server, scope
 		tools.Advice = append(tools.Advice,
 			fmt.Sprintf("Under servers.%s.%s, no tool matches: %s", server.Name, key, list(unmatched[key])))
 	}
+	if idle := found.Role.Tools.Exclude.Unmatched(found.Listed); len(idle) > 0 { // If mistyped, it withholds nothing.
+		tools.Verdict = Warning
+		tools.Advice = append(tools.Advice,
+			fmt.Sprintf("Under roles.%s.tools.exclude, no tool of this server matches: %s", found.Role.Name, list(idle)))
+	}
 	return []Check{tools, contextCheck(server, found.Account, found.AccountErr)}
 }
 

@@ -29,6 +29,12 @@ func (l List) Matches(name string) bool {
 	})
 }
 
+// Unmatched returns the patterns that fit none of names.
+func (l List) Unmatched(names []string) []string {
+	fitsOne := func(pattern string) bool { return slices.ContainsFunc(names, List{pattern}.Matches) }
+	return slices.DeleteFunc(slices.Clone(l), fitsOne)
+}
+
 // foldTool drops letter case and width, and hides slashes from path.Match, whose * stops at one.
 func foldTool(name string) string {
 	return strings.ReplaceAll(strings.ToLower(norm.NFKC.String(name)), "/", "\x00")
@@ -45,10 +51,8 @@ func (s *Server) UnmatchedPatterns(tools []string) map[string][]string {
 	}
 	unmatched := map[string][]string{}
 	for key, patterns := range lists {
-		for _, pattern := range patterns {
-			if !slices.ContainsFunc(tools, List{pattern}.Matches) {
-				unmatched[key] = append(unmatched[key], pattern)
-			}
+		if idle := patterns.Unmatched(tools); len(idle) > 0 {
+			unmatched[key] = idle
 		}
 	}
 	return unmatched
