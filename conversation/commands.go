@@ -169,7 +169,7 @@ func (m *machine) more(ctx context.Context, arguments string) (turn.Step, error)
 	if !slices.Contains(asking, m.state) {
 		open = &menu
 	}
-	return m.turn.Reply.ShowMore(ctx, phrase.Bare(arguments) == "all", open)
+	return m.turn.Reply.ShowMore(ctx, m.turn.Words().All.Has(arguments), open)
 }
 
 func raw(ctx context.Context, t *turn.Turn, _ string) (turn.Step, error) {

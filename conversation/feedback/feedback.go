@@ -26,7 +26,7 @@ func Start(ctx context.Context, t *turn.Turn, f turn.Feedback) (turn.Step, error
 	if err != nil {
 		return nil, err
 	}
-	if phrase.Bare(f.Text) == "receipts" {
+	if t.Words().Receipts.Has(f.Text) {
 		return listReceipts(t, p)
 	}
 	if i := slices.IndexFunc(p.Unsettled, func(u turn.Unsettled) bool { return isReport(t, u.Call) }); i >= 0 {

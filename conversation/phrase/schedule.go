@@ -39,9 +39,6 @@ var (
 	ScheduleTooLong = say1[int]("That is too long to keep: the most is {limit} characters.")
 	CallAt          = say2[string, string]("{tool} in {server}")
 
-	RemoveWords = Words{"remove", "delete", "stop", "cancel"}
-	RepeatWords = Words{"every", "each", "daily", "hourly", "weekly", "monthly", "weekdays"}
-
 	OnlyCallScheduled  = say("Of the commands, only /call with a tool's name, or one that you saved, can be scheduled.")
 	ScheduleOnlyReads  = say1[string]("{tool} can change things, and a schedule only reads.")
 	ScheduleNeedsAll   = say2[string, string]("A schedule needs all of its arguments now: /call {tool} {arguments}")

@@ -10,6 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"valet/internal/locale"
+
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/unicode/norm"
 )
@@ -22,17 +24,23 @@ var wordFiles embed.FS
 // Words are the ways to say one thing, folded.
 type Words []string
 
-// UnmarshalText reads words with commas between them. One with an umlaut can also be typed as in "zurueck".
+// UnmarshalText reads words with commas between them.
 func (w *Words) UnmarshalText(text []byte) error {
-	for entry := range strings.SplitSeq(strings.ToLower(string(text)), ",") {
-		entry = strings.Join(strings.Fields(entry), " ")
+	*w = splitWords(string(text))
+	return nil
+}
+
+// splitWords adds the other ways to type a word: "zurueck" for "zurück", and a space for a hyphen.
+func splitWords(text string) (words Words) {
+	for entry := range strings.SplitSeq(strings.ToLower(text), ",") {
 		for _, spelling := range []string{entry, umlauts.Replace(entry), strings.ReplaceAll(entry, "-", " ")} {
-			if spelling = Fold(spelling); strings.TrimSpace(spelling) != "" && !slices.Contains(*w, spelling) {
-				*w = append(*w, spelling)
+			spelling = strings.Join(strings.Fields(Fold(spelling)), " ")
+			if spelling != "" && !slices.Contains(words, spelling) {
+				words = append(words, spelling)
 			}
 		}
 	}
-	return nil
+	return words
 }
 
 var umlauts = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue")
@@ -60,8 +68,10 @@ func Fold(text string) string {
 
 // Vocabulary is the words that the bot reads from those who use one language.
 type Vocabulary struct {
-	Answers answerWords
-	Replies `toml:"replies"`
+	Answers  answerWords
+	Replies  `toml:"replies"`
+	Calendar Calendar
+	Places   map[string]Words // By their English names.
 }
 
 type answerWords struct {
@@ -83,31 +93,26 @@ func (r *Replies) meanings() []*Words {
 	}
 }
 
-const englishTag = "en"
+var vocabularies sync.Map // By language. Each is read when it is first needed.
 
-var vocabularies sync.Map // By tag. Each is read when it is first needed.
-
-// VocabularyOf returns the words of a language such as "es" or "pt-BR", or the English ones if it has none.
-func VocabularyOf(tag string) *Vocabulary {
-	tag, _, _ = strings.Cut(tag, "-")
-	if tag == "" {
-		tag = englishTag
-	}
-	if v, ok := vocabularies.Load(tag); ok {
+// VocabularyOf returns the words of a language.
+func VocabularyOf(language locale.Language) *Vocabulary {
+	if v, ok := vocabularies.Load(language); ok {
 		return v.(*Vocabulary)
 	}
+	tag, _, _ := strings.Cut(language.String(), "-")
 	v, err := readVocabulary(tag)
 	switch {
-	case tag == englishTag:
+	case language == locale.English:
 	case err != nil: // A malformed file fails a test, never a turn.
-		return VocabularyOf(englishTag)
+		return VocabularyOf(locale.English)
 	default:
-		for i, english := range VocabularyOf(englishTag).meanings() {
+		for i, english := range VocabularyOf(locale.English).meanings() {
 			own := v.meanings()[i]
 			*own = append(*own, *english...)
 		}
 	}
-	vocabularies.Store(tag, v)
+	vocabularies.Store(language, v)
 	return v
 }
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"valet/internal/locale"
 )
 
 func allVocabularies(t *testing.T) map[string]*Vocabulary {
@@ -86,13 +88,14 @@ func TestLanguageOfAnswer(t *testing.T) {
 }
 
 func TestRepliesCountInOwnLanguageAndEnglishOnly(t *testing.T) {
-	german := VocabularyOf("de")
+	german := VocabularyOf(locale.German)
 	for _, reply := range []string{"Zurück", "zuruck.", "zurueck", "back"} {
 		if !german.Back.Has(reply) {
 			t.Errorf("%q does not go back in German", reply)
 		}
 	}
-	if german.Done.Has("listo") || VocabularyOf("en").Done.Has("fertig") || !VocabularyOf("pt-BR").Done.Has("Pronto!") {
+	if german.Done.Has("listo") || VocabularyOf(locale.English).Done.Has("fertig") ||
+		!VocabularyOf(locale.Portuguese).Done.Has("Pronto!") {
 		t.Error("a word counts in the wrong language")
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"valet/conversation/schedule/when"
 	"valet/conversation/tools"
 	"valet/conversation/turn"
+	"valet/internal/locale"
 	"valet/mcpclient"
 	"valet/storage"
 )
@@ -39,13 +40,13 @@ func (r Runner) Do(
 	}
 	// For /remind and /watch these words may also begin a request: "stop the oven at 9", "list my tasks".
 	word, rest := phrase.FirstWord(typed.Text)
-	switch word, repeating := phrase.Bare(word), typed.Kind == storage.Repeat; {
+	switch words, repeating := t.Words(), typed.Kind == storage.Repeat; {
 	case typed.Proposed: // The model can only add.
-	case word == "", word == "list" && (repeating || rest == ""):
+	case phrase.Bare(word) == "", words.List.Has(word) && (repeating || rest == ""):
 		return list(t, p, typed.Kind, listed(all, typed.Kind))
-	case phrase.RemoveWords.Has(word) && (repeating || !strings.Contains(rest, " ")):
+	case words.Remove.Has(word) && (repeating || !strings.Contains(rest, " ")):
 		return remove(t, typed.Kind, listed(all, typed.Kind), rest)
-	case repeating && (word == "zone" || word == "timezone"):
+	case repeating && words.Zone.Has(word):
 		return Zone(ctx, t, rest)
 	}
 	if len(ofKind(all, typed.Kind)) >= maxOfKind {
@@ -53,7 +54,11 @@ func (r Runner) Do(
 	}
 
 	s := schedule{Zone: p.Zone, row: storage.Schedule{Kind: typed.Kind}}
-	if s.needsZone, err = s.read(typed.Text, t.Now()); err != nil {
+	language := t.Language
+	if typed.Proposed {
+		language = locale.English // The model is asked to say when in English.
+	}
+	if s.needsZone, err = s.read(typed.Text, t.Now(), language); err != nil {
 		return nil, err
 	}
 	switch request := s.Request; {
@@ -84,14 +89,14 @@ func (r Runner) Do(
 }
 
 // read splits what follows the command into when and what.
-func (s *schedule) read(text string, now time.Time) (needsZone bool, err error) {
+func (s *schedule) read(text string, now time.Time, language locale.Language) (needsZone bool, err error) {
 	switch s.row.Kind {
 	case storage.Reminder:
-		return s.readReminder(text, now)
+		return s.readReminder(text, now, language)
 	case storage.Watch:
-		return s.readWatch(text)
+		return s.readWatch(text, language)
 	}
-	s.Rule, s.Request, err = when.Parse(text)
+	s.Rule, s.Request, err = when.Parse(text, language)
 	return true, err
 }
 

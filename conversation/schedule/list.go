@@ -54,7 +54,7 @@ func remove(t *turn.Turn, kind storage.ScheduleKind, all []schedule, typed strin
 		return t.Finish(wording[kind].None)
 	case ok && number <= len(all):
 		all = all[number-1 : number]
-	case phrase.Bare(typed) != "all" && (typed != "" || len(all) > 1):
+	case !t.Words().All.Has(typed) && (typed != "" || len(all) > 1):
 		return t.Finish(wording[kind].Which)
 	}
 	for _, s := range all {

@@ -9,6 +9,7 @@ import (
 	"valet/conversation/render"
 	"valet/conversation/schedule/when"
 	"valet/conversation/turn"
+	"valet/internal/locale"
 	"valet/storage"
 )
 
@@ -16,18 +17,12 @@ import (
 const lateAfter = 5 * time.Minute
 
 // readReminder reads "tomorrow 9:00 call Sam", "me to call Sam in an hour" or "every Monday 8:00 bins".
-func (s *schedule) readReminder(text string, now time.Time) (needsZone bool, err error) {
-	if word, rest := phrase.FirstWord(text); phrase.TimeWords.BeforeReminder.Has(phrase.Bare(word)) && repeats(rest) {
-		text = rest
-	}
-	if repeats(text) {
-		s.Rule, s.Request, err = when.Parse(text)
-		if word, rest := phrase.FirstWord(s.Request); rest != "" && phrase.TimeWords.BeforeReminder.Has(word) {
-			s.Request = rest
-		}
+func (s *schedule) readReminder(text string, now time.Time, language locale.Language) (needsZone bool, err error) {
+	if when.Repeats(text, language) {
+		s.Rule, s.Request, err = when.ParseReminder(text, language)
 		return true, err
 	}
-	s.At, s.Request, err = when.Cut(text, now.In(turn.Location(s.Zone)))
+	s.At, s.Request, err = when.Cut(text, now.In(turn.Location(s.Zone)), language)
 	switch {
 	case errors.Is(err, when.ErrNoMoment):
 		return false, phrase.RemindWhen.Err()
@@ -37,14 +32,8 @@ func (s *schedule) readReminder(text string, now time.Time) (needsZone bool, err
 		return true, nil
 	}
 	// "In an hour" is the same moment in any zone.
-	elsewhere, _, _ := when.Cut(text, now.In(time.FixedZone("", 60)))
+	elsewhere, _, _ := when.Cut(text, now.In(time.FixedZone("", 60)), language)
 	return !elsewhere.Equal(s.At), err
-}
-
-// repeats reports whether a text starts by saying that something repeats.
-func repeats(text string) bool {
-	word, _ := phrase.FirstWord(text)
-	return phrase.RepeatWords.Has(strings.ToLower(word))
 }
 
 // remind gives a reminder, however late. One that comes once is removed in the commit that queues its message.

@@ -15,6 +15,7 @@ import (
 	"valet/conversation/schedule/when"
 	"valet/conversation/turn"
 	"valet/internal/config"
+	"valet/internal/locale"
 	"valet/mcpclient"
 )
 
@@ -37,19 +38,19 @@ type watch struct {
 }
 
 // readWatch reads how often to look and in which hours, in either order, and the request after them.
-func (s *schedule) readWatch(text string) (needsZone bool, err error) {
-	s.Rule, s.Request, err = when.CutInterval(text)
+func (s *schedule) readWatch(text string, language locale.Language) (needsZone bool, err error) {
+	s.Rule, s.Request, err = when.CutInterval(text, language)
 	if err == nil {
-		s.Hours, s.Request, err = when.CutHours(s.Request)
+		s.Hours, s.Request, err = when.CutHours(s.Request, language)
 	}
 	if err == nil && s.Rule.Minutes == 0 {
-		s.Rule, s.Request, err = when.CutInterval(s.Request)
+		s.Rule, s.Request, err = when.CutInterval(s.Request, language)
 	}
 	if hasRange := s.Hours.From != s.Hours.Until; err == nil && s.Rule.Minutes == 0 && !hasRange {
-		if rule, request, err := when.Parse(text); err == nil { // "Every weekday 8:00".
+		if rule, request, err := when.Parse(text, language); err == nil { // "Every weekday 8:00".
 			s.Rule, s.Hours, s.Request = rule, when.Hours{}, request
 			return true, nil
-		} else if repeats(text) { // "Daily", or "every Monday".
+		} else if when.Repeats(text, language) { // "Daily", or "every Monday".
 			s.Rule.Minutes = int((24 * time.Hour).Minutes())
 		}
 	}

@@ -27,7 +27,8 @@ func Zone(ctx context.Context, t *turn.Turn, typed string) (turn.Step, error) {
 // AnswerZone sets the time zone, and adds the schedule that waited for it.
 func AnswerZone(ctx context.Context, t *turn.Turn, q turn.Zone) (turn.Step, error) {
 	// "LA" is a place before it is Arabic for no.
-	if _, err := when.Zone(t.Message.Text); err != nil && phrase.ReadAnswer(t.Message.Text) == phrase.No {
+	_, err := when.ZoneIn(t.Message.Text, t.Language)
+	if err != nil && phrase.ReadAnswer(t.Message.Text) == phrase.No {
 		if q.Alone {
 			return t.Finish(phrase.ZoneNotSet)
 		}
@@ -43,7 +44,7 @@ func AnswerZone(ctx context.Context, t *turn.Turn, q turn.Zone) (turn.Step, erro
 }
 
 func setZone(ctx context.Context, t *turn.Turn, typed string) error {
-	zone, err := when.Zone(typed)
+	zone, err := when.ZoneIn(typed, t.Language)
 	if err != nil {
 		return err
 	}

@@ -84,11 +84,11 @@ func (s Service) DisconnectTyped(ctx context.Context, t *turn.Turn, typed string
 	}
 	name := phrase.Bare(typed)
 	switch {
-	case len(held) == 0 && (typed == "" || name == "all"):
+	case len(held) == 0 && (typed == "" || t.Words().All.Has(name)):
 		return t.Finish(phrase.NothingConnected)
 	case slices.ContainsFunc(held, func(s *config.Server) bool { return s.Name == name }):
 		return turn.Done{}, s.Disconnect(ctx, t, name)
-	case name == "all":
+	case t.Words().All.Has(name):
 		for i := 0; i < len(held) && err == nil; i++ {
 			err = s.Disconnect(ctx, t, held[i].Name)
 		}

@@ -49,7 +49,7 @@ func Always(ctx context.Context, t *turn.Turn, arguments string) (turn.Step, err
 	if err != nil {
 		return nil, err
 	}
-	if phrase.Bare(arguments) == "off" || len(p.Always) == 0 && len(p.Trusted) == 0 {
+	if t.Words().Off.Has(arguments) || len(p.Always) == 0 && len(p.Trusted) == 0 {
 		if len(p.Trusted) > 0 {
 			t.Say(phrase.TrustEnded)
 		}

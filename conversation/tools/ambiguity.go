@@ -95,7 +95,7 @@ func readCandidate(a interpret.Ambiguity, text string) (answer interpret.Candida
 		answer = a.Candidates[number-1]
 	case isNumber && a.Candidates != nil:
 		problem = phrase.NoSuchCandidate(len(a.Candidates))
-	case text == "" || len(named) == 0 && phrase.ReadAnswer(text) == phrase.Yes:
+	case text == "" || phrase.ReadPlainAnswer(text) == phrase.Yes || len(named) == 0 && phrase.ReadAnswer(text) == phrase.Yes:
 		problem = phrase.NeedAssignment
 	case len(named) == 1:
 		answer = named[0]

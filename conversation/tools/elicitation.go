@@ -96,7 +96,7 @@ func (a *Attendant) fill(ctx context.Context, f *form.Form) (mcpclient.Answer, e
 		switch {
 		case err != nil:
 			return unanswered, err
-		case phrase.DeclineWords.Has(phrase.Bare(m.Text)):
+		case t.Words().Decline.Has(m.Text):
 			return declined, nil
 		case m.Attachment != nil && !m.Attachment.Voice:
 			t.Say(phrase.NoFileHere)

@@ -66,15 +66,15 @@ func Save(ctx context.Context, t *turn.Turn, typed string, taken func(name strin
 	}
 	nameIn := func(text string) string { return phrase.Bare(strings.TrimPrefix(text, "/")) }
 	word, rest := phrase.FirstWord(typed)
-	switch name := nameIn(word); {
-	case (name == "" || name == "list") && rest == "" && len(saved) == 0:
+	switch name, words := nameIn(word), t.Words(); {
+	case (name == "" || words.List.Has(name)) && rest == "" && len(saved) == 0:
 		return t.Finish(phrase.NoneSaved)
-	case (name == "" || name == "list") && rest == "":
+	case (name == "" || words.List.Has(name)) && rest == "":
 		t.Say(phrase.Rows(saved.Rows(taken)))
 		return t.Finish(phrase.HowToUnsave)
-	case phrase.RemoveWords.Has(name):
+	case words.Remove.Has(name):
 		err = saved.remove(t, nameIn(rest))
-	case name == "as" && rest != "":
+	case words.As.Has(name) && rest != "":
 		err = saved.add(ctx, t, nameIn(rest), taken)
 	default:
 		err = saved.add(ctx, t, nameIn(typed), taken)
@@ -91,7 +91,7 @@ func (s Saved) add(ctx context.Context, t *turn.Turn, name string, taken func(st
 	switch {
 	case !savedName.MatchString(name):
 		return phrase.BadSavedName(maxSavedName).Err()
-	case taken(name) || name == "list" || name == "all" || phrase.RemoveWords.Has(name):
+	case taken(name) || t.Words().List.Has(name) || t.Words().All.Has(name) || t.Words().Remove.Has(name):
 		return phrase.NameTaken(name).Err()
 	case len(s) >= maxSaved && !replaces:
 		return phrase.TooManySaved(maxSaved).Err()
@@ -117,7 +117,7 @@ func (s Saved) remove(t *turn.Turn, name string) error {
 	names := []string{name}
 	if _, known := s[name]; len(s) == 0 {
 		return phrase.NoneSaved.Err()
-	} else if name == "all" {
+	} else if !known && t.Words().All.Has(name) {
 		names = slices.Sorted(maps.Keys(s))
 	} else if !known {
 		return phrase.WhichSaved.Err()

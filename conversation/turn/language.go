@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"valet/conversation/dispatch"
+	"valet/conversation/phrase"
 	"valet/internal/config"
 	"valet/internal/locale"
 	"valet/storage"
@@ -90,3 +91,6 @@ func (t *Turn) LanguageForModel() string {
 	}
 	return t.Language.EnglishName()
 }
+
+// Words returns what the user may type in their language.
+func (t *Turn) Words() *phrase.Vocabulary { return phrase.VocabularyOf(t.Language) }

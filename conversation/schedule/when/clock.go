@@ -21,8 +21,18 @@ const (
 	night
 )
 
+// dayPart reads "morning" or "in the morning".
 func (r *reader) dayPart() dayPart {
-	return dayPart(1 + r.takeAny([]phrase.Words{words.Morning, words.Afternoon, words.Evening, words.Night}))
+	if part := r.inDayPart(); part != anyPart {
+		return part
+	}
+	return dayPart(1 + r.takeAny([]phrase.Words{r.words.Morning, r.words.Afternoon, r.words.Evening, r.words.Night}))
+}
+
+// inDayPart leaves a noun alone: in "8:00 morning report" it begins the request, and "mañana" is tomorrow.
+func (r *reader) inDayPart() dayPart {
+	w := r.words
+	return dayPart(1 + r.takeAny([]phrase.Words{w.InMorning, w.InAfternoon, w.InEvening, w.AtNight}))
 }
 
 // clock is a time of day as it was typed.
@@ -31,57 +41,162 @@ type clock struct {
 	hour       int
 	rest       time.Duration // Past the hour.
 	part       dayPart
+	am         bool
 	hasMinutes bool // As in "8:00" and "8h".
-	announced  bool // By "at" or "o'clock".
+	announced  bool // By "at", "o'clock" or "half past".
+	orTwo      bool // "A las 9 y 17" could be two times.
 	malformed  bool
 }
 
 // evident reports whether it is more than a number, which could begin a request.
 func (c clock) evident() bool { return c.hasMinutes || c.announced || c.part != anyPart }
 
-func (r *reader) clock() (c clock, found bool) {
-	c.announced = r.take(words.At...)
-	switch {
-	case r.take(words.Noon...):
-		return clock{hour: 12, part: afternoon}, true
-	case r.take(words.Midnight...):
-		return clock{hour: 12, part: night}, true
+// clock reads a time of day. In a range such as "entre 9 y 17", a number that follows is not its minutes.
+func (r *reader) clock(inRange bool) (c clock, found bool) {
+	start := r.at
+	c.announced = r.take(r.words.At...)
+	shortAt := r.at == start+1
+	shift := r.minutesBefore()
+	noon, article, spelt := r.sees(r.words.Noon), r.sees(r.words.One), !r.seesDigit()
+	switch c.typed = r.peek(); {
+	case r.take(r.words.Noon...):
+		c.hour, c.part = 12, afternoon
+	case r.take(r.words.Midnight...):
+		c.hour, c.part = 12, night
+	case spelt:
+		if c.hour, found = r.number(); !found {
+			return c, false
+		}
+	case !r.digits(&c):
+		return c, false
 	}
-	c.typed = r.peek()
-	var hours, minutes, seconds string
-	if mark := strings.IndexAny(c.typed, ":.h"); mark > 0 && isDigit(c.typed[0]) {
+	exact := c.hasMinutes
+	marked := r.take(r.words.HourMark...)
+	if exact && r.touches() {
+		r.take(r.words.Minutes...) // "9h30min"
+	} else if !exact && shift == 0 {
+		c.orTwo = r.ahead(func() bool { return r.take(r.words.Plus...) && isNumber(r.peek(), 1, 2) })
+		if c.orTwo = c.orTwo && (inRange || r.ahead(r.seesHourAfterPlus)); !inRange || !c.orTwo {
+			shift = r.minutesAfter(marked)
+		}
+		c.orTwo = c.orTwo && shift != 0
+	}
+	oclock := r.take(r.words.OClock...)
+	c.hasMinutes, c.announced = exact || marked, c.announced || oclock || shift != 0
+	if c.part == anyPart {
+		r.partAfter(&c)
+	}
+	// A word alone is no hour, nor is the article in "à une réunion".
+	if spelt && c.part == anyPart && !marked && !oclock && shift == 0 && (!c.announced || article && shortAt) {
+		return c, false
+	}
+	c.move(shift, noon)
+	return c, true
+}
+
+func (r *reader) seesHourAfterPlus() bool {
+	r.take(r.words.Plus...)
+	n, _ := r.number()
+	return n < 24
+}
+
+// digits reads "8", "8:30", "8.30" or "8h30".
+func (r *reader) digits(c *clock) bool {
+	hours, minutes, seconds := c.typed, "00", ""
+	if mark := strings.IndexAny(c.typed, ":.h"); mark > 0 {
 		hours, c.hasMinutes = c.typed[:mark], true
 		minutes, seconds, _ = strings.Cut(c.typed[mark+1:], ":")
-	} else {
-		hours, minutes = c.typed, "00"
 	}
 	hour, err := strconv.ParseUint(hours, 10, 20)
 	if err != nil {
-		return c, false
+		return false
 	}
 	r.at++
 	minute, minuteErr := strconv.ParseUint(minutes, 10, 8)
 	second, secondErr := time.ParseDuration(cmp.Or(seconds, "0") + "s")
 	c.hour, c.rest = int(hour), time.Duration(minute)*time.Minute+second
 	c.malformed = minuteErr != nil || secondErr != nil || len(minutes) != 2 || minute > 59 || second >= time.Minute
-	c.hasMinutes = r.take(words.HourMark...) || c.hasMinutes
-	c.announced = r.take(words.OClock...) || c.announced
-	switch {
-	case r.take(words.AM...):
+	return true
+}
+
+// partAfter reads "pm" or "in the evening".
+func (r *reader) partAfter(c *clock) {
+	ordinary := r.sees(r.words.Ordinary) && !r.touches() // "Um 3 am Bahnhof".
+	if c.part = r.inDayPart(); c.part != anyPart {
+		return
+	} else if c.am = r.try(func() bool { return r.take(r.words.AM...) && (!ordinary || r.ahead(r.ended)) }); c.am {
 		c.part = morning
-	case r.take(words.PM...):
+	} else if r.take(r.words.PM...) {
 		c.part = afternoon
-	default:
-		// A single word, as in "8:00 morning report", begins the request.
-		r.try(func() bool {
-			start := r.at
-			if part := r.dayPart(); r.at > start+1 {
-				c.part = part
-			}
-			return c.part != anyPart
-		})
 	}
-	return c, true
+}
+
+// move adds minutes. Those before an hour belong to the hour before, which decides between am and pm.
+func (c *clock) move(by time.Duration, noon bool) {
+	if c.rest += by; c.rest >= 0 {
+		return
+	}
+	c.rest += time.Hour
+	switch c.hour--; {
+	case noon:
+		c.part = morning
+	case c.hour == 0:
+		c.hour = 12
+	case c.hour < 0:
+		c.hour = 23
+	}
+}
+
+// minutesBefore reads "quarter past", "10 vor", "halb" or "5 vor halb", which come before their hour.
+func (r *reader) minutesBefore() (shift time.Duration) {
+	r.try(func() bool {
+		n, found := r.minutes()
+		if !found || n%(5*time.Minute) != 0 || n > 30*time.Minute {
+			return false
+		}
+		if r.take(r.words.Minutes...); r.take(r.words.Past...) {
+			shift = n
+		} else if r.take(r.words.Before...) {
+			shift = -n
+		}
+		return shift != 0
+	})
+	if r.take(r.words.HalfTo...) {
+		shift -= 30 * time.Minute
+	} else if r.take(r.words.QuarterTo...) {
+		shift -= 15 * time.Minute
+	}
+	return shift
+}
+
+// minutesAfter reads "y media", "moins le quart" or, if the hour was marked, the 30 in "9 Uhr 30".
+func (r *reader) minutesAfter(marked bool) (shift time.Duration) {
+	r.try(func() bool {
+		less := r.take(r.words.Less...)
+		if !less && !r.take(r.words.Plus...) && (!marked || !isNumber(r.peek(), 2, 2)) {
+			return false
+		}
+		spelt, w := !r.seesDigit(), r.words
+		n, found := r.minutes()
+		if !found || spelt && n < 5*time.Minute || r.seesMonth() || r.peek() == "/" ||
+			r.sees(w.HourMark, w.Hours, w.Seconds, w.Day, w.Week) || r.sees(w.Ordinal) && !r.ahead(r.ended) {
+			return false // The number begins something else.
+		}
+		if r.take(w.Minutes...); less {
+			n = -n
+		}
+		shift = n
+		return true
+	})
+	return shift
+}
+
+func (r *reader) minutes() (time.Duration, bool) {
+	if i := r.takeAny([]phrase.Words{r.words.Quarter, r.words.Half}); i >= 0 {
+		return time.Duration(i+1) * 15 * time.Minute, true
+	}
+	n, found := r.number()
+	return time.Duration(n) * time.Minute, found && n < 60
 }
 
 // readings returns the times since midnight that it may mean: two for an hour that could be am or pm.
@@ -92,13 +207,14 @@ func (c clock) readings(part dayPart) ([]time.Duration, error) {
 	switch {
 	case c.malformed || hour > 23 || part == morning && hour > 12:
 		return nil, impossibleError{phrase.NoSuchTime(fmt.Sprintf("%.12s", c.typed)).Err()}
-	case twelve && (part == afternoon || part == evening || part == night && 6 <= hour && hour < 12):
+	case twelve && part == anyPart && !c.hasMinutes && c.typed[0] != '0',
+		hour == 12 && part == morning && !c.am: // "Las 12 de la mañana" is noon to most.
+		early := time.Duration(hour%12)*time.Hour + c.rest
+		return []time.Duration{early, early + 12*time.Hour}, nil
+	case twelve && (part == afternoon || hour < 12 && (part == evening || part == night && hour >= 6)):
 		hour = hour%12 + 12
 	case twelve && part != anyPart:
 		hour %= 12
-	case twelve && !c.hasMinutes && c.typed[0] != '0':
-		early := time.Duration(hour%12) * time.Hour
-		return []time.Duration{early, early + 12*time.Hour}, nil
 	}
 	return []time.Duration{time.Duration(hour)*time.Hour + c.rest}, nil
 }
@@ -106,15 +222,17 @@ func (c clock) readings(part dayPart) ([]time.Duration, error) {
 // clock adds a time of day to the rule. With minutes and no am or pm, it is on the 24-hour clock.
 func (p *parser) clock() bool {
 	p.skip(",")
-	c, found := p.reader.clock()
+	c, found := p.reader.clock(false)
 	if !found || len(p.rule.At) > 0 && !c.evident() {
 		return false
 	}
 	readings, err := c.readings(p.part)
-	switch p.mistake = cmp.Or(p.mistake, err); len(readings) {
-	case 1:
+	switch p.mistake = cmp.Or(p.mistake, err); {
+	case c.orTwo || len(readings) == 2 && c.rest != 0:
+		p.fail(phrase.TimeMissing)
+	case len(readings) == 1:
 		p.rule.At = append(p.rule.At, int(readings[0].Minutes()))
-	case 2:
+	case len(readings) == 2:
 		p.fail(phrase.MorningOrLater(c.hour))
 	}
 	return true

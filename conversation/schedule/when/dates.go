@@ -10,8 +10,6 @@ import (
 	"valet/conversation/phrase"
 )
 
-const dateLayout = "2 Jan 2006"
-
 // date is a day of the calendar as it was typed. What was left out is zero.
 type date struct{ year, month, day int }
 
@@ -28,29 +26,53 @@ func dayOf(year, month, day int) time.Time {
 }
 
 func (p *momentParser) readDate() bool {
-	p.skipAny(words.On, words.By)
-	if p.span == nil && p.dates == nil {
-		if p.day == nil && p.try(p.readDistance) {
-			return true
-		}
-		p.take(words.The...)
-		if p.try(p.readNumericDate) || p.try(p.readNamedDate) || p.try(p.readSpan) {
-			return true
-		}
+	p.skipAny(p.words.On, p.words.By)
+	// A weekday comes first, since "mar" is Tuesday before it is March.
+	if p.day == nil && p.try(p.readWeekday) {
+		return true
+	} else if p.span != nil || p.dates != nil {
+		return false
+	} else if p.day == nil && p.try(p.readDistance) {
+		return true
 	}
 	if p.day != nil {
+		p.take(p.words.Of...)
+	}
+	p.take(p.words.The...)
+	return p.try(p.readNumericDate) || p.try(p.readNamedDate) || p.try(p.readSpan)
+}
+
+// readWeekday reads "Friday", "next Friday" or "vendredi prochain".
+func (p *momentParser) readWeekday() bool {
+	p.take(p.words.The...)
+	step, stepped := p.readStep()
+	if p.guessing && !stepped && (p.seesOrdinary() || p.atEnd && p.sees(p.words.Ordinary)) {
+		return false // "Appeler Sam à 9h".
+	}
+	day, found := p.weekday()
+	if !found {
 		return false
 	}
-	step, _ := p.readStep()
-	day, found := p.weekday()
-	if found {
-		p.day, p.step = &day, step
+	p.day, p.step = &day, step
+	p.try(func() bool {
+		after, found := p.readStepAfter()
+		if found = found && !p.sees(p.words.Week); found {
+			p.step = after
+		}
+		return found
+	})
+	return true
+}
+
+func (p *momentParser) readStepAfter() (step int, found bool) {
+	if i := p.takeAny([]phrase.Words{p.words.LastAfter, p.words.NextAfter}); i >= 0 {
+		return 2*i - 1, true
 	}
-	return found
+	return 0, false
 }
 
 func (p *momentParser) readStep() (step int, found bool) {
-	if i := p.takeAny([]phrase.Words{words.Last, words.This, words.Next}); i >= 0 {
+	if i := p.takeAny([]phrase.Words{p.words.Last, p.words.This, p.words.Next}); i >= 0 {
 		return i - 1, true
 	}
 	return 0, false
@@ -59,33 +81,37 @@ func (p *momentParser) readStep() (step int, found bool) {
 // readSpan reads "tomorrow", "tonight", "next week" or "end of the month".
 func (p *momentParser) readSpan() bool {
 	today := midnight(p.Now)
-	for ahead, names := range words.Days {
-		if p.take(names...) {
-			p.span = oneDay(today.AddDate(0, 0, ahead))
-			return true
-		}
+	if ahead, found := p.takeNumbered(p.words.Days); found {
+		p.span = oneDay(today.AddDate(0, 0, ahead))
+		return true
 	}
-	if p.take(words.Tonight...) {
+	if p.take(p.words.Tonight...) {
 		p.span, p.part = oneDay(today), night
 		return true
 	}
-	start, end := p.take(words.StartOf...), p.take(words.EndOf...)
-	p.take(words.The...)
+	start := p.take(p.words.StartOf...)
+	end := !p.sees(p.words.Weekend) && p.take(p.words.EndOf...)
+	p.take(p.words.The...)
 	step, stepped := p.readStep()
+	const weekend, week, month, year = 0, 1, 2, 3
+	unit := p.takeAny([]phrase.Words{p.words.Weekend, p.words.Week, p.words.Month, p.words.Year})
+	if unit >= 0 && !stepped {
+		step, stepped = p.readStepAfter()
+	}
 	monday := today.AddDate(0, 0, 7*step-sinceMonday(today.Weekday()))
-	year, month := today.Year(), int(today.Month())
 	var s span
 	switch {
-	case p.take(words.Weekend...):
+	case unit == weekend:
 		s = span{monday.AddDate(0, 0, 5), monday.AddDate(0, 0, 6)}
 	case !stepped && !start && !end:
 		return false
-	case p.take(words.Week...):
+	case unit == week:
 		s = span{monday, monday.AddDate(0, 0, 6)}
-	case p.take(words.Month...):
-		s = span{dayOf(year, month+step, 1), dayOf(year, month+step+1, 0)}
-	case p.take(words.Year...):
-		s = span{dayOf(year+step, 1, 1), dayOf(year+step, 12, 31)}
+	case unit == month:
+		first := dayOf(today.Year(), int(today.Month())+step, 1)
+		s = span{first, first.AddDate(0, 1, -1)}
+	case unit == year:
+		s = span{dayOf(today.Year()+step, 1, 1), dayOf(today.Year()+step, 12, 31)}
 	default:
 		part := p.dayPart()
 		if part == anyPart || step > 0 {
@@ -107,7 +133,7 @@ func sinceMonday(day time.Weekday) int { return (int(day) + 6) % 7 }
 func (p *momentParser) readNumericDate() bool {
 	parts := strings.Split(p.peek(), ".")
 	p.at++
-	if len(parts) == 2 && len(parts[1]) == 2 && !p.DayOnly {
+	if len(parts) == 2 && len(parts[1]) == 2 && !p.DayOnly && !p.mayBeDottedDate(parts[0], parts[1]) {
 		return false // A time.
 	}
 	separator := p.peek()
@@ -141,6 +167,23 @@ func (p *momentParser) readNumericDate() bool {
 			n[2] = short.Year()
 		}
 		p.dates = slices.Compact([]date{{n[2], n[1], n[0]}, {n[2], n[0], n[1]}})
+		if p.words.DayFirst && n[1] <= 12 {
+			p.dates = p.dates[:1]
+		}
+	}
+	return true
+}
+
+// dotted reports whether the language writes "5." for the fifth, and thus "15.10." for a date.
+func (r *reader) dotted() bool { return slices.Contains(r.words.Ordinal, ".") }
+
+// mayBeDottedDate looks at what is around the "15.10" that was just read. If nothing decides, it sets orClock.
+func (p *momentParser) mayBeDottedDate(day, month string) bool {
+	if !p.dotted() || !isNumber(day, 1, 2) || month < "01" || month > "12" || p.sees(p.words.HourMark) {
+		return false
+	}
+	if !p.follows(p.words.On, 1) && p.peek() != "." && (len(day) == 1 || day < "24") && strings.Trim(day, "0") != "" {
+		p.orClock = strings.Repeat("0", 2-len(day)) + day + ":" + month
 	}
 	return true
 }
@@ -152,30 +195,38 @@ func isNumber(word string, fewest, most int) bool {
 // readNamedDate reads "5 Jan", "January 5th, 2031", "4-Mar-2031", "March 2031" or "the 5th".
 func (p *momentParser) readNamedDate() bool {
 	var d date
-	ordinal := false
+	standsAlone := false // The day needs no month.
 	readDay := func() bool {
-		if !isNumber(p.peek(), 1, 2) {
+		if p.try(func() bool { return p.take(p.words.First...) && p.seesMonth() }) {
+			d.day = 1
+			return true
+		} else if !isNumber(p.peek(), 1, 2) {
 			return false
 		}
+		// Where a date needs no ordinal, it is known by what comes before it: "el 5", "lunes 5".
+		led := p.follows(p.words.BeforeDate, 0) || p.day != nil && len(p.words.BeforeDate) > 0 && !p.ahead(p.isHour)
+		article := p.follows(p.words.The, 0) || p.day != nil && p.dotted()
 		day, _ := p.number()
-		if ordinal = p.take(words.Ordinal...); p.take(words.AM...) || p.take(words.PM...) || day == 0 {
+		ordinal := p.take(p.words.Ordinal...)
+		if !ordinal && p.sees(p.words.AM, p.words.PM, p.words.HourMark) || day == 0 {
 			return false
 		}
+		standsAlone = led || ordinal && (p.whole || article)
 		d.day = day
 		return true
 	}
 	after := func(read func() bool) bool {
-		return p.try(func() bool { p.skipPunctuation(); p.take("-", "/"); p.take(words.Of...); return read() })
+		return p.try(func() bool { p.skipPunctuation(); p.take("-", "/"); p.take(p.words.Of...); return read() })
 	}
 	readMonth := func() bool {
-		d.month = 1 + p.takeAny(words.Months[:])
+		d.month = 1 + p.takeAny(p.words.Months[:])
 		return d.month > 0
 	}
 	if p.try(readDay) {
-		if !after(readMonth) && (!ordinal || !p.whole && !p.saidArticle(2)) {
+		if !after(readMonth) && !standsAlone {
 			return false
 		}
-	} else if !readMonth() || !after(func() bool { p.take(words.The...); return readDay() }) && !p.whole {
+	} else if !readMonth() || !after(func() bool { p.take(p.words.The...); return readDay() }) && !p.whole {
 		return false
 	}
 	after(func() bool {
@@ -189,9 +240,14 @@ func (p *momentParser) readNamedDate() bool {
 	return true
 }
 
-// saidArticle reports whether "the" came before the last so many words.
-func (r *reader) saidArticle(back int) bool {
-	return r.at > back && words.The.Has(r.words[r.at-back-1])
+func (r *reader) seesMonth() bool {
+	return r.ahead(func() bool { r.take(r.words.Of...); return r.sees(r.words.Months[:]...) })
+}
+
+// isHour reads the number in "lunes 9 de la mañana" or "lundi 9 et demie", but not in "lunes 11 por la mañana".
+func (r *reader) isHour() bool {
+	r.at++
+	return r.sees(r.words.Of, r.words.Plus, r.words.Less, r.words.OClock)
 }
 
 // days returns the days that are meant by a date, or by the other words if it is zero. at is the time of day.
@@ -273,5 +329,5 @@ func (p *momentParser) dated(d date, today time.Time, lean Lean) (*span, error) 
 }
 
 func otherWeekday(day time.Time) error {
-	return phrase.OtherWeekday(day.Format(dateLayout), day.Weekday()).Err()
+	return phrase.OtherWeekday(phrase.Date(day), day.Weekday()).Err()
 }

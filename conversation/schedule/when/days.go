@@ -9,17 +9,21 @@ import (
 
 // monthly reads "month on the 1st" or "last day of the month".
 func (p *parser) monthly() bool {
-	led := p.take(words.Monthly...)
-	p.skipAny(words.On, words.The, words.Daily)
-	date, found := 0, true
+	led := p.take(p.words.Monthly...)
+	p.skipAny(p.words.On, p.words.The, p.words.Daily)
+	date, found, ordinal := 0, true, false
 	switch {
-	case p.take(words.Last...):
+	case p.take(p.words.Last...):
 		date = lastDate
-	case p.take(words.First...):
+	case p.take(p.words.First...):
 		date = 1
 	default:
+		announced := led || p.follows(p.words.BeforeDate, 0) // "Todo dia 5".
 		date, found = p.number()
-		found = found && (p.take(words.Ordinal...) || led && !words.AM.Has(p.peek()) && !words.PM.Has(p.peek()))
+		ordinal = found && p.take(p.words.Ordinal...)
+		isHour := p.sees(p.words.AM, p.words.PM, p.words.HourMark) || !led && p.sees(p.words.InMorning, p.words.InAfternoon,
+			p.words.InEvening, p.words.AtNight, p.words.Plus)
+		found = ordinal || found && (announced && !isHour || p.ahead(p.ofMonth))
 	}
 	if !found {
 		if led {
@@ -27,10 +31,13 @@ func (p *parser) monthly() bool {
 		}
 		return led
 	}
-	if len(p.days()) > 0 && !words.Daily.Has(p.words[p.at-1]) || p.take(words.And...) {
+	named := len(p.days()) > 0
+	if named && !p.follows(p.words.Daily, 0) || p.take(p.words.And...) {
 		return p.reject() // "First Monday", "1st and 15th".
 	}
-	p.try(func() bool { p.skipAny(words.Of, words.The, words.Every); return p.take(words.Monthly...) })
+	if !p.try(p.ofMonth) && !led && named && ordinal && date > 1 {
+		return p.reject() // "Every 2nd day".
+	}
 	p.rule.Date = date
 	if date < 1 || date > lastDate {
 		p.fail(phrase.NoSuchDate(date))
@@ -38,9 +45,17 @@ func (p *parser) monthly() bool {
 	return true
 }
 
+func (p *parser) ofMonth() bool {
+	p.skipAny(p.words.Of, p.words.The, p.words.Every)
+	return p.take(p.words.Monthly...)
+}
+
 func (p *parser) weekly() bool {
-	led := p.take(words.Weekly...)
-	p.skipAny(words.On, words.Every)
+	p.skip(",")
+	led := p.take(p.words.Weekly...)
+	for more := true; more && !p.sees(p.words.Workdays, p.words.Daily); { // "Entre semana" begins as "entre" does.
+		more = p.take(",") || p.takeAny([]phrase.Words{p.words.On, p.words.Every, p.words.From}) >= 0
+	}
 	days := p.days()
 	if led && len(days) == 0 {
 		p.fail(phrase.WeekdayMissing)
@@ -50,8 +65,8 @@ func (p *parser) weekly() bool {
 	}
 	var except []time.Weekday
 	p.try(func() bool {
-		if p.skip(","); p.take(words.Except...) {
-			p.skip(words.On...)
+		if p.skip(","); p.take(p.words.Except...) {
+			p.skip(p.words.On...)
 			except = p.days()
 		}
 		return len(except) > 0
@@ -73,14 +88,14 @@ func (p *parser) weekly() bool {
 func (p *parser) days() (days []time.Weekday) {
 	item := func() bool {
 		if len(days) > 0 {
-			p.skipAny(words.And, phrase.Words{"/", "+"})
+			p.skipAny(p.words.And, p.words.On, phrase.Words{"/", "+"})
 		}
 		switch {
-		case p.take(words.Workdays...):
+		case p.take(p.words.Workdays...):
 			days = append(days, weekdays()...)
-		case p.take(words.Weekend...):
+		case p.take(p.words.Weekend...):
 			days = append(days, time.Saturday, time.Sunday)
-		case len(days) == 0 && p.take(words.Daily...):
+		case len(days) == 0 && p.take(p.words.Daily...):
 			days = append(weekdays(), time.Saturday, time.Sunday)
 		default:
 			first, found := p.weekday()
@@ -89,7 +104,7 @@ func (p *parser) days() (days []time.Weekday) {
 			}
 			last := first
 			p.try(func() bool {
-				if !p.take(words.To...) {
+				if !p.take(p.words.To...) {
 					return false
 				}
 				day, found := p.weekday()

@@ -15,28 +15,30 @@ const maxCount = 100_000
 type distance struct {
 	months, days int
 	elapsed      time.Duration
+	untilNow     bool // As in "the last 7 days".
 }
 
 // readDistance reads "now", "in 2 hours", "3 days ago" or "the last 7 days".
 func (p *momentParser) readDistance() bool {
 	var d distance
-	sign, since := 1, false
-	if !p.take(words.Now...) {
-		ahead := p.take(words.In...)
-		since = p.try(func() bool { p.take(words.The...); return p.take(words.Last...) })
+	sign := 1
+	if !p.take(p.words.Now...) {
+		ahead, behind := p.take(p.words.In...), p.take(p.words.AgoBefore...)
+		p.take(p.words.The...)
+		d.untilNow = p.take(p.words.Last...)
 		if !p.amounts(&d) {
 			return false
 		}
-		if since || !ahead && p.take(words.Ago...) {
+		if d.untilNow || behind || !ahead && p.take(p.words.Ago...) {
 			sign = -1
-		} else if !p.take(words.FromNow...) && !ahead {
+		} else if !p.take(p.words.FromNow...) && !ahead {
 			return false
 		}
 	}
 	today := midnight(p.Now)
 	day := addMonths(today, sign*d.months).AddDate(0, 0, sign*d.days)
-	if d.elapsed == 0 && d != (distance{}) {
-		if p.span = oneDay(day); since {
+	if d.elapsed == 0 && (d.days != 0 || d.months != 0) {
+		if p.span = oneDay(day); d.untilNow {
 			p.span.last = today
 		}
 		return true
@@ -57,8 +59,8 @@ func addMonths(day time.Time, months int) time.Time {
 // amounts reads "2 hours", "an hour and a half" or "1 day 6h".
 func (r *reader) amounts(d *distance) (found bool) {
 	for r.try(func() bool {
-		if found && !r.take(words.And...) && words.One.Has(r.peek()) {
-			return false // "In 10 minutes a second look".
+		if found && !r.take(r.words.And...) && (r.sees(r.words.One) || d.elapsed == 0 && len(r.words.Plus) > 0) {
+			return false // "In 10 minutes a second look", or the time of day in "dans 2 jours 9h".
 		}
 		return r.amount(d)
 	}) {
@@ -72,26 +74,31 @@ func (r *reader) amount(d *distance) bool {
 		elapsed, _ := time.ParseDuration(r.peek() + "m") // Both parts are numbers.
 		d.elapsed += elapsed
 		r.at++
-		r.take(words.Minutes...)
+		r.take(r.words.Minutes...)
+		return true
+	}
+	if r.take(r.words.QuarterHour...) {
+		d.elapsed += 15 * time.Minute
 		return true
 	}
 	count, found := r.count()
 	if !found {
 		return false
 	}
-	half := r.take(words.AndAHalf...)
+	d.untilNow = r.take(r.words.Last...) || d.untilNow // "Les 7 derniers jours".
+	half := r.take(r.words.AndAHalf...)
 	for _, unit := range []struct {
 		names phrase.Words
 		distance
 	}{
-		{words.Seconds, distance{elapsed: time.Second}}, {words.Minutes, distance{elapsed: time.Minute}},
-		{words.Hours, distance{elapsed: time.Hour}}, {words.Day, distance{days: 1}}, {words.Week, distance{days: 7}},
-		{words.Month, distance{months: 1}}, {words.Year, distance{months: 12}},
+		{r.words.Seconds, distance{elapsed: time.Second}}, {r.words.Minutes, distance{elapsed: time.Minute}},
+		{r.words.Hours, distance{elapsed: time.Hour}}, {r.words.Day, distance{days: 1}}, {r.words.Week, distance{days: 7}},
+		{r.words.Month, distance{months: 1}}, {r.words.Year, distance{months: 12}},
 	} {
 		if !r.take(unit.names...) {
 			continue
 		}
-		if half || r.take(words.AndAHalf...) {
+		if half || r.take(r.words.AndAHalf...) {
 			count += 0.5
 		}
 		whole := int(count)
@@ -100,6 +107,9 @@ func (r *reader) amount(d *distance) bool {
 		}
 		d.months, d.days = d.months+whole*unit.months, d.days+whole*unit.days
 		d.elapsed += time.Duration(count * float64(unit.elapsed))
+		if unit.elapsed == time.Hour {
+			d.elapsed += max(0, r.minutesAfter(r.follows(r.words.HourMark, 0))) // "Dans 2 heures 30".
+		}
 		return true
 	}
 	return false
@@ -107,11 +117,13 @@ func (r *reader) amount(d *distance) bool {
 
 // count reads "2", "two", "1.5", "an" or "half an".
 func (r *reader) count() (float64, bool) {
-	if n, found := r.number(); found {
-		return float64(n), n <= maxCount
-	} else if r.take(words.Half...) {
+	if r.take(r.words.Half...) {
 		return 0.5, true
-	} else if r.take(words.One...) {
+	} else if r.take(r.words.OneAndAHalf...) {
+		return 1.5, true
+	} else if n, found := r.number(); found {
+		return float64(n), n <= maxCount
+	} else if r.take(r.words.One...) {
 		return 1, true
 	}
 	word := r.peek()

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"valet/conversation/phrase"
+	"valet/internal/locale"
 )
 
 // Hours limits something to a part of each day, to some days, or both. The zero value is no limit.
@@ -18,33 +19,29 @@ type Hours struct {
 
 // CutHours reads hours such as "9-17" or "weekdays 9am to 5pm" at the start of a text, and returns the rest as it
 // was typed. If there are none, the Hours are zero. The error is a phrase.Refusal.
-func CutHours(text string) (h Hours, rest string, err error) {
-	p := parser{reader: newReader(text)}
-	days := func() bool {
-		p.skip(",")
-		p.take(words.From...)
-		return p.weekly()
-	}
-	dated := p.try(days)
-	if p.try(func() bool { return p.hours(&h) }) && !dated {
-		p.try(days)
-	}
+func CutHours(text string, language locale.Language) (h Hours, rest string, err error) {
+	p := parse(text, language, func(p *parser) {
+		dated := p.try(p.weekly)
+		if p.try(p.hours) && !dated {
+			p.try(p.weekly)
+		}
+	})
 	if p.mistake != nil {
 		return Hours{}, "", p.mistake
 	}
-	h.Days = p.rule.Days
-	return h, p.rest(), nil
+	p.limit.Days = p.rule.Days
+	return p.limit, p.rest(), nil
 }
 
 // hours takes an hour that could be am or pm as a working day would have it: "9-5" ends in the afternoon.
-func (p *parser) hours(h *Hours) bool {
+func (p *parser) hours() bool {
 	p.skip(",")
-	led := p.take(words.From...)
-	first, found := p.reader.clock()
-	if !found || !p.take(words.To...) && (!led || !p.take(words.And...)) {
+	led := p.take(p.words.From...)
+	first, found := p.reader.clock(true)
+	if !found || !p.take(p.words.To...) && (!led || !p.take(p.words.And...)) {
 		return false
 	}
-	last, found := p.reader.clock()
+	last, found := p.reader.clock(true)
 	if !found {
 		return false
 	}
@@ -65,7 +62,7 @@ func (p *parser) hours(h *Hours) bool {
 		ends = append(ends, ends[0]+12*time.Hour) // "9:00-5:30"
 	}
 	until := ends[max(0, slices.IndexFunc(ends, func(end time.Duration) bool { return end > from }))]
-	h.From, h.Until = int(from.Minutes()), int(until.Minutes())
+	p.limit.From, p.limit.Until = int(from.Minutes()), int(until.Minutes())
 	return true
 }
 

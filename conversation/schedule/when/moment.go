@@ -3,11 +3,13 @@ package when
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 	"unicode"
 
 	"valet/conversation/phrase"
+	"valet/internal/locale"
 )
 
 // Moment is a date, a time of day, or both.
@@ -34,10 +36,11 @@ const (
 
 // Context is what a moment is read against.
 type Context struct {
-	Now     time.Time // In the user's zone.
-	Lean    Lean
-	After   time.Time // If set, a moment that leaves its day open is the first from then on, as an event's end is.
-	DayOnly bool      // A date is expected, so "15.03" is not a time.
+	Now      time.Time // In the user's zone.
+	Lean     Lean
+	After    time.Time       // If set, a moment that leaves its day open is the first from then on, as an event's end is.
+	Language locale.Language // English counts too.
+	DayOnly  bool            // A date is expected, so "15.03" is not a time.
 }
 
 // ErrNoMoment is the error for a text that is no date or time at all.
@@ -66,8 +69,14 @@ func Read(text string, c Context) (Moment, error) {
 	if len(text) > maxMoment {
 		return Moment{}, ErrNoMoment
 	}
-	p := momentParser{reader: newReader(text), Context: c, whole: true}
-	if !p.read() || !p.ended() {
+	p := inEither(c.Language, func(words *phrase.Calendar) (*momentParser, string) {
+		p := &momentParser{reader: newReader(text, words), Context: c, whole: true}
+		if !p.read() || !p.ended() || !p.hasDate() && !p.hasClock() {
+			return nil, text
+		}
+		return p, ""
+	})
+	if p == nil {
 		return Moment{}, ErrNoMoment
 	}
 	return only(p.readings())
@@ -76,47 +85,78 @@ func Read(text string, c Context) (Moment, error) {
 // Cut finds the coming moment at the start or the end of a text, and returns the other words as they were typed.
 // now is in the user's zone. A day alone means 9:00, and an hour that could be am or pm the one in waking hours, so
 // the caller must show the result. The error is, or wraps, a phrase.Refusal.
-func Cut(text string, now time.Time) (at time.Time, rest string, err error) {
-	p := momentParser{reader: newReader(text), Context: Context{Now: now, Lean: Ahead}, guessing: true}
-	p.skip(words.BeforeReminder...)
-	text = p.rest()
-	rest, end := text, p
-	if p.try(p.read) {
-		p.skip(words.BeforeReminder...)
-		rest = p.rest()
-	}
-	// "Tomorrow call Sam at 9" has a part at each end, but "Sun cream tomorrow at 9" has not.
-	if !p.complete() {
-		if before, found := end.readEnd(text); found && end.complete() {
-			p, rest = end, before
-		} else if before, found := p.readEnd(rest); found {
-			rest = before
+func Cut(text string, now time.Time, language locale.Language) (at time.Time, rest string, err error) {
+	c := Context{Now: now, Lean: Ahead, Language: language}
+	p := inEither(language, func(words *phrase.Calendar) (*momentParser, string) {
+		p := &momentParser{reader: newReader(text, words), Context: c, guessing: true}
+		if p.cut(); !p.hasDate() && !p.hasClock() && !p.repeats {
+			return nil, text
 		}
-	}
-	if !p.hasDate() && !p.hasClock() {
+		return p, p.left
+	})
+	switch {
+	case p == nil || p.leavesClock():
 		return time.Time{}, "", ErrNoMoment
+	case p.repeats:
+		return time.Time{}, "", phrase.WhenMissing.Err()
 	}
 	m, err := only(p.readings())
 	if err == nil && m.Time.Before(now) {
 		err = phrase.MomentPassed(m.Time.In(now.Location())).Err()
 	}
-	return m.Time.In(now.Location()), rest, err
+	return m.Time.In(now.Location()), p.left, err
 }
 
-// readEnd adds the longest moment that text ends with, and returns the words before it.
-func (p *momentParser) readEnd(text string) (before string, found bool) {
+func (p *momentParser) cut() {
+	p.skip(p.words.BeforeReminder...)
+	text := p.rest()
+	p.left = text
+	end := *p
+	if p.try(p.read) {
+		p.skip(p.words.BeforeReminder...)
+		p.left = p.rest()
+	}
+	// "Tomorrow call Sam at 9" has a part at each end, but "Sun cream tomorrow at 9" has not.
+	if p.complete() {
+		return
+	} else if end.readEnd(text); end.complete() || end.repeats {
+		*p = end
+	} else {
+		p.readEnd(p.left)
+	}
+}
+
+// leavesClock reports whether what is left begins with a time that was not understood, such as "um viertel 3".
+func (p *momentParser) leavesClock() bool {
+	r := newReader(p.left, p.words)
+	return !p.hasClock() && r.take(r.words.At...) && r.sees(r.words.Quarter, r.words.Half)
+}
+
+// readEnd adds the longest moment that text ends with, and leaves the words before it.
+func (p *momentParser) readEnd(text string) {
 	afterSpace := true
 	for i, r := range text {
 		if afterSpace && len(text)-i <= maxMoment {
 			end := *p
-			if end.reader = newReader(text[i:]); end.read() && end.ended() {
-				*p = end
-				return strings.TrimRightFunc(text[:i], separates), true
+			end.reader, end.atEnd = newReader(text[i:], p.words), i > 0
+			if end.repeats = end.sees(end.repeating()...) && end.ahead(end.isRule); end.repeats || end.read() && end.ended() {
+				// In "at 9 ask about trains at night" the time is said already.
+				if end.repeats || p.time == nil || end.hasDate() != p.hasDate() || end.part == p.part {
+					end.left = strings.TrimRightFunc(text[:i], separates)
+					*p = end
+				}
+				return
 			}
 		}
 		afterSpace = unicode.IsSpace(r)
 	}
-	return "", false
+}
+
+// isRule reads the end of "bins every Monday 8:00", which is not one moment.
+func (p *momentParser) isRule() bool {
+	rule := parser{reader: p.reader}
+	rule.repetition()
+	return rule.ended() && !p.hasDate() && !p.hasClock()
 }
 
 func only(readings []Moment, err error) (Moment, error) {
@@ -135,6 +175,7 @@ func only(readings []Moment, err error) (Moment, error) {
 // said is the parts of a moment, each of which is said at most once and in any order.
 type said struct {
 	elapsed *time.Duration // From now.
+	orClock string         // What the date could be instead, if no time is said.
 	dates   []date         // Several if it is ambiguous.
 	span    *span
 	day     *time.Weekday
@@ -154,6 +195,10 @@ type momentParser struct {
 	said
 	whole    bool // Nothing but the moment is there, so a bare number is an hour.
 	guessing bool
+	dateLast bool // The part that was read last is a day.
+	atEnd    bool // Other words came first.
+	repeats  bool
+	left     string // What is no part of the moment.
 }
 
 func (p *momentParser) read() (found bool) {
@@ -165,13 +210,10 @@ func (p *momentParser) read() (found bool) {
 
 func (p *momentParser) readPart() bool {
 	p.skipPunctuation()
-	if p.try(p.readDate) {
+	if p.try(p.readDayPart) {
 		return true
-	}
-	if p.part == anyPart && p.hasDate() && p.time == nil {
-		if p.part = p.dayPart(); p.part != anyPart {
-			return true
-		}
+	} else if p.dateLast = p.try(p.readDate); p.dateLast {
+		return true
 	}
 	if p.time != nil {
 		return p.readZone()
@@ -179,13 +221,24 @@ func (p *momentParser) readPart() bool {
 	if p.dates != nil {
 		p.take("t", "-") // As in ISO 8601.
 	}
-	c, found := p.clock()
+	c, found := p.clock(false)
 	if !found || !c.evident() && (!p.whole || c.hour > 23 || p.DayOnly) {
 		return false
 	}
 	p.time = &c
 	p.try(p.readZone)
 	return true
+}
+
+// readDayPart reads "in the morning", or the "morning" after a day. It goes first, since "mañana" is also tomorrow.
+func (p *momentParser) readDayPart() bool {
+	if p.part != anyPart || p.time != nil && (p.time.part != anyPart || !p.whole && p.time.hour > 12) {
+		return false
+	}
+	if p.part = p.inDayPart(); p.part == anyPart && p.hasDate() && (p.time == nil || p.dateLast) {
+		p.part = p.dayPart()
+	}
+	return p.part != anyPart
 }
 
 // readZone reads "UTC", "+02:00", "JST" or, at the very end, any place.
@@ -203,7 +256,7 @@ func (p *momentParser) readZone() bool {
 		}
 	}
 	if p.whole {
-		if zone, err := Zone(strings.Trim(rest, "().")); err == nil {
+		if zone, err := ZoneIn(strings.Trim(rest, "()."), p.Language); err == nil {
 			p.zone = zone
 			return p.passBytes(len(rest))
 		}
@@ -225,6 +278,10 @@ func (p *momentParser) readings() (all []Moment, err error) {
 	if p.elapsed != nil {
 		at := p.Now.Add(*p.elapsed).Truncate(time.Second)
 		return []Moment{{Time: at, HasDate: true, HasClock: true, Universal: true}}, nil
+	}
+	if p.orClock != "" && p.time == nil && p.dates != nil {
+		d := p.dates[0]
+		return []Moment{{words: fmt.Sprintf("%d.%d.", d.day, d.month)}, {words: p.orClock}}, nil
 	}
 	times, err := p.timesOfDay()
 	if err != nil {
@@ -271,7 +328,7 @@ func (p *momentParser) timesOfDay() ([]time.Duration, error) {
 	switch c := p.time; {
 	case err != nil:
 		return nil, err
-	case cmp.Or(c.part, p.part) == night && times[0] < 6*time.Hour && p.hasDate():
+	case cmp.Or(c.part, p.part) >= evening && times[0] < 6*time.Hour && p.hasDate():
 		times[0] += 24 * time.Hour // Friday's midnight is at its end.
 	case len(times) == 1 && cmp.Or(c.part, p.part) == anyPart && c.hour < firstWakingHour && c.typed[0] != '0':
 		times = append(times, times[0]+12*time.Hour) // Few who type "3:30" mean the night.
@@ -291,7 +348,7 @@ func waking(am, pm Moment, now time.Time) Moment {
 func (p *momentParser) spell(m Moment) string {
 	var parts []string
 	if m.HasDate {
-		parts = append(parts, m.Time.Format(dateLayout))
+		parts = append(parts, phrase.Date(m.Time).In(p.Language))
 	}
 	if m.HasClock {
 		parts = append(parts, m.Time.Format("15:04"))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"valet/conversation/phrase"
+	"valet/internal/locale"
 )
 
 // wednesday is 10:20 on 6 January 2027 in a zone.
@@ -154,7 +155,7 @@ func TestCut(t *testing.T) {
 		"yesterday 9:00 call Sam":         "That is in the past",
 		strings.Repeat("call Sam ", 9999): "Say when",
 	} {
-		at, rest, err := Cut(text, now)
+		at, rest, err := Cut(text, now, locale.English)
 		if got := at.Format("Mon 2 15:04 ") + rest; err == nil && got != want || err != nil && !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.40q gave %q, %v; want %q", text, got, err, want)
 		}
@@ -177,11 +178,11 @@ func TestCutHours(t *testing.T) {
 		"9-30 go":                         " | " + phrase.NoSuchHours.String(),
 		"during weekdays, 9:00-17:00: go": "09:00–17:00 on weekdays | go",
 	} {
-		h, rest, err := CutHours(text)
+		h, rest, err := CutHours(text, locale.English)
 		if err != nil {
 			rest = err.Error()
 		}
-		again, _, _ := CutHours(h.Words().String())
+		again, _, _ := CutHours(h.Words().String(), locale.English)
 		if got := h.Words().String() + " | " + rest; got != want || fmt.Sprint(again) != fmt.Sprint(h) {
 			t.Errorf("%q gave %q, and then %v; want %q", text, got, again, want)
 		}
@@ -200,7 +201,7 @@ func TestHoursNext(t *testing.T) {
 		"Wed 8-9":     "Wed 08:00",
 		"weekends":    "Sat 00:00",
 	} {
-		h, _, err := CutHours(text)
+		h, _, err := CutHours(text, locale.English)
 		if next := h.Next(now, now.Location()); err != nil || next.Before(now) || next.Format("Mon 15:04") != want {
 			t.Errorf("%q gave %v, %v; want %s", text, next, err, want)
 		}
@@ -214,8 +215,8 @@ func FuzzMoment(f *testing.F) {
 	now := wednesday(f, "Berlin")
 	f.Fuzz(func(t *testing.T, text string) {
 		_, _ = Read(text, Context{Now: now})
-		_, _, _ = CutHours(text)
-		if at, rest, err := Cut(text, now); err == nil && (at.Before(now) || !strings.Contains(text, rest)) {
+		_, _, _ = CutHours(text, locale.English)
+		if at, rest, err := Cut(text, now, locale.English); err == nil && (at.Before(now) || !strings.Contains(text, rest)) {
 			t.Errorf("%q gave %v, %q", text, at, rest)
 		}
 	})

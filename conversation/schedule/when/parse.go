@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"valet/conversation/phrase"
+	"valet/internal/locale"
 )
 
 const minInterval = 15 // Minutes.
@@ -13,21 +14,66 @@ const minInterval = 15 // Minutes.
 type parser struct {
 	*reader
 	rule    Rule
+	limit   Hours
 	part    dayPart
 	mistake error
 }
 
+// parse returns the parser with which read got furthest.
+func parse(text string, language locale.Language, read func(*parser)) *parser {
+	return inEither(language, func(words *phrase.Calendar) (*parser, string) {
+		p := &parser{reader: newReader(text, words)}
+		read(p)
+		return p, p.rest()
+	})
+}
+
 // Parse splits what follows /every into the rule and the request, which is returned as it was typed.
 // The error is a phrase.Refusal.
-func Parse(text string) (rule Rule, request string, err error) {
-	p := parser{reader: newReader(text)}
-	p.take(words.Every...)
+func Parse(text string, language locale.Language) (rule Rule, request string, err error) {
+	return parse(text, language, (*parser).repetition).result()
+}
+
+// Repeats reports whether a text starts by saying that it repeats.
+func Repeats(text string, language locale.Language) bool {
+	return inEither(language, func(words *phrase.Calendar) (bool, string) {
+		p := parser{reader: newReader(text, words)}
+		if p.skip(words.BeforeReminder...); !p.sees(p.repeating()...) {
+			return false, text
+		}
+		p.take(words.Every...)
+		start := p.at
+		if p.repetition(); p.at == start {
+			return false, text // "Todos los pedidos nuevos".
+		}
+		return true, ""
+	})
+}
+
+func (r *reader) repeating() []phrase.Words {
+	return []phrase.Words{r.words.Every, r.words.Hourly, r.words.Repeating}
+}
+
+// ParseReminder is Parse for "me every Monday 8:00 to call Sam".
+func ParseReminder(text string, language locale.Language) (rule Rule, request string, err error) {
+	return parse(text, language, func(p *parser) {
+		p.skip(p.words.BeforeReminder...)
+		p.repetition()
+		p.try(func() bool { p.skipAny(p.words.BeforeReminder); return p.rest() != "" })
+	}).result()
+}
+
+func (p *parser) repetition() {
+	p.take(p.words.Every...)
 	if !p.try(p.interval) {
 		p.calendar()
 	}
 	if p.try(p.qualifier) {
 		p.fail(phrase.CannotRepeatSo)
 	}
+}
+
+func (p *parser) result() (rule Rule, request string, err error) {
 	request = p.rest()
 	if request == "" {
 		p.fail(phrase.RequestMissing)
@@ -40,11 +86,10 @@ func Parse(text string) (rule Rule, request string, err error) {
 
 // CutInterval reads how often, as in "every 30 minutes" or "hourly", at the start of a text, and returns the rest as
 // it was typed. If the text does not say, the Rule is zero. The error is a phrase.Refusal.
-func CutInterval(text string) (rule Rule, rest string, err error) {
-	p := parser{reader: newReader(text)}
-	if !p.try(func() bool { p.take(words.Every...); return p.interval() }) {
-		return Rule{}, p.rest(), nil
-	}
+func CutInterval(text string, language locale.Language) (rule Rule, rest string, err error) {
+	p := parse(text, language, func(p *parser) {
+		p.try(func() bool { p.take(p.words.Every...); return p.interval() })
+	})
 	return p.rule, p.rest(), p.mistake
 }
 
@@ -54,28 +99,32 @@ func (p *parser) fail(mistake phrase.Text) { p.mistake = cmp.Or(p.mistake, mista
 // qualifier finds more of a rule where the request should begin.
 // To ignore it would run the request at other times than meant.
 func (p *parser) qualifier() bool {
-	if p.take(words.MoreOfRule...) {
+	if p.take(p.words.MoreOfRule...) {
 		return true
 	}
 	if p.take("-") {
 		return strings.Contains(p.peek(), ":") && isDigit(p.peek()[0])
 	}
-	if !p.take(words.BeforeTime...) {
+	if !p.take(p.words.BeforeTime...) {
 		return false
 	}
-	p.skipAny(words.The, phrase.Words{":"})
-	return p.peek() != "" && isDigit(p.peek()[0]) || len(p.days()) > 0
+	p.skipAny(p.words.The, phrase.Words{":"})
+	return p.seesDigit() || len(p.days()) > 0
 }
 
 func (p *parser) interval() bool {
+	if p.take(p.words.QuarterHour...) {
+		p.rule.Minutes = 15
+		return true
+	}
 	count, counted := p.number()
 	switch {
 	case counted:
-	case p.take(words.Other...):
+	case p.take(p.words.Other...):
 		count = 2
-	case p.take(words.Half...):
+	case p.take(p.words.Half...):
 		p.rule.Minutes = 30
-		return p.take(words.Hours...) || p.reject()
+		return p.take(p.words.Hours...) || p.reject()
 	case p.try(p.fraction):
 		p.fail(phrase.IntervalNotWhole)
 		return true
@@ -83,16 +132,18 @@ func (p *parser) interval() bool {
 		count = 1
 	}
 	switch {
-	case p.take(words.Hours...), p.take(words.Hourly...):
-		p.rule.Minutes = count * 60
-	case p.take(words.Minutes...):
+	case p.takeAny([]phrase.Words{p.words.Hours, p.words.Hourly}) >= 0:
+		if p.rule.Minutes = count * 60; p.take(p.words.AndAHalf...) {
+			p.rule.Minutes += 30
+		}
+	case p.take(p.words.Minutes...):
 		p.rule.Minutes = count
-	case p.take(words.Seconds...):
+	case p.take(p.words.Seconds...):
 		p.rule.Minutes = count / 60
 		if !counted && len(p.days()) > 0 {
 			return p.reject() // "Second Tuesday".
 		}
-	case count != 1 && (p.takeAny([]phrase.Words{words.Day, words.Week, words.Month}) >= 0 || !counted):
+	case count != 1 && (p.takeAny([]phrase.Words{p.words.Day, p.words.Week, p.words.Month}) >= 0 || !counted):
 		return p.reject()
 	default:
 		return false
@@ -108,7 +159,7 @@ func (p *parser) interval() bool {
 // fraction finds "1.5 hours" or "few minutes", but not the time in "8:30 h".
 func (p *parser) fraction() bool {
 	p.at++
-	return len(p.peek()) > 1 && p.takeAny([]phrase.Words{words.Hours, words.Minutes}) >= 0
+	return len(p.peek()) > 1 && p.takeAny([]phrase.Words{p.words.Hours, p.words.Minutes}) >= 0
 }
 
 func (p *parser) reject() bool {
@@ -121,11 +172,11 @@ func (p *parser) calendar() {
 	dated := p.try(p.monthly) || p.try(p.weekly)
 	p.part = p.dayPart()
 	timed := p.try(p.clock)
-	for timed && p.try(func() bool { return (p.take(",") || p.take(words.And...)) && p.clock() }) {
+	for timed && p.try(func() bool { return (p.take(",") || p.take(p.words.And...)) && p.clock() }) {
 		slices.Sort(p.rule.At)
 	}
 	if timed && !dated {
-		dated = words.On.Has(p.peek()) && p.try(p.monthly) || p.try(p.weekly)
+		dated = p.sees(p.words.On) && p.try(p.monthly) || !p.seesOrdinary() && p.try(p.weekly)
 	}
 	switch {
 	case !timed && !dated && p.part == anyPart:

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"valet/internal/costtest"
+	"valet/internal/locale"
 )
 
 func TestParseReadsWhatPeopleType(t *testing.T) {
@@ -42,14 +43,14 @@ func TestParseReadsWhatPeopleType(t *testing.T) {
 		"8:00 first 3 leads":                           "every day at 08:00 | first 3 leads",
 		"day 8:00 - 5 best leads":                      "every day at 08:00 | 5 best leads",
 	} {
-		rule, request, err := Parse(typed)
+		rule, request, err := Parse(typed, locale.English)
 		if got := rule.Words().String() + " | " + request; err != nil || got != want {
 			t.Errorf("%q gave %q, %v; want %q", typed, got, err, want)
 			continue
 		}
 		var stored Rule
 		data, _ := json.Marshal(rule)
-		again, _, err := Parse(rule.Words().String() + " go")
+		again, _, err := Parse(rule.Words().String()+" go", locale.English)
 		if err != nil || json.Unmarshal(data, &stored) != nil || !reflect.DeepEqual(again, rule) || !reflect.DeepEqual(stored, rule) {
 			t.Errorf("%q came back as %v from words (%v) and as %v from JSON", rule.Words(), again, err, stored)
 		}
@@ -87,7 +88,7 @@ func TestParseNamesTheCause(t *testing.T) {
 		"month 9am go":                     "which day of the month",
 		"month on the 32nd 9:00 go":        "day 32",
 	} {
-		if rule, _, err := Parse(typed); err == nil || !strings.Contains(err.Error(), want) {
+		if rule, _, err := Parse(typed, locale.English); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, %v; want a mistake with %q", typed, rule, err, want)
 		}
 	}
@@ -109,7 +110,7 @@ func TestNext(t *testing.T) {
 		{"parts of a day", "12 hours", "Berlin", "2027-10-30T13:00:00+02:00", "10-31 00:00+02, 10-31 12:00+01, 11-01 00:00+01"},
 		{"short months", "month on the 30th 9:00", "UTC-3", "2027-01-30T12:00:00Z", "02-28 09:00-03, 03-30 09:00-03"},
 	} {
-		rule, _, ruleErr := Parse(c.rule + " go")
+		rule, _, ruleErr := Parse(c.rule+" go", locale.English)
 		zone, zoneErr := Zone(c.zone)
 		at, err := time.Parse(time.RFC3339, c.after)
 		if ruleErr != nil || zoneErr != nil || err != nil {
@@ -167,7 +168,7 @@ func FuzzTypedText(f *testing.F) {
 	f.Add("UTC+5:30")
 	f.Fuzz(func(t *testing.T, typed string) {
 		now := time.Unix(1_800_000_000, 0)
-		if rule, _, err := Parse(typed); err == nil && !rule.Next(now, time.UTC).After(now) {
+		if rule, _, err := Parse(typed, locale.English); err == nil && !rule.Next(now, time.UTC).After(now) {
 			t.Errorf("%v never runs", rule)
 		}
 		if zone, err := Zone(typed); err == nil {
@@ -187,7 +188,7 @@ func FuzzCost(f *testing.F) {
 	f.Fuzz(func(t *testing.T, head, piece string) {
 		typed := head + strings.Repeat(piece, (64<<10)/max(len(piece), 1))
 		costtest.Within(t, 4<<20+32*len(typed), func() {
-			if rule, _, err := Parse(typed); err == nil {
+			if rule, _, err := Parse(typed, locale.English); err == nil {
 				rule.Next(time.Unix(1_800_000_000, 0), time.UTC)
 			}
 			_, _ = Zone(typed)

@@ -1,6 +1,7 @@
 package when
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,36 +11,58 @@ import (
 	"valet/conversation/phrase"
 )
 
-var words = &phrase.TimeWords
-
 // maxWords is more than any rule takes. What follows is the request, and is not looked at.
 const maxWords = 64
 
-// reader walks the start of a text as words in lower case. A number with its ":" or "." is one
+// reader walks the start of a text as folded words. A number with its ":" or "." is one
 // word, as is a run of letters; "8:30pm" is two.
 type reader struct {
-	text  string
-	words []string
-	ends  []int // Where each word ends in the text.
-	at    int
+	words  *phrase.Calendar
+	text   string
+	tokens []string
+	ends   []int // Where each token ends in the text.
+	at     int
 }
 
-func newReader(text string) *reader {
-	r := &reader{text: text}
-	for at := 0; len(r.words) < maxWords; {
+var (
+	withinWord = strings.NewReplacer(".", "", "–", "-", "—", "-")
+	// decimalComma finds "1,5 Stunden", but not the two times in "8,17h".
+	decimalComma = regexp.MustCompile(`^\d{1,4},(5|25|75) ?\pL`)
+)
+
+func newReader(text string, words *phrase.Calendar) *reader {
+	r := &reader{text: text, words: words}
+	for at := 0; len(r.tokens) < maxWords; {
 		rest := strings.TrimLeftFunc(text[at:], phrase.IsBlank)
 		if rest == "" {
 			break
 		}
 		size := wordSize(rest)
-		word := strings.ToLower(rest[:size])
-		if !isDigit(word[0]) {
-			word = strings.NewReplacer(".", "", "'", "", "’", "", "–", "-", "—", "-").Replace(word)
+		token := phrase.Fold(rest[:size])
+		if decimal := decimalComma.FindStringSubmatchIndex(rest); decimal != nil {
+			size = decimal[3]
+			token = strings.Replace(rest[:size], ",", ".", 1)
+		} else if !isDigit(rest[0]) && token != "." {
+			token = withinWord.Replace(token)
 		}
 		at = len(text) - len(rest) + size
-		r.words, r.ends = append(r.words, word), append(r.ends, at)
+		for _, part := range r.uncompound(token) {
+			r.tokens, r.ends = append(r.tokens, part), append(r.ends, at)
+		}
 	}
 	return r
+}
+
+// uncompound splits a weekday from its time of day, as in "Montagabend".
+func (r *reader) uncompound(token string) []string {
+	for _, names := range r.words.Weekdays {
+		if part, found := strings.CutPrefix(token, names[0]); found && part != "" {
+			if joined := (reader{words: r.words, tokens: []string{part}}); joined.dayPart() != anyPart {
+				return []string{names[0], part}
+			}
+		}
+	}
+	return []string{token}
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
@@ -49,7 +72,7 @@ func wordSize(text string) int {
 	for i, r := range text {
 		switch {
 		case i == 0:
-		case letters && (unicode.IsLetter(r) || strings.ContainsRune(".'’", r)):
+		case letters && (unicode.In(r, unicode.L, unicode.Mn) || strings.ContainsRune(".'’", r)):
 		case isDigit(text[0]) && isDigit(text[i]):
 		case isDigit(text[0]) && strings.ContainsRune(":.h", r) && i+1 < len(text) && isDigit(text[i+1]):
 		default:
@@ -60,28 +83,64 @@ func wordSize(text string) int {
 }
 
 func (r *reader) peek() string {
-	if r.at < len(r.words) {
-		return r.words[r.at]
+	if r.at < len(r.tokens) {
+		return r.tokens[r.at]
 	}
 	return ""
 }
 
-// take steps over the longest of these that comes next. One may be several words.
+// take steps over the longest of these that comes next. One may be several words, which may be typed with hyphens.
 func (r *reader) take(entries ...string) bool {
-	longest := 0
+	longest := r.at
 	for _, entry := range entries {
-		size := 0
-		for word := range strings.SplitSeq(entry, " ") {
-			if r.at+size >= len(r.words) || r.words[r.at+size] != word {
-				size = 0
-				break
-			}
-			size++
-		}
-		longest = max(longest, size)
+		longest = max(longest, r.endOf(entry))
 	}
-	r.at += longest
-	return longest > 0
+	found := longest > r.at
+	r.at = longest
+	return found
+}
+
+// endOf returns where the reader would be after entry, or 0.
+func (r *reader) endOf(entry string) int {
+	at := r.at
+	for word := range strings.SplitSeq(entry, " ") {
+		if at > r.at && at < len(r.tokens) && r.tokens[at] == "-" && word != "-" {
+			at++
+		}
+		if at >= len(r.tokens) || r.tokens[at] != word {
+			return 0
+		}
+		at++
+	}
+	return at
+}
+
+// sees reports whether words with one of these meanings come next.
+func (r *reader) sees(meanings ...phrase.Words) bool {
+	return r.ahead(func() bool { return r.takeAny(meanings) >= 0 })
+}
+
+// ahead steps back whatever read finds.
+func (r *reader) ahead(read func() bool) bool {
+	defer func(start int) { r.at = start }(r.at)
+	return read()
+}
+
+// follows reports whether the word before the last so many is one of these.
+func (r *reader) follows(words phrase.Words, back int) bool {
+	return r.at > back && slices.Contains(words, r.tokens[r.at-back-1])
+}
+
+// touches reports whether the next word was typed with no space before it.
+func (r *reader) touches() bool { return strings.IndexFunc(r.unread(), phrase.IsBlank) != 0 }
+
+func (r *reader) seesDigit() bool { return r.peek() != "" && isDigit(r.peek()[0]) }
+
+// seesOrdinary reports whether the next word is also an everyday one, and nothing after it speaks for a date.
+func (r *reader) seesOrdinary() bool {
+	return r.ahead(func() bool {
+		return r.take(r.words.Ordinary...) && !r.seesDigit() && !r.sees(r.words.At, phrase.Words{"-", ","})
+	})
 }
 
 func (r *reader) skip(entries ...string) {
@@ -97,8 +156,7 @@ func (r *reader) skipAny(meanings ...phrase.Words) {
 	}
 }
 
-// skipPunctuation skips "" too, which is what is left of a full stop.
-func (r *reader) skipPunctuation() { r.skip(",", "", "!", "·") }
+func (r *reader) skipPunctuation() { r.skip(",", ".", "!", "·") }
 
 // ended reports whether only punctuation is left.
 func (r *reader) ended() bool {
@@ -132,18 +190,32 @@ func (r *reader) number() (int, bool) {
 		r.at++
 		return int(n), true
 	}
-	i := r.takeAny(words.Numbers[:])
-	return i + 1, i >= 0
+	return r.takeNumbered(r.words.Numbers)
+}
+
+// takeNumbered is takeAny for meanings that are numbers.
+func (r *reader) takeNumbered(meanings phrase.NumberedWords) (int, bool) {
+	if i := r.takeAny(meanings.Words); i >= 0 {
+		return meanings.Numbers[i], true
+	}
+	return 0, false
 }
 
 func (r *reader) weekday() (time.Weekday, bool) {
-	i := r.takeAny(words.Weekdays[:])
+	i := r.takeAny(r.words.Weekdays[:])
 	return time.Weekday(i), i >= 0
 }
 
-// takeAny steps over one of several meanings, and returns its index or -1.
+// takeAny steps over the longest of several meanings, and returns its index or -1.
 func (r *reader) takeAny(meanings []phrase.Words) int {
-	return slices.IndexFunc(meanings, func(entries phrase.Words) bool { return r.take(entries...) })
+	start, end, index := r.at, r.at, -1
+	for i, entries := range meanings {
+		if r.at = start; r.take(entries...) && r.at > end {
+			end, index = r.at, i
+		}
+	}
+	r.at = end
+	return index
 }
 
 // unread is the text after the words that were read.

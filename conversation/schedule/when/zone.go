@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"valet/conversation/phrase"
+	"valet/internal/locale"
 )
 
 // Zone finds the time zone that a person means by an IANA name, a city, a country or an offset from UTC.
@@ -42,6 +43,27 @@ func Zone(typed string) (*time.Location, error) {
 		}
 	}
 	return place(name)
+}
+
+// ZoneIn is Zone for a place as a language spells it: "estoy en Londres".
+func ZoneIn(typed string, language locale.Language) (*time.Location, error) {
+	v := phrase.VocabularyOf(language)
+	if len(typed) > maxMoment || len(v.Places) == 0 {
+		return Zone(typed)
+	} else if zone, err := Zone(typed); err == nil {
+		return zone, nil
+	}
+	r := newReader(typed, &v.Calendar)
+	r.skip(v.Calendar.BeforePlace...)
+	parts := strings.Split(r.unread(), ",")
+	for i, part := range parts {
+		for english, names := range v.Places {
+			if names.Has(part) {
+				parts[i] = english
+			}
+		}
+	}
+	return Zone(strings.Join(parts, ","))
 }
 
 func place(name string) (*time.Location, error) {
