@@ -44,6 +44,8 @@ type handshake struct {
 	lastID  atomic.Int64
 	cookies cookies
 
+	unconfirmed atomic.Bool // It came from the database, and the server has yet to list anything in it.
+
 	// Guarded by session.storing.
 	stored   []byte // Nil unless it is in the database.
 	storedAt time.Time

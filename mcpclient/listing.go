@@ -73,7 +73,8 @@ func (r *lister) gather(ctx context.Context) *Error {
 	case fault.outdated, fault.Kind == Unauthorized, fault.Kind == NoToken, ctx.Err() != nil:
 		return fault
 	case r.list == tools:
-		if offered || fault.rpc == nil {
+		mayBeLost := r.handshake.unconfirmed.Load() && !fault.hasCode(jsonrpc.CodeMethodNotFound)
+		if offered || fault.rpc == nil || mayBeLost {
 			return fault
 		}
 	case !fault.hasCode(jsonrpc.CodeMethodNotFound):

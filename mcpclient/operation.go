@@ -20,7 +20,6 @@ type operation struct {
 	reopened   bool
 	justOpened bool // The session was opened just before, for this operation.
 	reusing    bool // The server's session is from an earlier operation, so it may have been lost since.
-	restored   bool // It came from the database just now, and has yet to answer.
 	retries    int
 	maybeRan   bool // The caller's own request, as opposed to a handshake or a listing.
 }
@@ -38,14 +37,14 @@ func (o *operation) withSession(ctx context.Context, wanted need, work func(*han
 		case fault == nil:
 			o.session.store(ctx, h)
 			return nil
-		case o.lost(fault):
+		case o.lost(h, fault):
 			o.session.drop(h)
 			if o.reopened {
 				return fault
 			}
 			o.reopened = true
 		case fault.doubtsSession():
-			if o.session.unstore(ctx, h); o.restored {
+			if o.session.unstore(ctx, h); h.unconfirmed.Load() {
 				o.session.drop(h)
 			}
 			return fault
@@ -57,9 +56,9 @@ func (o *operation) withSession(ctx context.Context, wanted need, work func(*han
 
 // lost reports whether a new session may cure a fault. Some servers answer a lost one with 401, which only a new
 // session tells from a bad token. One from the database is old enough for any error in its first answer to count.
-func (o *operation) lost(fault *Error) bool {
+func (o *operation) lost(h *handshake, fault *Error) bool {
 	return fault.outdated || fault.Kind == Unauthorized && o.reusing ||
-		o.restored && (fault.Kind == Protocol || fault.Kind == Unavailable && fault.Status != 0)
+		h.unconfirmed.Load() && (fault.Kind == Protocol || fault.Kind == Unavailable && fault.Status != 0)
 }
 
 // doubtsSession reports whether this could be a server's own way to say that a session is lost.
@@ -101,7 +100,7 @@ func (o *operation) open(ctx context.Context, wanted need) (*handshake, listing,
 	if fault := o.list(ctx, h, missing, &listed); fault != nil {
 		return h, listing{}, fault
 	}
-	o.restored = false
+	h.unconfirmed.Store(false)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.changes != changes { // What we hold may be from before the change.
@@ -117,7 +116,7 @@ func (o *operation) restoreOrNegotiate(ctx context.Context) (h *handshake, fault
 	if s := o.session; !s.lookedUp {
 		s.lookedUp = true
 		if h = s.restore(ctx); h != nil {
-			o.restored, o.reusing = true, h.id != ""
+			o.reusing = h.id != ""
 			return h, nil
 		}
 	}
@@ -130,7 +129,7 @@ func (o *operation) restoreOrNegotiate(ctx context.Context) (h *handshake, fault
 
 func (o *operation) current() (*handshake, listing) {
 	h, listed := o.session.current()
-	o.reusing, o.restored = h != nil && h.id != "" && !o.justOpened, false
+	o.reusing = h != nil && h.id != "" && !o.justOpened
 	return h, listed
 }
 

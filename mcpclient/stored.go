@@ -50,6 +50,7 @@ func (s *session) restore(ctx context.Context) *handshake {
 	// A request's id must be new in its session, whichever process used that before. Some servers have only 32 bits.
 	h.lastID.Store(1<<24 + rand.Int64N(1<<30))
 	h.stored, h.storedAt = state, time.Now()
+	h.unconfirmed.Store(true)
 	return h
 }
 

@@ -10,6 +10,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
 	"valet/internal/config"
 	"valet/internal/sleep"
 )
@@ -129,6 +131,17 @@ func TestStreamOnlyGetsAHeadStart(t *testing.T) {
 	}
 }
 
+func (s *scripted) refuseFirstSession(refusal reply) {
+	usual := s.usual["tools/list"]
+	s.always("tools/list", func(w http.ResponseWriter, request *http.Request, a arrival) {
+		if a.header.Get("Mcp-Session-Id") == "session-1" {
+			refusal(w, request, a)
+		} else {
+			usual(w, request, a)
+		}
+	})
+}
+
 func TestStoredSessionIsReplacedHoweverItIsRefused(t *testing.T) {
 	for name, refusal := range map[string]reply{
 		"400": status(400, `{"error":"what?"}`), "401": status(401, ""), "410": status(410, ""),
@@ -138,17 +151,38 @@ func TestStoredSessionIsReplacedHoweverItIsRefused(t *testing.T) {
 			withScripted(t, func(t *testing.T, s *scripted, r *rig) {
 				r.mustCall(t, read)
 				r.restart()
-				usual := s.usual["tools/list"]
-				s.always("tools/list", func(w http.ResponseWriter, request *http.Request, a arrival) {
-					if a.header.Get("Mcp-Session-Id") == "session-1" {
-						refusal(w, request, a)
-					} else {
-						usual(w, request, a)
-					}
-				})
+				s.refuseFirstSession(refusal)
 				r.mustCall(t, write)
 				equal(t, "session", sessionOfLast(s, "save"), "session-2")
 			})
+		})
+	}
+}
+
+func TestStoredSessionIsStillInDoubtAfterARequestThatWasCancelled(t *testing.T) {
+	withScripted(t, func(t *testing.T, s *scripted, r *rig) {
+		r.mustCall(t, read)
+		r.restart()
+		s.refuseFirstSession(rpcError(200, -32000, "Who are you?"))
+		s.next("tools/list", stall)
+		ctx, cancel := context.WithCancel(t.Context())
+		time.AfterFunc(time.Second, cancel)
+		_, err := r.Call(ctx, read)
+		wantError(t, err, Cancelled, false)
+		r.mustCall(t, read)
+		equal(t, "session", sessionOfLast(s, "find"), "session-2")
+	})
+}
+
+func TestStoredSessionOfAServerThatDeclaresNoTools(t *testing.T) {
+	for code, sessions := range map[int]int{-32000: 2, jsonrpc.CodeMethodNotFound: 1} {
+		withScripted(t, func(t *testing.T, s *scripted, r *rig) {
+			s.always("initialize", s.greeting(`{}`))
+			r.mustCatalog(t)
+			r.restart()
+			s.refuseFirstSession(rpcError(200, code, "No."))
+			r.mustCatalog(t)
+			equal(t, "sessions", s.count("initialize"), sessions)
 		})
 	}
 }
