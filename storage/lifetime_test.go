@@ -106,5 +106,5 @@ func TestVoidPendingTellsThoseWhoLoseSomething(t *testing.T) {
 		equal(t, must(r.read().Inbox(user))[0].Kind, storage.RestoredItem)
 	}
 	r.wantCounts(map[string]int{"inbox": len(told), "outbox": 0, "attempts": 0, "invitations": 0, "users WHERE question <> '' OR forgotten": 0,
-		"documents": 1, "connections": 1, "schedules": 1, "seen": 1})
+		"documents": 1, "connections": 1, "schedules": 1, "seen": 1, "mcp_sessions": 0})
 }

@@ -48,7 +48,8 @@ var tables = []table{
 		expired: pastExpiry, pending: `name = '` + StateDocument + `'`},
 	{name: "inbox", key: "id", serial: true, place: userPrefix + "ref", pending: everyRow},
 	{name: "leases"},
-	{name: "mcp_sessions", key: "id", place: "id", forgotten: true, expired: pastExpiry},
+	{name: "mcp_sessions", key: "id", place: "id", forgotten: true, expired: pastExpiry,
+		pending: everyRow}, // One may have been ended, or switched to another account.
 	{name: "model_usage", key: "id", expired: usageExpired},
 	{name: "outbox", key: "id", serial: true, place: userPrefix + "ref", pending: everyRow,
 		expired: `queued_at < $1`, life: func(Retention) time.Duration { return undeliveredLife }},
