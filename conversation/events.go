@@ -127,7 +127,7 @@ func aboutRecord(t *turn.Turn) bool {
 	text := t.Message.Text
 	_, isNumber := phrase.ReadNumber(text)
 	isWords := text != "" && !isNumber && phrase.ReadAnswer(text) == phrase.Unclear && t.Message.Attachment == nil
-	return phrase.BackWords.Has(phrase.Bare(text)) || isWords && t.Settings.Model == nil
+	return t.Words().Back.Has(text) || isWords && t.Settings.Model == nil
 }
 
 func (m *machine) onPick(ctx context.Context) (turn.Step, error) {
@@ -135,7 +135,7 @@ func (m *machine) onPick(ctx context.Context) (turn.Step, error) {
 	switch picked := menu.Picked(text); {
 	case picked != nil:
 		return turn.Do{Intent: picked}, nil
-	case phrase.BackWords.Has(phrase.Bare(text)):
+	case m.turn.Words().Back.Has(text):
 		return tools.BackToList(m.turn, menu.Record)
 	}
 	return browse.SuggestFor(ctx, m.turn, menu)

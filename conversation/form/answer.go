@@ -12,16 +12,16 @@ import (
 // read returns the value that a reply gives, or nil if it skips the question.
 func (q *question) read(text string) (*value, error) {
 	options, several := q.options()
-	said := word(text)
+	said, words := word(text), phrase.VocabularyOf(q.field.Schema.Language)
 	switch {
 	case q.offers(text):
-	case phrase.StopWords.Has(said):
+	case words.Stop.Has(said):
 		return nil, ErrStopped
-	case q.fallback() != nil && phrase.DefaultWords.Has(said):
+	case q.fallback() != nil && (words.Default.Has(said) || words.Skip.Has(said)):
 		return q.fallback(), nil
-	case q.optional && phrase.SkipWords.Has(said):
+	case q.optional && words.Skip.Has(said):
 		return nil, nil
-	case phrase.SkipWords.Has(said) || text == "":
+	case words.Skip.Has(said) || text == "":
 		return nil, phrase.AnswerNeeded(q.title()).Err()
 	}
 	if len(options) > 0 && (!several || !strings.HasPrefix(text, "[")) {
@@ -40,8 +40,8 @@ func (q *question) read(text string) (*value, error) {
 // offers reports whether a reply is one of the options, and so no word to the form itself such as "stop".
 func (q *question) offers(text string) bool {
 	options, _ := q.options()
-	said := word(text)
-	return slices.ContainsFunc(options, func(c choice) bool { return word(c.Title) == said })
+	said := phrase.Fold(word(text))
+	return slices.ContainsFunc(options, func(c choice) bool { return phrase.Fold(word(c.Title)) == said })
 }
 
 func (q *question) pick(options []choice, several bool, text string) (*value, error) {

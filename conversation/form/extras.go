@@ -36,10 +36,10 @@ func (e extras) find(said string) *question {
 
 // answerExtras takes the reply to "Anything else?".
 func (f *Form) answerExtras(root *field, e extras, values *value, text string) error {
-	switch said := word(text); {
-	case phrase.StopWords.Has(said):
+	switch said, words := word(text), f.words(); {
+	case words.Stop.Has(said):
 		return ErrStopped
-	case phrase.DoneWords.Has(said):
+	case words.Done.Has(said) || words.Skip.Has(said) || phrase.ReadPlainAnswer(said) == phrase.No:
 		f.Extras = false
 	case e.find(said) != nil:
 		f.Extra, f.Returned = e.find(said).at.String(), false

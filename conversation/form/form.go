@@ -11,6 +11,7 @@ import (
 
 	"valet/conversation/phrase"
 	"valet/internal/jsontree"
+	"valet/internal/locale"
 	"valet/internal/toolschema"
 )
 
@@ -38,6 +39,8 @@ type Form struct {
 	Wanted   []path          `json:"wanted,omitempty"`   // Optional arguments that are asked for all the same.
 	Literal  bool            `json:"literal,omitempty"`  // It was typed as JSON, so nothing is missing by oversight.
 	Single   string          `json:"single,omitempty"`   // A list of objects, of which it holds and asks about one.
+
+	Language locale.Language `json:"language,omitempty"` // Of the answers. English counts too.
 
 	Reads bool      `json:"reads,omitempty"` // It is for a read, where a start and an end are those of a range.
 	Now   time.Time `json:"now,omitzero"`    // When the last message was taken.
@@ -85,7 +88,7 @@ func (f *Form) Answer(text string) error {
 	if err != nil {
 		return err
 	}
-	switch back := phrase.BackWords.Has(word(text)); {
+	switch back := f.words().Back.Has(word(text)); {
 	case back && next.time != nil:
 		f.retype(values, next.time.at)
 		return nil
@@ -152,9 +155,11 @@ func (f *Form) listSingle(values *value) {
 
 func (f *Form) load(typed int) *toolschema.Schema {
 	s := toolschema.Load(f.Schema, len(f.Values)+typed)
-	s.Single = f.Single
+	s.Single, s.Language = f.Single, f.Language
 	return s
 }
+
+func (f *Form) words() *phrase.Vocabulary { return phrase.VocabularyOf(f.Language) }
 
 // Field describes the argument at a path.
 func (f *Form) Field(at []string) *toolschema.Field { return fieldAt(f.load(0).Root, at) }

@@ -78,11 +78,11 @@ func reasonOf(err error) phrase.Text {
 
 // answerTime takes the reply to a timeQuestion. "back" then returns to the question for the whole time.
 func (f *Form) answerTime(q *timeQuestion, values *value, text string) error {
-	if phrase.StopWords.Has(word(text)) {
+	if f.words().Stop.Has(word(text)) {
 		return ErrStopped
 	}
 	if q.lacks == lacksZone {
-		zone, err := when.Zone(text)
+		zone, err := when.ZoneIn(text, f.Language)
 		if err != nil {
 			return err
 		}

@@ -13,14 +13,16 @@ import (
 	"valet/conversation/phrase"
 	"valet/conversation/schedule/when"
 	"valet/internal/jsontree"
+	"valet/internal/locale"
 	"valet/internal/nearest"
 )
 
 // typedTime is a date or time in the user's words. It stands among the values, as a string, until it is settled:
 // that takes the clock, and perhaps a question.
 type typedTime struct {
-	Words string `json:"words"`
-	Was   string `json:"was,omitempty"` // The value that it replaces, whose day a time alone keeps.
+	Words    string          `json:"words"`
+	Was      string          `json:"was,omitempty"` // The value that it replaces, whose day a time alone keeps.
+	Language locale.Language `json:"language,omitempty"`
 	timeShape
 }
 
@@ -51,7 +53,8 @@ func readTime(f *field, at path, text string, exact bool) (*value, error) {
 	if s == nil || words == "" || s.wrote(words) {
 		return nil, nil
 	}
-	readable := isMoment(words, when.Context{DayOnly: s.dayOnly()})
+	context := when.Context{DayOnly: s.dayOnly(), Language: f.Schema.Language}
+	readable := isMoment(words, context)
 	if s.evidence != declared {
 		inDigits := timeOfDay.MatchString(words) || exact && !strings.ContainsFunc(words, unicode.IsLetter)
 		meantAsISO := exact || strings.Contains(words, "T") && s.Time == time.RFC3339
@@ -70,16 +73,17 @@ func readTime(f *field, at path, text string, exact bool) (*value, error) {
 			return nil, phrase.WrongKind(excerpt(text), at.safe(), s.kind()).Then(phrase.QuoteToSend).Err()
 		}
 	}
-	if _, err := when.Read(words, when.Context{DayOnly: s.dayOnly()}); !readable || errors.Is(err, when.ErrImpossible) {
+	if _, err := when.Read(words, context); !readable || errors.Is(err, when.ErrImpossible) {
 		return nil, wrongKind(at, text, s.kind())
 	}
-	return typedTime{Words: words, timeShape: *s}.value(), nil
+	return typedTime{Words: words, Language: context.Language, timeShape: *s}.value(), nil
 }
 
 // rejoinTimes undoes the cut of a list at the commas in "March 4, 2031, 15:00".
-func rejoinTimes(texts []string) (joined []string) {
+func rejoinTimes(texts []string, language locale.Language) (joined []string) {
+	context := when.Context{Language: language}
 	for _, text := range texts {
-		if last := len(joined) - 1; last >= 0 && text[0] <= '9' && isMoment(joined[last]+", "+text, when.Context{}) {
+		if last := len(joined) - 1; last >= 0 && text[0] <= '9' && isMoment(joined[last]+", "+text, context) {
 			joined[last] += ", " + text
 		} else {
 			joined = append(joined, text)
@@ -199,7 +203,7 @@ func (f *Form) eachTime(values *value, visit func(q *timeQuestion, object *value
 func (q *timeQuestion) settle(f *Form, object *value) *timeQuestion {
 	t := q.typed
 	zone, zoneKnown := zoneFor(object, f.Zone)
-	q.context = when.Context{Now: f.Now.In(zone), Lean: t.Lean, DayOnly: t.dayOnly()}
+	q.context = when.Context{Now: f.Now.In(zone), Lean: t.Lean, DayOnly: t.dayOnly(), Language: t.Language}
 	if t.Edge == endEdge {
 		q.context.After = startIn(object, zone)
 	}

@@ -109,14 +109,25 @@ func readAs(f *field, kind string, at path, typed string) (*value, error) {
 	text, _ := unquote(typed)
 	switch kind {
 	case "integer", "number":
-		return readNumber(at, trim(text), kind == "integer")
+		if text = trim(text); kind == "integer" && hasDecimalComma(f) && pointedThousand.MatchString(text) {
+			text = strings.Replace(text, ".", "", 1)
+		}
+		return readNumber(at, text, kind == "integer")
 	case "boolean":
-		return readBoolean(at, text)
+		return readBoolean(f, at, text)
 	case "array":
 		return readList(f, at, typed)
 	}
 	return readObject(f, at, unfence(trim(text)))
 }
+
+var (
+	pointedThousand = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
+	// afterNumber parts numbers that may hold commas themselves: "1,5; 2" or "1,5, 2".
+	afterNumber = regexp.MustCompile(`\s*(?:[;\n]|, )\s*`)
+)
+
+func hasDecimalComma(f *field) bool { return f.Schema.Language.Decimal(".") == "," }
 
 // word reduces a short reply to what it says: "Yes." is "yes".
 func word(text string) string { return strings.ToLower(strings.TrimRight(trim(text), fullStops+"!")) }
@@ -125,9 +136,13 @@ func boolean(b bool) *value {
 	return &value{Kind: jsontext.Bool(b).Kind(), Text: strconv.FormatBool(b)}
 }
 
-func readBoolean(at path, text string) (*value, error) {
-	if said := word(text); phrase.TrueWords.Has(said) || phrase.FalseWords.Has(said) {
-		return boolean(phrase.TrueWords.Has(said)), nil
+func readBoolean(f *field, at path, text string) (*value, error) {
+	said, words := word(text), phrase.VocabularyOf(f.Schema.Language)
+	switch answer := phrase.ReadPlainAnswer(said); {
+	case answer == phrase.Yes || words.True.Has(said):
+		return boolean(true), nil
+	case answer == phrase.No || words.False.Has(said):
+		return boolean(false), nil
 	}
 	return nil, wrongKind(at, text, phrase.TypeKinds["boolean"])
 }
@@ -194,7 +209,8 @@ func readList(f *field, at path, typed string) (*value, error) {
 	// Items that may be text or objects are text, unless they look like the other.
 	nested := item.Takes("array") ||
 		item.Takes("object") && (!item.TakesText() || strings.Contains(typed, "{") || meansPairs(item, typed))
-	if strings.HasPrefix(typed, "[") && !isPlaceholder(typed) {
+	bracketed := strings.HasPrefix(typed, "[") && !isPlaceholder(typed)
+	if bracketed {
 		list, err := readJSON(at, typed)
 		if err == nil {
 			return conform(f, at, list)
@@ -206,7 +222,14 @@ func readList(f *field, at path, typed string) (*value, error) {
 	}
 	texts := splitList(typed)
 	if timeShapeOf(item, at) != nil && !strings.Contains(typed, "\n") {
-		texts = rejoinTimes(texts)
+		texts = rejoinTimes(texts, f.Schema.Language)
+	} else if item.Takes("number") && !item.TakesText() && hasDecimalComma(f) && !bracketed {
+		if decimalComma.MatchString(typed) {
+			readings := []string{strings.Replace(typed, ",", ".", 1), strings.Replace(typed, ",", "; ", 1)}
+			return nil, phrase.TwoReadings(excerpt(typed), at.safe(), phrase.Or(readings)).Err()
+		} else if afterNumber.MatchString(typed) {
+			texts = afterNumber.Split(typed, maxItems+1)
+		}
 	}
 	oneItem := nested && typed != "" && (!strings.Contains(typed, "\n") || strings.HasPrefix(typed, "{"))
 	switch {

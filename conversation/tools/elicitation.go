@@ -53,6 +53,7 @@ func (a *Attendant) Elicit(
 		return a.confirm(ctx, phrase.YesWhenFinished, nil)
 	}
 	f := form.AskAll(e.Schema)
+	f.Language = t.Language
 	if f.Next() == nil {
 		return a.confirm(ctx, phrase.ReplyYesOrNo, []byte("{}"))
 	}

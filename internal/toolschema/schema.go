@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"valet/internal/jsontree"
+	"valet/internal/locale"
 )
 
 const (
@@ -29,6 +30,7 @@ type Schema struct {
 	limits    map[*jsontree.Value]*validator // Each for one keyword, by its value.
 	Single    string                         // A list among the arguments that is read as its one member.
 	Exact     bool                           // The input is from a program, not a keyboard.
+	Language  locale.Language                // Of whoever types.
 }
 
 // parsedSchema is shared by all uses.
