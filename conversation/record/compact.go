@@ -14,6 +14,7 @@ const (
 	maxCompactDepth = 2 * maxDepth
 	listBytes       = 12 << 10 // The records of a list share these for each of their texts,
 	minTextBytes    = 400      // down to this many each.
+	maxTokenBytes   = 4 << 10  // Anything longer without a space is a file's content.
 )
 
 var linkWords = wordsOf("url href self link")
@@ -43,11 +44,16 @@ func (c compactor) value(value json.RawMessage) json.RawMessage {
 	case loose.IsObject(value):
 		return c.object(value)
 	case len(value) > c.textBytes:
-		if text := loose.String(value); len(text) > c.textBytes {
+		if text := loose.String(value); len(text) > c.textBytes && !isToken(text) {
 			return loose.Quote(strings.ToValidUTF8(text[:c.textBytes], "") + "… [cut]")
 		}
 	}
 	return value
+}
+
+// isToken reports whether a text may be an id, a cursor or a signed link, of which a part is of no use.
+func isToken(text string) bool {
+	return len(text) <= maxTokenBytes && !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
 }
 
 func (c compactor) list(list json.RawMessage) json.RawMessage {
@@ -84,7 +90,7 @@ func (c compactor) object(object json.RawMessage) json.RawMessage {
 	c.inRecord = c.inRecord || identified && !slices.ContainsFunc(all, member.holdsList)
 	var kept members
 	for _, m := range all {
-		if c.inRecord && m.isMachineLink() {
+		if c.inRecord && m.isMachineLink() && (identified || !linkWords.has(m.name) || !all.knownOnlyByLink()) {
 			continue
 		}
 		if m.value = c.value(m.value); !c.inRecord || !isEmpty(m.value) { // That an answer's list is empty is its news.
@@ -92,6 +98,12 @@ func (c compactor) object(object json.RawMessage) json.RawMessage {
 		}
 	}
 	return kept.encode()
+}
+
+// knownOnlyByLink reports whether the members name a record and give no id for it, so that its address is that.
+func (all members) knownOnlyByLink() bool {
+	label, _ := all.label()
+	return label != "" && !slices.ContainsFunc(all, func(m member) bool { return idWords.has(m.last()) })
 }
 
 // holdsList reports whether the member is where an answer has its records.

@@ -38,6 +38,12 @@ func TestCompact(t *testing.T) {
 		},
 		{"an empty answer and its paging stay", `{"items":[],"next":"https://api.hub.test/?page=2","cursor":null}`, ""},
 		{"an address may be the id", `[{"uri":"https://api.cal.test/e/1","url":"https://api.cal.test/e/1"}]`, ""},
+		{"also in a mention", `{"id":1,"owner":{"name":"Ana","url":"https://api.cal.test/u/7"}}`, ""},
+		{
+			"unless that has another",
+			`{"id":1,"owner":{"name":"Ana","accountId":"a7","self":"https://api.cal.test/u/7"}}`,
+			`{"id":1,"owner":{"name":"Ana","accountId":"a7"}}`,
+		},
 		{"cells keep their places", `{"id":1,"rows":[["a",null,"","d"]]}`, ""},
 		{"digits stay", `[{"id":12345678901234567890,"price":1.10}]`, ""},
 	} {
@@ -56,6 +62,20 @@ func TestCompactCutsTextOnlyInLongLists(t *testing.T) {
 		got := Compact([]byte("[" + strings.Repeat(one+",", records-1) + one + "]"))
 		if !json.Valid(got) || strings.Contains(string(got), "é… [cut]") != wantCut {
 			t.Errorf("%d records gave %.600s", records, got)
+		}
+	}
+}
+
+func TestCompactCutsNoIDOrLink(t *testing.T) {
+	for text, wantCut := range map[string]bool{
+		"https://files.test/a.pdf?signature=" + strings.Repeat("Zq3", 500): false,
+		strings.Repeat("AAMk", 150) + "==":                                 false,
+		strings.Repeat("AAMk", maxTokenBytes):                              true,
+	} {
+		one := fmt.Sprintf(`{"id":1,"file":"%s"}`, text)
+		got := Compact([]byte("[" + strings.Repeat(one+",", 30) + one + "]"))
+		if strings.Contains(string(got), text) == wantCut {
+			t.Errorf("%.40s gave %.600s", text, got)
 		}
 	}
 }
