@@ -1,6 +1,8 @@
 package conversation
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"valet/storage"
@@ -46,5 +48,22 @@ func TestStoredSession(t *testing.T) {
 				t.Errorf("%d stored and %d at the server, want %d and %d:\n%s", stored, live, c.stored, c.atServer, said)
 			}
 		})
+	}
+}
+
+func TestServersAtOneAddressEachHaveTheirOwnContext(t *testing.T) {
+	w := newWorld(t, "")
+	keyed := func(person string) string {
+		return fmt.Sprintf("{url: $RAY, headers: {Authorization: Bearer %s}, context: {call: get_fundraising_context}}",
+			w.ray.Token(person))
+	}
+	w.configure("model: {base_url: $MODEL, name: scripted}\n" +
+		"servers: {east: " + keyed("erin") + ", west: " + keyed("wes") + "}\n")
+	const ask = "! model says Hello.\nalice> Hello\n"
+	said := play(w, "alice> /connect east\n"+ask+"alice> /connect west\n"+ask)
+	requests := w.model.Requests()
+	_, west, _ := strings.Cut(requests[len(requests)-1].Body, "current context on west")
+	if !strings.Contains(west, "Wes") || strings.Contains(west, "Erin") {
+		t.Errorf("west's context is %s, after:\n%s", west, said)
 	}
 }

@@ -17,8 +17,11 @@ import (
 // A write never relies on it: that reads the context afresh.
 type briefings struct {
 	mu    sync.Mutex
-	byKey map[string]briefing
+	byKey map[briefingKey]briefing
 }
+
+// briefingKey names the server too, since two without a sign-in may share an address and differ in their headers.
+type briefingKey struct{ server, connection string }
 
 type briefing struct {
 	context, skill     string
@@ -32,8 +35,9 @@ const (
 )
 
 func (all *briefings) get(ctx context.Context, c *action.Connection, version string, now time.Time) (briefing, error) {
+	key := briefingKey{c.Server.Name, c.Key()}
 	all.mu.Lock()
-	b := all.byKey[c.Key()]
+	b := all.byKey[key]
 	all.mu.Unlock()
 
 	var due []func() error
@@ -50,9 +54,9 @@ func (all *briefings) get(ctx context.Context, c *action.Connection, version str
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.byKey == nil {
-		all.byKey = map[string]briefing{}
+		all.byKey = map[briefingKey]briefing{}
 	}
-	all.byKey[c.Key()] = b
+	all.byKey[key] = b
 	return b, nil
 }
 
@@ -74,10 +78,10 @@ func (b *briefing) readSkill(ctx context.Context, c *action.Connection, version 
 }
 
 // forget makes the next turn read a connection's context again.
-func (all *briefings) forget(connection string) {
+func (all *briefings) forget(write action.Proposal) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	delete(all.byKey, connection)
+	delete(all.byKey, briefingKey{write.Server, write.Connection})
 }
 
 // Sweep drops what has been unused for too long.
@@ -85,5 +89,5 @@ func (s *Service) Sweep(now time.Time) {
 	all := &s.briefings
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	maps.DeleteFunc(all.byKey, func(_ string, b briefing) bool { return now.Sub(b.contextAt) > skillLife })
+	maps.DeleteFunc(all.byKey, func(_ briefingKey, b briefing) bool { return now.Sub(b.contextAt) > skillLife })
 }

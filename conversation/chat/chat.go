@@ -222,7 +222,7 @@ func callOf(call assistant.Call) action.Call {
 
 // OnWrite is the turn.Listener that records the outcome of the model's writes in the history.
 func (c *Chat) OnWrite(ctx context.Context, _ *turn.Turn, event *turn.WriteEvent) error {
-	c.Service.briefings.forget(event.Write.Connection) // The write may have changed the context, or found it changed.
+	c.Service.briefings.forget(event.Write.Proposal) // The write may have changed the context, or found it changed.
 	if event.Write.ModelID == "" || event.Report == nil && !event.Skipped {
 		return nil
 	}
