@@ -138,9 +138,9 @@ func (r *run) routeTool(open *openCall, name string, given llm.Arguments, stop *
 	case errors.Is(err, ErrSignIn):
 		stop.SignIn = t.server
 	case err != nil && t.readOnly:
-		r.h.present(open, "Not run.\n", withDefinition(err, open, t))
+		r.h.present(open, "Not run.\n", withDefinition(err, t))
 	case err != nil:
-		r.h.present(open, "Not proposed, nothing was written.\n", withDefinition(err, open, t))
+		r.h.present(open, "Not proposed, nothing was written.\n", withDefinition(err, t))
 	case !t.readOnly:
 		open.Proposed = t.server
 		stop.Writes = append(stop.Writes, call)
@@ -158,12 +158,12 @@ func (r *run) routeTool(open *openCall, name string, given llm.Arguments, stop *
 	return nil
 }
 
-// withDefinition spares the model a search after it has called a tool from its name, or from memory.
-func withDefinition(invalid error, open *openCall, t *tool) string {
-	if open.Name != callTool {
-		return invalid.Error()
-	}
-	return invalid.Error() + "\n" + t.encoded
+// withDefinition adds the server's own schema, since the rule that was broken may be one that the plain form lacks.
+// It also spares the model a search after it has called a tool from its name, or from memory.
+func withDefinition(invalid error, t *tool) string {
+	whole := t.definition
+	whole.Parameters = t.schema
+	return invalid.Error() + "\n" + string(encode(whole))
 }
 
 // missing answers a call of a tool that is not on offer, perhaps because its server's sign-in has ended.

@@ -15,9 +15,8 @@ import (
 )
 
 const (
-	maxToolSets         = 64
-	maxNameBytes        = 64
-	maxDescriptionBytes = 4 << 10
+	maxToolSets  = 64
+	maxNameBytes = 64
 )
 
 // toolSet is a server's tools, made ready for a model. It is shared by all who have the same tools.
@@ -34,6 +33,7 @@ type tool struct {
 	readOnly, openWorld bool
 	definition          llm.Tool // Under its alias.
 	encoded             string   // The definition as JSON.
+	schema              []byte   // The server's own.
 	about               string   // To search in.
 }
 
@@ -79,7 +79,7 @@ func (a *Assistant) prepare(server Server, readOnly bool) *toolSet {
 			withheld = append(withheld, t.Name+" ("+err.Error()+")")
 			continue
 		}
-		description := clip(scrub(squeeze(cmp.Or(t.Description, t.Title))), maxDescriptionBytes) + note
+		description := scrub(squeeze(cmp.Or(t.Description, t.Title))) + note
 		if !t.ReadOnly {
 			description = "[write] " + description
 		}
@@ -88,7 +88,7 @@ func (a *Assistant) prepare(server Server, readOnly bool) *toolSet {
 		encoded := string(encode(definition))
 		s.tools = append(s.tools, tool{
 			server: server.Name, name: t.Name, readOnly: t.ReadOnly, openWorld: t.OpenWorld,
-			definition: definition, encoded: encoded, about: cmp.Or(t.Description, t.Title),
+			definition: definition, encoded: encoded, schema: t.Schema, about: cmp.Or(t.Description, t.Title),
 		})
 		s.bytes += len(encoded)
 	}

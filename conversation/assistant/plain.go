@@ -3,6 +3,7 @@ package assistant
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"valet/internal/jsontree"
 	"valet/internal/nearest"
@@ -142,13 +143,17 @@ func typesOf(keyword *jsontree.Value) (names []string) {
 	return names
 }
 
-// squeeze drops indentation and empty lines.
+// squeeze drops empty lines, and the indentation that all lines share. The rest may be that of an example.
 func squeeze(text string) string {
 	var lines []string
+	shared := len(text)
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
-			lines = append(lines, line)
+		if line = strings.TrimRightFunc(line, unicode.IsSpace); line != "" {
+			lines, shared = append(lines, line), min(shared, len(line)-len(strings.TrimLeft(line, " \t")))
 		}
+	}
+	for i, line := range lines {
+		lines[i] = line[shared:]
 	}
 	return strings.Join(lines, "\n")
 }

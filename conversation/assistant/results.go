@@ -126,7 +126,7 @@ func (h *History) keep(data excerpt, server string) longResult {
 func (h *History) page(call *openCall, id, number int) {
 	i := slices.IndexFunc(h.long, func(r longResult) bool { return r.ID == id })
 	if i < 0 {
-		call.Result = "That result is no longer kept. Call its tool again."
+		call.Result = "That result is no longer kept. Read afresh what you need; do not repeat a write for it."
 		return
 	}
 	call.Result, call.From = h.long[i].page(number), h.long[i].From

@@ -66,6 +66,27 @@ func TestADefinitionStaysUntilTheTurnThatUsedItHasEnded(t *testing.T) {
 	r.wantIn(r.sent().Last().Text(), "id is missing", definition)
 }
 
+func TestArgumentsThatDoNotFitBringTheServersOwnSchema(t *testing.T) {
+	const pair = `"prefixItems":[{"type":"string","pattern":"^[A-Z]+$"},{"type":"number"}]`
+	found := modeltest.Call(callTool, `{"name":"list_notes","arguments":"{}"}`)
+	for tools, call := range map[int]modeltest.Step{2: listNotes, 500: found} {
+		r := newRig(t, call, done)
+		r.servers[0].Catalog.Tools = manyTools(tools)
+		r.servers[0].Catalog.Tools[0].Schema = []byte(`{"properties": {"range": {` + pair + `}}}`)
+		r.invalid = errors.New("range does not fit")
+		r.wantAnswer("Done.")(r.ask("Go"))
+		r.wantNotIn(r.model.Requests()[0].Body, "prefixItems")
+		r.wantIn(r.sent().Last().Text(), "range does not fit", `{"properties":{"range":{`+pair)
+	}
+}
+
+func TestALongDescriptionKeepsItsEnd(t *testing.T) {
+	r := newRig(t)
+	r.servers[0].Catalog.Tools[0].Description = strings.Repeat("word ", 1600) + "Dates are in UTC."
+	r.chat("Hello")
+	r.wantIn(r.sent().Body, "Dates are in UTC.")
+}
+
 func TestAShortenedResultIsWholeOneCallAway(t *testing.T) {
 	r := newRig(t, listNotes, modeltest.Call(readMore, `{"result":1,"page":1}`), done)
 	var notes []string
