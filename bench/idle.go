@@ -4,7 +4,8 @@ package main
 
 import "valet/e2e/rig"
 
-const idleMemoryLimit, binaryLimit = 36, 30.25 // MiB.
+// A tenth above the first release's figures, in MiB.
+const serveLimit, chatLimit, binaryLimit = 1.1 * 32.7, 1.1 * 28.9, 1.1 * 27.5
 
 func idle(l *lab) {
 	binary := l.command(rig.Bot).Path
@@ -25,10 +26,14 @@ func idle(l *lab) {
 	}
 	l.sleep(l.rest)
 	for _, ours := range []struct {
-		work string
+		work  string
+		limit float64
 		memory
-	}{{"`serve`, linked to WhatsApp", l.memory(serve[0])}, {"`chat --jsonl`", l.memory(chat.processes()[0])}} {
-		l.add(row{work: ours.work + ": resident", unit: "MiB", ours: ours.resident, target: within(idleMemoryLimit)})
+	}{
+		{"`serve`, linked to WhatsApp", serveLimit, l.memory(serve[0])},
+		{"`chat --jsonl`", chatLimit, l.memory(chat.processes()[0])},
+	} {
+		l.add(row{work: ours.work + ": resident", unit: "MiB", ours: ours.resident, target: within(ours.limit)})
 		l.add(row{work: ours.work + ": anonymous", unit: "MiB", ours: ours.anonymous})
 		for i, p := range l.peers {
 			other := l.memory(theirs[i])
