@@ -26,7 +26,7 @@ type Calendar struct {
 	At, On, By, Of, The, One, And, Ordinal, BeforeDate, From, To                        Words
 
 	Every, Other, Hourly, Daily, Weekly, Monthly, Workdays, First, Except, Repeating Words
-	MoreOfRule, BeforeTime, BeforeReminder, BeforePlace, Ordinary                    Words
+	MoreOfRule, MoreOfDay, BeforeTime, BeforeReminder, BeforePlace, Ordinary         Words
 }
 
 // NumberedWords are words that each stand for the number at their index.

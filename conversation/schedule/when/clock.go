@@ -57,7 +57,7 @@ func (r *reader) clock(inRange bool) (c clock, found bool) {
 	c.announced = r.take(r.words.At...)
 	shortAt := r.at == start+1
 	shift := r.minutesBefore()
-	noon, article, spelt := r.sees(r.words.Noon), r.sees(r.words.One), !r.seesDigit()
+	noon, article, spelt := r.sees(r.words.Noon), r.sees(r.words.One, r.words.Ordinary), !r.seesDigit()
 	switch c.typed = r.peek(); {
 	case r.take(r.words.Noon...):
 		c.hour, c.part = 12, afternoon
@@ -75,11 +75,11 @@ func (r *reader) clock(inRange bool) (c clock, found bool) {
 	if exact && r.touches() {
 		r.take(r.words.Minutes...) // "9h30min"
 	} else if !exact && shift == 0 {
-		c.orTwo = r.ahead(func() bool { return r.take(r.words.Plus...) && isNumber(r.peek(), 1, 2) })
-		if c.orTwo = c.orTwo && (inRange || r.ahead(r.seesHourAfterPlus)); !inRange || !c.orTwo {
-			shift = r.minutesAfter(marked)
+		secondHour := r.ahead(r.andHour)
+		if !inRange || !secondHour {
+			shift = r.minutesAfter(marked || spelt && c.part == anyPart)
 		}
-		c.orTwo = c.orTwo && shift != 0
+		c.orTwo = secondHour && shift != 0
 	}
 	oclock := r.take(r.words.OClock...)
 	c.hasMinutes, c.announced = exact || marked, c.announced || oclock || shift != 0
@@ -94,10 +94,13 @@ func (r *reader) clock(inRange bool) (c clock, found bool) {
 	return c, true
 }
 
-func (r *reader) seesHourAfterPlus() bool {
-	r.take(r.words.Plus...)
-	n, _ := r.number()
-	return n < 24
+// andHour reads the "y 17" that may be either minutes or another hour.
+func (r *reader) andHour() bool {
+	if !r.take(r.words.Plus...) || !r.seesDigit() {
+		return false
+	}
+	n, found := r.number()
+	return found && n <= 24
 }
 
 // digits reads "8", "8:30", "8.30" or "8h30".
@@ -122,11 +125,11 @@ func (r *reader) digits(c *clock) bool {
 // partAfter reads "pm" or "in the evening".
 func (r *reader) partAfter(c *clock) {
 	ordinary := r.sees(r.words.Ordinary) && !r.touches() // "Um 3 am Bahnhof".
-	if c.part = r.inDayPart(); c.part != anyPart {
-		return
-	} else if c.am = r.try(func() bool { return r.take(r.words.AM...) && (!ordinary || r.ahead(r.ended)) }); c.am {
-		c.part = morning
-	} else if r.take(r.words.PM...) {
+	switch c.part = r.inDayPart(); {
+	case c.part != anyPart:
+	case r.try(func() bool { return r.take(r.words.AM...) && (!ordinary || r.ahead(r.ended)) }):
+		c.part, c.am = morning, true
+	case r.take(r.words.PM...):
 		c.part = afternoon
 	}
 }
@@ -169,16 +172,15 @@ func (r *reader) minutesBefore() (shift time.Duration) {
 	return shift
 }
 
-// minutesAfter reads "y media", "moins le quart" or, if the hour was marked, the 30 in "9 Uhr 30".
-func (r *reader) minutesAfter(marked bool) (shift time.Duration) {
+// minutesAfter reads "y media", "moins le quart" or, if they may be bare, the minutes in "9 Uhr 30".
+func (r *reader) minutesAfter(bare bool) (shift time.Duration) {
 	r.try(func() bool {
 		less := r.take(r.words.Less...)
-		if !less && !r.take(r.words.Plus...) && (!marked || !isNumber(r.peek(), 2, 2)) {
-			return false
-		}
-		spelt, w := !r.seesDigit(), r.words
+		joined := less || r.take(r.words.Plus...)
+		spelt, twoDigits, w := !r.seesDigit(), isNumber(r.peek(), 2, 2), r.words
 		n, found := r.minutes()
-		if !found || spelt && n < 5*time.Minute || r.seesMonth() || r.peek() == "/" ||
+		likely := joined && (!spelt || n >= 5*time.Minute) || bare && (twoDigits || spelt && n >= 15*time.Minute)
+		if !found || !likely || r.seesMonth() || r.peek() == "/" ||
 			r.sees(w.HourMark, w.Hours, w.Seconds, w.Day, w.Week) || r.sees(w.Ordinal) && !r.ahead(r.ended) {
 			return false // The number begins something else.
 		}

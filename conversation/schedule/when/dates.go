@@ -27,16 +27,15 @@ func dayOf(year, month, day int) time.Time {
 
 func (p *momentParser) readDate() bool {
 	p.skipAny(p.words.On, p.words.By)
-	// A weekday comes first, since "mar" is Tuesday before it is March.
-	if p.day == nil && p.try(p.readWeekday) {
+	switch {
+	case p.day == nil && p.try(p.readWeekday): // First, since "mar" is Tuesday before it is March.
 		return true
-	} else if p.span != nil || p.dates != nil {
+	case p.span != nil || p.dates != nil:
 		return false
-	} else if p.day == nil && p.try(p.readDistance) {
-		return true
-	}
-	if p.day != nil {
+	case p.day != nil:
 		p.take(p.words.Of...)
+	case p.try(p.readDistance):
+		return true
 	}
 	p.take(p.words.The...)
 	return p.try(p.readNumericDate) || p.try(p.readNamedDate) || p.try(p.readSpan)

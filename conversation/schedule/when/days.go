@@ -21,8 +21,8 @@ func (p *parser) monthly() bool {
 		announced := led || p.follows(p.words.BeforeDate, 0) // "Todo dia 5".
 		date, found = p.number()
 		ordinal = found && p.take(p.words.Ordinal...)
-		isHour := p.sees(p.words.AM, p.words.PM, p.words.HourMark) || !led && p.sees(p.words.InMorning, p.words.InAfternoon,
-			p.words.InEvening, p.words.AtNight, p.words.Plus)
+		isHour := p.sees(p.words.AM, p.words.PM, p.words.HourMark) ||
+			!led && (p.sees(p.words.Plus) || p.ahead(func() bool { return p.inDayPart() != anyPart }))
 		found = ordinal || found && (announced && !isHour || p.ahead(p.ofMonth))
 	}
 	if !found {

@@ -92,8 +92,8 @@ func (r *reader) amount(d *distance) bool {
 		distance
 	}{
 		{r.words.Seconds, distance{elapsed: time.Second}}, {r.words.Minutes, distance{elapsed: time.Minute}},
-		{r.words.Hours, distance{elapsed: time.Hour}}, {r.words.Day, distance{days: 1}}, {r.words.Week, distance{days: 7}},
-		{r.words.Month, distance{months: 1}}, {r.words.Year, distance{months: 12}},
+		{r.words.Hours, distance{elapsed: time.Hour}}, {r.words.Day, distance{days: 1}},
+		{r.words.Week, distance{days: 7}}, {r.words.Month, distance{months: 1}}, {r.words.Year, distance{months: 12}},
 	} {
 		if !r.take(unit.names...) {
 			continue

@@ -3,6 +3,7 @@ package when
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -140,6 +141,12 @@ func TestRemindersInEachLanguage(t *testing.T) {
 		de 15:00 am Bahnhof sein => 01-08 15:00 am Bahnhof sein
 		de morgen Fr. Weber anrufen => 01-09 09:00 Fr. Weber anrufen
 		de morgen um viertel 3 Zahnarzt => refused
+		de morgen 14-15 Uhr Zahnarzt => refused
+		de Montag in einer Woche Zahnarzt => refused
+		fr lundi en huit dentiste => refused
+		es mañana a las nueve treinta correr => 01-09 09:30 correr
+		en tomorrow look at one => 01-09 09:00 look at one
+		en 9:00 tomorrow evening report => 01-09 09:00 evening report
 		de 15.10 Zahnarzt => asked
 		en bins every Monday 8:00 => refused
 	`, func(typed string, language locale.Language) string {
@@ -188,7 +195,7 @@ func TestRulesInEachLanguage(t *testing.T) {
 		pt no último dia do mês às 18h x => every month on the last day at 18:00
 		pt último dia útil às 18h x => refused
 		pt a cada 2 horas x => every 2 hours
-		fr tous les jours sauf le dimanche à 8h x => every Monday, Tuesday, Wednesday, Thursday, Friday and Saturday at 08:00
+		fr tous les jours sauf le week-end à 8h x => every weekday at 08:00
 		fr du lundi au vendredi à 8 h 30 x => every weekday at 08:30
 		fr tous les 5 du mois à 9h x => every month on the 5th at 09:00
 		fr toutes les demi-heures x => every 30 minutes
@@ -240,6 +247,49 @@ func TestPlacesInEachLanguage(t *testing.T) {
 		for english := range phrase.VocabularyOf(language).Places {
 			if _, err := Zone(english); err != nil && !strings.Contains(err.Error(), "could mean") {
 				t.Errorf("%s: %q is no place", language, english)
+			}
+		}
+	}
+}
+
+func TestWhatIsPrintedInALanguageIsReadBackInIt(t *testing.T) {
+	at := []int{30, 8 * 60, 17*60 + 30}
+	rules := []Rule{{Minutes: 45}, {Minutes: 60}, {Minutes: 180}, {At: at}, {At: at[1:2], Days: weekdays()}}
+	limits := []Hours{{From: 540, Until: 1020}, {Days: weekdays()}, {From: 1320, Until: 360, Days: weekdays()[1:4]}}
+	for date := 1; date <= lastDate; date++ {
+		rules = append(rules, Rule{At: at[1:], Date: date})
+	}
+	for day := range time.Weekday(7) {
+		rules = append(rules, Rule{At: at, Days: []time.Weekday{day}})
+		limits = append(limits, Hours{From: 540, Until: 1020, Days: []time.Weekday{day}})
+	}
+	rules = append(rules, Rule{At: at, Days: []time.Weekday{time.Monday, time.Tuesday, time.Sunday}})
+	for _, language := range locale.All() {
+		for _, want := range rules {
+			printed := want.Words().In(language)
+			if got, rest, err := Parse(printed+" x", language); !reflect.DeepEqual(got, want) || rest != "x" {
+				t.Errorf("%s %q gave %v, %q, %v", language, printed, got, rest, err)
+			}
+		}
+		for _, want := range limits {
+			printed := want.Words().In(language)
+			if got, rest, err := CutHours(printed+" x", language); !reflect.DeepEqual(got, want) || rest != "x" {
+				t.Errorf("%s %q gave %v, %q, %v", language, printed, got, rest, err)
+			}
+		}
+		for want := midweek.Add(time.Hour); want.Year() == midweek.Year(); want = want.AddDate(0, 0, 5) {
+			for _, text := range []phrase.Text{
+				phrase.WithClock(phrase.Date(want), "11:00"), phrase.WithClock(phrase.Day(want), "11:00"),
+				phrase.And([]time.Time{want}),
+			} {
+				printed := text.In(language)
+				m, err := Read(printed, Context{Now: midweek, Lean: Ahead, Language: language})
+				if !m.Time.Equal(want) {
+					t.Errorf("%s %q gave %v, %v", language, printed, m.Time, err)
+				}
+				if got, rest, err := Cut(printed+" x", midweek, language); !got.Equal(want) || rest != "x" {
+					t.Errorf("%s %q gave %v, %q, %v", language, printed, got, rest, err)
+				}
 			}
 		}
 	}

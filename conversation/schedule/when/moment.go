@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -38,7 +39,7 @@ const (
 type Context struct {
 	Now      time.Time // In the user's zone.
 	Lean     Lean
-	After    time.Time       // If set, a moment that leaves its day open is the first from then on, as an event's end is.
+	After    time.Time       // If set, a moment with no day is the first from then on, as an event's end is.
 	Language locale.Language // English counts too.
 	DayOnly  bool            // A date is expected, so "15.03" is not a time.
 }
@@ -95,7 +96,7 @@ func Cut(text string, now time.Time, language locale.Language) (at time.Time, re
 		return p, p.left
 	})
 	switch {
-	case p == nil || p.leavesClock():
+	case p == nil || p.leavesTime():
 		return time.Time{}, "", ErrNoMoment
 	case p.repeats:
 		return time.Time{}, "", phrase.WhenMissing.Err()
@@ -126,30 +127,41 @@ func (p *momentParser) cut() {
 	}
 }
 
-// leavesClock reports whether what is left begins with a time that was not understood, such as "um viertel 3".
-func (p *momentParser) leavesClock() bool {
-	r := newReader(p.left, p.words)
-	return !p.hasClock() && r.take(r.words.At...) && r.sees(r.words.Quarter, r.words.Half)
+// leavesTime reports whether what is left goes on about when, in a way that is not understood: "um viertel 3",
+// "14-15 Uhr", or a weekday's "in einer Woche". To pass over it would set the wrong time.
+func (p *momentParser) leavesTime() bool {
+	r, w := parser{reader: newReader(p.left, p.words)}, p.words
+	fraction := func() bool { return r.take(w.At...) && r.sees(w.Quarter, w.Half) }
+	hours := func() bool { return r.hours() && r.follows(slices.Concat(w.HourMark, w.AM, w.PM), 0) }
+	later := func() bool { return r.take(w.MoreOfDay...) || r.take(w.In...) && r.amounts(new(distance)) }
+	return !p.hasClock() && (r.ahead(fraction) || r.ahead(hours) || p.day != nil && later())
 }
 
 // readEnd adds the longest moment that text ends with, and leaves the words before it.
 func (p *momentParser) readEnd(text string) {
 	afterSpace := true
 	for i, r := range text {
-		if afterSpace && len(text)-i <= maxMoment {
-			end := *p
-			end.reader, end.atEnd = newReader(text[i:], p.words), i > 0
-			if end.repeats = end.sees(end.repeating()...) && end.ahead(end.isRule); end.repeats || end.read() && end.ended() {
-				// In "at 9 ask about trains at night" the time is said already.
-				if end.repeats || p.time == nil || end.hasDate() != p.hasDate() || end.part == p.part {
-					end.left = strings.TrimRightFunc(text[:i], separates)
-					*p = end
-				}
-				return
-			}
+		if afterSpace && len(text)-i <= maxMoment && p.endsWith(text[:i], text[i:]) {
+			return
 		}
 		afterSpace = unicode.IsSpace(r)
 	}
+}
+
+// endsWith reports whether last is about time and nothing else, and adds what it says.
+func (p *momentParser) endsWith(before, last string) bool {
+	end := *p
+	end.reader, end.atEnd = newReader(last, p.words), before != ""
+	end.repeats = end.sees(end.repeating()...) && end.ahead(end.isRule)
+	if !end.repeats && (!end.read() || !end.ended()) {
+		return false
+	}
+	// In "at 9 ask about trains at night" the time is said already.
+	if onlyPart := end.part != p.part && end.hasDate() == p.hasDate(); !onlyPart || p.time == nil {
+		end.left = strings.TrimRightFunc(before, separates)
+		*p = end
+	}
+	return true
 }
 
 // isRule reads the end of "bins every Monday 8:00", which is not one moment.
@@ -235,7 +247,7 @@ func (p *momentParser) readDayPart() bool {
 	if p.part != anyPart || p.time != nil && (p.time.part != anyPart || !p.whole && p.time.hour > 12) {
 		return false
 	}
-	if p.part = p.inDayPart(); p.part == anyPart && p.hasDate() && (p.time == nil || p.dateLast) {
+	if p.part = p.inDayPart(); p.part == anyPart && p.hasDate() && (p.time == nil || p.dateLast && !strings.Contains(p.time.typed, ":")) {
 		p.part = p.dayPart()
 	}
 	return p.part != anyPart

@@ -209,15 +209,22 @@ func TestHoursNext(t *testing.T) {
 }
 
 func FuzzMoment(f *testing.F) {
-	for _, seed := range []string{"tomorrow at 9", "3/4/31 3pm EST", "in 1h30", "weekdays 9-17", "Jan 5th, 2031 x"} {
+	for _, seed := range []string{
+		"tomorrow at 9", "3/4/31 3pm EST", "in 1h30", "weekdays 9-17", "Jan 5th, 2031 x",
+		"el lunes 20 a la una menos cuarto", "Montagabend 5 vor halb 8", "am 15.10.", "dans 1,5 heures 30",
+	} {
 		f.Add(seed)
 	}
 	now := wednesday(f, "Berlin")
 	f.Fuzz(func(t *testing.T, text string) {
-		_, _ = Read(text, Context{Now: now})
-		_, _, _ = CutHours(text, locale.English)
-		if at, rest, err := Cut(text, now, locale.English); err == nil && (at.Before(now) || !strings.Contains(text, rest)) {
-			t.Errorf("%q gave %v, %q", text, at, rest)
+		for _, language := range locale.All() {
+			_, _ = Read(text, Context{Now: now, Language: language})
+			_, _, _ = CutHours(text, language)
+			_, _, _ = ParseReminder(text, language)
+			at, rest, err := Cut(text, now, language)
+			if err == nil && (at.Before(now) || !strings.Contains(text, rest)) {
+				t.Errorf("%s %q gave %v, %q", language, text, at, rest)
+			}
 		}
 	})
 }
