@@ -55,7 +55,7 @@ var (
 		"Open the newest sign-in link in your chat.")
 	PageCopyFailure  = say("The sign-in was declined or failed. Copy the response into the chat to hear what to do.")
 	PageCopyAndPaste = say("Copy the response, and paste it into the private chat that gave you the link.")
-	PageCopyResponse = say("Copy sign-in response")
+	PageCopyResponse = Verbatim("Copy sign-in response")
 	PageSendsNothing = say("This page sends nothing anywhere.")
 	PageKeepResponse = say("Close this page. If you give them this response, they get into your account.")
 )

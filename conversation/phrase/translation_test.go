@@ -54,7 +54,7 @@ func TestEachLanguageHasEverySentence(t *testing.T) {
 						t.Errorf("%s:\n%q\n%q", fault, e.english, e.translated)
 					}
 				} else if hasWords(d.template) {
-					t.Logf("missing: %q", d.template)
+					t.Errorf("missing: %q", d.template)
 				}
 			}
 		})
