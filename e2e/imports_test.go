@@ -37,6 +37,7 @@ var layers = [][]string{
 	{"conversation/interpret"},
 	{"conversation/form", "conversation/render"},
 	{"conversation/record", "conversation/schedule/when"},
+	{"conversation/naming"},
 	{"conversation/phrase"},
 	{"access", "channel", "mcpclient", "oauthflow"},
 	{"storage"},

@@ -3,17 +3,19 @@ package form
 import (
 	"slices"
 	"strings"
+
+	"valet/conversation/naming"
 )
 
 // What the words of a tool's name say that it does.
 var (
-	addingVerbs   = []string{"add", "create", "post", "send", "write", "new", "reply"}
-	changingVerbs = []string{"update", "set", "change", "edit", "rename", "modify"}
+	addingVerbs   = append([]string{"write", "reply"}, naming.Creating...)
+	changingVerbs = append([]string{"change"}, naming.Updating...)
 	remarkNames   = []string{"comment", "reply", "message", "note", "story", "post"}
 	// remarkTexts are the names of a remark's own words, likeliest first.
 	remarkTexts = []string{"body", "text", "content", "message", "comment", "note"}
 	// referenceNames say what is changed, and not how.
-	referenceNames = []string{"id", "ids", "gid", "number", "owner", "repo", "account", "sha"}
+	referenceNames = append([]string{"ids", "number", "owner", "repo", "account", "sha"}, naming.IDs...)
 )
 
 // AskEvident makes the form ask for the one optional argument that a write plainly needs, by the tool's name: a

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"valet/conversation/naming"
 	"valet/conversation/record"
 	"valet/internal/jsontree"
 	"valet/internal/loose"
@@ -67,7 +68,7 @@ func (ts Tools) identify(a *Action, kinds [][]string, rec record.Record) bool {
 			return
 		}
 		// A new record's name, or an id that may be chosen for it, is not this one's.
-		creates := a.name.says(creatingVerbs...) && ts.liken(a.name.kind, r.kind) == sameKind
+		creates := a.name.says(naming.Creating...) && ts.liken(a.name.kind, r.kind) == sameKind
 		value, fit := ts.valueIn(r, kinds, rec)
 		isNeeded := object.Needs(key) && a.root.Needs(path[0])
 		if fit > unlike && !creates && cmp.Or(preferring(isNeeded, needed), cmp.Compare(a.fit, fit)) < 0 {
@@ -96,7 +97,7 @@ var errands = [][]string{
 	{"comment", "comments", "reply", "respond", "note", "notes", "story"},
 	{"state", "status", "stage", "close", "complete", "resolve", "done", "dismiss", "approve", "switch"},
 	{"update", "edit", "patch", "assign", "assignees", "reschedule", "move", "rename", "merge"},
-	gettingVerbs,
+	naming.Getting,
 }
 
 // unlikeliness is low for a common errand, in a tool that is about this record and little else.
@@ -119,7 +120,7 @@ func (a Action) unlikeliness(kinds [][]string) int {
 	if a.fit == related || !a.root.Needs(a.Arguments[0].Path[0]) {
 		rank += 3
 	}
-	if a.name.says("delete", "remove", "destroy", "purge") {
+	if a.name.says(naming.Deleting...) {
 		rank += 6
 	}
 	return rank

@@ -4,17 +4,16 @@ import (
 	"slices"
 	"strings"
 
+	"valet/conversation/naming"
 	"valet/conversation/render"
 	"valet/internal/nearest"
 	"valet/mcpclient"
 )
 
 var (
-	creatingVerbs = []string{"add", "create", "post", "append", "attach", "insert", "log", "new", "submit", "send"}
-	listingVerbs  = []string{"list", "find", "search", "query"}
-	gettingVerbs  = []string{"get", "read", "retrieve", "fetch", "show", "view"}
-	otherVerbs    = slices.Concat(listingVerbs, gettingVerbs, []string{
-		"update", "edit", "patch", "put", "set", "save", "write", "upsert", "delete", "remove", "batch",
+	listingVerbs = append([]string{"query"}, naming.Listing...)
+	verbs        = slices.Concat(naming.Creating, naming.Updating, naming.Deleting, naming.Getting, listingVerbs, []string{
+		"put", "save", "write", "upsert", "batch",
 	})
 	// What follows one of these in a tool's name says where or how: "get_tags_for_task".
 	prepositions = []string{"for", "by", "in", "of", "from", "to", "on", "with", "using"}
@@ -31,7 +30,7 @@ func kindOf(tool string) []string { return kindIn(wordsIn(tool)) }
 
 func kindIn(words []string) (kind []string) {
 	for _, word := range words {
-		if !slices.Contains(creatingVerbs, word) && !slices.Contains(otherVerbs, word) && word != "a" && word != "an" {
+		if !slices.Contains(verbs, word) && word != "a" && word != "an" {
 			kind = append(kind, singular(word))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"valet/conversation/naming"
 	"valet/internal/loose"
 	"valet/internal/toolschema"
 	"valet/mcpclient"
@@ -40,7 +41,7 @@ var searchKeys = []string{
 func (n named) lists() bool {
 	last := len(n.words) - 1
 	isPlural := last >= 0 && strings.HasSuffix(n.words[last], "s") && plural(singular(n.words[last])) == n.words[last]
-	return n.says(listingVerbs...) || n.says(gettingVerbs...) && isPlural
+	return n.says(listingVerbs...) || n.says(naming.Getting...) && isPlural
 }
 
 // Listers guesses, best first, which tools would find a record by its name. given is the arguments around the
@@ -157,7 +158,7 @@ func (ts Tools) shared(key string, r *Reference, given loose.Object) string {
 }
 
 func (r Reference) takesSame(other *Reference) bool {
-	return r.word == other.word || slices.Contains(sameIDs, r.word) && slices.Contains(sameIDs, other.word)
+	return r.word == other.word || slices.Contains(naming.IDs, r.word) && slices.Contains(naming.IDs, other.word)
 }
 
 // saysWhat reports whether an argument says what a record holds or how to list it, rather than where it is.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"valet/conversation/form"
+	"valet/conversation/naming"
 	"valet/internal/config"
 	"valet/internal/loose"
 	"valet/mcpclient"
@@ -31,7 +32,7 @@ var wrappers = []string{"result", "results", "data", "item", "items", "record"}
 // NewWritten takes a write and its result, which is nil if none came.
 func NewWritten(tool string, arguments json.RawMessage, result *Result) Written {
 	w := Written{tool: tool, kind: kindOf(tool), sent: loose.AsObject(arguments), ids: loose.Object{}}
-	creates := nameWords(tool).Has(creatingVerbs...)
+	creates := nameWords(tool).Has(naming.Creating...)
 	last := len(w.kind) - 1
 	isLastWord := func(key string) bool { return singular(loose.Fold(key)) == w.kind[last] }
 	if !creates && last > 0 && slices.ContainsFunc(w.sent.Keys(), isLastWord) {

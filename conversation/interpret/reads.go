@@ -3,16 +3,18 @@ package interpret
 import (
 	"slices"
 	"strings"
+
+	"valet/conversation/naming"
 )
 
 var (
-	readingVerbs = strings.Fields(`get list find search read retrieve fetch show view describe lookup count browse
-		inspect whoami`)
+	readingVerbs = slices.Concat(naming.Getting, naming.Listing, strings.Fields(`describe lookup count browse
+		inspect whoami`))
 	// These speak against a read wherever they stand in a name: "list_create", "search_replace".
-	changingVerbs = strings.Fields(`add append apply approve assign cancel clear close create delete destroy disable
-		drop edit enable exec execute generate insert invite manage modify move pop publish purge push put refresh
-		remove rename reorder replace reset restore revoke save send set submit subscribe sync unsubscribe update
-		upload upsert write`)
+	changingVerbs = slices.Concat(naming.Deleting, strings.Fields(`add append apply approve assign cancel clear close
+		create disable drop edit enable exec execute generate insert invite manage modify move pop publish push put
+		refresh rename reorder replace reset restore revoke save send set submit subscribe sync unsubscribe update
+		upload upsert write`))
 	// These are also nouns, so they count only before the reading verb: "mark_read", but "get_post".
 	changingNouns = strings.Fields(`archive book buy change clone complete copy deploy duplicate export follow import
 		install lock log make mark merge new open order patch pay pin post reply run schedule share sort star start

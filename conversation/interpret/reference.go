@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"valet/conversation/naming"
 	"valet/conversation/record"
 	"valet/internal/loose"
 	"valet/internal/nearest"
@@ -30,15 +31,12 @@ func (r Reference) Kind() string { return strings.Join(r.kind, " ") }
 
 // OfAnyKind returns the reference as it stands for a user who has picked the record: any that has an id will do.
 func (r Reference) OfAnyKind() *Reference {
-	r.anyKind = slices.Contains(sameIDs, r.word)
+	r.anyKind = slices.Contains(naming.IDs, r.word)
 	return &r
 }
 
-// sameIDs are names for a record's own id, unlike its number or key, which count within something else.
-var sameIDs = []string{"id", "gid", "uuid"}
-
 var (
-	idWords        = append([]string{"number", "key"}, sameIDs...)
+	idWords        = append([]string{"number", "key"}, naming.IDs...)
 	referenceWords = append([]string{"iid", "sha", "slug"}, idWords...)
 	// These numbers and keys are no record's.
 	notRecords = []string{"page number", "line number", "phone number", "api key", "idempotency key", "sort key"}
@@ -67,7 +65,7 @@ func (ts Tools) Refers(tool string, path []string, field *toolschema.Field, give
 		within = singulars(wordsIn(path[len(path)-2]))
 	}
 	switch stated := singulars(wordsIn(loose.String(given.Get(typeKeys...)))); {
-	case ts.liken(r.kind, of.kind) == shorter && len(of.kind) > len(r.kind) && of.says(gettingVerbs...) && !of.lists():
+	case ts.liken(r.kind, of.kind) == shorter && len(of.kind) > len(r.kind) && of.says(naming.Getting...) && !of.lists():
 		r.kind = of.kind // The alert of get_security_alert is no other sort of alert.
 	case len(r.kind) > 0 && r.Kind() != "parent":
 	case within != nil:
@@ -111,14 +109,14 @@ func (ts Tools) reference(key, description string) *Reference {
 // NamesID guesses, from its name alone, whether an argument takes an id.
 func NamesID(key string) Guess[bool] {
 	words := wordsIn(key)
-	return guess(len(words) > 0 && slices.Contains(sameIDs, words[len(words)-1]))
+	return guess(len(words) > 0 && slices.Contains(naming.IDs, words[len(words)-1]))
 }
 
 // takesIDOf reports whether any tool has an argument such as "workspace_gid".
 func (ts Tools) takesIDOf(kind []string) bool {
 	return slices.ContainsFunc(ts.all, func(n named) bool {
 		properties := loose.AsObject(loose.AsObject(n.Schema)["properties"])
-		return slices.ContainsFunc(sameIDs, func(id string) bool {
+		return slices.ContainsFunc(naming.IDs, func(id string) bool {
 			return properties.Get(strings.Join(kind, "_")+"_"+id) != nil
 		})
 	})
@@ -187,8 +185,8 @@ func (ts Tools) valueIn(r *Reference, kinds [][]string, rec record.Record) (valu
 		return "", unlike
 	case r.word == "name":
 		return cmp.Or(loose.Text(fields.Get("name", "login")), rec.Title()), fit
-	case slices.Contains(sameIDs, r.word):
-		words = slices.Concat(words, sameIDs, []string{"key"}) // A list in prose has no other id than SHOP-41.
+	case slices.Contains(naming.IDs, r.word):
+		words = slices.Concat(words, naming.IDs, []string{"key"}) // A list in prose has no other id than SHOP-41.
 	case r.word == "key":
 		words = append(words, "identifier")
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"valet/conversation/naming"
 )
 
 // words are keys, or single words of keys, as member.name spells them.
@@ -53,7 +55,7 @@ var (
 
 // What a field is, by its whole key.
 var (
-	ownIDs      = wordsOf("id gid uuid guid sha")
+	ownIDs      = slices.Concat(words(naming.IDs), wordsOf("sha"))
 	references  = wordsOf("identifier short_id key number iid")
 	problemKeys = wordsOf("error errors error_message warning warnings reason failure")
 	// linkKeys are best first.
@@ -67,7 +69,7 @@ var (
 
 // What a field is, by a word of its key.
 var (
-	idWords       = wordsOf("id ids gid uuid guid sha uid oid etag hash checksum fingerprint")
+	idWords       = slices.Concat(ownIDs, wordsOf("ids uid oid etag hash checksum fingerprint"))
 	pictureWords  = wordsOf("avatar gravatar icon thumbnail")
 	stateWords    = wordsOf("state status stage priority level severity dealstage lifecyclestage")
 	doneWords     = wordsOf("done completed checked closed resolved archived draft unread merged paid")

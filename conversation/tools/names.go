@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"valet/conversation/interpret"
+	"valet/conversation/naming"
 	"valet/conversation/turn"
 	"valet/internal/jsontree"
 	"valet/internal/loose"
@@ -37,7 +38,7 @@ func seenNames(ctx context.Context, t *turn.Turn, w turn.Write) map[string]strin
 			continue
 		}
 		for _, rec := range held.Records {
-			if key, ok := keys[loose.Text(rec.Fields().Get("id", "gid", "uuid"))]; ok {
+			if key, ok := keys[loose.Text(rec.Fields().Get(naming.IDs...))]; ok {
 				names[key] = rec.Title()
 			}
 		}
