@@ -20,6 +20,12 @@ func (f *Form) keep(values *value, a answer) {
 	f.Extra, f.Returned = "", false
 }
 
+// Back takes back the last answer of a complete form.
+func (f *Form) Back() error {
+	values, _ := f.open(f.load(0))
+	return f.back(values)
+}
+
 // back takes back the last answer, so that its question is asked again.
 func (f *Form) back(values *value) error {
 	if f.Extra != "" && !f.Returned {

@@ -53,8 +53,13 @@ func TestADraftOutlastsAValueThatCannotBeRead(t *testing.T) {
 	if got := lastLine(talk(f, "", "3")); got != `{"note":"A long note","investor":"B","limit":3}` {
 		t.Errorf("got %s", got)
 	}
+	f, err = Draft(deal, "note=A investor=B colour=red")
+	expectRefusal(t, "colour", err, "There is no argument")
+	if got := lastLine(talk(f, "", "limit=3", "done")); got != `{"note":"A","investor":"B","limit":3}` {
+		t.Errorf("got %s", got)
+	}
 	if f, err := Draft(deal, "note=A limt=3"); f != nil || err == nil {
-		t.Errorf("an unknown key gave %v, %v", f, err)
+		t.Errorf("a misspelt key gave %v, %v", f, err)
 	}
 }
 

@@ -48,8 +48,9 @@ func Parse(schema json.RawMessage, typed string) (*Form, error) {
 	return &Form{Schema: schema, Values: values.Encode(), Literal: strings.HasPrefix(unfence(typed), "{")}, nil
 }
 
-// Draft is Parse for someone who can be asked. Where only the values of some pairs are wrong, it returns the first
-// mistake together with a form that holds the other pairs and asks for those again.
+// Draft is Parse for someone who can be asked. Where only some pairs are wrong, it returns the first mistake together
+// with a form that holds the others. That asks again for each wrong value, and offers the optional arguments in place
+// of an unknown key. A key that seems misspelt is left to "Did you mean".
 func Draft(schema json.RawMessage, typed string) (*Form, error) {
 	f, mistake := Parse(schema, typed)
 	typed, err := cleanInput(typed)
@@ -61,22 +62,26 @@ func Draft(schema json.RawMessage, typed string) (*Form, error) {
 	f, values := &Form{Schema: schema}, jsontree.NewObject()
 	for _, p := range pairs {
 		at, _, err := locate(s.Root, p.key)
-		if p.key == "" || err != nil {
+		if p.key == "" || errors.As(err, new(phrase.Misspelling)) {
 			return nil, mistake
 		}
-		if _, _, err := readPair(s.Root, p); err != nil {
+		if err != nil {
+			f.Extras = true
+		} else if _, _, err := readPair(s.Root, p); err != nil {
 			f.Wanted = append(f.Wanted, at)
 		} else if assign(s.Root, nil, values, p) != nil {
 			return nil, mistake
 		}
 	}
-	if s.Spent() || f.Wanted == nil || len(values.Keys) == 0 {
+	if s.Spent() || len(values.Keys) == 0 {
 		return nil, mistake
 	}
 	for _, at := range f.Wanted {
 		values.At(at[:len(at)-1]).Delete(at[len(at)-1]) // The rest of a list must not be sent as if it were all.
 	}
-	f.Values = values.Encode()
+	if f.Values = values.Encode(); f.Wanted == nil && (!f.Extras || f.Next() == nil) {
+		return nil, mistake // With nothing to ask, it would run as if the pair had not been typed.
+	}
 	return f, mistake
 }
 

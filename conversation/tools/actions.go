@@ -19,7 +19,7 @@ const (
 
 // actionsOn returns the menu of the tools that can act on a record.
 func actionsOn(ctx context.Context, t *turn.Turn, held turn.Held, rec record.Record) (turn.Menu, error) {
-	menu := turn.Menu{Record: &turn.OpenRecord{Title: render.Line(rec.Title(), 80)}}
+	menu := turn.Menu{Record: &turn.OpenRecord{Title: render.Line(rec.Title(), 80), Result: held.Open(0).Result}}
 	c, err := t.Servers.Open(ctx, held.Call.Server)
 	if err != nil {
 		return menu, err
@@ -92,8 +92,11 @@ func ListActions(t *turn.Turn, menu turn.Menu, upTo int) (turn.Step, error) {
 	return turn.Offer{Menu: menu}, nil
 }
 
-// BackToRecord says that a record is still the open one, once a tool has acted on it.
+// BackToRecord says that a record is still the open one, once a tool has acted on it in the same workspace.
 func BackToRecord(t *turn.Turn, menu turn.Menu) (turn.Step, error) {
+	if menu.Record.Result <= t.Reply.Results.Moved {
+		return turn.Done{}, nil
+	}
 	t.Say(phrase.StillOnRecord(menu.Record.Title))
 	return turn.Offer{Menu: menu}, nil
 }

@@ -112,7 +112,7 @@ func (s Writes) ask(ctx context.Context, a turn.Approval) (turn.Step, error) {
 	switch w := a.Writes[0]; {
 	case undecided(a):
 		closing, choices = phrase.ChooseWorkspace, nil
-	case len(a.Writes) == 1 && (w.From == nil || w.From.Filled == nil) && s.mayAlwaysAllow(ctx, w):
+	case len(a.Writes) == 1 && !w.From.HoldsGuess() && s.mayAlwaysAllow(ctx, w):
 		closing = closing.Then(phrase.AlwaysOffered)
 	case s.offersVouching(ctx, a.Writes):
 		closing = closing.Then(phrase.ReadOffered(t.Servers.EvenIfGone(w.Server).Title))
@@ -186,6 +186,10 @@ func (s Writes) switchWorkspace(ctx context.Context, a turn.Approval, to interpr
 			return nil, err
 		}
 		s.Turn.Say(phrase.Switched(to.Name))
+	}
+	if !isActive {
+		s.Turn.Reply.LeaveWorkspace()
+		unnameShortIDs(a.Writes[0].From)
 	}
 	for i := range a.Writes {
 		if a.Writes[i].Server == server {

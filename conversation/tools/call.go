@@ -78,7 +78,8 @@ func Call(ctx context.Context, t *turn.Turn, call turn.Call) (turn.Step, error) 
 	case writes:
 		proposal := action.Proposal{Call: call.Call, Origin: action.Typed}
 		write := turn.Write{Proposal: proposal, Idempotent: call.Idempotent, From: call.From}
-		return turn.Propose{Writes: []turn.Write{write}, MustAsk: call.From != nil && call.From.MustAsk}, nil
+		mustAsk := call.From.HoldsGuess() || call.From != nil && call.From.MustAsk
+		return turn.Propose{Writes: []turn.Write{write}, MustAsk: mustAsk}, nil
 	case err != nil:
 		t.Reply.Remember(ctx, call.Call)
 		return nil, err
@@ -95,7 +96,7 @@ func Call(ctx context.Context, t *turn.Turn, call turn.Call) (turn.Step, error) 
 // OfferExtras lets someone who is being led through a form, and has not typed it all, give its optional arguments too.
 func OfferExtras(f *form.Form, guided bool) {
 	prompt := f.Next()
-	f.Extras = guided || prompt != nil && !prompt.AboutTime
+	f.Extras = f.Extras || guided || prompt != nil && !prompt.AboutTime
 }
 
 // Fill starts on a form.
@@ -136,7 +137,10 @@ func proceed(ctx context.Context, t *turn.Turn, f turn.Form, hint phrase.Text) (
 		return turn.Ask{Question: f, Choices: prompt.Choices}, nil
 	}
 	arguments, err := f.Form.Arguments()
-	if err != nil {
+	if err != nil && f.Form.Back() == nil { // The values do not go together. The last is asked for, and the rest kept.
+		t.Say(turn.Describe(err))
+		return Fill(ctx, t, f)
+	} else if err != nil {
 		return nil, err
 	}
 	return turn.Do{Intent: f.Intent(arguments)}, nil
@@ -155,6 +159,7 @@ func AnswerForm(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, erro
 		}
 	}
 	asked, before := f.Form.Next(), f.Form.Values
+	f.MustAsk = f.MustAsk || m.Card != nil                                 // Which of its details a field takes is a guess.
 	holdsFiles := f.Purpose == turn.ForCall || f.Purpose == turn.ForReport // Only a call can, until it leaves.
 	if spoken := file != nil && file.Voice && !asked.WantsFile; holdsFiles && file != nil && !spoken {
 		err = attach(t, file, f.Form.AnswerWithFile)

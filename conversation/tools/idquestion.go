@@ -171,7 +171,9 @@ func answerWithRecord(
 		if err != nil {
 			return turn.Again{Reason: err}, true, nil
 		}
-		if q.isID(text, known, searched) {
+		if picks = q.each(text, known); picks != nil && prompt.TakesList {
+			break
+		} else if q.isID(text, known, searched) {
 			return nil, false, nil
 		}
 		step, err = q.lookUp(ctx, text, known, searched)
@@ -179,6 +181,21 @@ func answerWithRecord(
 	}
 	step, err = q.give(ctx, picks...)
 	return step, true, err
+}
+
+// each returns the records of "Ada, Ben", if every part names exactly one and the whole names none.
+func (q *idQuestion) each(names string, known []interpret.Match) (picks []interpret.Filled) {
+	if len(called(names, known)) > 0 {
+		return nil
+	}
+	for name := range strings.SplitSeq(names, ",") {
+		matches := called(strings.TrimSpace(name), known)
+		if len(matches) != 1 || len(picks) == maxOffered {
+			return nil
+		}
+		picks = append(picks, q.filled(matches[0]))
+	}
+	return picks
 }
 
 func hasDigitsOnly(id interpret.Filled) bool { return strings.Trim(id.Value, "0123456789") == "" }
@@ -226,6 +243,6 @@ func give(f *turn.Form, picks ...interpret.Filled) error {
 		return err
 	}
 	f.Filled = slices.DeleteFunc(f.Filled, func(old interpret.Filled) bool { return slices.Equal(old.Path, path) })
-	f.Filled, f.MustAsk = append(f.Filled, picks...), true
+	f.Filled = append(f.Filled, picks...)
 	return nil
 }

@@ -65,6 +65,15 @@ func filledNames(w turn.Write) map[string]string {
 	return names
 }
 
+// unnameShortIDs is for a write that moves to another workspace. Its form is nil if the model proposed it.
+func unnameShortIDs(f *turn.Form) {
+	for i := 0; f != nil && i < len(f.Filled); i++ {
+		if !interpret.IsUnique(f.Filled[i].Value).Likely {
+			f.Filled[i].Name = ""
+		}
+	}
+}
+
 const maxNamedDepth = 32
 
 // find returns where a value that was filled in stands, with its places in lists.

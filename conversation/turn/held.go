@@ -32,6 +32,7 @@ func ringDocument(number int) string { return resultDocument + " " + strconv.Ito
 type Results struct {
 	Listed int      `json:"listed,omitempty"` // How many have had records. The last one has this number.
 	Large  int      `json:"large,omitempty"`  // The number of the last that was too large for the ring.
+	Moved  int      `json:"moved,omitempty"`  // Those up to this number came before a switch of workspace.
 	Typed  string   `json:"typed,omitempty"`  // The last typed call's document, if that is in the ring.
 	Last   []string `json:"last,omitempty"`   // Those that were shown last, unless that is just the typed call's.
 	Unseen []unseen `json:"unseen,omitempty"` // By the model.
@@ -231,9 +232,12 @@ func (r *Reply) listed(ctx context.Context, number int) (Held, error) {
 	return Held{}, nil
 }
 
+// LeaveWorkspace notes that the records seen so far may be out of reach, and their short ids those of others.
+func (r *Reply) LeaveWorkspace() { r.Results.Moved = r.Results.Listed }
+
 // Seen returns the last few results that had records, newest first. It leaves out what it cannot read.
 func (r *Reply) Seen(ctx context.Context) (seen []Held) {
-	for number := r.Results.Listed; number > max(0, r.Results.Listed-ringSize); number-- {
+	for number := r.Results.Listed; number > max(r.Results.Moved, r.Results.Listed-ringSize); number-- {
 		if held, err := r.listed(ctx, number); err != nil {
 			r.t.Log().Warn("could not load a result", "error", err)
 		} else if len(held.Records) > 0 {

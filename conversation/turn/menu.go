@@ -18,9 +18,10 @@ type Pick struct {
 
 // OpenRecord is the record that a Menu's tools act on.
 type OpenRecord struct {
-	Title string // Safe to show.
-	Shown int    // How many of the tools have been listed.
-	List  []Pick `json:",omitempty"` // What it was picked from.
+	Title  string // Safe to show.
+	Result int    // The number of the held result that it is in.
+	Shown  int    // How many of the tools have been listed.
+	List   []Pick `json:",omitempty"` // What it was picked from.
 }
 
 // Picked returns what the entry does that text gives the number or the title of, or nil.

@@ -156,6 +156,9 @@ func (q Form) Intent(arguments []byte) Intent {
 	return Call{Call: call, From: &q}
 }
 
+// HoldsGuess reports whether the bot has chosen or read one of the values, which no standing yes then covers.
+func (q *Form) HoldsGuess() bool { return q != nil && (q.Filled != nil || q.Form.HasTypedTimes()) }
+
 // FormOf returns the form that a step asks about or has completed, or nil.
 func FormOf(step Step) *Form {
 	switch step := step.(type) {
