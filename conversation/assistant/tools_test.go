@@ -62,7 +62,7 @@ func TestSchemasAreAdapted(t *testing.T) {
 		`{"title":"In","additionalProperties":false,"properties":{"due_on":{"anyOf":[{"type":"string"},{"type":"null"}],"default":null,"title":"Due On"},
 			"n":{"title":"Count","maximum":9007199254740991,"minimum":0},"d":{"description":"\n  One\n\n  two "}}}`: `{"properties":{"due_on":{"type":"string"},"n":{"title":"Count","minimum":0},"d":{"description":"One\ntwo"}},"type":"object"}`,
 		`{"properties":{"a":{"$ref":"#/$defs/a"}},"$defs":{"a":{"items":{"$ref":"#/$defs/b"}},"b":{"items":{"$ref":"#/$defs/a"}},"unused":{"$ref":"#/$defs/b"}}}`: `{"properties":{"a":{"$ref":"#/$defs/a"}},"type":"object","$defs":{"a":{"items":{"$ref":"#/$defs/b"}},"b":{"items":{"$ref":"#/$defs/a"}}}}`,
-		`{"description":"  As in:\n  steps:\n    - run\n"}`: `{"description":"As in:\nsteps:\n  - run","properties":{},"type":"object"}`,
+		`{"description":"  to:\n    - a\n"}`: `{"description":"to:\n  - a","properties":{},"type":"object"}`,
 
 		`{"type":"array"}`: "its arguments are not an object",
 	} {
