@@ -15,6 +15,7 @@ import (
 	"valet/conversation/form"
 	"valet/conversation/interpret"
 	"valet/internal/config"
+	"valet/internal/locale"
 	"valet/mcpclient"
 	"valet/oauthflow"
 	"valet/storage"
@@ -223,7 +224,7 @@ func (s session) callConfigured(ctx context.Context, typed string) (*interpret.R
 
 // TypedArguments reads complete arguments as they would be typed after a tool's name.
 func TypedArguments(tool mcpclient.Tool, typed string) (json.RawMessage, error) {
-	filled, err := form.Parse(tool.Schema, typed)
+	filled, err := form.Parse(tool.Schema, typed, locale.English)
 	if err != nil {
 		return nil, err
 	}

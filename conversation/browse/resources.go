@@ -62,7 +62,7 @@ func startResource(ctx context.Context, t *turn.Turn, f Found, guided bool) (tur
 func fillBlanks(
 	ctx context.Context, t *turn.Turn, f Found, purpose turn.Purpose, blanks []mcpclient.PromptArgument, guided bool,
 ) (turn.Step, error) {
-	filled, err := form.Parse(tools.SchemaOf(blanks), f.Rest)
+	filled, err := form.Parse(tools.SchemaOf(blanks), f.Rest, t.Language)
 	if err != nil {
 		return nil, err
 	}

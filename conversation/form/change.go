@@ -6,6 +6,7 @@ import (
 
 	"valet/conversation/phrase"
 	"valet/internal/jsontree"
+	"valet/internal/locale"
 )
 
 // answer says which question a reply was for.
@@ -116,7 +117,7 @@ func exactlyOne(f *field, at path, text string) (*value, error) {
 // does, with an argument that the schema names.
 func (f *Form) Amends(text string) bool {
 	if !strings.ContainsAny(text[:min(len(text), maxKey)], "=:") {
-		return phrase.BackWords.Has(word(text))
+		return f.words().Back.Has(word(text))
 	}
 	root := f.load(0).Root
 	key, _ := scanner{object: root, colons: true}.key(trim(text), true)
@@ -134,16 +135,16 @@ func (f *Form) Amend(text string) error {
 	if err != nil {
 		return err
 	}
-	if phrase.BackWords.Has(word(text)) {
+	if f.words().Back.Has(word(text)) {
 		return f.back(values)
 	}
 	return f.merge(s.Root, values, text)
 }
 
 // IsPlainValue reports whether a reply is neither quoted, nor JSON or pairs, nor a word to the form such as "skip".
-func IsPlainValue(text string) bool {
+func IsPlainValue(text string, language locale.Language) bool {
 	_, quoted := unquote(text)
-	said := word(text)
+	said, words := word(text), phrase.VocabularyOf(language)
 	return text != "" && !quoted && !strings.ContainsAny(text[:1], "[{") && !strings.Contains(text, "=") &&
-		!phrase.BackWords.Has(said) && !phrase.StopWords.Has(said) && !phrase.DefaultWords.Has(said)
+		!slices.Concat(words.Back, words.Stop, words.Default, words.Skip).Has(said)
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"valet/channel"
+	"valet/internal/locale"
 )
 
 func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }
@@ -48,17 +49,17 @@ func TestGiveConvertsAndCountsAsAnAnswer(t *testing.T) {
 }
 
 func TestADraftOutlastsAValueThatCannotBeRead(t *testing.T) {
-	f, err := Draft(deal, "note=A long note limit=many investor=B")
+	f, err := Draft(deal, "note=A long note limit=many investor=B", locale.English)
 	expectRefusal(t, "many", err, "a whole number, such as 3")
 	if got := lastLine(talk(f, "", "3")); got != `{"note":"A long note","investor":"B","limit":3}` {
 		t.Errorf("got %s", got)
 	}
-	f, err = Draft(deal, "note=A investor=B colour=red")
+	f, err = Draft(deal, "note=A investor=B colour=red", locale.English)
 	expectRefusal(t, "colour", err, "There is no argument")
 	if got := lastLine(talk(f, "", "limit=3", "done")); got != `{"note":"A","investor":"B","limit":3}` {
 		t.Errorf("got %s", got)
 	}
-	if f, err := Draft(deal, "note=A limt=3"); f != nil || err == nil {
+	if f, err := Draft(deal, "note=A limt=3", locale.English); f != nil || err == nil {
 		t.Errorf("a misspelt key gave %v, %v", f, err)
 	}
 }

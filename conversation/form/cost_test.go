@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"valet/internal/costtest"
+	"valet/internal/locale"
 )
 
 // chain makes definitions that each use the next one twice, and end in a string.
@@ -62,7 +63,7 @@ func FuzzCost(f *testing.F) {
 		within := func(work func()) { costtest.Within(t, 64<<20+2000*(len(schema)+len(typed)), work) }
 
 		form := &Form{Schema: schema, Extras: true}
-		within(func() { _, _ = Parse(schema, typed) })
+		within(func() { _, _ = Parse(schema, typed, locale.English) })
 		within(func() { _ = Validate(schema, []byte(typed)) })
 		within(func() { form.Next() })
 		within(func() { _ = form.Answer(typed) })
@@ -75,7 +76,7 @@ func TestAWordForARecursiveFilterIsQuestioned(t *testing.T) {
 	schema := []byte(`{"properties":{"filter":{"$ref":"#/$defs/f"}},"$defs":{"f":{"properties":{
 		"and":{"type":"array","items":{"$ref":"#/$defs/f"}},"not":{"$ref":"#/$defs/f"},
 		"field":{"type":"string"},"equals":{"type":"string"}}}}}`)
-	_, err := Parse(schema, "filter=open")
+	_, err := Parse(schema, "filter=open", locale.English)
 	expectRefusal(t, "a word", err, "could be for field or equals: say which, as in filter.field=….")
 }
 
@@ -83,7 +84,7 @@ func TestASpentBudgetRefusesRatherThanGuesses(t *testing.T) {
 	const either = `{"type":["array","object"],"items":{"$ref":"#/$defs/dTHIS/$defs/o"},"$ref":"#/$defs/dTHIS/$defs/o",
 		"$defs":{"o":{"properties":{"a":{"$ref":"#/$defs/dNEXT"}}}}}`
 	schema := strings.Replace(chain(30, either), "string", "integer", 1)
-	_, err := Parse([]byte(schema), "x") // Each level is tried as a list and as an object.
+	_, err := Parse([]byte(schema), "x", locale.English) // Each level is tried as a list and as an object.
 	expectRefusal(t, "a word", err, "takes too long")
 }
 

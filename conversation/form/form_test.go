@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"valet/internal/locale"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden file")
@@ -48,7 +50,7 @@ func converse(t *testing.T, f *Form, answers ...string) string {
 
 func parsed(t *testing.T, schema []byte, typed string) *Form {
 	t.Helper()
-	f, err := Parse(schema, typed)
+	f, err := Parse(schema, typed, locale.English)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,7 +95,7 @@ func TestOneUsersAnswersNeverChangeTheSchemaForAnother(t *testing.T) {
 	} {
 		schema := []byte(`{"required":["mode"],"properties":{"note":{},"mode":` + c.mode + `}}`)
 		arguments := func() string {
-			f, err := Parse(schema, c.then)
+			f, err := Parse(schema, c.then, locale.English)
 			if err != nil {
 				return err.Error()
 			}
@@ -102,7 +104,7 @@ func TestOneUsersAnswersNeverChangeTheSchemaForAnother(t *testing.T) {
 		}
 		before := arguments()
 
-		if f, err := Parse(schema, c.typed); err == nil {
+		if f, err := Parse(schema, c.typed, locale.English); err == nil {
 			f.Extras = true
 			_ = f.Answer(c.extra) // Whether it is taken does not matter here.
 		}

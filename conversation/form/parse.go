@@ -11,6 +11,7 @@ import (
 	"valet/conversation/render"
 	"valet/conversation/schedule/when"
 	"valet/internal/jsontree"
+	"valet/internal/locale"
 	"valet/internal/toolschema"
 )
 
@@ -32,12 +33,13 @@ func cleanInput(typed string) (string, error) {
 
 // Parse reads a tool's arguments as people type them: key=value pairs, "key: value" lines, a JSON
 // object, or a bare value where only one argument can take it. The form asks for what is still required.
-func Parse(schema json.RawMessage, typed string) (*Form, error) {
+func Parse(schema json.RawMessage, typed string, language locale.Language) (*Form, error) {
 	typed, err := cleanInput(typed)
 	if err != nil {
 		return nil, err
 	}
 	s := toolschema.Load(schema, len(typed))
+	s.Language = language
 	values, err := readObject(s.Root, nil, unfence(typed))
 	if err == nil {
 		err = check(s.Root, nil, values, false)
@@ -45,21 +47,23 @@ func Parse(schema json.RawMessage, typed string) (*Form, error) {
 	if err := unlessSpent(s, err); err != nil {
 		return nil, err
 	}
-	return &Form{Schema: schema, Values: values.Encode(), Literal: strings.HasPrefix(unfence(typed), "{")}, nil
+	literal := strings.HasPrefix(unfence(typed), "{")
+	return &Form{Schema: schema, Language: language, Values: values.Encode(), Literal: literal}, nil
 }
 
 // Draft is Parse for someone who can be asked. Where only some pairs are wrong, it returns the first mistake together
 // with a form that holds the others. That asks again for each wrong value, and offers the optional arguments in place
 // of an unknown key. A key that seems misspelt is left to "Did you mean".
-func Draft(schema json.RawMessage, typed string) (*Form, error) {
-	f, mistake := Parse(schema, typed)
+func Draft(schema json.RawMessage, typed string, language locale.Language) (*Form, error) {
+	f, mistake := Parse(schema, typed, language)
 	typed, err := cleanInput(typed)
 	if mistake == nil || err != nil || errors.Is(mistake, errTooIntricate) {
 		return f, mistake
 	}
 	s := toolschema.Load(schema, len(typed))
+	s.Language = language
 	pairs, _ := scan(s.Root, typed) // If it fails there are none, and so nothing to keep.
-	f, values := &Form{Schema: schema}, jsontree.NewObject()
+	f, values := &Form{Schema: schema, Language: language}, jsontree.NewObject()
 	for _, p := range pairs {
 		at, _, err := locate(s.Root, p.key)
 		if p.key == "" || errors.As(err, new(phrase.Misspelling)) {
@@ -220,7 +224,7 @@ func bareTime(f *field, at path, vacant []string, text string) (name string, v *
 	if len(at) == 0 || len(vacant) > 3 {
 		return "", nil
 	}
-	m, err := when.Read(text, when.Context{})
+	m, err := when.Read(text, when.Context{Language: f.Schema.Language})
 	if errors.Is(err, when.ErrNoMoment) {
 		return "", nil
 	}
@@ -262,7 +266,7 @@ func conform(f *field, at path, v *value) (*value, error) {
 		}
 	case v.Is('"') && (!f.Fits(v) || !f.Offers(v) || checkFormat(f, at, v) != nil), v.Is('0') && f.Only("string"):
 		return readValue(f, at, v.Text)
-	case v.Is('"') && !startsAsISO.MatchString(v.Text) && isMoment(v.Text, when.Context{}):
+	case v.Is('"') && !startsAsISO.MatchString(v.Text) && isMoment(v.Text, when.Context{Language: f.Schema.Language}):
 		if typed, err := readTime(f, at, v.Text, true); typed != nil || err != nil {
 			return typed, err
 		}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"valet/conversation/phrase"
+	"valet/internal/locale"
 	"valet/internal/toolschema"
 )
 
@@ -59,13 +60,13 @@ func TestParseReadsWhatPeopleType(t *testing.T) {
 		`Kestrel Capital note=Hi`:                                      `{"note":"Hi","investor":"Kestrel Capital"}`,
 		``:                                                             `{}`,
 	} {
-		if f, err := Parse(deal, typed); err != nil {
+		if f, err := Parse(deal, typed, locale.English); err != nil {
 			t.Errorf("%s: %v", typed, err)
 		} else if values, _ := f.open(toolschema.Load(nil, 0)); string(values.Encode()) != want {
 			t.Errorf("%s\n got %s\nwant %s", typed, values.Encode(), want)
 		}
 	}
-	if f, err := Parse(search, "seed funds"); err != nil || string(f.Values) != `{"query":"seed funds"}` {
+	if f, err := Parse(search, "seed funds", locale.English); err != nil || string(f.Values) != `{"query":"seed funds"}` {
 		t.Errorf("a bare value: %+v, %v", f, err)
 	}
 }
@@ -99,7 +100,7 @@ func TestWhereAnObjectOrTextWillDo(t *testing.T) {
 		}
 	}
 	for typed, want := range map[string]string{`parent=pag=p1`: "did you mean", `parent={"page":"p1"`: "not complete JSON"} {
-		_, err := Parse(schema, typed)
+		_, err := Parse(schema, typed, locale.English)
 		expectRefusal(t, typed, err, want)
 	}
 }
@@ -122,7 +123,7 @@ func TestFormatsAreChecked(t *testing.T) {
 			t.Errorf("%s: got %s", format, got)
 		}
 		for _, typed := range []string{"a=" + c.bad, `{"a":["` + c.bad + `"]}`} {
-			_, err := Parse(schema, typed)
+			_, err := Parse(schema, typed, locale.English)
 			expectRefusal(t, typed, err, "won't do for a")
 		}
 		expectRefusal(t, c.bad, Validate(schema, []byte(`{"a":["","`+c.bad+`"]}`)), "“"+c.bad+"” won't do")
@@ -164,7 +165,7 @@ func TestParseNamesTheMistake(t *testing.T) {
 		`note=` + strings.Repeat("a", MaxTyped):   "longer than",
 		strings.Repeat("tags=a ", maxPairs+1):     "more than 200 arguments",
 	} {
-		_, err := Parse(deal, typed)
+		_, err := Parse(deal, typed, locale.English)
 		expectRefusal(t, typed, err, want)
 	}
 }
@@ -211,7 +212,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(`{"items":{"$ref":"#"},"required":["a"],"properties":{"a":{"$ref":"#"}}}`, seed)
 	}
 	f.Fuzz(func(t *testing.T, schema, typed string) {
-		form, err := Parse([]byte(schema), typed)
+		form, err := Parse([]byte(schema), typed, locale.English)
 		if err == nil && form.Next() != nil {
 			err = form.Answer(typed)
 		}
@@ -232,7 +233,7 @@ func BenchmarkParse(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				f, err := Parse(search, typed)
+				f, err := Parse(search, typed, locale.English)
 				if err != nil || f.Next() != nil {
 					b.Fatal(err)
 				}
@@ -246,7 +247,7 @@ func BenchmarkParse(b *testing.B) {
 
 func TestAServersNamesAreMadeSafeInARefusal(t *testing.T) {
 	schema := []byte(`{"required":["✋a\nb"],"properties":{"✋a\nb":{"type":"integer"},"🔑c":{}}}`)
-	_, err := Parse(schema, "unheard=1")
+	_, err := Parse(schema, "unheard=1", locale.English)
 	expectRefusal(t, "an unknown key", err, "use a b or c,")
 	expectRefusal(t, "nothing", Validate(schema, nil), "The argument a b is missing")
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"valet/internal/locale"
 )
 
 // wednesday is 19:20 on 6 January 2027 in Tokyo.
@@ -90,7 +92,7 @@ func TestATimeIsWrittenAsItsFieldWantsIt(t *testing.T) {
 		{`"number":{"type":"integer"}`, "#412", `{"number":412}`},
 		{`"inputs":{"type":"object","properties":{}}`, "inputs.region=north", `{"inputs":{"region":"north"}}`},
 	} {
-		f, err := Parse([]byte(`{"properties":{`+c.properties+`}}`), c.typed)
+		f, err := Parse([]byte(`{"properties":{`+c.properties+`}}`), c.typed, locale.English)
 		if err != nil {
 			t.Errorf("%s: %v", c.typed, err)
 		} else if got := talk(f, "Asia/Tokyo"); got != c.want {

@@ -8,23 +8,7 @@ import (
 	"valet/channel"
 )
 
-// The vocabulary. A boolean argument takes fewer words than an approval, so that "sure" can still be a text
-// argument's. Done has no yes, since a yes to "Anything else?" would not say what.
-var (
-	yesWords     = Words{"yes", "y", "👍"}
-	noWords      = Words{"no", "n", "👎"}
-	StopWords    = Words{"stop", "cancel"}
-	SkipWords    = Words{"skip"}
-	DefaultWords = append(Words{"default"}, SkipWords...)
-	DeclineWords = Words{"decline"}
-	TrueWords    = append(Words{"true", "on", "1"}, yesWords...)
-	FalseWords   = append(Words{"false", "off", "0"}, noWords...)
-	DoneWords    = Words{
-		"done", "skip", "no", "n", "nope", "no thanks", "none", "nothing", "ok", "okay", "go", "go ahead", "👍",
-	}
-)
-
-// The buttons that send those words.
+// The buttons send English words, which count in every language.
 var (
 	YesButton     = channel.Choice{Label: "Yes", Value: "yes"}
 	NoButton      = channel.Choice{Label: "No", Value: "no"}

@@ -1,8 +1,5 @@
 package phrase
 
-// BackWords ask a form's last question again.
-var BackWords = Words{"back", "go back", "undo"}
-
 // What a question takes.
 var (
 	AnyPairs     = say("key=value pairs, such as colour=red size=2")

@@ -111,7 +111,7 @@ func (r Runner) addTyped(
 	find := turn.Find{Kind: turn.Tools, Server: typed.Server, Text: call}
 	return browse.Locate(ctx, t, find, at, func(found browse.Found) (turn.Step, error) {
 		tool, _ := found.Catalog.Tool(found.Name)
-		f, err := form.Parse(tool.Schema, found.Rest)
+		f, err := form.Parse(tool.Schema, found.Rest, t.Language)
 		if err == nil {
 			err = s.setCall(ctx, t, found.Connection, tool, f)
 		}

@@ -22,7 +22,7 @@ import (
 func Start(
 	ctx context.Context, t *turn.Turn, server string, tool mcpclient.Tool, typed string, guided bool,
 ) (turn.Step, error) {
-	f, err := form.Draft(tool.Schema, typed)
+	f, err := form.Draft(tool.Schema, typed, t.Language)
 	if f != nil && err != nil { // The form asks again for what was wrong.
 		t.Say(turn.Describe(err))
 		err = nil
@@ -34,7 +34,7 @@ func Start(
 		return nil, err
 	}
 	call := callForm(server, tool, f)
-	if err := setClock(ctx, t, f); err != nil {
+	if err := localize(ctx, t, f); err != nil {
 		return nil, err
 	}
 	OfferExtras(f, guided)
@@ -121,7 +121,7 @@ func Resume(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, error) {
 
 // proceed asks for the next thing that a form lacks or, once it is complete, uses it.
 func proceed(ctx context.Context, t *turn.Turn, f turn.Form, hint phrase.Text) (turn.Step, error) {
-	if err := setClock(ctx, t, f.Form); err != nil {
+	if err := localize(ctx, t, f.Form); err != nil {
 		return nil, err
 	}
 	t.Say(phrase.Rows(f.Form.Understood()))

@@ -8,10 +8,10 @@ import (
 	"valet/conversation/turn"
 )
 
-// setClock gives a form that holds a typed time the present and the user's zone. If it was the form that asked for
-// the zone, the profile keeps it.
-func setClock(ctx context.Context, t *turn.Turn, f *form.Form) error {
-	if !f.HasTypedTimes() {
+// localize gives a form the user's language and, if it holds a typed time, the present and their zone. If it was the
+// form that asked for the zone, the profile keeps it.
+func localize(ctx context.Context, t *turn.Turn, f *form.Form) error {
+	if f.Language = t.Language; !f.HasTypedTimes() {
 		return nil
 	}
 	p, err := t.Store.Profile(ctx)

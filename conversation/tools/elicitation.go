@@ -106,7 +106,7 @@ func (a *Attendant) fill(ctx context.Context, f *form.Form) (mcpclient.Answer, e
 				return unanswered, nil
 			}
 			t.Say(turn.Describe(err))
-			if err := setClock(ctx, t, f); err != nil {
+			if err := localize(ctx, t, f); err != nil {
 				return unanswered, err
 			}
 		}

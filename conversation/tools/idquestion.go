@@ -164,7 +164,7 @@ func answerWithRecord(
 	case picks != nil:
 	case isNumber && f.Offered != nil && !slices.ContainsFunc(f.Offered, hasDigitsOnly):
 		return turn.Again{Reason: phrase.NotOnList(len(f.Offered)).Err()}, true, nil
-	case q.ref.TakesName || !form.IsPlainValue(text) || interpret.IsID(text).Likely:
+	case q.ref.TakesName || !form.IsPlainValue(text, q.t.Language) || interpret.IsID(text).Likely:
 		return nil, false, nil
 	default:
 		known, searched, err := q.search(ctx, text)

@@ -26,6 +26,9 @@ func dayOf(year, month, day int) time.Time {
 }
 
 func (p *momentParser) readDate() bool {
+	if !p.hasDate() && p.sees(p.words.In) && p.try(p.readDistance) {
+		return true // "En" is "in" before it is "on".
+	}
 	p.skipAny(p.words.On, p.words.By)
 	switch {
 	case p.day == nil && p.try(p.readWeekday): // First, since "mar" is Tuesday before it is March.

@@ -91,6 +91,8 @@ func TestMomentsInEachLanguage(t *testing.T) {
 		fr cet après-midi à trois heures et quart => 01-08 15:15
 		fr vendredi prochain à 8h du soir => 01-10 20:00
 		fr le 1er février => 02-01 00:00
+		fr d’ici 2 jours => 01-10 00:00
+		es en marzo => 03-01 00:00
 		fr il y a 3 jours => 01-05 00:00
 		fr les 7 derniers jours => 01-01 00:00
 		fr Mon 9:00 => 01-13 09:00
