@@ -3,6 +3,7 @@ package access
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"valet/internal/config"
@@ -98,7 +99,13 @@ func (r Rights) LimitsTools() bool {
 	return r.role.ReadOnly || len(r.role.Tools.Include)+len(r.role.Tools.Exclude) > 0
 }
 
-// DailyTokens returns what they may spend on the model in a day.
+// DailyTokens returns what they may spend in a day. With transcription and no model, only a role limits that.
 func (r Rights) DailyTokens(model *config.Model) int {
-	return *cmp.Or(r.role.DailyTokens, &model.DailyTokens)
+	switch {
+	case r.role.DailyTokens != nil:
+		return *r.role.DailyTokens
+	case model != nil:
+		return model.DailyTokens
+	}
+	return math.MaxInt
 }

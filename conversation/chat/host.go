@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -67,13 +66,12 @@ func (s *Service) newHost(ctx context.Context, t *turn.Turn, origin action.Origi
 
 // run runs the model's loop on the user's budget for the day.
 func (h *host) run(ctx context.Context, history *assistant.History) (assistant.Stop, error) {
-	// By the address and the day in UTC, so that neither /forget nor another time zone buys a second budget.
 	now := h.t.Now()
-	earlier, err := h.t.Store.Read(ctx).TokensOfAddress(h.t.User.Address, now)
+	earlier, err := h.t.TokensToday(ctx)
 	if err != nil {
-		return assistant.Stop{}, fmt.Errorf("load today's tokens: %w", err)
+		return assistant.Stop{}, err
 	}
-	h.earlier = llm.Usage(earlier)
+	h.earlier = earlier
 	defer func() {
 		if used := storage.Tokens(h.spent); used != (storage.Tokens{}) {
 			h.t.Store.Stage(func(tx *storage.Tx) error { return tx.AddTokens(h.t.User, now, used) })
@@ -86,7 +84,7 @@ func (h *host) run(ctx context.Context, history *assistant.History) (assistant.S
 // Spend implements assistant.Host.
 func (h *host) Spend(used llm.Usage) (remaining bool) {
 	h.spent = h.spent.Plus(used)
-	return h.earlier.Plus(h.spent).Charged() < h.t.Rights.DailyTokens(h.t.Settings.Model)
+	return h.t.MaySpend(h.earlier.Plus(h.spent))
 }
 
 // Servers implements assistant.Host.

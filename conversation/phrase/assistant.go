@@ -38,6 +38,7 @@ var (
 	ModelMalformed    = say("The language model's answer made no sense. Please try again.")
 	ModelTooManySteps = say("That took too many steps, so I stopped. Try a narrower question.")
 	ModelOverBudget   = say("You have used today's share of the language model; it renews at midnight UTC.")
+	ModelTurnedOff    = say("The admin has turned off the language model and voice notes for you.")
 	ModelTooLong      = say("That is more than the language model can take. Send /new, or something shorter.")
 	ModelDroppedPast  = say("The language model could not take our earlier messages, so it has forgotten them.")
 	ModelUnreachable  = say("I can't reach the language model. Try again in a few minutes.")

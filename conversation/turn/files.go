@@ -8,6 +8,7 @@ import (
 	"regexp"
 
 	"valet/channel"
+	"valet/conversation/assistant/llm"
 	"valet/conversation/form"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
@@ -107,6 +108,11 @@ func (f *Files) Download(ctx context.Context, file *channel.Attachment) ([]byte,
 func (f *Files) Transcribe(ctx context.Context, note *channel.Attachment) (string, error) {
 	if f.t.Settings.Transcription == nil {
 		return "", phrase.CannotListen.Err()
+	}
+	if spent, err := f.t.TokensToday(ctx); err != nil {
+		return "", err
+	} else if !f.t.MaySpend(spent) {
+		return "", &llm.Error{Kind: llm.OverBudget}
 	}
 	audio, err := f.Download(ctx, note)
 	if err != nil {
