@@ -49,7 +49,7 @@ func (ts Tools) Actions(l Listing, rec record.Record) Guess[[]Action] {
 	return guess(found)
 }
 
-// identify finds the argument that takes the record's id, also within a list of objects, and fills it in.
+// identify finds the argument that takes the record's id, also within an object or a list of them, and fills it in.
 func (ts Tools) identify(a *Action, kinds [][]string, rec record.Record) bool {
 	var given loose.Object
 	var general []Filled // "delete_object type=card"
@@ -77,11 +77,14 @@ func (ts Tools) identify(a *Action, kinds [][]string, rec record.Record) bool {
 		}
 	}
 	for _, key := range a.root.Names() {
-		if item := a.root.Property(key).Item(); a.root.Property(key).Only("array") && item.HasProperties() {
-			for _, member := range item.Names() {
-				try(item, key, member)
-			}
-		} else {
+		object := a.root.Property(key)
+		if object.Only("array") {
+			object = object.Item()
+		}
+		for _, member := range object.Names() {
+			try(object, key, member)
+		}
+		if !object.HasProperties() {
 			try(a.root, key)
 		}
 	}

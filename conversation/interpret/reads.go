@@ -41,3 +41,8 @@ func ReadsByName(tool string) Guess[bool] {
 	}
 	return guess(reads)
 }
+
+// FindsRecords guesses whether a tool that needed a yes was run for its result, as "post_search" or "run_query" is.
+func FindsRecords(tool string) Guess[bool] {
+	return guess(ReadsByName(tool).Likely || nameWords(tool).Has("search", "query"))
+}

@@ -187,7 +187,7 @@ func answerWithTyped(
 func formFor(server string, tool mcpclient.Tool, chosen []interpret.Filled) (turn.Form, error) {
 	f := callForm(server, tool, &form.Form{Schema: tool.Schema})
 	for i, filled := range chosen {
-		if len(filled.Path) > 1 {
+		if len(filled.Path) > 1 && f.Form.Field(filled.Path[:1]).Only("array") {
 			f.Form.Single = filled.Path[0]
 		}
 		if err := give(&f, filled); err != nil && i == 0 {

@@ -26,7 +26,7 @@ func (s Writes) receipt(ctx context.Context, c *action.Connection, event *turn.W
 		if t.Say(event.Verdict()); typed {
 			t.Reply.Remember(ctx, w.Call)
 		}
-	case typed && interpret.ReadsByName(w.Tool).Likely:
+	case typed && interpret.FindsRecords(w.Tool).Likely:
 		step = t.Reply.ShowListing(ctx, event.Verdict(), w.Call, r.Result)
 	case typed:
 		t.Reply.Show(ctx, event.Verdict(), w.Call, r.Result)
