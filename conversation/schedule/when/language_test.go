@@ -296,3 +296,26 @@ func TestWhatIsPrintedInALanguageIsReadBackInIt(t *testing.T) {
 		}
 	}
 }
+
+func TestTheExamplesOfEachLanguageCanBeTyped(t *testing.T) {
+	for _, language := range locale.All() {
+		example := func(sentence phrase.Text, command string) string {
+			_, typed, _ := strings.Cut(sentence.In(language), command)
+			return typed
+		}
+		for _, sentence := range []phrase.Text{
+			phrase.WhenMissing, phrase.TimeMissing, phrase.WeekdayMissing, phrase.DateMissing, phrase.TooSeldom,
+		} {
+			if _, rest, err := Parse(example(sentence, "/every "), language); rest != "…" {
+				t.Errorf("%q left %q, %v", sentence.In(language), rest, err)
+			}
+		}
+		if at, rest, err := Cut(example(phrase.RemindOfWhat, "/remind "), midweek, language); at.Day() != 9 {
+			t.Errorf("%q gave %v, %q, %v", phrase.RemindOfWhat.In(language), at, rest, err)
+		}
+		rule, rest, _ := CutInterval(example(phrase.WatchHow, "/watch "), language)
+		if hours, rest, _ := CutHours(rest, language); rule.Minutes != 60 || len(hours.Days) != 5 || rest[0] != '/' {
+			t.Errorf("%q gave %v, %v, %q", phrase.WatchHow.In(language), rule, hours, rest)
+		}
+	}
+}
