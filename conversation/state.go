@@ -188,7 +188,7 @@ func (m *machine) send(ask turn.Ask) pending {
 	m.turn.Reply.Foreign, m.meant = false, nil
 	q := waitFor(ask.Question)
 	q.AskedAt = m.turn.Now()
-	q.ID = m.item.Send(channel.Reply{Text: text, Question: true, Choices: ask.Choices})
+	q.ID = m.item.Send(channel.Reply{Text: text, Question: true, Choices: phrase.Choices(ask.Choices, m.turn.Language)})
 	if q.state() == awaitingApproval {
 		q.Words = lettersOf(text.String())
 	}
@@ -226,7 +226,7 @@ func (c runningCall) Leave(writes []turn.Write, approval action.Approval) error 
 
 func (c runningCall) Return() { c.m.move(writeEnds, pending{}) }
 
-func (c runningCall) Elicit(choices []channel.Choice) string {
+func (c runningCall) Elicit(choices []phrase.Button) string {
 	c.m.move(elicitation, pending{})
 	c.m.eliciting = true
 	return c.m.send(turn.Ask{Choices: choices}).ID

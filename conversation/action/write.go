@@ -7,7 +7,6 @@ import (
 
 	"valet/conversation/form"
 	"valet/conversation/interpret"
-	"valet/conversation/phrase"
 	"valet/mcpclient"
 )
 
@@ -121,7 +120,7 @@ func (s session) write(ctx context.Context, p Proposal, approval Approval, leavi
 	}
 	redefined := p.Definition != "" && Definition(tool) != p.Definition
 	if redefined || approval == Standing && !s.MayAlwaysAllow(tool) {
-		return Report{}, &ChangedError{Topics: []string{phrase.TopicTool.String()}}
+		return Report{}, &ChangedError{Topics: []string{"tool"}}
 	}
 	if err := s.confirm(ctx, p); err != nil {
 		return Report{}, err
@@ -159,7 +158,7 @@ func (s session) confirm(ctx context.Context, p Proposal) error {
 	case err != nil:
 		return err
 	case current.Connection != p.Connection:
-		return &ChangedError{Topics: []string{phrase.TopicSignIn.String()}}
+		return &ChangedError{Topics: []string{"sign-in"}}
 	case current.Account.Fingerprint == p.Account.Fingerprint:
 		return nil
 	}

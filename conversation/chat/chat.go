@@ -247,7 +247,7 @@ func showAnswer(t *turn.Turn, stop assistant.Stop) {
 		return
 	}
 	text, defanged := render.Defang(render.Prose(answer.Markdown), answer.Given)
-	t.Reply.ShowBody(phrase.Text{}, "answer", render.TextBody(text))
+	t.Reply.ShowBody(phrase.Text{}, "answer", render.TextBody(text, t.Language))
 	if defanged {
 		t.Say(phrase.LinksDisabled)
 	}

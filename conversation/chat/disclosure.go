@@ -13,7 +13,7 @@ import (
 func askDisclosure(t *turn.Turn, held []assistant.Call) (turn.Step, error) {
 	var paragraphs []phrase.Text
 	for _, call := range held {
-		arguments, err := render.Arguments(call.Arguments)
+		arguments, err := render.Arguments(call.Arguments, t.Language)
 		if err != nil {
 			return nil, phrase.DisclosureTooLarge(turn.Describe(err)).Err()
 		}

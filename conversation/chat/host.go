@@ -159,7 +159,7 @@ func (h *host) Check(call assistant.Call) error {
 		return action.ErrNoSuchTool
 	}
 	if !tool.ReadOnly {
-		if _, err := render.Arguments(call.Arguments); err != nil {
+		if _, err := render.Arguments(call.Arguments, h.t.Language); err != nil {
 			return err
 		}
 	}

@@ -46,7 +46,7 @@ func addTrust(ctx context.Context, t *turn.Turn, calls []assistant.Call) error {
 		for _, flow := range call.Flows {
 			p.Trusted = slices.DeleteFunc(p.Trusted, func(old turn.Trust) bool { return old.Flow == flow })
 			p.Trusted = append(p.Trusted, turn.Trust{Flow: flow, URL: c.Server.URL, Tools: definitions(catalog)})
-			if words := t.DataFlow(flow).String(); !slices.Contains(added, words) {
+			if words := t.DataFlow(flow).In(t.Language); !slices.Contains(added, words) {
 				added = append(added, words)
 			}
 		}

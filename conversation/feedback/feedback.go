@@ -3,6 +3,7 @@ package feedback
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"valet/conversation/action"
@@ -12,7 +13,7 @@ import (
 	"valet/conversation/tools"
 	"valet/conversation/turn"
 	"valet/internal/config"
-	"valet/mcpclient"
+	"valet/internal/locale"
 )
 
 const maxReceipts = 10
@@ -53,6 +54,19 @@ func isReport(t *turn.Turn, call action.Call) bool {
 	return err == nil && call.Tool == server.Feedback.Submit
 }
 
+// questions is the schema of the bot's own three questions.
+func questions(language locale.Language) []byte {
+	question := func(title, description phrase.Text) []byte {
+		return turn.Encode(map[string]string{
+			"type": "string", "title": title.In(language), "description": description.In(language),
+		})
+	}
+	return fmt.Appendf(nil, `{"type":"object","additionalProperties":false,"required":["observed","expected","steps"],`+
+		`"properties":{"observed":%s,"expected":%s,"steps":%s}}`,
+		question(phrase.TitleObserved, phrase.AskObserved), question(phrase.TitleExpected, phrase.AskExpected),
+		question(phrase.TitleSteps, phrase.AskSteps))
+}
+
 func ask(ctx context.Context, t *turn.Turn, name, observed string) (turn.Step, error) {
 	server, err := t.Servers.Get(name)
 	if err != nil {
@@ -64,11 +78,8 @@ func ask(ctx context.Context, t *turn.Turn, name, observed string) (turn.Step, e
 	if _, _, err := t.Servers.Tool(ctx, action.Call{Server: name, Tool: server.Feedback.Submit}); err != nil {
 		return nil, err
 	}
-	answers := form.AskAll(tools.SchemaOf([]mcpclient.PromptArgument{
-		{Name: "observed", Description: phrase.AskObserved.String(), Required: true},
-		{Name: "expected", Description: phrase.AskExpected.String(), Required: true},
-		{Name: "steps", Description: phrase.AskSteps.String(), Required: true},
-	}))
+	answers := form.AskAll(questions(t.Language))
+	answers.Language = t.Language
 	if observed != "" && answers.Answer(observed) == nil {
 		t.Say(phrase.FeedbackIntroTwo(server.Title))
 	} else {

@@ -42,9 +42,11 @@ func (p path) child(name string) path { return append(slices.Clip(p), name) }
 func excerpt(text string) string { return render.Line(text, 60) }
 
 // shown is a value in words: never as JSON.
-func shown(v *value) string {
+func shown(f *field, v *value) string {
 	if v.Is('{') || v.Is('[') {
-		return render.Summary(v.Encode(), maxTitle)
+		return render.Summary(v.Encode(), maxTitle, f.Schema.Language)
+	} else if v.Is('0') {
+		return f.Schema.Language.Decimal(v.Text)
 	}
 	return v.Text
 }

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"valet/channel"
 	"valet/conversation/phrase"
 	"valet/internal/nearest"
 )
@@ -16,7 +15,7 @@ type extras []*question
 func (e extras) prompt() *Prompt {
 	list := listed(e, func(i int, q *question) phrase.Text { return phrase.Numbered(i+1, phrase.Verbatim(q.title())) })
 	text := phrase.Lines(phrase.AnythingElse, list, phrase.NumberOrDone)
-	return &Prompt{Text: text, Choices: []channel.Choice{phrase.DoneButton}, OffersExtras: true}
+	return &Prompt{Text: text, Choices: []phrase.Button{phrase.DoneButton}, OffersExtras: true}
 }
 
 // find returns the argument that a reply names by its number, name or title, or nil.

@@ -261,7 +261,7 @@ func whichVariant(f *field, indexes []int) *field {
 			}
 		}
 		if title == "" {
-			title = phrase.AndEach(variant.Required()).String()
+			title = phrase.AndEach(variant.Required()).In(f.Schema.Language)
 		}
 		if !f.Schema.Spend(len(title)) {
 			break

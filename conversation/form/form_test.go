@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"valet/conversation/phrase"
 	"valet/internal/locale"
 )
 
@@ -35,7 +36,7 @@ func converse(t *testing.T, f *Form, answers ...string) string {
 		if f = new(Form); err != nil || json.Unmarshal(stored, f) != nil || f.Next() == nil {
 			t.Fatalf("no question for %q after\n%s(%v)", answer, &chat, err)
 		}
-		fmt.Fprintf(&chat, "%s\nbuttons: %v\nyou: %s\n", f.Next().Text, f.Next().Choices, answer)
+		fmt.Fprintf(&chat, "%s\nbuttons: %v\nyou: %s\n", f.Next().Text, phrase.Choices(f.Next().Choices, f.Language), answer)
 		if err := f.Answer(answer); err != nil {
 			fmt.Fprintln(&chat, "refused:", err)
 		}

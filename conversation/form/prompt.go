@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"valet/channel"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
+	"valet/internal/locale"
 	"valet/internal/nearest"
 )
 
@@ -21,7 +21,7 @@ const (
 // Prompt is a question about one argument.
 type Prompt struct {
 	Text      phrase.Text
-	Choices   []channel.Choice
+	Choices   []phrase.Button
 	WantsFile bool // A photo or file answers it, through Attach.
 
 	Path         []string // Of the argument. Nil if the question is not for an argument's value.
@@ -37,16 +37,18 @@ func (p *Prompt) With(instruction phrase.Text) phrase.Text {
 	return phrase.Lines(p.opening, instruction.Then(p.closing))
 }
 
-var yesOrNo = []choice{
-	{Value: boolean(true), Title: phrase.YesButton.Label},
-	{Value: boolean(false), Title: phrase.NoButton.Label},
+func yesOrNo(language locale.Language) []choice {
+	return []choice{
+		{Value: boolean(true), Title: phrase.YesButton.Label.In(language)},
+		{Value: boolean(false), Title: phrase.NoButton.Label.In(language)},
+	}
 }
 
 // options returns what can be picked, and whether several can.
 func (q *question) options() (options []choice, several bool) {
 	switch {
 	case q.field.Only("boolean") && len(q.field.Choices) == 0:
-		return yesOrNo, false
+		return yesOrNo(q.field.Schema.Language), false
 	case q.field.Only("array"):
 		return q.field.Item().Choices, true
 	}
@@ -89,7 +91,7 @@ func (q *question) prompt() *Prompt {
 			row, reply = phrase.Numbered(i+1, phrase.Verbatim(title)), strconv.Itoa(i+1)
 		}
 		if !several && len(reply) <= maxButtonValue {
-			p.Choices = append(p.Choices, channel.Choice{Label: title, Value: reply})
+			p.Choices = append(p.Choices, phrase.Button{Label: phrase.Verbatim(title), Value: reply})
 		}
 		return row
 	})
@@ -126,7 +128,7 @@ func asListed(f *field, v *value, options []choice) string {
 		return options[i].Title
 	}
 	if len(options) == 0 || len(v.Items()) == 0 {
-		return shown(v)
+		return shown(f, v)
 	}
 	var titles []string
 	for _, item := range v.Items() {
@@ -148,7 +150,7 @@ func (q *question) title() string {
 	labels := q.at.labels()
 	title, last := render.Line(q.field.Keyword("title").String(), maxTitle), len(labels)-1
 	if q.variant {
-		labels = append(labels, phrase.WhichKind.String())
+		labels = append(labels, phrase.WhichKind.In(q.field.Schema.Language))
 	} else if title != "" && nearest.Fold(title) != nearest.Fold(labels[last]) {
 		labels[last] = title
 	}
@@ -182,9 +184,9 @@ func (q *question) instruction(wantsFile bool) phrase.Text {
 	case formatted:
 		return phrase.ReplyWith(phrase.FormatKinds[format])
 	case least.Is('0') && most.Is('0'):
-		return phrase.ReplyInRange(kindOf(f), least.Text, most.Text)
+		return phrase.ReplyInRange(kindOf(f), shown(f, least), shown(f, most))
 	case least.Is('0') && !f.TakesText():
-		return phrase.ReplyAtLeast(kindOf(f), least.Text)
+		return phrase.ReplyAtLeast(kindOf(f), shown(f, least))
 	case f.Only("string"):
 		return phrase.TypeAnswer.Then(patternOf(f))
 	}

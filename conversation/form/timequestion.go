@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"valet/channel"
 	"valet/conversation/phrase"
 	"valet/conversation/schedule/when"
 )
@@ -43,11 +42,11 @@ func (q *timeQuestion) prompt() *Prompt {
 	case lacksZone:
 		return &Prompt{Text: phrase.WhichZone}
 	case lacksClock:
-		return &Prompt{Text: phrase.Lines(heading, phrase.AtWhatTime(q.day.Format("Mon 2 Jan 2006")))}
+		return &Prompt{Text: phrase.Lines(heading, phrase.AtWhatTime(phrase.Day(q.day)))}
 	case lacksChoice:
 		p := &Prompt{}
 		list := listed(q.readings, func(i int, reading string) phrase.Text {
-			p.Choices = append(p.Choices, channel.Choice{Label: reading, Value: strconv.Itoa(i + 1)})
+			p.Choices = append(p.Choices, phrase.Button{Label: phrase.Verbatim(reading), Value: strconv.Itoa(i + 1)})
 			return phrase.Numbered(i+1, phrase.Verbatim(reading))
 		})
 		p.Text = phrase.Lines(heading, phrase.WhichMoment(excerpt(q.typed.Words)), list, phrase.ReplyWithNumber)

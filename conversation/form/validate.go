@@ -107,7 +107,7 @@ func check(f *field, at path, v *value, complete bool) error {
 		return nil
 	}
 	if !f.Fits(v) || !f.Offers(v) {
-		return misfit(f, at, shown(v))
+		return misfit(f, at, shown(f, v))
 	}
 	if err := cmp.Or(checkFormat(f, at, v), checkLimits(f, at, v)); err != nil {
 		return err
@@ -169,7 +169,7 @@ func checkLimits(f *field, at path, v *value) error {
 		if bound != nil && f.Schema.RefusesAlone(limit.keyword, bound, v) {
 			item := f.Item()
 			got := excerpt(asListed(item, v, item.Choices))
-			return limit.broken(got, at.safe(), render.Line(bound.String(), 80)).Err()
+			return limit.broken(got, at.safe(), render.Line(shown(f, bound), 80)).Err()
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"valet/conversation/record"
 	"valet/conversation/render"
 	"valet/internal/config"
+	"valet/internal/locale"
 	"valet/internal/loose"
 	"valet/internal/nearest"
 )
@@ -39,6 +40,24 @@ type Account struct {
 type Detail struct {
 	Label string `json:"label"`
 	Value string `json:"value"`
+	// Source is kept, unless it is large, to word its yes, no and dates in another language.
+	Source json.RawMessage `json:"source,omitempty"`
+}
+
+func newDetail(label string, source json.RawMessage) Detail {
+	d := Detail{Label: label, Value: spell(source, detailLength, locale.English)}
+	if len(source) <= 16<<10 {
+		d.Source = source
+	}
+	return d
+}
+
+// In returns Value in a language.
+func (d Detail) In(language locale.Language) string {
+	if language == locale.English || d.Source == nil {
+		return d.Value
+	}
+	return spell(d.Source, detailLength, language)
 }
 
 // Undecided reports whether there are several workspaces and none is known to be active.
@@ -136,7 +155,7 @@ func ReadAccount(rules config.Context, result *Result) Guess[Account] {
 	}
 	for _, label := range slices.Sorted(maps.Keys(rules.Watch)) {
 		if found := findSubject(root, rules.Watch[label]); watch(label, found) {
-			a.Details = append(a.Details, Detail{label, spell(found.value, detailLength)})
+			a.Details = append(a.Details, newDetail(label, found.value))
 		}
 	}
 
@@ -146,12 +165,12 @@ func ReadAccount(rules config.Context, result *Result) Guess[Account] {
 		isGap := func(r rune) bool { return strings.ContainsRune(` ,\`, r) }
 		words, _ := json.Marshal(strings.FieldsFunc(string(whole), isGap))
 		a.Snapshot.add("context", "", words)
-		a.Details = append(a.Details, Detail{"context", spell(whole, detailLength)})
+		a.Details = append(a.Details, newDetail("context", whole))
 	} else if !complete && len(rest) > 0 {
 		for key, value := range rest {
 			a.Snapshot.add(strings.ToLower(render.Label(key)), "\x00"+key, value)
 		}
-		a.Details = append(a.Details, Detail{"context", spell(rest.Encode(), detailLength)})
+		a.Details = append(a.Details, newDetail("context", rest.Encode()))
 	}
 	a.Fingerprint = a.Snapshot.fingerprint()
 	return guess(a)
@@ -286,18 +305,18 @@ func nameOf(value json.RawMessage) string {
 	if name := record.Label(value); name != "" {
 		return render.Line(name, nameLength)
 	}
-	return render.Summary(value, nameLength)
+	return render.Summary(value, nameLength, locale.English)
 }
 
 // spell words every field of a record, even of one that has a name.
-func spell(value json.RawMessage, length int) string {
+func spell(value json.RawMessage, length int, language locale.Language) string {
 	fields := loose.AsObject(value)
 	if len(fields) == 0 {
-		return render.Summary(value, length)
+		return render.Summary(value, length, language)
 	}
 	var parts []string
 	for _, key := range fields.Keys() {
-		if part := render.Summary(loose.Object{key: fields[key]}.Encode(), length); part != "" {
+		if part := render.Summary(loose.Object{key: fields[key]}.Encode(), length, language); part != "" {
 			parts = append(parts, part)
 		}
 	}

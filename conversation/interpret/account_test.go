@@ -3,7 +3,6 @@ package interpret
 import (
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -82,7 +81,7 @@ func TestAContextInProseIsShownAndWatched(t *testing.T) {
 		return ReadAccount(presetContext(t, "ray"), &Result{Result: mcpclient.Result{Content: []mcpclient.Content{{Type: "text", Text: text}}}}).Likely
 	}
 	heron := read("You are Alice of Heron Labs.")
-	if want := []Detail{{"context", "You are Alice of Heron Labs."}}; !reflect.DeepEqual(heron.Details, want) {
+	if d := heron.Details; len(d) != 1 || d[0].Label != "context" || d[0].Value != "You are Alice of Heron Labs." {
 		t.Errorf("details are %v", heron.Details)
 	}
 	if heron.Fingerprint == read("You are Alice of Osprey Inc.").Fingerprint {

@@ -8,6 +8,7 @@ import (
 
 	"valet/conversation/record"
 	"valet/conversation/render"
+	"valet/internal/locale"
 	"valet/internal/loose"
 	"valet/internal/nearest"
 	"valet/mcpclient"
@@ -92,7 +93,7 @@ func readCandidates(listed []json.RawMessage) (candidates []Candidate) {
 				}
 			}
 		}
-		difference := cmp.Or(spell(distinct.Encode(), nameLength), render.Line(c.ID, nameLength))
+		difference := cmp.Or(spell(distinct.Encode(), nameLength, locale.English), render.Line(c.ID, nameLength))
 		if c.Twin && difference != "" {
 			c.Label += " (" + difference + ")"
 		}

@@ -4,18 +4,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-
-	"valet/channel"
-)
-
-// The buttons send English words, which count in every language.
-var (
-	YesButton     = channel.Choice{Label: "Yes", Value: "yes"}
-	NoButton      = channel.Choice{Label: "No", Value: "no"}
-	SkipButton    = channel.Choice{Label: "Skip", Value: "skip"}
-	DefaultButton = channel.Choice{Label: "Default", Value: "default"}
-	DoneButton    = channel.Choice{Label: "Done", Value: "done"}
-	YesOrNo       = []channel.Choice{YesButton, NoButton}
 )
 
 // IsBlank reports whether r is a space, or one of the invisible marks that phones put around text.

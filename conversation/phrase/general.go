@@ -3,7 +3,7 @@ package phrase
 // Lists and quotations.
 var (
 	Quoted   = say1[string](" “{text}”")
-	Detail   = say1[string](" ({detail})")
+	Detail   = say1[Text](" ({detail})")
 	Bullet   = say1[Text]("• {item}")
 	Numbered = say2[int, Text]("{number}. {item}")
 	Labelled = say2[string, Text]("{label}: {value}")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"valet/channel"
+	"valet/internal/locale"
 )
 
 // Text is a sentence with its arguments, or several texts in a row. It is spelled out only when it is sent.
@@ -89,6 +90,9 @@ func Rows(rows []Text) Text { return join("\n", rows) }
 
 // Then puts further sentences after t, on the same line.
 func (t Text) Then(more ...Text) Text { return join(" ", append([]Text{t}, more...)) }
+
+// Rendered is what render makes of foreign text, once the language is known.
+func Rendered(render func(locale.Language) channel.Text) Text { return Text{arguments: []any{render}} }
 
 // Verbatim is a name or a command, which no language changes.
 var Verbatim = say1[string]("{text}")

@@ -27,7 +27,7 @@ var (
 	SendCodeHere  = say("Send me that code here, in this same private chat, straight away: " +
 		"it may expire within a minute.")
 	WillFinish   = say("I'll wait, and finish connecting.")
-	WillCheck    = say1[string]("I'll wait, finish connecting, and check which {thing} I can access.")
+	WillCheck    = say1[Text]("I'll wait, finish connecting, and check which {thing} I can access.")
 	LinkLifetime = say1[int]("The link works for {minutes} minutes, and only the newest one counts, so close older " +
 		"sign-in tabs. I will never ask for a password or a token.")
 	WillResume        = say("Afterwards I'll pick up your request.")
@@ -49,8 +49,8 @@ var (
 		"Try again later, unless /status shows a link that still works.")
 	ScopeRefused = say1[string]("{server} still wants more permission after you signed in for it, " +
 		"so another link won't help. Ask its owner for access.")
-	NoLinkNow  = say2[string, string]("I can't start a sign-in to {server} right now: {reason}.")
-	NoLink     = say2[string, string]("I can't sign you in to {server}: {reason}.")
+	NoLinkNow  = say2[string, Text]("I can't start a sign-in to {server} right now: {reason}.")
+	NoLink     = say2[string, Text]("I can't sign you in to {server}: {reason}.")
 	KeyRefused = say1[string]("{server} no longer accepts the admin's key.")
 	BotRefused = say1[string]("{server} refuses me, and offers no sign-in.")
 	Locked     = say1[string]("{server} is locked: this number may have a new owner, " +
@@ -139,7 +139,7 @@ var (
 	StatusUnverified    = say1[string]("signed in, but not yet verified. /tools {name} says why.")
 	StatusEnded         = say1[string]("your sign-in has ended. Send /connect {name}")
 	StatusConnected     = say2[Text, Text]("connected{account}{until}.")
-	StatusNotAnswering  = say2[string, Text]("not answering now; last connected{account}{until}.")
+	StatusNotAnswering  = say2[Text, Text]("not answering now; last connected{account}{until}.")
 	StatusUntil         = say1[time.Time](", until {time}")
 	StatusNewerWaits    = say("I still can't verify your newer sign-in.")
 	StatusUnknownClient = say1[string]("If the page says that it doesn't know this app, ask the admin to run: " +

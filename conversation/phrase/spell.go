@@ -37,7 +37,7 @@ type writer struct {
 func (w *writer) write(value any) {
 	switch value := value.(type) {
 	case string:
-		w.Add(w.style, value)
+		w.Add(w.style, TranslateWithheld(value, w.language))
 	case int:
 		w.Add(w.style, strconv.Itoa(value))
 	case Ordinal:
@@ -47,7 +47,9 @@ func (w *writer) write(value any) {
 	case time.Weekday:
 		w.write(weekdays[value])
 	case channel.Text:
-		w.Append(value)
+		w.Append(w.translateWithheld(value))
+	case func(locale.Language) channel.Text:
+		w.write(value(w.language))
 	case Text:
 		w.fill(value.template, value.arguments)
 		for i := 0; value.template == "" && i < len(value.arguments); i++ {
@@ -57,6 +59,24 @@ func (w *writer) write(value any) {
 			w.write(value.arguments[i])
 		}
 	}
+}
+
+// TranslateWithheld translates the LinkWithheld that render has left in foreign text.
+func TranslateWithheld(foreign string, language locale.Language) string {
+	return strings.ReplaceAll(foreign, LinkWithheld.template, translate(LinkWithheld.template, language))
+}
+
+func (w *writer) translateWithheld(foreign channel.Text) channel.Text {
+	if w.language == locale.English {
+		return foreign
+	}
+	foreign = slices.Clone(foreign)
+	for i, span := range foreign {
+		if span.Style != channel.Code {
+			foreign[i].Text = TranslateWithheld(span.Text, w.language)
+		}
+	}
+	return foreign
 }
 
 func (w *writer) fill(english string, arguments []any) {

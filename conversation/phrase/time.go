@@ -14,9 +14,9 @@ var (
 
 // Questions about a date or time among the arguments.
 var (
-	AtWhatTime  = say1[string]("At what time on {day}? For example 9:30 or 3pm.")
+	AtWhatTime  = say1[Text]("At what time on {day}? For example 9:30 or 3pm.")
 	WhichMoment = say1[string]("Which do you mean by “{typed}”?")
-	TimeTakenAs = say2[string, string]("I take “{typed}” as {time}.")
+	TimeTakenAs = say2[string, Text]("I take “{typed}” as {time}.")
 	QuoteToSend = say("To send it as it is, put it in quotes.")
 )
 

@@ -37,8 +37,6 @@ var (
 	NotThereYet    = say("I looked just now and didn't find it, but a yes could still make it twice.")
 	CannotLook     = say("I can't tell whether it went through, so a yes could make it twice.")
 	AccountChanged = say1[Text]("The {topics} changed after I asked, so I haven't sent it. Please check it again.")
-	TopicTool      = say("tool")
-	TopicSignIn    = say("sign-in")
 	Declined       = say("All right, nothing was written.")
 )
 
@@ -111,6 +109,9 @@ var (
 
 // Feedback to a server's makers.
 var (
+	TitleObserved = say("Observed")
+	TitleExpected = say("Expected")
+	TitleSteps    = say("Steps")
 	AskObserved   = say("What happened?")
 	AskExpected   = say("What did you expect instead?")
 	AskSteps      = say("Which steps lead to it? Leave out anything private.")

@@ -15,6 +15,7 @@ import (
 
 	"valet/channel"
 	"valet/conversation/phrase"
+	"valet/internal/locale"
 )
 
 // MaxArguments is the most characters of arguments that a user is asked to approve.
@@ -25,14 +26,16 @@ var ErrTooLong = phrase.ArgumentsTooLong(MaxArguments).Err()
 
 // Arguments shows every argument of a call exactly, for the user to approve. It is empty if there are none.
 // JSON that two readers could take differently, such as a repeated key, is refused. The error is a phrase.Refusal.
-func Arguments(arguments json.RawMessage) (channel.Text, error) {
-	return NamedArguments(arguments, nil)
+func Arguments(arguments json.RawMessage, language locale.Language) (channel.Text, error) {
+	return NamedArguments(arguments, nil, language)
 }
 
 // NamedArguments is Arguments with the name of what an id stands for beside it: "412 (Login fails on Safari)".
 // A key of names is an argument's key, or a path such as "parent.page_id" or "ids.0".
-func NamedArguments(arguments json.RawMessage, names map[string]string) (channel.Text, error) {
-	list := argumentList{Decoder: jsontext.NewDecoder(bytes.NewBuffer(arguments)), names: names}
+func NamedArguments(
+	arguments json.RawMessage, names map[string]string, language locale.Language,
+) (channel.Text, error) {
+	list := argumentList{Decoder: jsontext.NewDecoder(bytes.NewBuffer(arguments)), names: names, language: language}
 	if trimmed := string(bytes.TrimSpace(arguments)); trimmed == "" || trimmed == "null" {
 		return nil, nil
 	}
@@ -56,6 +59,8 @@ type argumentList struct {
 	names map[string]string
 	text  channel.Builder
 	shown int
+
+	language locale.Language
 }
 
 func (l *argumentList) add(style channel.Style, words string) {
@@ -112,7 +117,7 @@ func (l *argumentList) key(name string) {
 	if name == "" || strings.ContainsFunc(name, unusual) {
 		name = "“" + name + "”"
 	}
-	l.literal(spell(name))
+	l.literal(spell(name, l.language))
 }
 
 func (l *argumentList) value(indent string) error {
@@ -126,12 +131,12 @@ func (l *argumentList) value(indent string) error {
 	switch token.Kind() {
 	case '{':
 		if l.PeekKind() == '}' {
-			l.add(channel.Plain, " "+phrase.EmptyObject.String())
+			l.add(channel.Plain, " "+phrase.EmptyObject.In(l.language))
 		}
 		return l.members('}', indent)
 	case '[':
 		if l.PeekKind() == ']' {
-			l.add(channel.Plain, " "+phrase.EmptyList.String())
+			l.add(channel.Plain, " "+phrase.EmptyList.In(l.language))
 		}
 		return l.members(']', indent)
 	case '"':
@@ -139,7 +144,7 @@ func (l *argumentList) value(indent string) error {
 	}
 	words := token.String()
 	if _, small, ambiguous := TwoWays(words); ambiguous {
-		words = phrase.NumberMeans(words, small).String()
+		words = phrase.NumberMeans(words, l.language.Decimal(small)).In(l.language)
 	}
 	l.add(channel.Plain, " "+words)
 	return nil
@@ -157,7 +162,7 @@ func (l *argumentList) string(value, indent string) error {
 	lead := " "
 	for each := range strings.SplitSeq(value, "\n") {
 		l.add(channel.Plain, lead)
-		l.literal(spell(each))
+		l.literal(spell(each, l.language))
 		lead = "\n" + indent + "│ "
 	}
 	return nil
@@ -171,14 +176,14 @@ func (l *argumentList) literal(words string) {
 			style = channel.Code
 		}
 	}
-	if strings.ContainsAny(words, "*~`") {
+	if strings.ContainsAny(words, "*~`") || strings.Contains(words, withheld) { // Code is never translated.
 		style = channel.Code
 	}
 	l.add(style, words)
 }
 
 // spell writes out what would be invisible or misleading, so that nothing is hidden and nothing is left out.
-func spell(foreign string) string {
+func spell(foreign string, language locale.Language) string {
 	code := func(r rune) string { return fmt.Sprintf("⟨U+%04X⟩", r) }
 	words := replaceUnsafe(strings.ReplaceAll(foreign, "⟨", code('⟨')), code)
 	words = replaceSignInLinks(words, func(link string) string {
@@ -189,7 +194,7 @@ func spell(foreign string) string {
 	var spelled strings.Builder
 	for at := strings.Index(words, run); at >= 0; at = strings.Index(words, run) {
 		rest := strings.TrimLeft(words[at:], " ")
-		spelled.WriteString(words[:at] + phrase.RunOfSpaces(len(words)-at-len(rest)).String())
+		spelled.WriteString(words[:at] + phrase.RunOfSpaces(len(words)-at-len(rest)).In(language))
 		words = rest
 	}
 	return spelled.String() + words

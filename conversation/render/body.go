@@ -7,6 +7,7 @@ import (
 
 	"valet/channel"
 	"valet/conversation/phrase"
+	"valet/internal/locale"
 )
 
 // Sizes in bytes.
@@ -27,10 +28,14 @@ type Body struct {
 	size    int // Of what the parts are made from, in bytes.
 	records int // How many it lists.
 	hides   bool
+
+	language locale.Language
 }
 
 // TextBody holds the bot's own text, to be paged like a result but not quoted.
-func TextBody(text channel.Text) Body { return Body{parts: []iter.Seq[line]{textLines(text, false)}} }
+func TextBody(text channel.Text, language locale.Language) Body {
+	return Body{language: language, parts: []iter.Seq[line]{textLines(text, false)}}
+}
 
 func textLines(text channel.Text, foreign bool) iter.Seq[line] {
 	return func(yield func(line) bool) {
@@ -133,11 +138,11 @@ func (b Body) Document(name string) channel.File {
 	document.Grow(b.size)
 	for l := range b.lines {
 		if document.Len()+l.size() > maxDocument {
-			document.WriteString(phrase.DocumentCut.String() + "\n")
+			document.WriteString(phrase.DocumentCut.In(b.language) + "\n")
 			break
 		}
 		for _, span := range l.text {
-			document.WriteString(span.Text)
+			document.WriteString(phrase.TranslateWithheld(span.Text, b.language))
 		}
 		document.WriteByte('\n')
 	}

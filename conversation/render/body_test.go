@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"valet/channel"
+	"valet/internal/locale"
 )
 
 // shapes of long results. Each repeats an item that holds its own number.
@@ -34,7 +35,7 @@ func TestPagesAndDocumentHoldEverythingOnce(t *testing.T) {
 	numbers := regexp.MustCompile(`n\d+n`)
 	for _, shape := range longResults {
 		original, items := long(shape.head, shape.item, shape.tail, 3*chunkSize)
-		stored := Whole(textResult(original), nil).Encode()
+		stored := Whole(textResult(original), Viewer{}).Encode()
 		body, err := DecodeBody(stored)
 		if err != nil || !body.VeryLong() {
 			t.Fatalf("%s: %v, very long: %v", shape.name, err, body.VeryLong())
@@ -70,7 +71,7 @@ func TestPagesAndDocumentHoldEverythingOnce(t *testing.T) {
 }
 
 func TestOwnTextKeepsItsStylesAndIsNotQuoted(t *testing.T) {
-	body := TextBody(channel.Text{}.Add(channel.Bold, "Tools").Add(channel.Plain, strings.Repeat("\nadd_note", 400)))
+	body := TextBody(channel.Text{}.Add(channel.Bold, "Tools").Add(channel.Plain, strings.Repeat("\nadd_note", 400)), locale.English)
 	first, more := body.Page(0).Text, body.Page(0).More
 	if !more || !strings.HasPrefix(channel.WhatsAppMarkup(first), "*Tools*\nadd_note") {
 		t.Errorf("got %.30q, %v", first, more)
@@ -109,10 +110,10 @@ func FuzzForeignText(f *testing.F) {
 		checkSafe(t, Prose(foreign).String(), false)
 		checkSafe(t, Quote(foreign).String(), true)
 		checkSafe(t, firstPage(bodyOf(foreign)), true)
-		for _, short := range []string{Line(foreign, maxLabel), Summary([]byte(foreign), maxLabel), Label(foreign)} {
+		for _, short := range []string{Line(foreign, maxLabel), Summary([]byte(foreign), maxLabel, locale.English), Label(foreign)} {
 			checkSafe(t, "> "+short, true)
 		}
-		arguments, _ := Arguments([]byte(foreign))
+		arguments, _ := Arguments([]byte(foreign), locale.English)
 		checkSafe(t, arguments.String(), false)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"valet/internal/costtest"
+	"valet/internal/locale"
 	"valet/mcpclient"
 )
 
@@ -23,7 +24,7 @@ func TestAFirstPageCostsTheSameAtAnySize(t *testing.T) {
 				limit = len(text)
 			}
 			costtest.Within(t, limit, func() {
-				body, _ := Result(result, 1, nil)
+				body, _ := Result(result, 1, Viewer{})
 				if !body.Page(0).More || body.Empty() {
 					t.Error("no first page")
 				}
@@ -82,8 +83,8 @@ func FuzzCost(f *testing.F) {
 		costtest.Within(t, 2000*size, func() {
 			bodyOf(foreign).Page(1)
 			Line(foreign, maxTitle)
-			Summary([]byte(foreign), maxTitle)
-			_, _ = Arguments([]byte(foreign))
+			Summary([]byte(foreign), maxTitle, locale.English)
+			_, _ = Arguments([]byte(foreign), locale.English)
 		})
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"valet/internal/oauthlink"
 )
 
+// withheld is translated only when it is sent, so that cleaning a line needs no language.
 var withheld = phrase.LinkWithheld.String()
 
 // withhold removes authorization links. Whoever approves one hands their account to its author.

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"valet/channel"
+	"valet/internal/locale"
 )
 
 func TestOrdinaryLinksArriveUnchanged(t *testing.T) {
@@ -44,7 +45,7 @@ func TestOrdinaryLinksArriveUnchanged(t *testing.T) {
 			}
 			shown = append(shown, page)
 		}
-		arguments, _ := Arguments([]byte(`{"url":` + strconv.Quote(link) + `}`))
+		arguments, _ := Arguments([]byte(`{"url":`+strconv.Quote(link)+`}`), locale.English)
 		if !strings.Contains(link, "://") {
 			shown = shown[1:] // Line knows an address by its scheme.
 		}

@@ -28,20 +28,20 @@ const (
 )
 
 // RecordLine says what a record is in one safe line: "Login fails on Safari · #412 · open · ana".
-func RecordLine(r record.Record, zone Zone) string {
+func RecordLine(r record.Record, viewer Viewer) string {
 	view := r.View()
-	title, facts := newLister([]record.View{view}, zone).summary(view)
+	title, facts := newLister([]record.View{view}, viewer).summary(view)
 	return joinFacts(append([]string{title}, facts...))
 }
 
 // Records lists records, quoted, in one or two lines each. They are numbered from first or, if that is 0, bulleted.
-func Records(records []record.Record, first int, zone Zone) channel.Text {
-	return join(slices.Collect(listLines(record.List{Records: records}, first, zone)))
+func Records(records []record.Record, first int, viewer Viewer) channel.Text {
+	return join(slices.Collect(listLines(record.List{Records: records}, first, viewer)))
 }
 
-func listLines(list record.List, first int, zone Zone) iter.Seq[line] {
+func listLines(list record.List, first int, viewer Viewer) iter.Seq[line] {
 	if list.Groups == nil {
-		return groupLines(list.Records, 0, first, zone)
+		return groupLines(list.Records, 0, first, viewer)
 	}
 	var parts []iter.Seq[line]
 	for i, group := range list.Groups {
@@ -50,20 +50,20 @@ func listLines(list record.List, first int, zone Zone) iter.Seq[line] {
 			end = list.Groups[i+1].Start
 		}
 		heading := line{text: plain(keyLabel(group.Name) + ":"), starts: true, foreign: true}
-		records := groupLines(list.Records[group.Start:end], group.Start, first, zone)
+		records := groupLines(list.Records[group.Start:end], group.Start, first, viewer)
 		parts = append(parts, slices.Values([]line{heading}), records)
 	}
 	return concat(parts...)
 }
 
 // groupLines lists records of one kind, which come after so many others.
-func groupLines(records []record.Record, after, first int, zone Zone) iter.Seq[line] {
+func groupLines(records []record.Record, after, first int, viewer Viewer) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		var views []record.View
 		for _, r := range records[:min(len(records), compared)] {
 			views = append(views, r.View())
 		}
-		l := newLister(views, zone)
+		l := newLister(views, viewer)
 		for i, r := range records {
 			marker := "• "
 			if first > 0 {
@@ -86,15 +86,15 @@ func groupLines(records []record.Record, after, first int, zone Zone) iter.Seq[l
 
 // lister words the records of one list.
 type lister struct {
-	zone Zone
+	viewer Viewer
 	// telling holds the keys whose values differ between the records.
 	telling map[string]bool
 	// namesakes says that two of them have the same title.
 	namesakes bool
 }
 
-func newLister(views []record.View, zone Zone) lister {
-	l := lister{zone: zone, telling: map[string]bool{}}
+func newLister(views []record.View, viewer Viewer) lister {
+	l := lister{viewer: viewer, telling: map[string]bool{}}
 	values, counts := map[string]string{}, map[string]int{}
 	for i, view := range views {
 		isNamesake := func(v record.View) bool { return v.Title == view.Title }
@@ -133,7 +133,7 @@ func (l lister) isExcerpt(field record.Field) bool {
 func (l lister) summary(view record.View) (title string, facts []string) {
 	fields := slices.Clone(view.Fields)
 	slices.SortStableFunc(fields, func(a, b record.Field) int { return cmp.Compare(rank(a), rank(b)) })
-	title = Line(l.zone.inProse(l.zone.brief(view.Title)), maxRecordTitle)
+	title = Line(l.viewer.inProse(l.viewer.brief(view.Title)), maxRecordTitle)
 	var shown [record.Link + 1]int
 	for _, field := range fields {
 		limit, telling := 1, l.telling[field.Key] || len(fields) <= few
@@ -193,9 +193,9 @@ func (l lister) fact(field record.Field) string {
 	case string(field.Value) == "false":
 		return ""
 	case isScalar:
-		words = l.zone.brief(words)
+		words = l.viewer.brief(words)
 	default:
-		words = newReader(field.Value, l.zone).summary(label, 4*maxFact, 0)
+		words = newReader(field.Value, l.viewer).summary(label, 4*maxFact, 0)
 	}
 	_, notNumber := strconv.ParseFloat(words, 64)
 	switch words = Line(words, maxFact); {

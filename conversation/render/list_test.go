@@ -8,9 +8,10 @@ import (
 	"time"
 
 	"valet/conversation/record"
+	"valet/internal/locale"
 )
 
-var tokyo = In(time.FixedZone("JST", 9*60*60))
+var tokyo = Viewer{Zone: func() *time.Location { return time.FixedZone("JST", 9*60*60) }}
 
 func TestAListShowsWhatTellsItsRecordsApart(t *testing.T) {
 	const issue = `{"id":%d,"number":%d,"title":"%s","state":"open","locked":false,"kind":"bug","comments":3,"user":{"id":1,"login":"%s"}}`
@@ -56,14 +57,14 @@ func TestAnOpenedRecordEndsWithItsWordsAndOneLink(t *testing.T) {
 		"title":"Crash","number":4,"comments":[{"text":"Same","n":1}]}`)}
 	expect(t, "opened", firstPage(Record(opened, tokyo)), "> Crash\n> Number: 4\n> State: open\n> Comments:\n> • Text: Same\n"+
 		">    N: 1\n> Updated at: 4 Mar 2031, 10:00\n> Body: It fails.\n> https://a.example/4")
-	expect(t, "only ids", firstPage(Record(record.Record{Raw: json.RawMessage(`{"id":"18c1f"}`)}, nil)), "> ID: 18c1f")
-	expect(t, "its line", RecordLine(opened, nil), "Crash · #4 · open · Comments: (text: Same, n: 1)")
+	expect(t, "only ids", firstPage(Record(record.Record{Raw: json.RawMessage(`{"id":"18c1f"}`)}, Viewer{})), "> ID: 18c1f")
+	expect(t, "its line", RecordLine(opened, Viewer{}), "Crash · #4 · open · Comments: (text: Same, n: 1)")
 }
 
 func TestPagesCountTheirRecords(t *testing.T) {
 	for _, title := range []string{"A", strings.Repeat("é", maxRecordTitle)} {
 		const records, first = 45, 101
-		body, _ := Result(textResult("["+strings.Repeat(`{"title":"`+title+`","state":"open"},`, records-1)+`{"title":"Z"}]`), first, nil)
+		body, _ := Result(textResult("["+strings.Repeat(`{"title":"`+title+`","state":"open"},`, records-1)+`{"title":"Z"}]`), first, Viewer{})
 		for n, before := 0, 0; before < records; n++ {
 			page := body.Page(n)
 			text := page.Text.String()
@@ -77,16 +78,16 @@ func TestPagesCountTheirRecords(t *testing.T) {
 }
 
 func TestTheZoneIsAskedForOnlyByATime(t *testing.T) {
-	body, _ := Result(textResult(`Two: [{"title":"A","due":"2031-03-04"}]`), 1, func() *time.Location {
+	body, _ := Result(textResult(`Two: [{"title":"A","due":"2031-03-04"}]`), 1, Viewer{Zone: func() *time.Location {
 		t.Error("the zone was loaded")
 		return nil
-	})
+	}})
 	expect(t, "no time", firstPage(body), "> Two:\n> \n> 1. A · Due: 4 Mar 2031")
 }
 
 func TestArgumentsShowNamesBesideIds(t *testing.T) {
 	text, err := NamedArguments([]byte(`{"n":412,"parent":{"id":"p"},"ids":[1,2]}`),
-		map[string]string{"n": "Login\n✋ fails", "parent.id": "Plans", "ids.1": "Two"})
+		map[string]string{"n": "Login\n✋ fails", "parent.id": "Plans", "ids.1": "Two"}, locale.English)
 	if err != nil {
 		t.Fatal(err)
 	}

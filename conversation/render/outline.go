@@ -24,14 +24,14 @@ const (
 var errEnough = errors.New("no more lines are wanted")
 
 // jsonLines renders JSON as an outline, reading only as far as lines are taken.
-func jsonLines(data []byte, zone Zone) iter.Seq[line] {
+func jsonLines(data []byte, viewer Viewer) iter.Seq[line] {
 	if len(data) <= maxUnwrapped {
 		if value := loose.Unwrap(data); value != nil {
 			data = value
 		}
 	}
 	return func(yield func(line) bool) {
-		o := outline{reader: newReader(data, zone), yield: yield, labels: map[string]string{}}
+		o := outline{reader: newReader(data, viewer), yield: yield, labels: map[string]string{}}
 		if o.PeekKind() == '"' {
 			if text, err := o.ReadValue(); err == nil {
 				markdownLines(unquotedChunks(text), true)(yield)
@@ -70,7 +70,7 @@ type place struct {
 func (o *outline) value(at place) error {
 	switch kind := o.PeekKind(); {
 	case at.depth > maxDepth:
-		return errors.Join(o.SkipValue(), o.field(at, phrase.TooDeepToShow.String()))
+		return errors.Join(o.SkipValue(), o.field(at, phrase.TooDeepToShow.In(o.viewer.Language)))
 	case kind == '{':
 		return o.object(at)
 	case kind == '[':
@@ -94,7 +94,7 @@ func (o *outline) string(at place) error {
 		return o.longField(at, unquotedChunks(quoted))
 	}
 	words, _ := jsontext.AppendUnquote(nil, quoted) // It replaces invalid UTF-8.
-	return o.field(at, o.zone.text(at.label, string(words)))
+	return o.field(at, o.viewer.text(at.label, string(words)))
 }
 
 // object puts the object's name, if it has one, where its label or number is, and the other fields below.
@@ -136,9 +136,9 @@ func (o *outline) object(at place) error {
 func (o *outline) list(at place) error {
 	if words, short := o.shortList(at.label); short {
 		if words == "" && at.depth == 0 {
-			words = phrase.ListIsEmpty.String()
+			words = phrase.ListIsEmpty.In(o.viewer.Language)
 		} else if words == "" && !at.inList {
-			words = phrase.NoItems.String()
+			words = phrase.NoItems.In(o.viewer.Language)
 		}
 		if err := o.SkipValue(); err != nil {
 			return err

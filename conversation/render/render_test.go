@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"valet/channel"
+	"valet/internal/locale"
 	"valet/mcpclient"
 )
 
@@ -20,7 +21,7 @@ func textResult(text string) *mcpclient.Result {
 }
 
 func bodyOf(text string) Body {
-	body, _ := Result(textResult(text), 1, nil)
+	body, _ := Result(textResult(text), 1, Viewer{})
 	return body
 }
 
@@ -41,7 +42,7 @@ func TestResultsAsWhatsAppGetsThem(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		page := Whole(textResult(string(source)), nil).Page(0).Text
+		page := Whole(textResult(string(source)), Viewer{}).Page(0).Text
 		got, golden := channel.WhatsAppMarkup(page)+"\n", filepath.Join("testdata", name+".golden")
 		if *update {
 			if err := os.WriteFile(golden, []byte(got), 0o600); err != nil {
@@ -87,7 +88,7 @@ func TestSummary(t *testing.T) {
 		`[{"name":"A"},{"title":"B"}]`: "A, B", `{"auto_save":true,"x":null,"b":{"c":1,"d":[]}}`: "auto save: yes, b: (c: 1, d: none)",
 		`12345678901234567890`: "12345678901234567890", `null`: "", ``: "", `[1,`: "1",
 	} {
-		expect(t, input, Summary([]byte(input), 60), want)
+		expect(t, input, Summary([]byte(input), 60, locale.English), want)
 	}
 }
 
@@ -138,7 +139,7 @@ func TestFilesLinksAndUnknownContent(t *testing.T) {
 		{Type: "resource_link", Name: "Deck", URI: "crm://decks/1"},
 		{Type: "text", Text: "Here."},
 	}}
-	body, files := Whole(result, nil), Files(result)
+	body, files := Whole(result, Viewer{}), Files(result)
 	expect(t, "content", firstPage(body), "> Here.\n> \n> (A part of type “hologram” cannot be shown here.)\n> • Deck\n>    /read crm://decks/1")
 	want := []channel.File{{MIME: "image/png", Name: "image.png", Data: data}, {MIME: "application/octet-stream", Name: "deck.pdf", Data: data}}
 	if !reflect.DeepEqual(files, want) {
@@ -157,7 +158,7 @@ func TestArguments(t *testing.T) {
 		`{"a":1.500,"b":0.125}`:                         "• a: 1.500 (that is 1.5)\n• b: 0.125",
 		`{"deal_id":"*big*","b":"a_b"}`:                 "• deal_id: `*big*`\n• b: a_b",
 	} {
-		text, err := Arguments([]byte(input))
+		text, err := Arguments([]byte(input), locale.English)
 		if err != nil {
 			t.Errorf("%s: %v", input, err)
 		}
@@ -167,7 +168,7 @@ func TestArguments(t *testing.T) {
 		`{"a":1,"a":2}`: false, `[1]`: false, `{"a":`: false, `{"a":1}{"b":2}`: false,
 		`{"a":"` + strings.Repeat("x", MaxArguments) + `"}`: true, `{"a":` + strings.Repeat("[", 5000): true,
 	} {
-		if _, err := Arguments([]byte(input)); err == nil || errors.Is(err, ErrTooLong) != tooLong {
+		if _, err := Arguments([]byte(input), locale.English); err == nil || errors.Is(err, ErrTooLong) != tooLong {
 			t.Errorf("%.20s: got %v", input, err)
 		}
 	}

@@ -26,14 +26,14 @@ const (
 
 // Result lays out what a person would read of a result, and returns its records.
 // A list is numbered from first or, if that is 0, bulleted.
-func Result(r *mcpclient.Result, first int, zone Zone) (Body, record.List) {
+func Result(r *mcpclient.Result, first int, viewer Viewer) (Body, record.List) {
 	parts, list := record.Split(r)
-	var body Body
+	body := Body{language: viewer.Language}
 	for _, p := range parts {
 		if p.Records {
-			body.addRecords(p.JSON, list, first, zone)
+			body.addRecords(p.JSON, list, first, viewer)
 		} else {
-			body.addPassage(p.Passage, zone)
+			body.addPassage(p.Passage, viewer)
 		}
 	}
 	body.addNotes(r)
@@ -41,12 +41,12 @@ func Result(r *mcpclient.Result, first int, zone Zone) (Body, record.List) {
 }
 
 // Whole lays out all of a result.
-func Whole(r *mcpclient.Result, zone Zone) Body {
-	var body Body
+func Whole(r *mcpclient.Result, viewer Viewer) Body {
+	body := Body{language: viewer.Language}
 	for _, p := range record.PartsOf(r.Content) {
-		body.addPassage(p.Passage, zone)
+		body.addPassage(p.Passage, viewer)
 	}
-	body.addPassage(loose.Passage{JSON: r.Structured}, zone)
+	body.addPassage(loose.Passage{JSON: r.Structured}, viewer)
 	body.addNotes(r)
 	return body
 }
@@ -61,31 +61,31 @@ func Files(r *mcpclient.Result) (files []channel.File) {
 	return files
 }
 
-func (b *Body) addPassage(p loose.Passage, zone Zone) {
+func (b *Body) addPassage(p loose.Passage, viewer Viewer) {
 	if len(p.JSON) > 0 {
-		b.parts = append(b.parts, jsonLines(p.JSON, zone))
+		b.parts = append(b.parts, jsonLines(p.JSON, viewer))
 	} else if p.Text != "" {
-		b.parts = append(b.parts, zone.inLines(markdownLines(chunks(p.Text), true)))
+		b.parts = append(b.parts, viewer.inLines(markdownLines(chunks(p.Text), true)))
 	}
 	b.size += len(p.JSON) + len(p.Text)
 }
 
-func (b *Body) addRecords(whole json.RawMessage, list record.List, first int, zone Zone) {
+func (b *Body) addRecords(whole json.RawMessage, list record.List, first int, viewer Viewer) {
 	around := list.About()
-	about := viewLines(around, zone)
+	about := viewLines(around, viewer)
 	switch {
 	case list.Single:
 		view := list.Records[0].View()
 		if len(whole) > maxViewed || !view.Named && len(whole) <= maxShownWhole {
-			b.addPassage(loose.Passage{JSON: whole}, zone)
+			b.addPassage(loose.Passage{JSON: whole}, viewer)
 			return
 		}
-		b.parts, b.hides = append(b.parts, concat(about, viewLines(view, zone))), view.Hides || around.Hides
+		b.parts, b.hides = append(b.parts, concat(about, viewLines(view, viewer))), view.Hides || around.Hides
 	case len(list.Records) == 0:
-		empty := line{text: phrase.ListIsEmpty.Spans(locale.English), foreign: true}
+		empty := line{text: phrase.ListIsEmpty.Spans(b.language), foreign: true}
 		b.parts = append(b.parts, concat(about, slices.Values([]line{empty})))
 	default:
-		b.parts = append(b.parts, concat(about, listLines(list, first, zone)))
+		b.parts = append(b.parts, concat(about, listLines(list, first, viewer)))
 		b.records = len(list.Records)
 	}
 }
@@ -98,9 +98,9 @@ func (b *Body) addNotes(r *mcpclient.Result) {
 			switch content.Type {
 			case "text", "image", "audio", "resource":
 			case "resource_link":
-				notes = resourceLink(content)
+				notes = resourceLink(content, b.language)
 			default:
-				notes = []line{{text: phrase.PartNotShown(Line(content.Type, maxLabel)).Spans(locale.English)}}
+				notes = []line{{text: phrase.PartNotShown(Line(content.Type, maxLabel)).Spans(b.language)}}
 			}
 			for i, note := range notes {
 				if note.starts, note.foreign = i == 0, true; !yield(note) {
@@ -111,8 +111,8 @@ func (b *Body) addNotes(r *mcpclient.Result) {
 	})
 }
 
-func resourceLink(link mcpclient.Content) []line {
-	name := Line(cmp.Or(link.Name, phrase.UnnamedResource.String()), maxLabel)
+func resourceLink(link mcpclient.Content, language locale.Language) []line {
+	name := Line(cmp.Or(link.Name, phrase.UnnamedResource.In(language)), maxLabel)
 	if about := Line(link.Text, maxTitle); about != "" {
 		name += ": " + about
 	}

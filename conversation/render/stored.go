@@ -8,7 +8,6 @@ import (
 
 	"valet/channel"
 	"valet/conversation/phrase"
-	"valet/internal/locale"
 	"valet/internal/loose"
 )
 
@@ -36,7 +35,7 @@ func (b Body) Encode() []byte {
 	size := 0
 	for l := range b.lines {
 		if size += l.size(); size > maxEncoded {
-			lines = append(lines, storedLine{Text: phrase.DocumentCut.Spans(locale.English)})
+			lines = append(lines, storedLine{Text: phrase.DocumentCut.Spans(b.language)})
 			break
 		}
 		lines = append(lines, storedLine{l.text, l.starts, l.foreign})
@@ -55,9 +54,9 @@ func DecodeBody(data []byte) (b Body, err error) {
 		format, part := data[0], data[1+width:1+width+int(size)]
 		switch data = data[1+width+len(part):]; format {
 		case foreignMarkdown:
-			b.addPassage(loose.Passage{Text: string(part)}, nil)
+			b.addPassage(loose.Passage{Text: string(part)}, Viewer{})
 		case foreignJSON:
-			b.addPassage(loose.Passage{JSON: part}, nil)
+			b.addPassage(loose.Passage{JSON: part}, Viewer{})
 		case laidOut:
 			var stored []storedLine
 			_ = json.Unmarshal(part, &stored) // Written by Encode.

@@ -8,19 +8,24 @@ import (
 	"time"
 
 	"valet/channel"
+	"valet/conversation/phrase"
+	"valet/internal/locale"
 )
 
-// Zone returns the user's time zone, or nil if that is unknown. It is called only when there is a time to show,
-// since it may have to load their profile. A nil Zone is unknown too.
-type Zone func() *time.Location
+// Viewer is whom a result is laid out for. The zero value reads English, in an unknown time zone.
+type Viewer struct {
+	Language locale.Language
+	// Zone returns nil if their time zone is unknown. It is called only when there is a time to show,
+	// since it may have to load their profile.
+	Zone func() *time.Location
+}
 
-// In returns a Zone that is at hand.
-func In(location *time.Location) Zone { return func() *time.Location { return location } }
-
-const (
-	dayLayout    = "2 Jan 2006"
-	minuteLayout = dayLayout + ", 15:04"
-)
+func (v Viewer) location() *time.Location {
+	if v.Zone == nil {
+		return nil
+	}
+	return v.Zone()
+}
 
 var (
 	zonedLayouts = []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04Z07:00",
@@ -35,55 +40,55 @@ var (
 )
 
 // text rewrites a string that is a date and time, and leaves any other alone.
-func (z Zone) text(label, words string) string {
-	if shown, ok := z.time(label, words, true); ok {
+func (v Viewer) text(label, words string) string {
+	if shown, ok := v.time(label, words, true); ok {
 		return shown
 	}
 	return words
 }
 
 // number keeps every digit. Where both the label and the size suggest a Unix time, that reading follows them.
-func (z Zone) number(label, digits string) string {
-	if shown, ok := z.time(label, digits, true); ok {
+func (v Viewer) number(label, digits string) string {
+	if shown, ok := v.time(label, digits, true); ok {
 		return digits + " (" + shown + ")"
 	}
 	return digits
 }
 
 // brief words a date, or a time to the minute, and leaves any other text alone.
-func (z Zone) brief(words string) string {
-	if shown, ok := z.time("", words, false); ok {
+func (v Viewer) brief(words string) string {
+	if shown, ok := v.time("", words, false); ok {
 		return shown
 	}
 	if len(words) == len(time.DateOnly) {
 		if day, err := time.Parse(time.DateOnly, words); err == nil {
-			return day.Format(dayLayout)
+			return phrase.Date(day).In(v.Language)
 		}
 	}
 	return words
 }
 
 // inProse rewrites the times that stand as words of their own in a text, if the user's zone is known.
-func (z Zone) inProse(words string) string {
-	if z == nil || !strings.Contains(words, ":") || !strings.Contains(words, "T") {
+func (v Viewer) inProse(words string) string {
+	if v.Zone == nil || !strings.Contains(words, ":") || !strings.Contains(words, "T") {
 		return words
 	}
 	return timeInProse.ReplaceAllStringFunc(words, func(found string) string {
 		stamp := strings.TrimLeft(found, " (")
-		if z() == nil {
+		if v.Zone() == nil {
 			return found
 		}
-		return found[:len(found)-len(stamp)] + z.text("", stamp)
+		return found[:len(found)-len(stamp)] + v.text("", stamp)
 	})
 }
 
 // inLines is inProse for all but the links and code in some lines.
-func (z Zone) inLines(lines iter.Seq[line]) iter.Seq[line] {
+func (v Viewer) inLines(lines iter.Seq[line]) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		for l := range lines {
 			for i, span := range l.text {
 				if span.Style != channel.Link && span.Style != channel.Code && span.Style != channel.Block {
-					l.text[i].Text = z.inProse(span.Text)
+					l.text[i].Text = v.inProse(span.Text)
 				}
 			}
 			if !yield(l) {
@@ -95,27 +100,24 @@ func (z Zone) inLines(lines iter.Seq[line]) iter.Seq[line] {
 
 // time words a moment: in the user's zone or, if that is unknown, with its own offset.
 // One that has no offset is not moved.
-func (z Zone) time(label, words string, seconds bool) (shown string, ok bool) {
+func (v Viewer) time(label, words string, seconds bool) (shown string, ok bool) {
 	t, zoned, ok := parseTime(label, words)
 	if !ok {
 		return "", false
 	}
 	offset := ""
 	if zoned {
-		var location *time.Location
-		if z != nil {
-			location = z()
-		}
-		if location != nil {
+		if location := v.location(); location != nil {
 			t = t.In(location)
 		} else {
 			offset = strings.TrimSuffix(" UTC"+t.Format("-07:00"), "+00:00")
 		}
 	}
+	clock := "15:04"
 	if seconds && t.Second() != 0 {
-		return t.Format(minuteLayout+":05") + offset, true
+		clock = time.TimeOnly
 	}
-	return t.Format(minuteLayout) + offset, true
+	return phrase.WithClock(phrase.Date(t), t.Format(clock)+offset).In(v.Language), true
 }
 
 func parseTime(label, words string) (t time.Time, zoned, ok bool) {

@@ -9,6 +9,7 @@ import (
 
 	"valet/conversation/phrase"
 	"valet/conversation/record"
+	"valet/internal/locale"
 )
 
 const (
@@ -24,13 +25,13 @@ type reader struct {
 	*jsontext.Decoder
 	data   []byte
 	peeker *jsontext.Decoder
-	zone   Zone
+	viewer Viewer
 }
 
 var tolerant = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
 
-func newReader(data []byte, zone Zone) *reader {
-	return &reader{Decoder: jsontext.NewDecoder(bytes.NewBuffer(data), tolerant...), data: data, zone: zone}
+func newReader(data []byte, viewer Viewer) *reader {
+	return &reader{Decoder: jsontext.NewDecoder(bytes.NewBuffer(data), tolerant...), data: data, viewer: viewer}
 }
 
 // more reports whether the open object or array has another member.
@@ -64,18 +65,18 @@ func (r *reader) scalar(label string, token jsontext.Token) string {
 	case 'n':
 		return ""
 	case 't':
-		return phrase.ValueTrue.String()
+		return phrase.ValueTrue.In(r.viewer.Language)
 	case 'f':
-		return phrase.ValueFalse.String()
+		return phrase.ValueFalse.In(r.viewer.Language)
 	case '0':
-		return r.zone.number(label, token.String())
+		return r.viewer.number(label, token.String())
 	}
-	return r.zone.text(label, token.String())
+	return r.viewer.text(label, token.String())
 }
 
 // Summary says what a JSON value is in one safe line. An object that has a name is just that name.
-func Summary(value json.RawMessage, maxRunes int) string {
-	return Line(newReader(value, nil).summary("", chunkSize+4*maxRunes, 0), maxRunes)
+func Summary(value json.RawMessage, maxRunes int, language locale.Language) string {
+	return Line(newReader(value, Viewer{Language: language}).summary("", chunkSize+4*maxRunes, 0), maxRunes)
 }
 
 // summary words the next value, and stops reading once it has more than room bytes.
@@ -119,7 +120,7 @@ func (r *reader) summary(label string, room, depth int) string {
 	_, _ = r.ReadToken() // The closing bracket, unless nothing more will be read.
 	switch words := strings.Join(members, ", "); {
 	case words == "" && kind == '[':
-		return phrase.NoItems.String()
+		return phrase.NoItems.In(r.viewer.Language)
 	case len(members) > 1 && kind == '{' && depth > 0:
 		return "(" + words + ")"
 	default:

@@ -17,7 +17,7 @@ func propose(t *turn.Turn, s schedule, from turn.Schedule) (turn.Step, error) {
 	s.Request = safe.String()
 	what := s.inFull()
 	if call := s.Call; call != nil {
-		arguments, err := render.Arguments(call.Arguments)
+		arguments, err := render.Arguments(call.Arguments, t.Language)
 		if err != nil {
 			return nil, err
 		}

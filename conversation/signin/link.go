@@ -77,7 +77,7 @@ func explanation(bot string, consent config.Consent, invitation oauthflow.Invita
 	case invitation.Route == oauthflow.AddressBar:
 		steps[1] = phrase.CopyAddress
 	case invitation.AdminPage:
-		steps[1] = phrase.TapButton(phrase.PageCopyResponse.String())
+		steps[1] = phrase.TapButton(phrase.CopyResponseLabel)
 	case consent.Button != "":
 		steps[1] = phrase.TapButton(consent.Button)
 	}
@@ -85,7 +85,7 @@ func explanation(bot string, consent config.Consent, invitation oauthflow.Invita
 		steps[i] = phrase.Numbered(i+1, step)
 	}
 	if consent.Check != "" {
-		return phrase.Rows(append(steps, phrase.WillCheck(consent.Check)))
+		return phrase.Rows(append(steps, phrase.WillCheck(phrase.Noun(consent.Check))))
 	}
 	return phrase.Rows(append(steps, phrase.WillFinish))
 }
@@ -114,9 +114,9 @@ func noLink(ctx context.Context, t *turn.Turn, server *config.Server, err error)
 	case !discovering || turn.Cancelled(ctx):
 		return fmt.Errorf("begin a sign-in: %w", err)
 	case failure.Reason == oauthflow.NotAnswering:
-		text = phrase.NoLinkNow(server.Title, phrase.WhyNoLink(failure).String()).Then(phrase.TryLater)
+		text = phrase.NoLinkNow(server.Title, phrase.WhyNoLink(failure)).Then(phrase.TryLater)
 	default:
-		text = phrase.NoLink(server.Title, phrase.WhyNoLink(failure).String()).Then(phrase.RunDoctor(server.Name))
+		text = phrase.NoLink(server.Title, phrase.WhyNoLink(failure)).Then(phrase.RunDoctor(server.Name))
 	}
 	t.Log().Info("could not begin a sign-in", "server", server.Name, "error", err)
 	t.Reply.Foreign = true

@@ -34,9 +34,9 @@ func (s Service) reject(
 func cause(c oauthflow.Completion) phrase.Text {
 	var detail phrase.Text
 	if c.Cause != "" {
-		detail = phrase.Detail(phrase.ResponseCauses[c.Cause].String())
+		detail = phrase.Detail(phrase.ResponseCauses[c.Cause])
 	} else if c.Detail != "" {
-		detail = phrase.Detail(render.Line(c.Detail, 160))
+		detail = phrase.Detail(phrase.Verbatim(render.Line(c.Detail, 160)))
 	}
 	text, known := map[oauthflow.Verdict]phrase.Text{
 		oauthflow.Incomplete:    phrase.ResponseIncomplete(detail),

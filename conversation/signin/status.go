@@ -9,6 +9,7 @@ import (
 	"valet/conversation/phrase"
 	"valet/conversation/turn"
 	"valet/internal/config"
+	"valet/internal/locale"
 	"valet/oauthflow"
 )
 
@@ -92,7 +93,17 @@ func (s Service) statusAt(ctx context.Context, t *turn.Turn, server *config.Serv
 	case errors.As(err, new(*action.AccountError)):
 		return phrase.StatusRefused(server.Name), nil
 	case err != nil:
-		return phrase.StatusNotAnswering(c.Grant.Account, until).Then(newer), nil
+		return phrase.StatusNotAnswering(lastAccount(c.Grant, t.Language), until).Then(newer), nil
 	}
 	return phrase.StatusConnected(turn.ActingAs(account), until).Then(newer), nil
+}
+
+// lastAccount words whose a grant was. Its own label is an English sentence, so other languages get the bare name.
+func lastAccount(grant *oauthflow.Grant, language locale.Language) phrase.Text {
+	if language == locale.English {
+		return phrase.Verbatim(grant.Account)
+	} else if name := grant.LastAccount().Name; name != "" {
+		return phrase.ForAccount(name)
+	}
+	return phrase.Text{}
 }

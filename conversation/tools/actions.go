@@ -45,7 +45,7 @@ func Open(ctx context.Context, t *turn.Turn, open turn.Open, list turn.Menu) (tu
 	if err != nil {
 		return nil, err
 	}
-	t.Reply.ShowBody(phrase.Text{}, "record", render.Record(rec, t.Reply.Zone(ctx)))
+	t.Reply.ShowBody(phrase.Text{}, "record", render.Record(rec, t.Reply.Viewer(ctx)))
 	menu, err := actionsOn(ctx, t, held, rec)
 	if err != nil {
 		return nil, err

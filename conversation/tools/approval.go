@@ -9,6 +9,7 @@ import (
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/turn"
+	"valet/internal/locale"
 )
 
 // Propose runs writes that all have a standing yes, and asks about any others.
@@ -79,7 +80,7 @@ func (s Writes) ask(ctx context.Context, a turn.Approval) (turn.Step, error) {
 	}
 	var paragraphs []phrase.Text
 	for i, w := range a.Writes {
-		arguments, err := render.NamedArguments(w.Arguments, namesIn(ctx, t, w))
+		arguments, err := render.NamedArguments(w.Arguments, namesIn(ctx, t, w), t.Language)
 		if err != nil {
 			return nil, phrase.TooLargeToShow(turn.Describe(err)).Err()
 		}
@@ -93,7 +94,7 @@ func (s Writes) ask(ctx context.Context, a turn.Approval) (turn.Step, error) {
 		heading := phrase.ApprovalHeading(render.Label(w.Tool), server.Title, turn.ActingAs(account))
 		paragraphs = append(paragraphs, phrase.Lines(heading, arguments), repeatWarning(p, w.Repeats), unproven)
 		if i == len(a.Writes)-1 || a.Writes[i+1].Server != w.Server {
-			paragraphs = append(paragraphs, details(account))
+			paragraphs = append(paragraphs, details(account, t.Language))
 		}
 	}
 
@@ -125,11 +126,12 @@ func undecided(a turn.Approval) bool {
 	return slices.ContainsFunc(a.Writes, func(w turn.Write) bool { return w.Account.Undecided() && w.Picked == nil })
 }
 
-func details(account interpret.Account) phrase.Text {
+func details(account interpret.Account, language locale.Language) phrase.Text {
 	var rows []phrase.Text
 	for _, d := range account.Details {
 		if d.Value != "" {
-			rows = append(rows, phrase.Labelled(render.Label(d.Label), phrase.Verbatim(d.Value)))
+			label := render.Label(phrase.Noun(d.Label).In(language))
+			rows = append(rows, phrase.Labelled(label, phrase.Verbatim(d.In(language))))
 		}
 	}
 	return phrase.Rows(rows)

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"valet/channel"
 	"valet/conversation/action"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
@@ -23,7 +22,7 @@ type Machine interface {
 	Leave(writes []turn.Write, approval action.Approval) error
 	Return()
 	// Elicit makes what has been said a question that the call waits for, until Elicited. It returns its id.
-	Elicit(choices []channel.Choice) string
+	Elicit(choices []phrase.Button) string
 	Elicited()
 	// Speak sends the replies so far, and leaves the stored state as a rerun of this turn must find it.
 	Speak() error

@@ -116,7 +116,7 @@ func (a *Attendant) fill(ctx context.Context, f *form.Form) (mcpclient.Answer, e
 }
 
 // await asks what has been said, and waits for the answer.
-func (a *Attendant) await(ctx context.Context, choices []channel.Choice) (channel.Message, error) {
+func (a *Attendant) await(ctx context.Context, choices []phrase.Button) (channel.Message, error) {
 	t, question := a.Turn, a.Machine.Elicit(choices)
 	for {
 		if err := a.Machine.Speak(); err != nil {

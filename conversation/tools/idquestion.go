@@ -93,7 +93,7 @@ func (q *idQuestion) offer(ctx context.Context, matches []interpret.Match) phras
 	for _, m := range matches {
 		records = append(records, m.Record)
 	}
-	return phrase.Lines(render.Records(records, 1, q.t.Reply.Zone(ctx)), q.number(matches))
+	return phrase.Lines(render.Records(records, 1, q.t.Reply.Viewer(ctx)), q.number(matches))
 }
 
 // number makes records the answers to the question, and says how to pick one.

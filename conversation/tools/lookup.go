@@ -111,7 +111,7 @@ func (q *idQuestion) choose(ctx context.Context, name string, known []interpret.
 	switch matches := called(name, known); {
 	case len(matches) == 1:
 		if !isExactly(name)(matches[0]) {
-			row := render.Records([]record.Record{matches[0].Record}, 0, q.t.Reply.Zone(ctx))
+			row := render.Records([]record.Record{matches[0].Record}, 0, q.t.Reply.Viewer(ctx))
 			q.t.Say(phrase.TakenAs(render.Excerpt(name)), row)
 		}
 		return q.give(ctx, q.filled(matches[0]))

@@ -96,7 +96,7 @@ func (s Writes) notSent(
 	t, first := s.Turn, writes[0]
 	if changed, ok := errors.AsType[*action.ChangedError](err); ok {
 		if approval == action.ByUser { // Under a standing yes, nothing had been asked.
-			t.Say(phrase.AccountChanged(phrase.And(changed.Topics)))
+			t.Say(phrase.AccountChanged(phrase.Nouns(changed.Topics)))
 		}
 		writes[0].Drifted = changed.Drifted
 		return s.askAgain(ctx, writes)

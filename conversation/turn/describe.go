@@ -14,6 +14,7 @@ import (
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/internal/config"
+	"valet/internal/locale"
 	"valet/mcpclient"
 	"valet/oauthflow"
 )
@@ -84,12 +85,7 @@ func Describe(err error) phrase.Text {
 	}
 	if failure, ok := errors.AsType[*mcpclient.Error](err); ok && server != nil {
 		cause, next := ServerTrouble(server, failure)
-		var detail channel.Text
-		why := cmp.Or(phrase.WhyNoAnswer(failure).String(), failure.Detail)
-		if why != http.StatusText(failure.Status) {
-			detail = render.Quote(render.Line(why, 300))
-		}
-		return phrase.Lines(cause.Then(next), detail)
+		return phrase.Lines(cause.Then(next), quoteDetail(failure))
 	}
 	if failure, ok := errors.AsType[*llm.Error](err); ok {
 		return modelTrouble(failure)
@@ -105,6 +101,17 @@ func Describe(err error) phrase.Text {
 		return phrase.NoLongerARead
 	}
 	return phrase.Text{}
+}
+
+// quoteDetail says more of a failure, unless that would only repeat its status.
+func quoteDetail(failure *mcpclient.Error) phrase.Text {
+	why := phrase.WhyNoAnswer(failure)
+	if why.IsZero() && (failure.Detail == "" || failure.Detail == http.StatusText(failure.Status)) {
+		return phrase.Text{}
+	}
+	return phrase.Rendered(func(language locale.Language) channel.Text {
+		return render.Quote(render.Line(cmp.Or(why.In(language), failure.Detail), 300))
+	})
 }
 
 func contextCause(server *config.Server, e *action.ContextError) phrase.Text {

@@ -13,6 +13,7 @@ import (
 	"valet/conversation/record"
 	"valet/conversation/render"
 	"valet/internal/budget"
+	"valet/internal/locale"
 	"valet/mcpclient"
 )
 
@@ -59,17 +60,17 @@ func (r *Reply) Take() (draft channel.Text) {
 	return draft
 }
 
-// Zone returns the user's time zone for render, which loads it only if there is a time to show.
-func (r *Reply) Zone(ctx context.Context) render.Zone {
+// Viewer describes the user to render, which loads their time zone only if there is a time to show.
+func (r *Reply) Viewer(ctx context.Context) render.Viewer {
 	var location *time.Location
-	return func() *time.Location {
+	return render.Viewer{Language: r.t.Language, Zone: func() *time.Location {
 		if location == nil { // Without it a time shows its own offset, and so is still right.
 			if p, err := r.t.Store.Profile(ctx); err == nil && p.Zone != "" {
 				location = p.Location()
 			}
 		}
 		return location
-	}
+	}}
 }
 
 // ShowRead shows what a typed read returned, and offers its records.
@@ -142,7 +143,7 @@ func (r *Reply) show(
 ) Step {
 	s.Result = result.Result
 	s.Result.IsError = result.IsError || result.Outcome == interpret.Failed
-	body, list := render.Result(&s.Result, s.First, r.Zone(ctx))
+	body, list := render.Result(&s.Result, s.First, r.Viewer(ctx))
 	if list.Records != nil && !list.Single && s.Call.Tool != "" && arguments != nil {
 		s.Next = r.nextPage(ctx, s.Call, list, arguments)
 	}
@@ -245,9 +246,9 @@ func (r *Reply) ShowMore(ctx context.Context, all bool, menu *Menu) (Step, error
 	}
 	var list record.List
 	if all && s.Call.Server != "" {
-		body = render.Whole(&s.Result, r.Zone(ctx))
+		body = render.Whole(&s.Result, r.Viewer(ctx))
 	} else if s.Call.Server != "" {
-		body, list = render.Result(&s.Result, s.First, r.Zone(ctx))
+		body, list = render.Result(&s.Result, s.First, r.Viewer(ctx))
 	}
 	if r.More = nil; all {
 		r.sendFile(body.Document(at.Name))
@@ -331,9 +332,12 @@ func (r *Reply) sendFile(file channel.File) {
 }
 
 // Opening returns the first page of what a server answered, to quote it.
-func Opening(result *interpret.Result) channel.Text {
-	if result == nil {
-		return nil
+func Opening(result *interpret.Result) phrase.Text {
+	page := func(language locale.Language) channel.Text {
+		return render.Whole(&result.Result, render.Viewer{Language: language}).Page(0).Text
 	}
-	return render.Whole(&result.Result, nil).Page(0).Text
+	if result == nil || len(page(locale.English)) == 0 {
+		return phrase.Text{}
+	}
+	return phrase.Rendered(page)
 }

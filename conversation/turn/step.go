@@ -1,7 +1,6 @@
 package turn
 
 import (
-	"valet/channel"
 	"valet/conversation/action"
 	"valet/conversation/interpret"
 	"valet/conversation/phrase"
@@ -19,7 +18,7 @@ type (
 	// Ask sends what has been said as the open question.
 	Ask struct {
 		Question Question
-		Choices  []channel.Choice
+		Choices  []phrase.Button
 	}
 
 	// Again keeps a question open after an answer that was no good.

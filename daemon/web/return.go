@@ -32,7 +32,7 @@ func WriteReturnPage(w io.Writer) error {
 		section("approved", h.H1(text(phrase.PageOneMoreStep)),
 			h.P(text(phrase.PageCopyAndPaste)), h.P(h.Strong(text(phrase.PageHurry)))),
 		section("response",
-			copyButton("button", phrase.PageCopyResponse, phrase.PageSendsNothing),
+			copyButton("button", phrase.Verbatim(phrase.CopyResponseLabel), phrase.PageSendsNothing),
 			h.Code(h.ID("code"), h.Class("long"), g.Attr("translate", "no")),
 			forwardingWarning(phrase.PageKeepResponse)),
 		h.Script(g.Raw(script)),
