@@ -43,6 +43,7 @@ func testImage(t *testing.T, file, architecture string) {
 	if c.process.User.UID != 65532 {
 		t.Errorf("it runs as user %d", c.process.User.UID)
 	}
+	contains(t, strings.Join(c.process.Args, " "), "serve --no-codes")
 	if _, err := config.Load(filepath.Join(c.root, "etc/valet/config.yaml")); err != nil {
 		t.Error(err)
 	}

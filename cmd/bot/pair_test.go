@@ -137,6 +137,31 @@ func TestServeSaysWhenWhatsAppCannotBeReached(t *testing.T) {
 	}
 }
 
+func TestServeCanKeepCodesOutOfItsOutput(t *testing.T) {
+	server, client := guardedWhatsApp(t)
+	m := newMachine(t, client)
+	out, _ := m.start("serve", "--no-codes")
+	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(10 * time.Millisecond) {
+		if _, err := m.run("ping"); err == nil {
+			break
+		} else if time.Now().After(deadline) {
+			t.Fatal(err)
+		}
+	}
+
+	pairing, paired := m.start("pair", "--json")
+	var offer admin.Pairing
+	m.must(json.Unmarshal([]byte(m.await(pairing, `.*\n`)), &offer))
+	m.must(server.Scan(offer.QR))
+	m.must(paired())
+	m.await(pairing, `JOIN-`)
+	out.mu.Lock()
+	defer out.mu.Unlock()
+	if out.text != "" {
+		t.Errorf("serve printed:\n%s", out.text)
+	}
+}
+
 func TestServeShowsAQRAndThenInvitesTheFirstUser(t *testing.T) {
 	server, client := guardedWhatsApp(t)
 	m := newMachine(t, client)

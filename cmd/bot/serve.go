@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -15,12 +16,20 @@ import (
 )
 
 func (a *app) serveCommand() *cobra.Command {
-	return &cobra.Command{
+	var noCodes bool
+	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the bot on WhatsApp and the other configured channels",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return a.serve(cmd, nil) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if noCodes {
+				cmd.SetOut(io.Discard) // Whoever reads a log could use them first.
+			}
+			return a.serve(cmd, nil)
+		},
 	}
+	cmd.Flags().BoolVar(&noCodes, "no-codes", false, "print no pairing code or invitation, as where the output is a log")
+	return cmd
 }
 
 // serve runs the configured bot, with its options adjusted if adjust is not nil.
