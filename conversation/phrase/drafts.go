@@ -15,5 +15,5 @@ var (
 	CardHasSeveral = say2[string, Text]("That has more than one for {argument}. Reply with {values}.")
 )
 
-// Going back in a form.
+// NothingToGoBackTo answers "back" at a form's first question.
 var NothingToGoBackTo = say("This is the first question. Answer it, or send /cancel.")

@@ -95,7 +95,8 @@ func readCandidate(a interpret.Ambiguity, text string) (answer interpret.Candida
 		answer = a.Candidates[number-1]
 	case isNumber && a.Candidates != nil:
 		problem = phrase.NoSuchCandidate(len(a.Candidates))
-	case text == "" || phrase.ReadPlainAnswer(text) == phrase.Yes || len(named) == 0 && phrase.ReadAnswer(text) == phrase.Yes:
+	case text == "", phrase.ReadPlainAnswer(text) == phrase.Yes,
+		len(named) == 0 && phrase.ReadAnswer(text) == phrase.Yes: // "Dale" is a name before it is a yes.
 		problem = phrase.NeedAssignment
 	case len(named) == 1:
 		answer = named[0]

@@ -247,7 +247,8 @@ func (p *momentParser) readDayPart() bool {
 	if p.part != anyPart || p.time != nil && (p.time.part != anyPart || !p.whole && p.time.hour > 12) {
 		return false
 	}
-	if p.part = p.inDayPart(); p.part == anyPart && p.hasDate() && (p.time == nil || p.dateLast && !strings.Contains(p.time.typed, ":")) {
+	open := p.time == nil || p.dateLast && !strings.Contains(p.time.typed, ":") // As in "at 8 tomorrow evening".
+	if p.part = p.inDayPart(); p.part == anyPart && p.hasDate() && open {
 		p.part = p.dayPart()
 	}
 	return p.part != anyPart
