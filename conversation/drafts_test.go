@@ -54,7 +54,8 @@ func newDesk(t *testing.T, seed uint64) *desk {
 	}
 	const board, card = `"board_id":{"type":"string"}`, `"card_number":{"type":"integer"}`
 	d.ray.SetTool(demo.Tool{Name: "list_boards", ReadOnly: seed%2 == 0, Run: func(*demo.Call) (demo.Result, error) {
-		return demo.Structured(json.RawMessage(`[{"id":"b-1","name":"Launch"},{"id":"b-2","name":"Launch party"}]`)), nil
+		const boards = `[{"id":"b-1","name":"Launch"},{"id":"b-2","name":"Launch party"}]`
+		return demo.Structured(json.RawMessage(boards)), nil
 	}})
 	d.ray.SetTool(demo.Tool{
 		Name: "list_cards", Schema: `{"properties":{` + board + `},"required":["board_id"]}`,
@@ -69,7 +70,8 @@ func newDesk(t *testing.T, seed uint64) *desk {
 		},
 	})
 	for name, more := range map[string]string{
-		"comment_on_card": `"body":{"type":"string"}`, "update_card": `"due":{"format":"date"},"size":{"enum":["S","L"]}`,
+		"comment_on_card": `"body":{"type":"string"}`,
+		"update_card":     `"due":{"format":"date"},"size":{"enum":["S","L"]}`,
 	} {
 		schema := `{"properties":{` + card + `,` + board + `,` + more + `},"required":["card_number","board_id"]}`
 		d.ray.SetTool(demo.Tool{Name: name, Schema: schema, Run: func(call *demo.Call) (demo.Result, error) {

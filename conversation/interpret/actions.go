@@ -56,7 +56,8 @@ func (ts Tools) identify(a *Action, kinds [][]string, rec record.Record) bool {
 	if key, ok := spelledIn(a.root, typeKeys); ok && a.root.Needs(key) && a.root.Property(key).Choices != nil {
 		for _, kind := range kinds {
 			if choice, ok := ts.choiceFor(&Reference{kind: kind}, a.root.Property(key)); ok && general == nil {
-				general, given = []Filled{{Path: []string{key}, Value: choice}}, loose.Object{key: jsontree.NewString(choice).Encode()}
+				general = []Filled{{Path: []string{key}, Value: choice}}
+				given = loose.Object{key: jsontree.NewString(choice).Encode()}
 			}
 		}
 	}

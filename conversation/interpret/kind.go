@@ -12,9 +12,8 @@ import (
 
 var (
 	listingVerbs = append([]string{"query"}, naming.Listing...)
-	verbs        = slices.Concat(naming.Creating, naming.Updating, naming.Deleting, naming.Getting, listingVerbs, []string{
-		"put", "save", "write", "upsert", "batch",
-	})
+	verbs        = slices.Concat(naming.Creating, naming.Updating, naming.Deleting, naming.Getting, listingVerbs,
+		[]string{"put", "save", "write", "upsert", "batch"})
 	// What follows one of these in a tool's name says where or how: "get_tags_for_task".
 	prepositions = []string{"for", "by", "in", "of", "from", "to", "on", "with", "using"}
 	determiners  = []string{"a", "an", "the", "my", "all", "multiple"}

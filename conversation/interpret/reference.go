@@ -64,8 +64,9 @@ func (ts Tools) Refers(tool string, path []string, field *toolschema.Field, give
 	if len(path) > 1 && !slices.Contains(wrappers, path[len(path)-2]) && path[len(path)-2] != "inputs" {
 		within = singulars(wordsIn(path[len(path)-2]))
 	}
+	getsOne := of.says(naming.Getting...) && !of.lists()
 	switch stated := singulars(wordsIn(loose.String(given.Get(typeKeys...)))); {
-	case ts.liken(r.kind, of.kind) == shorter && len(of.kind) > len(r.kind) && of.says(naming.Getting...) && !of.lists():
+	case ts.liken(r.kind, of.kind) == shorter && len(of.kind) > len(r.kind) && getsOne:
 		r.kind = of.kind // The alert of get_security_alert is no other sort of alert.
 	case len(r.kind) > 0 && r.Kind() != "parent":
 	case within != nil:
@@ -299,5 +300,6 @@ func (r Reference) MayBe(typed string, known []Match) Guess[bool] {
 }
 
 func isPlainWord(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsUpper(r) || !unicode.In(r, unicode.L, unicode.M) })
+	other := func(r rune) bool { return unicode.IsUpper(r) || !unicode.In(r, unicode.L, unicode.M) }
+	return !strings.ContainsFunc(text, other)
 }

@@ -126,7 +126,7 @@ func proceed(ctx context.Context, t *turn.Turn, f turn.Form, hint phrase.Text) (
 	}
 	t.Say(phrase.Rows(f.Form.Understood()))
 	if prompt := f.Form.Next(); prompt != nil {
-		if step, taken, err := answerWithTyped(ctx, t, &f, prompt, hint); taken || err != nil {
+		if step, err := answerWithTyped(ctx, t, &f, prompt, hint); step != nil || err != nil {
 			return step, err
 		}
 		shared, err := offerShared(ctx, t, &f, prompt)
@@ -154,12 +154,13 @@ func AnswerForm(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, erro
 	}
 	file := m.Attachment
 	if file == nil && !turn.IsShared(m.Kind) {
-		if step, taken, err := answerWithRecord(ctx, t, f, m.Text); taken || err != nil {
+		if step, err := answerWithRecord(ctx, t, f, m.Text); step != nil || err != nil {
 			return step, err
 		}
 	}
 	asked, before := f.Form.Next(), f.Form.Values
-	f.MustAsk = f.MustAsk || m.Card != nil                                 // Which of its details a field takes is a guess.
+	f.MustAsk = f.MustAsk || m.Card != nil // Which of its details a field takes is a guess.
+
 	holdsFiles := f.Purpose == turn.ForCall || f.Purpose == turn.ForReport // Only a call can, until it leaves.
 	if spoken := file != nil && file.Voice && !asked.WantsFile; holdsFiles && file != nil && !spoken {
 		err = attach(t, file, f.Form.AnswerWithFile)
@@ -178,7 +179,9 @@ func AnswerForm(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, erro
 }
 
 // attach holds a file, and lets a form find its place.
-func attach(t *turn.Turn, file *channel.Attachment, place func(placeholder string, file channel.Attachment) error) error {
+func attach(
+	t *turn.Turn, file *channel.Attachment, place func(placeholder string, file channel.Attachment) error,
+) error {
 	placeholder, err := t.Files.Hold(file)
 	if err != nil {
 		return err

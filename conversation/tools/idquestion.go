@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -75,11 +76,7 @@ func listing(h turn.Held) interpret.Listing {
 func distinct(matches []interpret.Match) (first []interpret.Match) {
 	met := map[string]bool{}
 	for _, m := range matches {
-		key := m.Value
-		for _, part := range m.Place {
-			key += "\x00" + part.Value
-		}
-		if !met[key] {
+		if key := fmt.Sprint(m.Value, m.Place); !met[key] {
 			first, met[key] = append(first, m), true
 		}
 	}
@@ -139,48 +136,45 @@ func wordQuestion(ctx context.Context, t *turn.Turn, f *turn.Form, prompt *form.
 	return prompt.Text
 }
 
-// answerWithRecord takes a number from the list, or a name. It reports whether it did: any other reply is the form's.
-func answerWithRecord(
-	ctx context.Context, t *turn.Turn, f turn.Form, text string,
-) (step turn.Step, taken bool, err error) {
+// answerWithRecord takes a number from the list, or a name. It returns no step for a reply that is the form's.
+func answerWithRecord(ctx context.Context, t *turn.Turn, f turn.Form, text string) (turn.Step, error) {
 	prompt := f.Form.Next()
 	if prompt == nil {
-		return nil, false, nil
+		return nil, nil
 	}
 	q, err := asksForID(ctx, t, &f, prompt.Path)
 	if err != nil {
-		return turn.Again{Reason: err}, true, nil
+		return turn.AskAgain(err)
 	} else if q == nil {
-		return nil, false, nil
+		return nil, nil
 	}
 	own, marked := strings.CutPrefix(text, "#")
-	picks := picked(f.Offered, text, prompt.TakesList)
-	switch _, isNumber := phrase.ReadNumber(own); {
+	_, isNumber := phrase.ReadNumber(own)
+	switch picks := picked(f.Offered, text, prompt.TakesList); {
 	case marked && isNumber:
-		same := slices.DeleteFunc(slices.Clone(f.Offered), func(o interpret.Filled) bool { return o.Value != own })
-		if picks = same; len(same) != 1 {
+		picks = slices.DeleteFunc(slices.Clone(f.Offered), func(o interpret.Filled) bool { return o.Value != own })
+		if len(picks) != 1 {
 			picks = []interpret.Filled{{Path: q.path, Value: own}}
 		}
+		return q.give(ctx, picks...)
 	case picks != nil:
+		return q.give(ctx, picks...)
 	case isNumber && f.Offered != nil && !slices.ContainsFunc(f.Offered, hasDigitsOnly):
-		return turn.Again{Reason: phrase.NotOnList(len(f.Offered)).Err()}, true, nil
-	case q.ref.TakesName || !form.IsPlainValue(text, q.t.Language) || interpret.IsID(text).Likely:
-		return nil, false, nil
-	default:
-		known, searched, err := q.search(ctx, text)
-		if err != nil {
-			return turn.Again{Reason: err}, true, nil
-		}
-		if picks = q.each(text, known); picks != nil && prompt.TakesList {
-			break
-		} else if q.isID(text, known, searched) {
-			return nil, false, nil
-		}
-		step, err = q.lookUp(ctx, text, known, searched)
-		return step, true, err
+		return turn.AskAgain(phrase.NotOnList(len(f.Offered)).Err())
+	case q.ref.TakesName || !form.IsPlainValue(text, t.Language) || interpret.IsID(text).Likely:
+		return nil, nil
 	}
-	step, err = q.give(ctx, picks...)
-	return step, true, err
+
+	known, searched, err := q.search(ctx, text)
+	switch picks := q.each(text, known); {
+	case err != nil:
+		return turn.AskAgain(err)
+	case picks != nil && prompt.TakesList:
+		return q.give(ctx, picks...)
+	case q.isID(text, known, searched):
+		return nil, nil
+	}
+	return q.lookUp(ctx, text, known, searched)
 }
 
 // each returns the records of "Ada, Ben", if every part names exactly one and the whole names none.

@@ -32,7 +32,9 @@ func (q *idQuestion) isID(text string, known []interpret.Match, searched bool) b
 }
 
 // lookUp answers with the record that has a name, after a search for it.
-func (q *idQuestion) lookUp(ctx context.Context, name string, known []interpret.Match, searched bool) (turn.Step, error) {
+func (q *idQuestion) lookUp(
+	ctx context.Context, name string, known []interpret.Match, searched bool,
+) (turn.Step, error) {
 	if len(called(name, known)) > 0 || searched {
 		return q.choose(ctx, name, known)
 	}
@@ -94,7 +96,8 @@ func (q *idQuestion) list(
 			break
 		} else if err != nil {
 			return nil, false, err
-		} else if !result.Outcome.Accepted() && result.Outcome != interpret.UnknownStatus {
+		}
+		if !result.Outcome.Accepted() && result.Outcome != interpret.UnknownStatus {
 			break
 		}
 		list := record.Find(&result.Result)
@@ -151,36 +154,37 @@ func noteNames(ctx context.Context, t *turn.Turn, f *turn.Form, before json.RawM
 	}
 }
 
-// answerWithTyped answers a question with the name that was typed for it. It reports whether it did.
+// answerWithTyped answers a question with the name that was typed for it. It returns no step if the user is to.
 func answerWithTyped(
 	ctx context.Context, t *turn.Turn, f *turn.Form, prompt *form.Prompt, hint phrase.Text,
-) (step turn.Step, taken bool, err error) {
+) (turn.Step, error) {
 	key := strings.Join(prompt.Path, ".")
 	name, wasTyped := f.Typed[key]
 	if !wasTyped {
-		return nil, false, nil
+		return nil, nil
 	}
 	delete(f.Typed, key)
 	q, err := asksForID(ctx, t, f, prompt.Path)
 	if q == nil {
-		return nil, false, err
+		return nil, err
 	}
 	q.hint = hint
 	known, searched, err := q.search(ctx, name)
-	switch reason := turn.Describe(err); {
-	case err != nil && (reason.IsZero() || turn.NeedsSignIn(err) || turn.Cancelled(ctx)):
-		return nil, false, err
-	case err != nil:
-		t.Say(reason)
-		return nil, false, nil
-	case !q.isID(name, known, searched):
-		step, err = q.lookUp(ctx, name, known, searched)
-	case f.Form.Give(q.path, name) != nil:
-		return nil, false, nil
-	default:
-		step, err = proceed(ctx, t, *f, hint)
+	if err == nil && !q.isID(name, known, searched) {
+		return q.lookUp(ctx, name, known, searched)
 	}
-	return step, true, err
+	if err == nil {
+		err = f.Form.Give(q.path, name)
+	}
+	if err == nil {
+		return proceed(ctx, t, *f, hint)
+	}
+	reason := turn.Describe(err)
+	if reason.IsZero() || turn.NeedsSignIn(err) || turn.Cancelled(ctx) {
+		return nil, err
+	}
+	t.Say(reason)
+	return nil, nil
 }
 
 // formFor starts a call's form with values that the bot has chosen. The first must fit; any other may be left out.
