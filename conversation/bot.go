@@ -21,6 +21,7 @@ import (
 	"valet/conversation/signin"
 	"valet/conversation/turn"
 	"valet/internal/health"
+	"valet/internal/locale"
 	"valet/mcpclient"
 	"valet/oauthflow"
 	"valet/storage"
@@ -129,6 +130,11 @@ func (b *Bot) ChatLink(ctx context.Context, id storage.UserID, text string) stri
 		return network.ChatLink(text)
 	}
 	return ""
+}
+
+// Language returns the language that a user has chosen or their network has hinted at, or nil.
+func (b *Bot) Language(ctx context.Context, id storage.UserID) *locale.Language {
+	return b.env.KnownLanguage(ctx, id)
 }
 
 // scheduleNeeds reports whether a schedule that is going to run needs a user's sign-in at a server.

@@ -65,6 +65,9 @@ func (m *machine) run(ctx context.Context) error {
 
 	switch m.item.Kind {
 	case dispatch.MessageItem:
+		if err := offerLanguage(ctx, m.turn); err != nil {
+			return err
+		}
 		if refusal := m.takeMeant(); refusal != nil {
 			return m.explain(ctx, refusal)
 		}

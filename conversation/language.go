@@ -2,7 +2,9 @@ package conversation
 
 import (
 	"context"
+	"slices"
 
+	"valet/channel"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/turn"
@@ -26,4 +28,21 @@ func language(ctx context.Context, t *turn.Turn, typed string) (turn.Step, error
 		rows = append(rows, phrase.Verbatim("/language "+l.Name()))
 	}
 	return t.Finish(phrase.Rows(rows))
+}
+
+// offerLanguage tells someone who answers in another language that the bot speaks it. It does so once, and only if
+// they have chosen none. The offer is a message of its own, so that it stands before any question.
+func offerLanguage(ctx context.Context, t *turn.Turn) error {
+	used, ok := locale.Match(phrase.LanguageOfAnswer(t.Message.Text))
+	if !ok || used == t.Language || t.Message.Kind != channel.Typed {
+		return nil
+	}
+	p, err := t.Store.Profile(ctx)
+	if err != nil || p.Chosen != nil || slices.Contains(p.Offered, used) {
+		return err
+	}
+	p.Offered = append(p.Offered, used)
+	t.Say(phrase.LanguageOffer(used.Name()).Spans(used))
+	t.Reply.Flush()
+	return nil
 }

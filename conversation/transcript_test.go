@@ -40,12 +40,9 @@ func TestTranscripts(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			var settings string
-			if len(archive.Files) > 1 {
-				settings = string(archive.Files[0].Data)
-			}
+			settings, script := partsOf(archive)
 			chat := &archive.Files[len(archive.Files)-1]
-			got := play(newWorld(t, settings), string(chat.Data))
+			got := play(newWorld(t, settings), script)
 			if *update {
 				chat.Data = got
 				if err := os.WriteFile(file, txtar.Format(archive), 0o644); err != nil {
@@ -56,6 +53,13 @@ func TestTranscripts(t *testing.T) {
 			}
 		})
 	}
+}
+
+func partsOf(transcript *txtar.Archive) (settings, script string) {
+	if len(transcript.Files) > 1 {
+		settings = string(transcript.Files[0].Data)
+	}
+	return settings, string(transcript.Files[len(transcript.Files)-1].Data)
 }
 
 type player struct {
@@ -103,6 +107,8 @@ func (p *player) dress(m channel.Message, how string) channel.Message {
 			m.ID = value
 		case "keys":
 			m.Identity = value
+		case "language":
+			m.Language = value
 		case "quoting":
 			m.Quoted = value
 		case "replying": // To the bot.

@@ -31,6 +31,7 @@ var epoch = time.Date(2027, 3, 26, 9, 0, 0, 0, time.UTC)
 
 // world is the real bot between a scripted chat and real servers on loopback, on a clock that the test moves.
 type world struct {
+	lasting     string // Settings that outlast a change of the others.
 	t           testing.TB
 	elapsed     atomic.Int64
 	ray, clueso *demotest.Server
@@ -59,8 +60,8 @@ type sent struct {
 const defaultServers = "servers: {ray: {preset: ray, url: $RAY}}\n"
 
 // newWorld starts a bot. In settings, $RAY, $CLUESO and $MODEL stand for the servers' addresses.
-func newWorld(t testing.TB, settings string) *world {
-	w := &world{t: t, storage: storagetest.Options(t)}
+func newWorld(t testing.TB, settings string, lasting ...string) *world {
+	w := &world{t: t, lasting: strings.Join(lasting, ""), storage: storagetest.Options(t)}
 	w.ray = demotest.Start(t, demotest.Clock(w.now))
 	w.clueso = demotest.Start(t, demotest.Clock(w.now), demotest.Studio())
 	provider := httptest.NewServer(&w.model)
@@ -88,7 +89,7 @@ func (w *world) configure(settings string) {
 		}
 	}
 	addresses := strings.NewReplacer("$RAY", `"`+w.ray.URL()+`"`, "$CLUESO", `"`+w.clueso.URL()+`"`, "$MODEL", `"`+w.modelURL+`"`)
-	parsed, err := config.Parse([]byte(addresses.Replace(settings) + "refresh: {schedule: '@every 1m'}\n"))
+	parsed, err := config.Parse([]byte(addresses.Replace(settings) + w.lasting + "refresh: {schedule: '@every 1m'}\n"))
 	if err != nil {
 		w.t.Fatal(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"valet/conversation"
 	"valet/conversation/phrase"
 	"valet/internal/config"
+	"valet/internal/locale"
 )
 
 // channels makes the channels that the configuration turns on.
@@ -19,12 +20,9 @@ func (d *Daemon) channels(settings *config.Config) (all []channel.Channel) {
 		all = append(all, d.whatsapp)
 	}
 	if c := settings.Telegram; c != nil {
-		var menu []telegram.Command
-		for _, command := range conversation.Commands() {
-			menu = append(menu, telegram.Command{Name: command.Name, Description: command.Help.String()})
-		}
 		all = append(all, telegram.New(telegram.Options{
-			Config: *c, Commands: menu, Memory: d.db.Memory(telegram.Name), HTTP: d.http.For(c.BaseURL), Health: &d.health, Log: d.log,
+			Config: *c, Commands: telegramMenu, Language: settings.Language,
+			Memory: d.db.Memory(telegram.Name), HTTP: d.http.For(c.BaseURL), Health: &d.health, Log: d.log,
 		}))
 	}
 	if c := settings.CloudAPI; c != nil {
@@ -36,4 +34,11 @@ func (d *Daemon) channels(settings *config.Config) (all []channel.Channel) {
 		all = append(all, business)
 	}
 	return all
+}
+
+func telegramMenu(language locale.Language) (menu []telegram.Command) {
+	for _, command := range conversation.Commands() {
+		menu = append(menu, telegram.Command{Name: command.Name, Description: command.Help.In(language)})
+	}
+	return menu
 }

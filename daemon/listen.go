@@ -18,7 +18,7 @@ func (d *Daemon) listenPublicly(settings *config.Config) error {
 	if settings.Listen == "" {
 		return nil
 	}
-	d.public.Handle("/", web.Handler(d.bot.Flow(), d.config.Load, d.bot.ChatLink))
+	d.public.Handle("/", web.Handler(d.bot.Flow(), d.config.Load, d.bot))
 	listener, err := net.Listen("tcp", settings.Listen)
 	if err != nil {
 		return fmt.Errorf("listen: %w", err)

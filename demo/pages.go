@@ -7,6 +7,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"valet/internal/locale"
 	"valet/internal/webpage"
 )
 
@@ -24,7 +25,7 @@ func (i *issuer) show(w http.ResponseWriter, status int, page g.Node) {
 	header.Set("Content-Security-Policy", webpage.Policy(style)+"; script-src "+webpage.Hash(copyScript))
 	logo := h.SVG(g.Attr("viewBox", "0 0 20 20"), h.Aria("hidden", "true"),
 		g.El("path", g.Attr("d", "M2 11h4v7H2zM8 7h4v11H8zM14 2h4v16h-4z")))
-	webpage.Write(w, status, i.layout.Title, style,
+	webpage.Write(w, status, locale.English, i.layout.Title, style,
 		h.Header(logo, g.Text(i.layout.Title)),
 		h.Main(page),
 		h.Footer(g.Text("A sample service. Its people and companies are fictional, and it forgets everything when it stops.")))

@@ -5,12 +5,16 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"valet/channel/channeltest"
+	"valet/daemon/web"
 	"valet/demo/demotest"
 	"valet/e2e/servers"
 )
@@ -62,6 +66,25 @@ func TestChromiumThroughTheDemo(t *testing.T) {
 	me.ask("add a note", "What to remember")
 	me.ask("Met on Friday", "investor: Marlin Ventures", "Reply yes or no")
 	me.ask("yes", "Add note: done", "I read it back", "Met on Friday")
+}
+
+func TestChromiumShowsTheReturnPageInItsLanguage(t *testing.T) {
+	t.Parallel()
+	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _ = web.WriteReturnPage(w) }))
+	t.Cleanup(host.Close)
+	browser := servers.Chromium(t)
+	for accepted, want := range map[string]string{"it,de-AT": "de Noch ein Schritt", "en-GB,fr": "en One more step"} {
+		_, err := chromedp.Call(browser, emulation.SetUserAgentOverride,
+			emulation.SetUserAgentOverrideParams{UserAgent: "phone", AcceptLanguage: accepted})
+		check(t, err)
+		check(t, chromedp.Do(browser, chromedp.Navigate(host.URL+"?code=c0de&state=s"), chromedp.Click(chromedp.CSS("#copy"))))
+		photograph(browser, t, "return "+want[:2])
+		got := evaluate[string](browser, t,
+			`document.documentElement.lang + " " + document.querySelector("#approved:not([hidden]) h1").textContent`)
+		if copied := servers.Clipboard(browser, t); got != want || !strings.Contains(copied, `"code":"c0de"`) {
+			t.Errorf("for %s, the page says %q and copies %q", accepted, got, copied)
+		}
+	}
 }
 
 // consent opens a link to the sample server and allows access.

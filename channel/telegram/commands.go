@@ -11,6 +11,7 @@ import (
 
 	"valet/channel"
 	"valet/channel/internal/hosted"
+	"valet/internal/locale"
 )
 
 const (
@@ -22,16 +23,35 @@ const (
 )
 
 // setMenu leaves out what Telegram does not allow, since one such entry would fail the whole menu.
-func (c *Channel) setMenu(ctx context.Context) {
+func (c *Channel) setMenu(ctx context.Context, language locale.Language) {
+	if c.commands == nil {
+		return
+	}
 	menu := []Command{}
-	for _, command := range c.commands {
+	for _, command := range c.commands(language) {
 		validName := command.Name != "" && len(command.Name) <= maxCommandName &&
 			strings.Trim(command.Name, "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
 		if validName && command.Description != "" && len(menu) < maxCommands {
 			menu = append(menu, Command{command.Name, hosted.Clip(command.Description, maxDescription)})
 		}
 	}
-	c.callOptional(ctx, "setMyCommands", hosted.JSON(map[string][]Command{"commands": menu}))
+	request := menuRequest{Commands: menu}
+	if language != c.language {
+		request.Language, _, _ = strings.Cut(language.String(), "-") // Telegram takes two letters.
+	}
+	c.callOptional(ctx, "setMyCommands", hosted.JSON(request))
+}
+
+type menuRequest struct {
+	Commands []Command `json:"commands"`
+	Language string    `json:"language_code,omitempty"`
+}
+
+// translateMenu sets a language's menu at its first reply, so that the languages that nobody uses stay unloaded.
+func (c *Channel) translateMenu(ctx context.Context, language locale.Language) {
+	if _, set := c.menus.LoadOrStore(language, true); !set && language != c.language {
+		c.setMenu(ctx, language)
+	}
 }
 
 // ChatLink prefers a start link, the only kind that works before a person has started the bot.

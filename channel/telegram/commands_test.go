@@ -7,7 +7,9 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"valet/channel"
 	"valet/channel/channeltest"
+	"valet/internal/locale"
 )
 
 func TestCommandsArriveAsTyped(t *testing.T) {
@@ -54,12 +56,39 @@ func TestChatLinkCarriesItsText(t *testing.T) {
 func TestMenuHoldsWhatTelegramAllows(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := offline(func(o *Options) {
-			o.Commands = []Command{{"help", "What I can do"}, {"my-deals", "A shortcut"}, {"bare", ""}, {"top_10", strings.Repeat("é", 300)}}
+			o.Commands = func(locale.Language) []Command {
+				return []Command{{"help", "What I can do"}, {"my-deals", "A shortcut"}, {"bare", ""}, {"top_10", strings.Repeat("é", 300)}}
+			}
 		})
 		channeltest.Start(t, r, &channeltest.Inbox{})
 		synctest.Wait()
-		if got := r.server.Menu(); !slices.Equal(got, []string{"help", "top_10"}) {
+		if got := r.server.Menu(""); !slices.Equal(got, []string{"help", "top_10"}) {
 			t.Errorf("the menu is %q", got)
+		}
+	})
+}
+
+func TestALanguageIsHintedAtAndGetsItsMenuWithItsFirstReply(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := offline(func(o *Options) {
+			o.Language = locale.German
+			o.Commands = func(l locale.Language) []Command { return []Command{{strings.ToLower(l.String()[:2]), "Help"}} }
+		})
+		inbox := &channeltest.Inbox{}
+		channeltest.Start(t, r, inbox)
+		r.alice.Language = "pt-br"
+		r.alice.Say("oi")
+		message := inbox.Next(t)
+		for _, id := range []string{"A", "B"} {
+			reply := channel.Reply{ID: id, Text: channel.Text{{Text: "Olá"}}, Language: locale.Portuguese}
+			if err := r.Send(t.Context(), channel.Recipient{Address: message.From}, reply); err != nil {
+				t.Fatal(err)
+			}
+		}
+		synctest.Wait()
+		menus := slices.Concat(r.server.Menu(""), r.server.Menu("pt"))
+		if message.Language != "pt-br" || !slices.Equal(menus, []string{"de", "pt"}) || r.server.Calls("setMyCommands") != 2 {
+			t.Errorf("the hint is %q, and the menus are %q", message.Language, menus)
 		}
 	})
 }

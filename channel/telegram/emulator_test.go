@@ -12,13 +12,15 @@ import (
 	"valet/channel/channeltest"
 	"valet/channel/telegram/telegramtest"
 	"valet/internal/health"
+	"valet/internal/locale"
 )
 
 func TestAgainstTheIndependentEmulator(t *testing.T) {
 	emulator := telegramtest.StartEmulator(t)
 	bot := New(Options{
 		Config: emulator.Config(), Memory: &channeltest.Memory{}, HTTP: http.DefaultClient, Health: &health.Tracker{},
-		Commands: []Command{{"help", "What I can do"}}, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
+		Commands: func(locale.Language) []Command { return []Command{{"help", "What I can do"}} },
+		Log:      slog.New(slog.NewTextHandler(t.Output(), nil)),
 	})
 	alice := emulator.Person(8_000_000_001, "Alice")
 	inbox := channeltest.Greet(t, bot, alice)

@@ -99,7 +99,7 @@ func (p *poller) poll(ctx context.Context) error {
 	}
 	if !p.menuSet {
 		p.menuSet = true
-		p.inBackground(func() { p.setMenu(ctx) })
+		p.inBackground(func() { p.setMenu(ctx, p.language) })
 	}
 	began := time.Now()
 	updates, err := p.fetch(ctx)

@@ -55,6 +55,7 @@ func (c *Channel) Send(ctx context.Context, to channel.Recipient, reply channel.
 			return c.post(ctx, "sendMessage", hosted.JSON(request))
 		})
 	}
+	defer c.translateMenu(ctx, reply.Language)
 	return c.chats.Send(ctx, to.Address, reply, parts)
 }
 

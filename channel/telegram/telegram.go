@@ -9,12 +9,14 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"valet/channel"
 	"valet/channel/internal/hosted"
 	"valet/internal/config"
 	"valet/internal/health"
+	"valet/internal/locale"
 )
 
 // Name is the prefix of Telegram's addresses, which are numeric user ids.
@@ -23,7 +25,8 @@ const Name = "telegram"
 // Options are all required, but for Commands.
 type Options struct {
 	Config   config.Telegram
-	Commands []Command // The menu, in order.
+	Commands func(locale.Language) []Command // The menu, in order.
+	Language locale.Language                 // Of the menu for apps in any other than those that have been replied in.
 	Memory   channel.Memory
 	HTTP     *http.Client // Must wait longer than 25 seconds for a response.
 	Health   *health.Tracker
@@ -40,7 +43,9 @@ type Command struct {
 type Channel struct {
 	api      api
 	chats    hosted.Chats
-	commands []Command
+	commands func(locale.Language) []Command
+	language locale.Language
+	menus    sync.Map // The other languages whose menus have been set.
 	health   *health.Tracker
 	log      *slog.Logger
 
@@ -59,6 +64,7 @@ func New(options Options) *Channel {
 		},
 		chats:    hosted.Chats{Memory: options.Memory, Log: log},
 		commands: options.Commands,
+		language: options.Language,
 		health:   options.Health,
 		log:      log,
 		botID:    botID,

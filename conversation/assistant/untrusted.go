@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"valet/conversation/phrase"
 	"valet/internal/oauthlink"
 )
 
@@ -14,7 +15,7 @@ func fence(data string) string { return "<data>\n" + escape(data) + "\n</data>" 
 // control tokens of local models, such as <|im_end|>.
 func escape(data string) string { return strings.ReplaceAll(data, "<", `\u003c`) }
 
-const removedLink = "[sign-in link removed]"
+const removedLink = phrase.LinkWithheld // The model may repeat it to the user.
 
 // scrub removes OAuth requests and responses from text, which may be JSON. No provider or model is to see either.
 func scrub(text string) string {

@@ -11,7 +11,6 @@ var (
 	EmptyList       = say("(empty list)")
 	NumberMeans     = say2[string, string]("{digits} (that is {reading})")
 	RunOfSpaces     = say1[int]("⟨{count} spaces⟩")
-	LinkWithheld    = say("[sign-in link withheld]")
 	TooDeepToShow   = say("(nested too deeply to show)")
 	PartNotShown    = say1[string]("(A part of type “{type}” cannot be shown here.)")
 	DocumentCut     = say("(The rest is too long for a document.)")
@@ -23,3 +22,9 @@ var (
 	ArgumentsNoObject  = say("the arguments are not a JSON object")
 	TextAfterArguments = say("text follows the arguments")
 )
+
+// LinkWithheld takes the place of a sign-in link in foreign text. It is translated only when that is sent,
+// so that cleaning a line needs no language.
+const LinkWithheld = "[sign-in link withheld]"
+
+var _ = say(LinkWithheld)

@@ -63,7 +63,7 @@ func (w *writer) write(value any) {
 
 // TranslateWithheld translates the LinkWithheld that render has left in foreign text.
 func TranslateWithheld(foreign string, language locale.Language) string {
-	return strings.ReplaceAll(foreign, LinkWithheld.template, translate(LinkWithheld.template, language))
+	return strings.ReplaceAll(foreign, LinkWithheld, translate(LinkWithheld, language))
 }
 
 func (w *writer) translateWithheld(foreign channel.Text) channel.Text {

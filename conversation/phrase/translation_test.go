@@ -10,7 +10,9 @@ import (
 	"testing"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
+	"valet/channel"
 	"valet/internal/locale"
 )
 
@@ -156,6 +158,53 @@ func TestEnglishDatesAreThoseOfTheStandardLibrary(t *testing.T) {
 		got := Day(day).Then(moment(day), And([]time.Weekday{day.Weekday()})).String()
 		if want := day.Format("Mon 2 Jan 2006 Mon 2 Jan at 15:04 MST Monday"); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+// The dates and schedules that sentences give as examples are typed back in package when.
+func TestWhatASentenceSaysToTypeIsUnderstood(t *testing.T) {
+	for _, language := range locale.All() {
+		v := VocabularyOf(language)
+		means := func(want Answer) func(string) bool { return func(word string) bool { return ReadAnswer(word) == want } }
+		for english, understood := range map[string]func(string) bool{
+			`(?i)(reply|say|plain) yes|^yes`: means(Yes), `(or|say) no\b[,. ]|^No$`: means(No),
+			`(?i)reply always|“always”`: means(Always), `[sS]ay skip|^Skip$`: v.Skip.Has,
+			`Say default|^Default$`: v.Default.Has, `or done|^Done$`: v.Done.Has, `or back|^Back shows`: v.Back.Has,
+			`Reply decline`: v.Decline.Has, `/\w+ remove`: v.Remove.Has, `or all\.|/more all`: v.All.Has,
+			`/always off`: v.Off.Has, `/feedback receipts`: v.Receipts.Has,
+		} {
+			tells, found := regexp.MustCompile(english), false
+			for _, d := range declared {
+				if !tells.MatchString(d.template) {
+					continue
+				}
+				found = true
+				said := translate(d.template, language)
+				words := strings.FieldsFunc(said, func(r rune) bool { return !unicode.IsLetter(r) })
+				if !slices.ContainsFunc(words, understood) {
+					t.Errorf("%v: no word of %q does what /%s/ does", language, said, english)
+				}
+			}
+			if !found {
+				t.Errorf("no sentence matches /%s/", english)
+			}
+		}
+	}
+}
+
+func TestAWithheldLinkIsTranslatedButNotInCode(t *testing.T) {
+	marker := LinkWithheld
+	got := Lines(Verbatim(marker), channel.Text{{Text: marker}, {Text: marker, Style: channel.Code}}).In(locale.German)
+	if want := "[Anmeldelink ausgeblendet]\n[Anmeldelink ausgeblendet]" + marker; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheButtonThatOpensAListFitsWhatsApp(t *testing.T) {
+	for _, language := range locale.All() {
+		if label := ChannelWords(language).OpenList; utf8.RuneCountInString(label) > 20 {
+			t.Errorf("%q is too long", label)
 		}
 	}
 }

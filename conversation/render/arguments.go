@@ -176,7 +176,7 @@ func (l *argumentList) literal(words string) {
 			style = channel.Code
 		}
 	}
-	if strings.ContainsAny(words, "*~`") || strings.Contains(words, withheld) { // Code is never translated.
+	if strings.ContainsAny(words, "*~`") || strings.Contains(words, phrase.LinkWithheld) { // Code is never translated.
 		style = channel.Code
 	}
 	l.add(style, words)

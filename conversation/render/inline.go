@@ -11,6 +11,7 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 	"valet/internal/oauthlink"
 )
 
@@ -92,7 +93,7 @@ func (p *layout) link(text channel.Text, node ast.Node, style channel.Style, des
 	case len(words) == 0 || words.String() == address:
 		return text.Add(channel.Plain, address)
 	case oauthlink.IsRequest(clean(address)):
-		return append(text, words...).Add(channel.Plain, " "+withheld)
+		return append(text, words...).Add(channel.Plain, " "+phrase.LinkWithheld)
 	}
 	return append(text, words...).Add(channel.Plain, " ("+address+")")
 }

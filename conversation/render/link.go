@@ -8,12 +8,9 @@ import (
 	"valet/internal/oauthlink"
 )
 
-// withheld is translated only when it is sent, so that cleaning a line needs no language.
-var withheld = phrase.LinkWithheld.String()
-
 // withhold removes authorization links. Whoever approves one hands their account to its author.
 func withhold(words string) string {
-	return replaceSignInLinks(words, func(string) string { return withheld })
+	return replaceSignInLinks(words, func(string) string { return phrase.LinkWithheld })
 }
 
 func replaceSignInLinks(words string, replacement func(string) string) string {

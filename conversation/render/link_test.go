@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 	"valet/internal/locale"
 )
 
@@ -66,7 +67,7 @@ func TestSignInLinksAreWithheld(t *testing.T) {
 		"https://as.example/oauth/authorize?oauth_token=x", "https://as.example/a?user_code=WDJB-MJHT",
 		"https://as.example/device?user_code=123456", "https://go.example/?to=https%3A%2F%2Fas.example%2Fauth%3Fclient_id%3Dx",
 	} {
-		expect(t, link, Prose("Open "+link).String(), "Open "+withheld)
+		expect(t, link, Prose("Open "+link).String(), "Open "+phrase.LinkWithheld)
 	}
 }
 

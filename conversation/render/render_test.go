@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"valet/channel"
+	"valet/conversation/phrase"
 	"valet/internal/locale"
 	"valet/mcpclient"
 )
@@ -65,8 +66,8 @@ func TestLine(t *testing.T) {
 		"👩\u200d💻 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3":           "👩\u200d💻 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3",
 		"می\u200cخواهم pay\u200dpal":                      "می\u200cخواهم paypal",
 		strings.Repeat("a", 27) + "👩\u200d💻bc":            strings.Repeat("a", 27) + "…",
-		"go x.example/a?response_\u200btype=code":         "go " + withheld,
-		"x.example/r?%=&u=%2Fauthorize%253Fclient_id%3Da": withheld,
+		"go x.example/a?response_\u200btype=code":         "go " + phrase.LinkWithheld,
+		"x.example/r?%=&u=%2Fauthorize%253Fclient_id%3Da": phrase.LinkWithheld,
 		"crm.example/?client_id=7":                        "crm.example/?client_id=7",
 	} {
 		expect(t, input, Line(input, 30), want)
@@ -102,8 +103,8 @@ func TestProse(t *testing.T) {
 	}
 	for input, want := range map[string]string{
 		"&#x270B;&#x202E;a&#10;b":                     "> a\n> b",
-		"x.example/a?response_**type**=code":          "> " + withheld,
-		"`x.example/a?response_`type=code":            "> " + withheld,
+		"x.example/a?response_**type**=code":          "> " + phrase.LinkWithheld,
+		"`x.example/a?response_`type=code":            "> " + phrase.LinkWithheld,
 		"[1]: https://a.example":                      "> [1]: https://a.example",
 		`Saved in C:\Users\al\.config as __init__.py`: `> Saved in C:\Users\al\.config as __init__.py`,
 	} {

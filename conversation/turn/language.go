@@ -14,9 +14,9 @@ import (
 
 // Languages is what is known of a user's language.
 type Languages struct {
-	Chosen  *locale.Language `json:"language,omitempty"`
-	Hinted  *locale.Language `json:"language_hint,omitempty"` // By the network, which a notice comes without.
-	Offered []string         `json:"languages_offered,omitempty"`
+	Chosen  *locale.Language  `json:"language,omitempty"`
+	Hinted  *locale.Language  `json:"language_hint,omitempty"` // By the network, which a notice comes without.
+	Offered []locale.Language `json:"languages_offered,omitempty"`
 }
 
 // Known returns the user's choice, or else the network's hint, or nil.
@@ -35,9 +35,9 @@ func (l *Languages) takeHint(tag string) {
 	}
 }
 
-// StoredLanguages is for what is said outside a turn. That is better said in the wrong language than not at all,
+// storedLanguages is for what is said outside a turn. That is better said in the wrong language than not at all,
 // so a profile that cannot be read counts as empty.
-func StoredLanguages(r storage.Reader, user storage.UserID, now time.Time) Languages {
+func storedLanguages(r storage.Reader, user storage.UserID, now time.Time) Languages {
 	stored, _ := r.Document(user, ProfileDocument, now)
 	languages, _ := Decode[Languages](stored)
 	return languages
@@ -45,9 +45,14 @@ func StoredLanguages(r storage.Reader, user storage.UserID, now time.Time) Langu
 
 // LanguageOf returns a user's language outside a turn. hint is that of the message at hand, if there is one.
 func (e *Env) LanguageOf(r storage.Reader, user storage.UserID, hint string) locale.Language {
-	languages := StoredLanguages(r, user, e.Now())
+	languages := storedLanguages(r, user, e.Now())
 	languages.takeHint(hint)
 	return languages.orAdmins(e.Config())
+}
+
+// KnownLanguage is Languages.Known outside a turn.
+func (e *Env) KnownLanguage(ctx context.Context, user storage.UserID) *locale.Language {
+	return storedLanguages(e.DB.Read(ctx), user, e.Now()).Known()
 }
 
 // LoadLanguage sets the turn's language, and remembers the hint of its message.

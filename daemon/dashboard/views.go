@@ -9,6 +9,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"valet/internal/locale"
 	"valet/internal/webpage"
 )
 
@@ -34,7 +35,7 @@ const (
 
 func (d *dashboard) show(w http.ResponseWriter, status int, v view, page ...g.Node) {
 	settings, seconds := d.Config(), refreshSeconds[v]
-	webpage.Write(w, status, string(v)+" · "+settings.Name, style,
+	webpage.Write(w, status, locale.English, string(v)+" · "+settings.Name, style,
 		h.Header(
 			h.P(h.Class("bot"), g.Text(settings.Name)),
 			g.If(v != loginView, menu(v, settings.WhatsApp.Enabled))),

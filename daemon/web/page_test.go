@@ -5,6 +5,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"valet/internal/locale"
 )
 
 func TestOnlyAnHTTPSLinkBecomesAButton(t *testing.T) {
@@ -15,7 +17,7 @@ func TestOnlyAnHTTPSLinkBecomesAButton(t *testing.T) {
 		"":                           "Copy the code",
 	} {
 		w := httptest.NewRecorder()
-		page{Code: "SIGNIN-1234-5678", ChatLink: link, status: http.StatusOK}.write(w)
+		page{Code: "SIGNIN-1234-5678", ChatLink: link, status: http.StatusOK}.write(w, locale.English, locale.English)
 		if body := w.Body.String(); !strings.Contains(body, want) || strings.Contains(body, "href") != strings.Contains(want, "href") {
 			t.Errorf("%q: want %s in %s", link, want, body)
 		}

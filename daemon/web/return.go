@@ -8,6 +8,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"valet/conversation/phrase"
+	"valet/internal/locale"
 	"valet/internal/webpage"
 )
 
@@ -25,18 +26,32 @@ func WriteReturnPage(w io.Writer) error {
 		h.Meta(h.Name("robots"), h.Content("noindex")),
 		h.Link(h.Rel("icon"), h.Href("data:,")), // Or the browser asks for /favicon.ico.
 	}
-	return webpage.Document(phrase.PageFinish.String(), style, head, h.Main(
-		h.NoScript(h.P(text(phrase.PageCopyAddress.Then(phrase.PageHurry)))),
-		section("empty", h.H1(text(phrase.PageNothingToCopy)), h.P(text(phrase.PageNoSignIn))),
-		section("failed", h.H1(text(phrase.PageNotConnected)), h.P(text(phrase.PageCopyFailure)), issuerWords("")),
-		section("approved", h.H1(text(phrase.PageOneMoreStep)),
-			h.P(text(phrase.PageCopyAndPaste)), h.P(h.Strong(text(phrase.PageHurry)))),
+	var translations g.Group // return.js puts the browser's in the place of the English.
+	for _, l := range locale.All()[1:] {
+		translations = append(translations,
+			h.Template(h.Lang(l.String()), h.TitleAttr(phrase.PageFinish.In(l)), speech{l}.returnSections()))
+	}
+	in := speech{locale.English}
+	return webpage.Document(in.Language, phrase.PageFinish.In(in.Language), style, head,
+		h.Main(g.Map(locale.All(), func(l locale.Language) g.Node {
+			return h.NoScript(h.P(h.Lang(l.String()), speech{l}.text(phrase.PageCopyAddress.Then(phrase.PageHurry))))
+		}), in.returnSections()),
+		translations, h.Script(g.Raw(script)),
+	).Render(w)
+}
+
+func (in speech) returnSections() g.Group {
+	return g.Group{
+		section("empty", h.H1(in.text(phrase.PageNothingToCopy)), h.P(in.text(phrase.PageNoSignIn))),
+		section("failed",
+			h.H1(in.text(phrase.PageNotConnected)), h.P(in.text(phrase.PageCopyFailure)), in.issuerWords("")),
+		section("approved", h.H1(in.text(phrase.PageOneMoreStep)),
+			h.P(in.text(phrase.PageCopyAndPaste)), h.P(h.Strong(in.text(phrase.PageHurry)))),
 		section("response",
-			copyButton("button", phrase.Verbatim(phrase.CopyResponseLabel), phrase.PageSendsNothing),
+			in.copyButton("button", phrase.Verbatim(phrase.CopyResponseLabel), phrase.PageSendsNothing),
 			h.Code(h.ID("code"), h.Class("long"), g.Attr("translate", "no")),
-			forwardingWarning(phrase.PageKeepResponse)),
-		h.Script(g.Raw(script)),
-	)).Render(w)
+			in.forwardingWarning("warning", phrase.PageKeepResponse)),
+	}
 }
 
 // section is a part of the page that return.js may show.

@@ -1,5 +1,15 @@
 const element = (id) => document.getElementById(id);
 
+// The first of the browser's languages that the page has. English is in place already.
+const base = (tag) => tag.toLowerCase().split('-')[0];
+const versions = [document.documentElement, ...document.querySelectorAll('template')];
+const version = navigator.languages.map((tag) => versions.find((v) => base(v.lang) === base(tag))).find(Boolean);
+if (version?.content) {
+  document.documentElement.lang = version.lang;
+  document.title = version.title;
+  document.querySelector('main').replaceChildren(version.content);
+}
+
 function readAddress() {
   // Some issuers leave a code's "+" unescaped. Only in the description does it stand for a space.
   const query = new URLSearchParams(location.search.replace(/\+/g, '%2B'));

@@ -3,6 +3,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -11,22 +12,29 @@ import (
 
 	"valet/conversation/phrase"
 	"valet/internal/config"
+	"valet/internal/locale"
 	"valet/oauthflow"
 	"valet/storage"
 )
 
 type site struct {
-	flow     *oauthflow.Flow
-	config   func() *config.Config
-	chatLink func(ctx context.Context, user storage.UserID, text string) string
+	flow   *oauthflow.Flow
+	config func() *config.Config
+	chats  Chats
+}
+
+// Chats is what a page needs to know of a user's chat.
+type Chats interface {
+	// ChatLink returns a link that opens it with text typed in, or "".
+	ChatLink(ctx context.Context, user storage.UserID, text string) string
+	// Language returns nil if nothing is known of theirs.
+	Language(ctx context.Context, user storage.UserID) *locale.Language
 }
 
 // Handler serves oauthflow.CallbackPath and oauthflow.ClientDocumentPath, with or without the path of
-// public_url before them. chatLink gives a link that opens a user's chat with text typed in, or "".
-func Handler(
-	flow *oauthflow.Flow, config func() *config.Config, chatLink func(context.Context, storage.UserID, string) string,
-) http.Handler {
-	return &site{flow, config, chatLink}
+// public_url before them.
+func Handler(flow *oauthflow.Flow, config func() *config.Config, chats Chats) http.Handler {
+	return &site{flow, config, chats}
 }
 
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -46,7 +54,7 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		header.Set("Allow", "GET, HEAD")
 		http.Error(w, "method not allowed", http.StatusMethodNotAllowed)
 	case at(oauthflow.CallbackPath):
-		s.callback(r, c).write(w)
+		s.callback(w, r, c)
 	case at(oauthflow.ClientDocumentPath):
 		header.Set("Content-Type", "application/json")
 		header.Set("Cache-Control", "public, max-age=300")
@@ -56,11 +64,24 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *site) callback(r *http.Request, c *config.Config) page {
+func (s *site) callback(w http.ResponseWriter, r *http.Request, c *config.Config) {
 	// Some issuers leave a code's "+" unescaped. Only in the description does it stand for a space.
 	query, _ := url.ParseQuery(strings.ReplaceAll(r.URL.RawQuery, "+", "%2B")) // A malformed field counts as missing.
 	query.Set("error_description", r.URL.Query().Get("error_description"))
 	arrival, err := s.flow.Arrive(r.Context(), query)
+
+	var user, browser *locale.Language
+	if arrival.User != 0 {
+		user = s.chats.Language(r.Context(), arrival.User)
+	}
+	if accepted, ok := locale.Match(r.Header.Get("Accept-Language")); ok {
+		browser = &accepted
+	}
+	shown := s.pageFor(r.Context(), c, arrival, err)
+	shown.write(w, *cmp.Or(user, browser, &c.Language), *cmp.Or(browser, user, &c.Language))
+}
+
+func (s *site) pageFor(ctx context.Context, c *config.Config, arrival oauthflow.Arrival, err error) page {
 	if err != nil {
 		const status = http.StatusServiceUnavailable
 		return page{Bot: c.Name, status: status, Heading: phrase.PageFault, Text: phrase.PageReload}
@@ -74,7 +95,7 @@ func (s *site) callback(r *http.Request, c *config.Config) page {
 	}
 	return page{
 		Bot: c.Name, status: http.StatusOK, Heading: phrase.PageOneMoreStep, Text: phrase.PageSendCode(c.Name, title),
-		Code: arrival.ShortCode, ChatLink: s.chatLink(r.Context(), arrival.User, arrival.ShortCode),
+		Code: arrival.ShortCode, ChatLink: s.chats.ChatLink(ctx, arrival.User, arrival.ShortCode),
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"valet/daemon/web"
 	"valet/demo/demotest"
 	"valet/internal/config"
+	"valet/internal/locale"
 	"valet/internal/safehttp"
 	"valet/oauthflow"
 	"valet/storage"
@@ -32,7 +33,16 @@ type site struct {
 	issuer  *demotest.Server
 	db      *storage.DB
 	elapsed *atomic.Int64
+	chats   *chats
 }
+
+type chats struct{ language *locale.Language }
+
+func (*chats) ChatLink(_ context.Context, _ storage.UserID, text string) string {
+	return "https://chat.test/?text=" + url.QueryEscape(text)
+}
+
+func (c *chats) Language(context.Context, storage.UserID) *locale.Language { return c.language }
 
 func newSite(t *testing.T, publicURL string) site {
 	issuer := demotest.Start(t)
@@ -45,9 +55,8 @@ func newSite(t *testing.T, publicURL string) site {
 	now := func() time.Time { return time.Now().Add(time.Duration(s.elapsed.Load())) }
 	s.flow = oauthflow.New(db, oauthflow.Options{Config: current, Now: now, HTTP: safehttp.New(safehttp.Options{}).For})
 	t.Cleanup(s.flow.Close)
-	s.Handler = web.Handler(s.flow, current, func(_ context.Context, _ storage.UserID, text string) string {
-		return "https://chat.test/?text=" + url.QueryEscape(text)
-	})
+	s.chats = &chats{}
+	s.Handler = web.Handler(s.flow, current, s.chats)
 	s.link = s.invite(t)
 	return s
 }
@@ -161,4 +170,27 @@ func TestClientDocument(t *testing.T) {
 		`"client_id":"https://bot.test/client-metadata.json"`, `"client_name":"Valet"`, `"https://bot.test/callback"`)
 	s.expect(t, "/other", http.StatusNotFound, "not found")
 	newSite(t, "").expect(t, "/client-metadata.json", http.StatusNotFound, "not found")
+}
+
+func TestThePageSpeaksTheUsersLanguageAndWarnsInTheBrowsers(t *testing.T) {
+	s := newSite(t, "https://bot.test")
+	address := approve(t, s.link, "alice")
+	expect := func(address, accepted string, parts ...string) {
+		t.Helper()
+		w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, address, nil)
+		r.Header.Set("Accept-Language", accepted)
+		s.ServeHTTP(w, r)
+		for _, part := range parts {
+			if !strings.Contains(w.Body.String(), part) {
+				t.Errorf("for %q, want %q in:\n%s", accepted, part, w.Body)
+			}
+		}
+	}
+	expect(address, "it", `<html lang="en"`, "One more step")
+	expect(address, "it,fr;q=0.8", `<html lang="fr"`, "Copier le code")
+
+	s.chats.language = new(locale.Spanish)
+	expect(address, "", `<html lang="es"`, "<title>Un paso más", `data-copied="Copiado.`)
+	expect(address, "de-AT", "Un paso más", "entrará en tu cuenta", "kommt sie in dein Konto")
+	expect("/callback?code=x&state=y", "pt-PT", "Este link não é reconhecido")
 }

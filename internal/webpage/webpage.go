@@ -9,13 +9,15 @@ import (
 	"encoding/base64"
 	"net/http"
 
+	"valet/internal/locale"
+
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 )
 
 // Document is a page that fits a phone. The style is trusted: it is not escaped.
-func Document(title, style string, head g.Group, body ...g.Node) g.Node {
-	return h.Doctype(h.HTML(h.Lang("en"),
+func Document(language locale.Language, title, style string, head g.Group, body ...g.Node) g.Node {
+	return h.Doctype(h.HTML(h.Lang(language.String()),
 		h.Head(
 			h.Meta(h.Charset("utf-8")),
 			head,
@@ -28,10 +30,10 @@ func Document(title, style string, head g.Group, body ...g.Node) g.Node {
 }
 
 // Write answers with a Document.
-func Write(w http.ResponseWriter, status int, title, style string, body ...g.Node) {
+func Write(w http.ResponseWriter, status int, language locale.Language, title, style string, body ...g.Node) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_ = Document(title, style, nil, body...).Render(w) // Fails only if the reader has gone.
+	_ = Document(language, title, style, nil, body...).Render(w) // Fails only if the reader has gone.
 }
 
 // Policy is a Content-Security-Policy that allows a page's own style, and no script, image or frame.

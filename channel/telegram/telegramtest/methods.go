@@ -109,7 +109,10 @@ func (s *Server) setMenu(p params) *Refusal {
 		}
 		menu = append(menu, c.Command)
 	}
-	s.menu = menu
+	if s.menus == nil {
+		s.menus = map[string][]string{}
+	}
+	s.menus[p.Language] = menu
 	return nil
 }
 

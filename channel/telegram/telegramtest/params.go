@@ -35,6 +35,7 @@ type params struct {
 	} `json:"reply_markup"`
 
 	Commands []struct{ Command, Description string } `json:"commands"`
+	Language string                                  `json:"language_code"`
 	PressID  string                                  `json:"callback_query_id"`
 	FileID   string                                  `json:"file_id"`
 

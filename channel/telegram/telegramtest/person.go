@@ -19,6 +19,8 @@ var startPayload = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 
 // Person is a Telegram user, and a channeltest.Toucher.
 type Person struct {
+	Language string // That of their app.
+
 	server     *Server
 	id         int64
 	name       string
@@ -135,7 +137,13 @@ func (p *Person) Open(link string) error {
 	return nil
 }
 
-func (p *Person) user() Object { return Object{"id": p.id, "is_bot": false, "first_name": p.name} }
+func (p *Person) user() Object {
+	user := Object{"id": p.id, "is_bot": false, "first_name": p.name}
+	if p.Language != "" {
+		user["language_code"] = p.Language
+	}
+	return user
+}
 
 func (p *Person) chat() Object { return Object{"id": p.id, "type": "private", "first_name": p.name} }
 

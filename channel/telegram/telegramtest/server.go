@@ -45,7 +45,7 @@ type Server struct {
 	people  map[string]*Person
 	files   map[string]channel.File
 	presses map[string]bool // Those not yet answered.
-	menu    []string
+	menus   map[string][]string
 	script  map[string][]*Refusal
 	calls   map[string]int
 }
@@ -90,11 +90,11 @@ func (s *Server) Calls(method string) int {
 	return s.calls[method]
 }
 
-// Menu lists the commands that the bot has set.
-func (s *Server) Menu() []string {
+// Menu lists the commands that the bot has set for a language or, with "", for all others.
+func (s *Server) Menu(language string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.menu
+	return s.menus[language]
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
