@@ -154,7 +154,7 @@ func (f *Form) Understood() (lines []phrase.Text) {
 		f.eachTime(values, func(q *timeQuestion, object *value) bool {
 			settled := q.settle(f, object) == nil
 			if q.disguised {
-				meant := phrase.WithClock(phrase.Day(q.meant), q.meant.Format("15:04 MST"))
+				meant := phrase.WithClock(phrase.Day(q.meant), phrase.Clock(q.meant))
 				lines = append(lines, phrase.TimeTakenAs(excerpt(q.typed.Words), meant))
 			}
 			return settled && len(lines) < maxNamed

@@ -31,5 +31,13 @@ func Day(t time.Time) Text { return withWeekday(shortWeekdays[t.Weekday()], Date
 // moment words an argument as "Sat 5 Jan at 14:30 CET".
 func moment(t time.Time) Text {
 	day := withWeekday(shortWeekdays[t.Weekday()], dayOfMonth(t.Day(), shortMonths[t.Month()-1]))
-	return atClock(day, t.Format("15:04 MST"))
+	return atClock(day, Clock(t))
+}
+
+// Clock words t as "14:30 CET" or, in a zone that has no letters, as "14:30 UTC-03".
+func Clock(t time.Time) string {
+	if zone, _ := t.Zone(); zone == "" || zone[0] == '+' || zone[0] == '-' {
+		return t.Format("15:04 ") + "UTC" + t.Format("MST")
+	}
+	return t.Format("15:04 MST")
 }
