@@ -3,6 +3,7 @@ package schedule
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -58,7 +59,10 @@ func (r Runner) Do(
 	if typed.Proposed {
 		language = locale.English // The model is asked to say when in English.
 	}
-	if s.needsZone, err = s.read(typed.Text, t.Now(), language); err != nil {
+	s.needsZone, err = s.read(typed.Text, t.Now(), language)
+	if ambiguous, ok := errors.AsType[*when.AmbiguousError](err); ok && s.Request != "" && !typed.Proposed {
+		return offerReadings(t, typed, ambiguous.Readings, s.Request)
+	} else if err != nil {
 		return nil, err
 	}
 	switch request := s.Request; {

@@ -36,6 +36,16 @@ func (s *schedule) readReminder(text string, now time.Time, language locale.Lang
 	return !elsewhere.Equal(s.At), err
 }
 
+// offerReadings asks which moment a reminder for "3/4" is meant for.
+func offerReadings(t *turn.Turn, typed turn.Schedule, readings []string, request string) (turn.Step, error) {
+	var entries []turn.Entry
+	for _, reading := range readings {
+		meant := turn.Schedule{Kind: typed.Kind, Text: reading + " " + request}
+		entries = append(entries, turn.Entry{Title: reading, Then: meant})
+	}
+	return t.Offer(phrase.WhichMoment(render.Line(typed.Text, 60)), entries, turn.Menu{})
+}
+
 // remind gives a reminder, however late. One that comes once is removed in the commit that queues its message.
 func remind(t *turn.Turn, s schedule) {
 	heading := s.words().Heading(s.times())
