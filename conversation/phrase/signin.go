@@ -118,7 +118,7 @@ var (
 // After a sign-in.
 var (
 	Connected   = say3[string, Text, int]("Connected to {server}{account}. {tools|# tool|# tools}: try /tools.")
-	NotVerified = say1[string]("You signed in, but I can't call {server} connected with it yet. " +
+	NotVerified = say1[string]("You signed in, but I couldn't confirm the connection to {server}. " +
 		"/status checks again.")
 	RequestNotRun = say("I haven't run your request, so send it again afterwards.")
 	CanStillRead  = say("You can still read: try /tools.")

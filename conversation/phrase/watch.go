@@ -61,6 +61,8 @@ var (
 	TooManyToWatch      = say1[int]("A watch can follow {limit} records at most. Ask for fewer.")
 	TooManyReadsToWatch = say1[int]("That request takes more than {limit} reads, which is too many to watch. " +
 		"Ask for less.")
+	WatchSeesOnePage = say("There seem to be more pages, and I watch only the first. " +
+		"To miss nothing, watch a call that lists the newest first.")
 
 	RecordsNow             = say1[int]("I found {count|# record|# records}.")
 	RecordsAdded           = say1[int]("{count} new:")

@@ -12,6 +12,7 @@ import (
 	"valet/conversation/assistant/llm"
 	"valet/conversation/interpret"
 	"valet/conversation/phrase"
+	"valet/conversation/record"
 	"valet/conversation/schedule/when"
 	"valet/conversation/turn"
 	"valet/internal/config"
@@ -105,7 +106,15 @@ func lookAtCall(ctx context.Context, t *turn.Turn, s *schedule, remembered memor
 		s.announce(t)
 		n.show(ctx, t, call, result)
 	}
+	if remembered == nil && hasNextPage(ctx, t, call, result) {
+		t.Say(phrase.WatchSeesOnePage)
+	}
 	return remembered.after(c.found), nil
+}
+
+func hasNextPage(ctx context.Context, t *turn.Turn, call action.Call, result *interpret.Result) bool {
+	_, tool, err := t.Servers.Tool(ctx, call)
+	return err == nil && record.NextPage(&result.Result, tool.Schema, call.Arguments) != nil
 }
 
 // announce heads what a look has to say, unless the user has just asked for it.
