@@ -74,7 +74,7 @@ func init() {
 		{Name: "zone", Arguments: phrase.TakesPlace, Help: phrase.HelpZone,
 			on: lookUp, run: withTurn(schedule.Zone)},
 		{Name: "language", Arguments: phrase.TakesLanguage, Help: phrase.HelpLanguage,
-			on: glance, run: withTurn(language)},
+			on: glance, run: (*machine).language},
 		{Name: "always", Arguments: phrase.TakesOff, Help: phrase.HelpAlways, run: withTurn(tools.Always)},
 		{Name: "feedback", Arguments: phrase.TakesServer, Help: phrase.HelpFeedback, intent: feedback},
 		{Name: "new", Help: phrase.HelpNew, run: withTurn(chat.Clear)},
@@ -186,6 +186,11 @@ func (m *machine) status(ctx context.Context, _ string) (turn.Step, error) {
 	if err := m.signIns.Status(ctx, m.turn); err != nil {
 		return nil, err
 	}
+	return m.pointToQuestion()
+}
+
+// pointToQuestion ends a reply by saying that a question is still open, if one is.
+func (m *machine) pointToQuestion() (turn.Step, error) {
 	if m.justAsked = slices.Contains(asking, m.state); m.justAsked {
 		m.turn.Say(phrase.QuestionOpen)
 	}

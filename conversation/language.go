@@ -12,12 +12,14 @@ import (
 )
 
 // language sets the user's language or, if none that the bot speaks is typed, lists them.
-func language(ctx context.Context, t *turn.Turn, typed string) (turn.Step, error) {
+func (m *machine) language(ctx context.Context, typed string) (turn.Step, error) {
+	t := m.turn
 	if named, ok := locale.Named(typed); ok {
 		if err := t.ChooseLanguage(ctx, named); err != nil {
 			return nil, err
 		}
-		return t.Finish(phrase.LanguageIs(named.Name()))
+		t.Say(phrase.LanguageIs(named.Name()))
+		return m.pointToQuestion()
 	}
 	heading := phrase.LanguageIs(t.Language.Name())
 	if typed != "" {

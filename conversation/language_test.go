@@ -7,11 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"valet/channel"
 	"valet/conversation/phrase"
+	"valet/internal/locale"
 
 	"github.com/rogpeppe/go-internal/txtar"
 )
@@ -47,6 +50,9 @@ func TestNoEnglishReachesWhoReadsAnotherLanguage(t *testing.T) {
 			play(w, script)
 
 			for _, reply := range w.replies() {
+				if reply.Language != locale.German || slices.ContainsFunc(reply.Choices, isEnglishButton) {
+					t.Errorf("a reply in %v has the buttons %v", reply.Language, reply.Choices)
+				}
 				said := map[string]bool{}
 				addRuns(said, reply.Text.String())
 				for run := range said {
@@ -64,6 +70,10 @@ var (
 	printedLine = regexp.MustCompile(`(?m)^  .*`)
 	wordsInARow = regexp.MustCompile(`[A-Za-z']+( [A-Za-z']+){2,}`)
 )
+
+func isEnglishButton(c channel.Choice) bool {
+	return slices.Contains([]string{"Yes", "No", "Skip", "Default", "Done"}, c.Label)
+}
 
 func addRuns(runs map[string]bool, text string) {
 	for _, row := range wordsInARow.FindAllString(text, -1) {

@@ -32,13 +32,15 @@ type Candidate struct {
 const maxCandidates = 20
 
 // ReadAmbiguity works out which argument a result questions, and what it could be instead.
-func ReadAmbiguity(tool mcpclient.Tool, arguments json.RawMessage, result *Result) Guess[Ambiguity] {
+func ReadAmbiguity(
+	tool mcpclient.Tool, arguments json.RawMessage, result *Result, language locale.Language,
+) Guess[Ambiguity] {
 	asked := firstQuestion(result.Structured, loose.SearchDepth)
 	a := Ambiguity{Question: loose.Text(asked.Find("question", "prompt"))}
 	a.Question = cmp.Or(a.Question, loose.Text(asked.Get("needs_resolution")), loose.Text(asked.Find("message")))
 	listed := loose.AsList(asked.Find("candidates", "options", "matches", "choices"))
 	listed = listed[:min(len(listed), maxCandidates)]
-	a.Candidates = readCandidates(listed)
+	a.Candidates = readCandidates(listed, language)
 
 	a.Argument = propertyOf(tool, loose.Text(asked.Find("field", "argument", "parameter")))
 	if a.Argument == "" {
@@ -66,7 +68,7 @@ func firstQuestion(structured json.RawMessage, depth int) loose.Object {
 	return firstQuestion(list[0], depth-1)
 }
 
-func readCandidates(listed []json.RawMessage) (candidates []Candidate) {
+func readCandidates(listed []json.RawMessage, language locale.Language) (candidates []Candidate) {
 	var records []loose.Object
 	for _, value := range listed {
 		fields := loose.AsObject(value)
@@ -93,7 +95,7 @@ func readCandidates(listed []json.RawMessage) (candidates []Candidate) {
 				}
 			}
 		}
-		difference := cmp.Or(spell(distinct.Encode(), nameLength, locale.English), render.Line(c.ID, nameLength))
+		difference := cmp.Or(spell(distinct.Encode(), nameLength, language), render.Line(c.ID, nameLength))
 		if c.Twin && difference != "" {
 			c.Label += " (" + difference + ")"
 		}

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"testing"
 
+	"valet/internal/locale"
 	"valet/mcpclient"
 )
 
@@ -13,7 +14,7 @@ func TestAnAmbiguityPrefersACandidatesID(t *testing.T) {
 	tool := mcpclient.Tool{Schema: json.RawMessage(`{"properties":{"investor":{},"investor_id":{},"note":{}}}`)}
 	call := json.RawMessage(`{"investor":"sam","note":"Hello"}`)
 
-	a := ReadAmbiguity(tool, call, structured(`{"question":"Which?","matches":[{"id":12,"name":"Sam Ortiz"},"Sam Whitlock"]}`)).Likely
+	a := ReadAmbiguity(tool, call, structured(`{"question":"Which?","matches":[{"id":12,"name":"Sam Ortiz"},"Sam Whitlock"]}`), locale.English).Likely
 
 	var got []string
 	for _, c := range a.Candidates {
@@ -38,7 +39,7 @@ func TestTheArgumentInDoubt(t *testing.T) {
 		{"KC", "hi", `{"results":[{"status":"needs_resolution","question":"Who is KC?"}]}`, "investor"},
 	} {
 		call := fmt.Appendf(nil, `{"investor":%q,"note":%q}`, c.investor, c.note)
-		if got := ReadAmbiguity(tool, call, returned(c.result)).Likely.Argument; got != c.want {
+		if got := ReadAmbiguity(tool, call, returned(c.result), locale.English).Likely.Argument; got != c.want {
 			t.Errorf("%s: got %q, want %q", c.result, got, c.want)
 		}
 	}
@@ -46,7 +47,7 @@ func TestTheArgumentInDoubt(t *testing.T) {
 
 func TestNamesakesAreToldApart(t *testing.T) {
 	a := ReadAmbiguity(mcpclient.Tool{}, nil, structured(`{"candidates":[
-		{"id":"i1","name":"Kestrel","kind":"fund","city":"Oslo"},{"id":"i2","name":"Kestrel","kind":"fund","city":"Rome"}]}`)).Likely
+		{"id":"i1","name":"Kestrel","kind":"fund","city":"Oslo"},{"id":"i2","name":"Kestrel","kind":"fund","city":"Rome"}]}`), locale.English).Likely
 	named := a.Named("Rome")
 	if len(a.Named("kestrel")) != 2 || len(named) != 1 || named[0].Label != "Kestrel (city: Rome)" {
 		t.Fatalf("got %+v", a.Candidates)

@@ -155,9 +155,10 @@ var (
 		"Only you can revoke my access there: do that in {place}.")
 	RevokeUnconfirmed = say2[string, Text]("Disconnected from {server}, and your tokens are deleted. " +
 		"It didn't confirm that my access is revoked, so do that in {place}.")
-	AccountSettings = say1[string]("your {server} account settings")
-	ForgetHeading   = say("✋ *Forget you?*")
-	ForgetWould     = say("I would sign you out everywhere, and delete your history, schedules and settings. " +
+	AccountSettings   = say1[string]("your {server} account settings")
+	WorkspaceSettings = say1[string]("your {server} workspace settings")
+	ForgetHeading     = say("✋ *Forget you?*")
+	ForgetWould       = say("I would sign you out everywhere, and delete your history, schedules and settings. " +
 		"This can't be undone.")
 	ForgetDeclined = say("All right, I deleted nothing.")
 	Forgotten      = say("I have deleted your history, schedules and settings.")

@@ -3,6 +3,7 @@ package phrase
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"valet/channel"
+	"valet/internal/config"
 	"valet/internal/locale"
 )
 
@@ -205,6 +207,25 @@ func TestTheButtonThatOpensAListFitsWhatsApp(t *testing.T) {
 	for _, language := range locale.All() {
 		if label := ChannelWords(language).OpenList; utf8.RuneCountInString(label) > 20 {
 			t.Errorf("%q is too long", label)
+		}
+	}
+}
+
+func TestThePresetsUseOnlyWordsThatAreTranslated(t *testing.T) {
+	var yaml strings.Builder
+	for _, name := range config.PresetNames() {
+		fmt.Fprintf(&yaml, "  %s: {preset: %[1]s, url: 'http://127.0.0.1/%[1]s'}\n", name)
+	}
+	settings, err := config.Parse([]byte("servers:\n" + yaml.String()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, server := range settings.Servers {
+		words := slices.Collect(maps.Keys(server.Context.Watch))
+		for _, word := range append(words, server.Consent.Check, server.Consent.RevokeAt) {
+			if _, ok := nouns[word]; word != "" && !ok {
+				t.Errorf("%s shows users %q", server.Name, word)
+			}
 		}
 	}
 }

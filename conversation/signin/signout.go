@@ -140,7 +140,9 @@ func (s Service) Disconnect(ctx context.Context, t *turn.Turn, name string) erro
 // signedOut claims a revocation only if the server confirmed it.
 func signedOut(server *config.Server, revocation oauthflow.Revocation) phrase.Text {
 	place := phrase.AccountSettings(server.Title)
-	if server.Consent.RevokeAt != "" {
+	if server.Consent.RevokeAt == "workspace" {
+		place = phrase.WorkspaceSettings(server.Title)
+	} else if server.Consent.RevokeAt != "" {
 		place = phrase.Verbatim(server.Consent.RevokeAt)
 	}
 	switch revocation {

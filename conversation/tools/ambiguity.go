@@ -23,7 +23,7 @@ func askAmbiguity(
 		t.Reply.Show(ctx, heading, call, result)
 		return nil, err
 	}
-	a := interpret.ReadAmbiguity(tool, call.Arguments, result).Likely
+	a := interpret.ReadAmbiguity(tool, call.Arguments, result, t.Language).Likely
 	if a.Question == "" {
 		t.Reply.Show(ctx, heading, call, result)
 	} else {

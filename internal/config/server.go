@@ -62,7 +62,7 @@ type Consent struct {
 	Login    string `yaml:"login"`     // The login service that users may meet.
 	Button   string `yaml:"button"`    // The label of the return page's copy button.
 	Check    string `yaml:"check"`     // What the bot looks up afterwards: "team", "workspace".
-	RevokeAt string `yaml:"revoke_at"` // Where users withdraw access themselves.
+	RevokeAt string `yaml:"revoke_at"` // Where users withdraw access themselves: "workspace", or any words.
 }
 
 // Context is the read that says whose account a connection acts in.

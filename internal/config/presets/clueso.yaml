@@ -5,7 +5,7 @@ sign_in:
   scopes: [openid, email, profile]
 consent:
   check: workspace
-  revoke_at: your Clueso workspace settings
+  revoke_at: workspace
 context:
   call: find type=workspaces
   account: [workspaces, results, items]
