@@ -29,41 +29,33 @@ func TestNoEnglishReachesWhoReadsAnotherLanguage(t *testing.T) {
 	if !own["reply with a"] {
 		t.Fatal("the bot's sentences were not found")
 	}
-	files, _ := filepath.Glob("testdata/*.txtar")
-	for _, file := range files {
-		if strings.HasPrefix(filepath.Base(file), "language") {
-			continue
+	eachTranscript(t, func(t *testing.T, file string, archive *txtar.Archive) {
+		if strings.Contains(file, "language") { // These set one of their own.
+			return
 		}
-		t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar"), func(t *testing.T) {
-			t.Parallel()
-			archive, err := txtar.ParseFile(file)
-			if err != nil {
-				t.Fatal(err)
+		settings, script := partsOf(archive)
+		given := map[string]bool{}
+		addRuns(given, settings+printedLine.ReplaceAllString(script, ""))
+		addRuns(given, phrase.LanguageOffer("").String()) // The scripts answer in English.
+		addRuns(given, "bot users allow id")
+
+		w := newWorld(t, settings, "language: de\n")
+		play(w, script)
+
+		for _, reply := range w.replies() {
+			if reply.Language != locale.German || slices.ContainsFunc(reply.Choices, isEnglishButton) {
+				t.Errorf("a reply in %v has the buttons %v", reply.Language, reply.Choices)
 			}
-			settings, script := partsOf(archive)
-			given := map[string]bool{}
-			addRuns(given, settings+printedLine.ReplaceAllString(script, ""))
-			addRuns(given, phrase.LanguageOffer("").String()) // The scripts answer in English.
-			addRuns(given, "bot users allow id")
-
-			w := newWorld(t, settings, "language: de\n")
-			play(w, script)
-
-			for _, reply := range w.replies() {
-				if reply.Language != locale.German || slices.ContainsFunc(reply.Choices, isEnglishButton) {
-					t.Errorf("a reply in %v has the buttons %v", reply.Language, reply.Choices)
-				}
-				said := map[string]bool{}
-				addRuns(said, reply.Text.String())
-				for run := range said {
-					if own[run] && !given[run] {
-						t.Errorf("%q is English in:\n%.600s", run, reply.Text)
-						break
-					}
+			said := map[string]bool{}
+			addRuns(said, reply.Text.String())
+			for run := range said {
+				if own[run] && !given[run] {
+					t.Errorf("%q is English in:\n%.600s", run, reply.Text)
+					break
 				}
 			}
-		})
-	}
+		}
+	})
 }
 
 var (

@@ -29,6 +29,22 @@ var update = flag.Bool("update", false, "rewrite the transcripts in testdata")
 //
 // Every other line is what the bot said, and is rewritten by -update.
 func TestTranscripts(t *testing.T) {
+	eachTranscript(t, func(t *testing.T, file string, archive *txtar.Archive) {
+		settings, script := partsOf(archive)
+		chat := &archive.Files[len(archive.Files)-1]
+		got := play(newWorld(t, settings), script)
+		if *update {
+			chat.Data = got
+			if err := os.WriteFile(file, txtar.Format(archive), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		} else if changes := diff.Diff("want", chat.Data, "got", got); changes != nil {
+			t.Errorf("%s", changes)
+		}
+	})
+}
+
+func eachTranscript(t *testing.T, test func(t *testing.T, file string, archive *txtar.Archive)) {
 	files, err := filepath.Glob("testdata/*.txtar")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no transcripts: %v", err)
@@ -40,17 +56,7 @@ func TestTranscripts(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			settings, script := partsOf(archive)
-			chat := &archive.Files[len(archive.Files)-1]
-			got := play(newWorld(t, settings), script)
-			if *update {
-				chat.Data = got
-				if err := os.WriteFile(file, txtar.Format(archive), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			} else if changes := diff.Diff("want", chat.Data, "got", got); changes != nil {
-				t.Errorf("%s", changes)
-			}
+			test(t, file, archive)
 		})
 	}
 }

@@ -65,7 +65,8 @@ func (c *Channel) interactiveFor(reply channel.Reply) *interactive {
 		}
 		rows = append(rows, row)
 	}
-	message.Type, message.Action.Opener, message.Action.Sections = "list", c.words(reply.Language).OpenList, []section{{rows}}
+	message.Type, message.Action.Sections = "list", []section{{rows}}
+	message.Action.Opener = c.words(reply.Language).OpenList
 	return message
 }
 

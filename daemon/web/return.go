@@ -29,7 +29,7 @@ func WriteReturnPage(w io.Writer) error {
 	var translations g.Group // return.js puts the browser's in the place of the English.
 	for _, l := range locale.All()[1:] {
 		translations = append(translations,
-			h.Template(h.Lang(l.String()), h.TitleAttr(phrase.PageFinish.In(l)), speech{l}.returnSections()))
+			h.Template(h.Lang(l.String()), h.Title(phrase.PageFinish.In(l)), speech{l}.returnSections()))
 	}
 	in := speech{locale.English}
 	return webpage.Document(in.Language, phrase.PageFinish.In(in.Language), style, head,

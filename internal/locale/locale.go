@@ -32,11 +32,13 @@ var languages = [...]struct {
 	otherNames  string // In lower case, without accents.
 	decimalMark string
 }{
-	English:    {language.English, "English", "English", "ingles anglais englisch", "."},
-	Spanish:    {language.Spanish, "Español", "Spanish", "castellano espanhol espagnol spanisch", ","},
-	Portuguese: {language.BrazilianPortuguese, "Português", "Brazilian Portuguese", "portugais portugiesisch brasileiro", ","},
-	French:     {language.French, "Français", "French", "frances franzosisch franzoesisch", ","},
-	German:     {language.German, "Deutsch", "German", "aleman alemao allemand", ","},
+	English: {language.English, "English", "English", "ingles anglais englisch", "."},
+	Spanish: {language.Spanish, "Español", "Spanish", "castellano espanhol espagnol spanisch", ","},
+	Portuguese: {
+		language.BrazilianPortuguese, "Português", "Brazilian Portuguese", "portugais portugiesisch brasileiro", ",",
+	},
+	French: {language.French, "Français", "French", "frances franzosisch franzoesisch", ","},
+	German: {language.German, "Deutsch", "German", "aleman alemao allemand", ","},
 }
 
 // All lists the languages.

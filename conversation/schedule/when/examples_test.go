@@ -13,7 +13,7 @@ import (
 
 // examplesIn returns the list with which a sentence ends, as in "…, such as a, b or c."
 func examplesIn(sentence phrase.Text, language locale.Language) []string {
-	leads := regexp.MustCompile(`^.*\b(such as|like|como|por ejemplo|comme|par exemple|etwa|wie) `)
+	leads := regexp.MustCompile(`^.*\b(such as|like|como|comme|p[ao]r e[jx]empl[eo]|etwa|wie) `)
 	list := strings.TrimSuffix(leads.ReplaceAllString(sentence.In(language), ""), ".")
 	or := phrase.Or([]string{"", ""}).In(language)
 	return strings.Split(strings.ReplaceAll(list, or, ", "), ", ")
