@@ -63,6 +63,7 @@ func TestAnswersInOtherLanguages(t *testing.T) {
 		Unclear: {
 			"já", "ja\u0301", "ja ja ja", "na ja", "ya no", "si no", "¿sí", "no sé", "pois não", "pode ser", "danke", "merci",
 			"ha", "sí pero mañana", "oui mais non", "نعم؟", "sim card",
+			"¡Ya vale!", "vale ya", "Ya, por favor", "ya, gracias", "ya, claro", "y si...", "y ya", "Ja, obrigado",
 		},
 	} {
 		for _, reply := range replies {
