@@ -13,6 +13,7 @@ type Calendar struct {
 	Numbers  NumberedWords
 	Days     NumberedWords // By how many days they lie ahead of today.
 	DayFirst bool
+	AtOne    string // Not folded: "à uma" is not "a uma".
 
 	Seconds, Minutes, Hours, Day, Week, Month, Year, Weekend Words
 	Half, AndAHalf, OneAndAHalf, QuarterHour                 Words

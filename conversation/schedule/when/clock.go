@@ -54,8 +54,9 @@ func (c clock) evident() bool { return c.hasMinutes || c.announced || c.part != 
 // clock reads a time of day. In a range such as "entre 9 y 17", a number that follows is not its minutes.
 func (r *reader) clock(inRange bool) (c clock, found bool) {
 	start := r.at
+	atOne := r.seesAccented(r.words.AtOne)
 	c.announced = r.take(r.words.At...)
-	shortAt := r.at == start+1
+	shortAt := r.at == start+1 && !atOne
 	shift := r.minutesBefore()
 	noon, article, spelt := r.sees(r.words.Noon), r.sees(r.words.One, r.words.Ordinary), !r.seesDigit()
 	switch c.typed = r.peek(); {
@@ -230,7 +231,8 @@ func (p *parser) clock() bool {
 	}
 	readings, err := c.readings(p.part)
 	switch p.mistake = cmp.Or(p.mistake, err); {
-	case c.orTwo || len(readings) == 2 && c.rest != 0:
+	// To ask "morning or later?" about "las 12 de la mañana" would offer the same words again.
+	case c.orTwo || len(readings) == 2 && (c.rest != 0 || cmp.Or(c.part, p.part) == morning):
 		p.fail(phrase.TimeMissing)
 	case len(readings) == 1:
 		p.rule.At = append(p.rule.At, int(readings[0].Minutes()))

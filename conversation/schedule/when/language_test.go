@@ -134,6 +134,11 @@ func TestRemindersInEachLanguage(t *testing.T) {
 		es me to call Sam in an hour => 01-08 11:00 call Sam
 		pt me de ligar pro João sexta às 15h => 01-10 15:00 ligar pro João
 		pt amanhã ter uma ideia => 01-09 09:00 ter uma ideia
+		pt amanhã à uma ligar => 01-09 13:00 ligar
+		pt ligar amanhã À uma => 01-09 13:00 ligar
+		pt amanhã as uma ligar => 01-09 13:00 ligar
+		pt amanhã a uma reunião => 01-09 09:00 a uma reunião
+		pt amanhã ir à uma reunião => 01-09 09:00 ir à uma reunião
 		fr appeler Sam à 11h => 01-08 11:00 appeler Sam
 		fr 11h mon rendez-vous => 01-08 11:00 mon rendez-vous
 		fr demain à une réunion => 01-09 09:00 à une réunion
@@ -316,6 +321,17 @@ func TestTheExamplesOfEachLanguageCanBeTyped(t *testing.T) {
 		rule, rest, _ := CutInterval(example(phrase.WatchHow, "/watch "), language)
 		if hours, rest, _ := CutHours(rest, language); rule.Minutes != 60 || len(hours.Days) != 5 || rest[0] != '/' {
 			t.Errorf("%q gave %v, %v, %q", phrase.WatchHow.In(language), rule, hours, rest)
+		}
+	}
+}
+
+func TestTwelveInTheMorningIsNotOfferedAsItsOwnAnswer(t *testing.T) {
+	for language, typed := range map[locale.Language]string{
+		locale.Spanish: "día a las 12 de la mañana comer", locale.Portuguese: "dia às 12 da manhã comer",
+		locale.French: "jour à 12h du matin manger", locale.German: "Tag um 12 Uhr morgens essen",
+	} {
+		if _, _, err := Parse(typed, language); err == nil || err.Error() != phrase.TimeMissing.Err().Error() {
+			t.Errorf("%v: %v", language, err)
 		}
 	}
 }

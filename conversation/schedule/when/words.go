@@ -8,6 +8,8 @@ import (
 	"time"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"valet/conversation/phrase"
 )
 
@@ -118,6 +120,17 @@ func (r *reader) endOf(entry string) int {
 // sees reports whether words with one of these meanings come next.
 func (r *reader) sees(meanings ...phrase.Words) bool {
 	return r.ahead(func() bool { return r.takeAny(meanings) >= 0 })
+}
+
+// seesAccented reports whether what comes next begins with one of a list's phrases, accents included.
+func (r *reader) seesAccented(list string) bool {
+	if list == "" {
+		return false
+	}
+	next := strings.TrimLeftFunc(r.unread(), phrase.IsBlank)
+	next = norm.NFC.String(strings.ToLower(next[:min(len(next), 2*len(list))]))
+	begins := func(words string) bool { return strings.HasPrefix(next, words) }
+	return slices.ContainsFunc(strings.Split(list, ", "), begins)
 }
 
 // ahead steps back whatever read finds.
