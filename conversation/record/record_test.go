@@ -97,6 +97,11 @@ func TestRecordsAreFoundInText(t *testing.T) {
 	}
 }
 
+func TestAnEscapedBarInATableStaysABar(t *testing.T) {
+	const table = "| id | name |\n|---|---|\n| auth\\|7 | Ana |"
+	expect(t, table, Find(resultOf("", table)).Records[0].Key(), "auth|7")
+}
+
 func TestTextThatRepeatsTheRecordsIsLeftOut(t *testing.T) {
 	const structured = `{"tasks":[{"id":"a","title":"Pay rent"},{"id":"b","title":"Call Sam"}]}`
 	for text, want := range map[string]string{

@@ -128,8 +128,12 @@ func findTable(lines []string) span {
 		return span{}
 	}
 	cells := func(line string) []string {
-		line = strings.ReplaceAll(strings.TrimSpace(line), `\|`, "¦")
-		return strings.Split(strings.TrimSuffix(strings.TrimPrefix(line, "|"), "|"), "|")
+		line = strings.ReplaceAll(strings.TrimSpace(line), `\|`, "\n") // Which no line holds.
+		row := strings.Split(strings.TrimSuffix(strings.TrimPrefix(line, "|"), "|"), "|")
+		for i, cell := range row {
+			row[i] = strings.ReplaceAll(cell, "\n", "|")
+		}
+		return row
 	}
 	grid, end := [][]string{cells(lines[rule-1])}, rule+1
 	for ; end < len(lines) && strings.Contains(lines[end], "|"); end++ {
