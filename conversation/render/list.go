@@ -27,13 +27,6 @@ const (
 	few = 3
 )
 
-// RecordLine says what a record is in one safe line: "Login fails on Safari · #412 · open · ana".
-func RecordLine(r record.Record, viewer Viewer) string {
-	view := r.View()
-	title, facts := newLister([]record.View{view}, viewer).summary(view)
-	return joinFacts(append([]string{title}, facts...))
-}
-
 // Records lists records, quoted, in one or two lines each. They are numbered from first or, if that is 0, bulleted.
 func Records(records []record.Record, first int, viewer Viewer) channel.Text {
 	return join(slices.Collect(listLines(record.List{Records: records}, first, viewer)))

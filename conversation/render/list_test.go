@@ -58,7 +58,8 @@ func TestAnOpenedRecordEndsWithItsWordsAndOneLink(t *testing.T) {
 	expect(t, "opened", firstPage(Record(opened, tokyo)), "> Crash\n> Number: 4\n> State: open\n> Comments:\n> • Text: Same\n"+
 		">    N: 1\n> Updated at: 4 Mar 2031, 10:00\n> Body: It fails.\n> https://a.example/4")
 	expect(t, "only ids", firstPage(Record(record.Record{Raw: json.RawMessage(`{"id":"18c1f"}`)}, Viewer{})), "> ID: 18c1f")
-	expect(t, "its line", RecordLine(opened, Viewer{}), "Crash · #4 · open · Comments: (text: Same, n: 1)")
+	expect(t, "its line", Records([]record.Record{opened}, 0, Viewer{}).String(),
+		"> • Crash · #4 · open · Comments: (text: Same, n: 1)")
 }
 
 func TestPagesCountTheirRecords(t *testing.T) {
