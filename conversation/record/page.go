@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"valet/internal/loose"
+	"valet/internal/nearest"
 	"valet/internal/toolschema"
 	"valet/mcpclient"
 )
@@ -158,18 +159,19 @@ func (p *pager) byNumber() members {
 	size, sized := p.number(sizeParameters)
 	offset, _ := p.number(offsetParameters)
 	page, paged := p.number(pageParameters)
+	first := p.firstPage()
 	if !paged {
-		page = 1
+		page = first
 	}
 	if !sized && slices.Contains(usualSizes, count) {
 		size = count
 	}
 	follows := count == size
 	if total, known := loose.Integer(p.said.get(totalKeys...)); known && total != count {
-		follows = offset+max(page-1, 0)*cmp.Or(size, count)+count < total
+		follows = offset+max(page-first, 0)*cmp.Or(size, count)+count < total
 	} else if pages, known := loose.Integer(p.said.get(pagesKeys...)); known {
-		follows = page < pages
-	} else if total == count && page == 1 && offset == 0 {
+		follows = page-first+1 < pages
+	} else if total == count && page == first && offset == 0 {
 		follows = false
 	}
 	_, hasNext := loose.Integer(p.said.get("next_page", "next_offset"))
@@ -180,6 +182,15 @@ func (p *pager) byNumber() members {
 		return changes
 	}
 	return p.count(offsetParameters, offset+count)
+}
+
+// firstPage returns the number that the tool's pages start at.
+func (p *pager) firstPage() int64 {
+	about := p.tool.Property(p.parameters.text(pageParameters...)).Keyword("description").String()
+	if nearest.WordsOf(about).Has("0 based", "zero based", "0 indexed", "zero indexed", "at 0", "from 0", "default 0") {
+		return 0
+	}
+	return 1
 }
 
 // count is set for a parameter that takes a number. One that takes only text is a cursor, or a date.

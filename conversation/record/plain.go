@@ -71,12 +71,16 @@ func (all members) within(names words) bool {
 	return true
 }
 
-// moment joins a time to the zone that is named beside it, where that is UTC.
+// moment joins a time to the zone that is named beside it, unless it has an offset.
 func (all members) moment() json.RawMessage {
 	text := all.text("date_time", "datetime", "date")
 	const date = len("2006-01-02")
-	if all.text("time_zone") == "UTC" && len(text) > date && !strings.ContainsAny(text[date:], "Z+-") {
+	switch zone := all.text("time_zone"); {
+	case zone == "" || len(text) <= date || strings.ContainsAny(text[date:], "Z+-"):
+	case zone == "UTC":
 		text += "Z"
+	default:
+		text += " " + zone
 	}
 	return loose.Quote(text)
 }

@@ -121,6 +121,13 @@ func TestTextThatRepeatsTheRecordsIsLeftOut(t *testing.T) {
 	}
 }
 
+func TestALongWarningAfterARepeatedListingIsKept(t *testing.T) {
+	warning := strings.TrimSpace(strings.Repeat("Some boards could not be read. ", 20))
+	if got := withoutListing("Cards:\n- Poster\n- Banner\n\n"+warning, []string{"Poster", "Banner"}, false); !strings.HasSuffix(got, warning) {
+		t.Errorf("only %q is left", got)
+	}
+}
+
 func TestAViewIsWhatAPersonWouldRead(t *testing.T) {
 	const piece = `{"type":"text","text":{"content":"x"},"plain_text":"%s"}`
 	for input, want := range map[string]string{
@@ -134,6 +141,7 @@ func TestAViewIsWhatAPersonWouldRead(t *testing.T) {
 		  "customfield_1":"0|x","description":{"type":"doc","content":[{"type":"paragraph","content":[{"type":"text","text":"Full"}]}]}}}`: `Disk key="OPS-7" status="Open" description="Full"`,
 		`{"id":"18c","payload":{"headers":[{"name":"Received","value":"x"},{"name":"Subject","value":"Lease"},{"name":"From","value":"Ana"}]}}`: `Lease From="Ana"`,
 		`{"summary":"Lunch","start":{"dateTime":"2031-03-04T12:00:00","timeZone":"UTC"},"etag":"1"}`:                                            `Lunch start="2031-03-04T12:00:00Z"`,
+		`{"summary":"Tea","start":{"dateTime":"2031-03-04T16:00:00","timeZone":"Asia/Tokyo"}}`:                                                  `Tea start="2031-03-04T16:00:00 Asia/Tokyo"`,
 		`{"properties":{"firstname":"Ana","lastname":"Ito"},"created":1930381200,"fee":{"amount":5,"currency":"EUR"}}`:                          `Ana Ito created="2031-03-04T09:00:00Z" fee="5 EUR"`,
 		`{"name":"Sam","title":"Partner","customer":"cus_Q1g1o8vcGmoR32","tracking":"1Z999AA10123456784"}`:                                      `Sam title="Partner" tracking="1Z999AA10123456784"`,
 		`{"id":"note-1","text":"Met","author_name":"Ana"}`:                                                                                      `Met id="note-1" text="Met" author_name="Ana"`,
@@ -205,6 +213,7 @@ func TestNextPage(t *testing.T) {
 		{`{"value":` + two + `,"@odata.nextLink":"https://a.example/?$skip=2&q=x"}`, `"skip":` + integer + `,"q":` + text, `{}`, `{"skip":2}`},
 		{`{"startAt":2,"total":5,"issues":` + two + `}`, `"startAt":` + integer, `{"startAt":2}`, `{"startAt":4}`},
 		{`{"total_count":5,"items":` + two + `}`, `"page":` + integer, `{"page":2}`, `{"page":3}`},
+		{`{"total":5,"items":` + two + `}`, `"page":{"type":"integer","description":"Page (zero-based)"}`, `{}`, `{"page":1}`},
 		{two, `"page":` + integer + `,"perPage":` + integer, `{"perPage":2}`, `{"perPage":2,"page":2}`},
 		{two, `"page":{"type":"integer","default":0},"limit":{"type":"integer","default":2}`, `{}`, `{"page":1}`},
 		{ten, `"page":` + integer, `{}`, `{"page":2}`},

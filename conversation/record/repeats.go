@@ -28,7 +28,7 @@ func withoutRepeats(parts []Part, structured json.RawMessage, list List) []Part 
 		switch {
 		case part.JSON == nil:
 			if !list.Single {
-				parts[i].Text = withoutListing(part.Text, titles)
+				parts[i].Text = withoutListing(part.Text, titles, len(list.Records) > len(titles))
 			}
 			if len(parts) == 1 && addsNoWord(part.Text, structured) {
 				parts[i].Text = ""
@@ -46,7 +46,8 @@ func sameRecords(a, b List) bool {
 }
 
 // withoutListing cuts from a text the lines that go through the records again, if it names them one to a line.
-func withoutListing(text string, titles []string) string {
+// others says that there are more records than titles.
+func withoutListing(text string, titles []string, others bool) string {
 	const enough = 3 // A text may list only the first few.
 	start, end, named := -1, 0, 0
 	for _, title := range titles {
@@ -64,7 +65,7 @@ func withoutListing(text string, titles []string) string {
 		return text
 	}
 	_, after, _ := strings.Cut(text[end:], "\n\n")
-	if named == len(titles) && len(after) > maxName { // It goes on with the records past those compared.
+	if others && named == len(titles) && len(after) > maxName { // It goes on with the records past those compared.
 		after = ""
 	}
 	return strings.TrimSpace(text[:start] + "\n" + after)
