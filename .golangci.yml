@@ -17,6 +17,7 @@ linters:
   settings:
     misspell:
       locale: ""
+      ignore-rules: [spanisch] # German.
     nolintlint:
       require-explanation: true
       require-specific: true
