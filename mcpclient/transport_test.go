@@ -188,11 +188,13 @@ func TestWriteIsNotReplayedOverHTTP2(t *testing.T) {
 		h2 := &http.Transport{DialContext: resetter.dial, Protocols: new(http.Protocols)}
 		h2.Protocols.SetUnencryptedHTTP2(true)
 		defer h2.CloseIdleConnections()
+		synctest.Wait() // The listening stream, which opens beside the call, uses the same client.
 		r.pool.sessions["alice"].http = &http.Client{Transport: h2}
 
 		_, err := r.Call(t.Context(), write)
 		wantError(t, err, Unavailable, true)
 		equal(t, "sends", sends.Load(), 1)
+		synctest.Wait()
 		r.pool.sessions["alice"].http = &http.Client{Transport: r.transport}
 		synctest.Wait()
 	})
