@@ -33,7 +33,7 @@ func (m *machine) setAside(on event) {
 		m.withdraw()
 		m.aside = forms
 	}
-	m.turn.Reply.More = nil
+	m.turn.Results.More = nil
 }
 
 func (m *machine) push(p pending) {
@@ -60,7 +60,7 @@ func (m *machine) withdraw() {
 	default:
 		m.dropAside()
 	}
-	m.aside, m.turn.Reply.More = nil, nil
+	m.aside, m.turn.Results.More = nil, nil
 }
 
 // dropAside withdraws what was set aside, and says so before what follows from that.

@@ -117,7 +117,7 @@ func meantAsCommand(t *turn.Turn, menu turn.Menu) bool {
 	name, rest := phrase.FirstWord(t.Message.Text)
 	name = phrase.Bare(name)
 	if t.Settings.Model != nil {
-		return name == "more" && rest == "" && (t.Reply.More != nil || menu.Next != nil || menu.Record != nil)
+		return name == "more" && rest == "" && (t.Results.More != nil || menu.Next != nil || menu.Record != nil)
 	}
 	return name != "" && commandNamed(name) != nil && (rest == "" || t.Servers.Named(rest) != nil)
 }
@@ -163,12 +163,12 @@ func (m *machine) disconnect(ctx context.Context, typed string) (turn.Step, erro
 }
 
 func (m *machine) more(ctx context.Context, arguments string) (turn.Step, error) {
-	if menu := m.pending.menu(); menu.Next != nil && m.turn.Reply.More == nil {
+	if menu := m.pending.menu(); menu.Next != nil && m.turn.Results.More == nil {
 		m.intent = turn.List{Kind: menu.Next.Kind, Text: menu.Next.Text, Earlier: menu.Picks}
 		return m.do(ctx, m.intent) // Not as a new request, which would withdraw the list even if this fails.
 	}
 	menu := m.pending.menu()
-	if menu.Numbered() < len(menu.Picks) && m.turn.Reply.More == nil {
+	if menu.Numbered() < len(menu.Picks) && m.turn.Results.More == nil {
 		return tools.ListActions(m.turn, menu, len(menu.Picks))
 	}
 	var open *turn.Menu

@@ -127,7 +127,7 @@ func (m *machine) onCancel(ctx context.Context) (turn.Step, error) {
 	if m.formAside() && m.closed.state() == choosing {
 		m.closed = m.pop()
 	}
-	m.aside, m.turn.Reply.More = nil, nil
+	m.aside, m.turn.Results.More = nil, nil
 	switch m.closed.Is.Pending.(type) {
 	case turn.Approval:
 		return m.turn.Finish(phrase.CancelledWrite)

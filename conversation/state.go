@@ -32,11 +32,11 @@ const (
 
 // storedState is a conversation's state between turns.
 type storedState struct {
-	Version int          `json:"version"`
-	Pending pending      `json:"pending,omitzero"`
-	Aside   []pending    `json:"aside,omitempty"`
-	More    *turn.Page   `json:"more,omitempty"`
-	Results turn.Results `json:"results,omitzero"`
+	Version int              `json:"version"`
+	Pending pending          `json:"pending,omitzero"`
+	Aside   []pending        `json:"aside,omitempty"`
+	More    *turn.Page       `json:"more,omitempty"`
+	Results turn.ResultIndex `json:"results,omitzero"`
 
 	// Meant is the last message as "Did you mean …?" would correct it.
 	Meant *channel.Message `json:"meant,omitempty"`
@@ -147,15 +147,15 @@ func (b *Bot) begin(ctx context.Context, item *dispatch.Turn) (m *machine, err e
 	if m.found, err = decodeState(item.State); err != nil {
 		return nil, fmt.Errorf("decode the state: %w", err)
 	}
-	m.state, m.pending, m.turn.Reply.More = m.found.Pending.state(), m.found.Pending, m.found.More
-	m.aside, m.meant, m.turn.Reply.Results = m.found.Aside, m.found.Meant, m.found.Results
+	m.state, m.pending, m.turn.Results.More = m.found.Pending.state(), m.found.Pending, m.found.More
+	m.aside, m.meant, m.turn.Results.Index = m.found.Aside, m.found.Meant, m.found.Results
 	return m, m.turn.LoadLanguage(ctx)
 }
 
 // current returns the state as the turn has left it so far.
 func (m *machine) current() storedState {
-	s := storedState{Pending: m.pending, Aside: m.aside, Meant: m.meant, More: m.turn.Reply.More}
-	s.Results = m.turn.Reply.Results
+	s := storedState{Pending: m.pending, Aside: m.aside, Meant: m.meant, More: m.turn.Results.More}
+	s.Results = m.turn.Results.Index
 	s.Pending.Overtaken = m.state == awaitingApproval && (m.pending.Overtaken || m.turn.Reply.Foreign)
 	return s
 }

@@ -65,7 +65,7 @@ func (c *Chat) save() error {
 // Clear deletes the history.
 func Clear(_ context.Context, t *turn.Turn, _ string) (turn.Step, error) {
 	t.Store.Delete(historyDocument)
-	t.Reply.Results.Unseen = nil
+	t.Results.Index.Unseen = nil
 	return t.Finish(phrase.HistoryCleared)
 }
 
@@ -102,7 +102,7 @@ func (c *Chat) add(ctx context.Context, request assistant.Request) error {
 		return err
 	}
 	request.At, request.ZoneUnknown = c.Turn.Now().In(p.Location()), p.Zone == ""
-	request.Language, request.Shown = c.Turn.LanguageForModel(), c.Turn.Reply.Unseen(ctx)
+	request.Language, request.Shown = c.Turn.LanguageForModel(), c.Turn.Results.Unseen(ctx)
 	c.history.Ask(request)
 	return nil
 }
@@ -151,7 +151,7 @@ func (c *Chat) Consult(ctx context.Context, consult turn.Consult) (turn.Step, er
 	for _, in := range c.piled {
 		t.Inbox.Take(in)
 	}
-	c.piled, t.Reply.Results.Unseen = nil, nil
+	c.piled, t.Results.Index.Unseen = nil, nil
 	if err := c.save(); err != nil {
 		return nil, err
 	}

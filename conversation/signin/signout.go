@@ -133,7 +133,7 @@ func (s Service) Disconnect(ctx context.Context, t *turn.Turn, name string) erro
 		t.Say(signedOut(server, revocation))
 	}
 	p.Always = slices.DeleteFunc(p.Always, func(s turn.Standing) bool { return s.Server == name })
-	t.Reply.DropResults()
+	t.Results.Drop()
 	return schedule.Pause(ctx, t, name)
 }
 

@@ -41,7 +41,7 @@ func actionsOn(ctx context.Context, t *turn.Turn, held turn.Held, rec record.Rec
 
 // Open shows a record that was picked from a list, and the tools that can act on it.
 func Open(ctx context.Context, t *turn.Turn, open turn.Open, list turn.Menu) (turn.Step, error) {
-	held, rec, err := t.Reply.Opened(ctx, open)
+	held, rec, err := t.Results.Opened(ctx, open)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func ListActions(t *turn.Turn, menu turn.Menu, upTo int) (turn.Step, error) {
 
 // BackToRecord says that a record is still the open one, once a tool has acted on it in the same workspace.
 func BackToRecord(t *turn.Turn, menu turn.Menu) (turn.Step, error) {
-	if menu.Record.Result <= t.Reply.Results.Moved {
+	if menu.Record.Result <= t.Results.Index.Moved {
 		return turn.Done{}, nil
 	}
 	t.Say(phrase.StillOnRecord(menu.Record.Title))

@@ -18,14 +18,14 @@ func noteCall(t *turn.Turn, call turn.Call, writes bool) {
 	if relative {
 		call.Arguments = call.From.Form.AsTyped()
 	}
-	if t.Reply.Results.Call = nil; writes || relative {
-		t.Reply.Results.Call = &call.Call
+	if t.Results.Index.Call = nil; writes || relative {
+		t.Results.Index.Call = &call.Call
 	}
 }
 
 // Again repeats the last call. A write is asked about even if it has a standing yes, since /again does not name it.
 func Again(ctx context.Context, t *turn.Turn, changes string) (turn.Step, error) {
-	call, err := t.Reply.LastCall(ctx)
+	call, err := t.Results.LastCall(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -190,7 +190,7 @@ func (s Writes) switchWorkspace(ctx context.Context, a turn.Approval, to interpr
 		s.Turn.Say(phrase.Switched(to.Name))
 	}
 	if !isActive {
-		s.Turn.Reply.LeaveWorkspace()
+		s.Turn.Results.LeaveWorkspace()
 		unnameShortIDs(a.Writes[0].From)
 	}
 	for i := range a.Writes {

@@ -81,7 +81,7 @@ func Call(ctx context.Context, t *turn.Turn, call turn.Call) (turn.Step, error) 
 		mustAsk := call.From.HoldsGuess() || call.From != nil && call.From.MustAsk
 		return turn.Propose{Writes: []turn.Write{write}, MustAsk: mustAsk}, nil
 	case err != nil:
-		t.Reply.Remember(ctx, call.Call)
+		t.Results.Remember(ctx, call.Call)
 		return nil, err
 	case result.Outcome == interpret.NeedsResolution:
 		return askAmbiguity(ctx, t, c, call.Call, result, phrase.NeedsToKnowMore(c.Server.Title))

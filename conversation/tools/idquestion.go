@@ -56,7 +56,7 @@ func (q *idQuestion) given() loose.Object { return loose.AsObject(q.f.Form.Value
 
 // seen returns the records of the right kind in the results that are held, the latest result's first.
 func (q *idQuestion) seen(ctx context.Context) (matches []interpret.Match) {
-	for _, h := range q.t.Reply.Seen(ctx) {
+	for _, h := range q.t.Results.Seen(ctx) {
 		matches = append(matches, q.matches(q.ref, h)...)
 	}
 	return distinct(matches)

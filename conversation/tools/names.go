@@ -33,7 +33,7 @@ func seenNames(ctx context.Context, t *turn.Turn, w turn.Write) map[string]strin
 	if len(keys) == 0 {
 		return names
 	}
-	for _, held := range slices.Backward(t.Reply.Seen(ctx)) {
+	for _, held := range slices.Backward(t.Results.Seen(ctx)) {
 		if held.Call.Server != w.Server || !listing(held).Agrees(given).Likely {
 			continue
 		}

@@ -24,7 +24,7 @@ func (s Writes) receipt(ctx context.Context, c *action.Connection, event *turn.W
 	switch typed := w.Origin == action.Typed; {
 	case r.Result == nil:
 		if t.Say(event.Verdict()); typed {
-			t.Reply.Remember(ctx, w.Call)
+			t.Results.Remember(ctx, w.Call)
 		}
 	case typed && interpret.FindsRecords(w.Tool).Likely:
 		step = t.Reply.ShowListing(ctx, event.Verdict(), w.Call, r.Result)

@@ -96,7 +96,7 @@ func (s Saved) add(ctx context.Context, t *turn.Turn, name string, taken func(st
 	case len(s) >= maxSaved && !replaces:
 		return phrase.TooManySaved(maxSaved).Err()
 	}
-	call, err := t.Reply.LastCall(ctx)
+	call, err := t.Results.LastCall(ctx)
 	switch {
 	case err != nil:
 		return err

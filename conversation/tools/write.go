@@ -35,7 +35,7 @@ func (s Writes) send(ctx context.Context, writes []turn.Write, approval action.A
 			return s.notSent(ctx, writes[i:], approval, err)
 		}
 		if event.Report = &report; w.Tool == c.Server.Context.Switch {
-			s.Turn.Reply.LeaveWorkspace()
+			s.Turn.Results.LeaveWorkspace()
 		}
 		if w.Origin == action.Typed && report.Outcome() == interpret.NeedsResolution {
 			if err := s.tell(ctx, event); err != nil {

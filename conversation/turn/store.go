@@ -82,7 +82,7 @@ func (s *Store) Delete(name string) { s.Keep(name, nil, 0) }
 
 // Forget erases the user.
 func (s *Store) Forget() {
-	s.profile, s.t.Reply.More, s.t.Reply.Results = nil, nil, Results{}
+	s.profile, s.t.Results.More, s.t.Results.Index = nil, nil, ResultIndex{}
 	s.Stage(func(tx *storage.Tx) error { return tx.ForgetUser(s.t.User.ID) })
 }
 

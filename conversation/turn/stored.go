@@ -1,67 +1,72 @@
 package turn
 
 import (
+	"bytes"
 	"encoding/json"
-	"fmt"
-	"reflect"
+	"errors"
+	"slices"
+
+	"valet/conversation/action"
+	"valet/mcpclient"
 )
 
-// Encode is for our own types, which always encode.
-func Encode[T any](value T) []byte {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
+// stored is a result's document: this in JSON, a line break, and then the texts that Sizes measures.
+type stored struct {
+	Call       action.Call     `json:"call"`
+	Name       string          `json:"name"`                 // For a file that is made of it.
+	Connection string          `json:"connection,omitempty"` // It is shown only while that lasts.
+	Typed      bool            `json:"typed,omitempty"`
+	Number     int             `json:"number,omitempty"` // Among the results that had records.
+	First      int             `json:"first,omitempty"`  // The number shown for its first record, or 0 for bullets.
+	Next       json.RawMessage `json:"next,omitempty"`   // The arguments for the server's next page.
+
+	Result mcpclient.Result `json:"-"`
+	Shape  shape            `json:"shape"`
+}
+
+// shape is a result without its files, and without the texts, which may be too large to escape.
+type shape struct {
+	IsError bool                `json:"error,omitempty"`
+	Content []mcpclient.Content `json:"content,omitempty"`
+	Sizes   []int               `json:"sizes,omitempty"` // Of each block's text. The structured content is the rest.
+}
+
+func (s stored) encode() []byte {
+	s.Shape = shape{IsError: s.Result.IsError}
+	size := len(s.Result.Structured)
+	for _, block := range s.Result.Content {
+		size += len(block.Text)
+		s.Shape.Sizes = append(s.Shape.Sizes, len(block.Text))
+		block.Text, block.Data = "", nil
+		s.Shape.Content = append(s.Shape.Content, block)
 	}
-	return encoded
-}
-
-// Decode reads what Encode wrote. Nothing gives the zero value.
-func Decode[T any](encoded []byte) (value T, err error) {
-	if len(encoded) > 0 {
-		err = json.Unmarshal(encoded, &value)
+	document := append(slices.Grow(Encode(s), 1+size), '\n')
+	for _, block := range s.Result.Content {
+		document = append(document, block.Text...)
 	}
-	return value, err
+	return append(document, s.Result.Structured...)
 }
 
-// StoredIntent is an Intent in JSON: an object whose one key is its kind.
-type StoredIntent struct{ Intent }
+var errDamagedResult = errors.New("the stored result is damaged")
 
-// StoredPending is a Pending in JSON, likewise.
-type StoredPending struct{ Pending }
-
-// MarshalJSON implements json.Marshaler.
-func (s StoredIntent) MarshalJSON() ([]byte, error) {
-	return json.Marshal(map[string]Intent{s.intent(): s.Intent})
-}
-
-// MarshalJSON implements json.Marshaler.
-func (s StoredPending) MarshalJSON() ([]byte, error) {
-	return json.Marshal(map[string]Pending{s.pending(): s.Pending})
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (s *StoredIntent) UnmarshalJSON(data []byte) (err error) {
-	s.Intent, err = decodeOneOf(data, Intents, Intent.intent)
-	return err
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (s *StoredPending) UnmarshalJSON(data []byte) (err error) {
-	s.Pending, err = decodeOneOf(data, pendings, Pending.pending)
-	return err
-}
-
-func decodeOneOf[T any](data []byte, kinds []T, name func(T) string) (none T, err error) {
-	byKind, err := Decode[map[string]json.RawMessage](data)
-	if err != nil {
-		return none, err
+func decodeStored(document []byte) (*stored, error) {
+	header, texts, _ := bytes.Cut(document, []byte("\n"))
+	s, err := Decode[stored](header)
+	if err != nil || len(s.Shape.Sizes) != len(s.Shape.Content) {
+		return nil, errDamagedResult
 	}
-	for _, kind := range kinds {
-		if body, ok := byKind[name(kind)]; ok {
-			value := reflect.New(reflect.TypeOf(kind))
-			err := json.Unmarshal(body, value.Interface())
-			return value.Elem().Interface().(T), err
+	for i, size := range s.Shape.Sizes {
+		if size < 0 || size > len(texts) {
+			return nil, errDamagedResult
 		}
+		s.Shape.Content[i].Text, texts = string(texts[:size]), texts[size:]
 	}
-	return none, fmt.Errorf("a stored %v is of an unknown kind", reflect.TypeFor[T]())
+	s.Result = mcpclient.Result{IsError: s.Shape.IsError, Content: s.Shape.Content}
+	if len(texts) > 0 {
+		s.Result.Structured = texts
+	}
+	return &s, nil
 }
+
+// isStored tells a stored result from a render.Body, which is also how format 1 held a result.
+func isStored(document []byte) bool { return bytes.HasPrefix(document, []byte("{")) }

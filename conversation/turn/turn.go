@@ -30,6 +30,7 @@ type Turn struct {
 	Now      func() time.Time
 
 	Reply   Reply
+	Results Results
 	Store   Store
 	Servers Servers
 	Files   Files
@@ -66,7 +67,8 @@ func New(env *Env, dispatched *dispatch.Turn, attendant action.Attendant) *Turn 
 		Inbox: dispatched, env: env, dispatched: dispatched,
 	}
 	t.Rights = env.Dispatcher.Rights(t.Settings, t.User)
-	t.Reply, t.Store, t.Servers, t.Files = Reply{t: t}, Store{t: t}, Servers{t: t, attendant: attendant}, Files{t: t}
+	t.Reply, t.Results, t.Store = Reply{t: t}, Results{t: t}, Store{t: t}
+	t.Servers, t.Files = Servers{t: t, attendant: attendant}, Files{t: t}
 	return t
 }
 

@@ -19,18 +19,18 @@ type unseen struct {
 	Open     Open   `json:"open,omitzero"`
 }
 
-func (r *Reply) noteUnseen(shown unseen) {
+func (r *Results) noteUnseen(shown unseen) {
 	if r.t.Settings.Model == nil {
 		return
 	}
-	all := slices.DeleteFunc(slices.Clone(r.Results.Unseen), func(u unseen) bool { return u == shown })
+	all := slices.DeleteFunc(slices.Clone(r.Index.Unseen), func(u unseen) bool { return u == shown })
 	all = append(all, shown)
-	r.Results.Unseen = all[max(0, len(all)-maxUnseen):]
+	r.Index.Unseen = all[max(0, len(all)-maxUnseen):]
 }
 
 // Unseen returns what has been shown since the model last ran, oldest first. It leaves out what it cannot read.
-func (r *Reply) Unseen(ctx context.Context) (all []assistant.Shown) {
-	for _, u := range r.Results.Unseen {
+func (r *Results) Unseen(ctx context.Context) (all []assistant.Shown) {
+	for _, u := range r.Index.Unseen {
 		if shown, err := r.loadUnseen(ctx, u); err != nil {
 			r.t.Log().Warn("could not load a result", "error", err)
 		} else if shown.Result != nil {
@@ -40,7 +40,7 @@ func (r *Reply) Unseen(ctx context.Context) (all []assistant.Shown) {
 	return all
 }
 
-func (r *Reply) loadUnseen(ctx context.Context, u unseen) (assistant.Shown, error) {
+func (r *Results) loadUnseen(ctx context.Context, u unseen) (assistant.Shown, error) {
 	if u.Document == "" {
 		held, err := r.listed(ctx, u.Open.Result)
 		if err != nil || u.Open.Place >= len(held.Records) {

@@ -1,11 +1,8 @@
 package turn
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,7 +11,6 @@ import (
 	"valet/conversation/phrase"
 	"valet/conversation/record"
 	"valet/internal/budget"
-	"valet/mcpclient"
 )
 
 // A result is stored as it came, in one document. The last few small ones that had records take turns in a ring of
@@ -28,8 +24,19 @@ const (
 
 func ringDocument(number int) string { return resultDocument + " " + strconv.Itoa(number%ringSize) }
 
-// Results says where a user's results are. It is part of the state, and stays zero while typed calls have no records.
+// Results holds what a user has been shown, for /more, /raw and /again, and for picking its records.
 type Results struct {
+	Index ResultIndex
+	// More is the next page of a held result, if there is one.
+	More *Page
+
+	t     *Turn
+	kept  map[string][]byte // The small results that this turn has stored, by document.
+	shown []string          // Those that it has shown.
+}
+
+// ResultIndex says where the results are. It is part of the state, and stays zero while typed calls have no records.
+type ResultIndex struct {
 	Listed int      `json:"listed,omitempty"` // How many have had records. The last one has this number.
 	Large  int      `json:"large,omitempty"`  // The number of the last that was too large for the ring.
 	Moved  int      `json:"moved,omitempty"`  // Those up to this number came before a switch of workspace.
@@ -42,9 +49,11 @@ type Results struct {
 }
 
 // IsZero reports whether there is nothing to store.
-func (r Results) IsZero() bool {
+func (r ResultIndex) IsZero() bool {
 	return r.Listed == 0 && r.Typed == "" && r.Last == nil && r.Unseen == nil && r.Call == nil
 }
+
+func (r ResultIndex) typed() string { return cmp.Or(r.Typed, resultDocument) }
 
 // Held is a result that had records.
 type Held struct {
@@ -58,75 +67,14 @@ type Held struct {
 // Open returns the intent that opens one of the Records.
 func (h Held) Open(place int) Open { return Open{Result: h.number, Place: place} }
 
-// stored is a result's document: this in JSON, a line break, and then the texts that Sizes measures.
-type stored struct {
-	Call       action.Call     `json:"call"`
-	Name       string          `json:"name"`                 // For a file that is made of it.
-	Connection string          `json:"connection,omitempty"` // It is shown only while that lasts.
-	Typed      bool            `json:"typed,omitempty"`
-	Number     int             `json:"number,omitempty"` // Among the results that had records.
-	First      int             `json:"first,omitempty"`  // The number shown for its first record, or 0 for bullets.
-	Next       json.RawMessage `json:"next,omitempty"`   // The arguments for the server's next page.
-
-	Result mcpclient.Result `json:"-"`
-	Shape  shape            `json:"shape"`
-}
-
-// shape is a result without its files, and without the texts, which may be too large to escape.
-type shape struct {
-	IsError bool                `json:"error,omitempty"`
-	Content []mcpclient.Content `json:"content,omitempty"`
-	Sizes   []int               `json:"sizes,omitempty"` // Of each block's text. The structured content is the rest.
-}
-
-func (s stored) encode() []byte {
-	s.Shape = shape{IsError: s.Result.IsError}
-	size := len(s.Result.Structured)
-	for _, block := range s.Result.Content {
-		size += len(block.Text)
-		s.Shape.Sizes = append(s.Shape.Sizes, len(block.Text))
-		block.Text, block.Data = "", nil
-		s.Shape.Content = append(s.Shape.Content, block)
-	}
-	document := append(slices.Grow(Encode(s), 1+size), '\n')
-	for _, block := range s.Result.Content {
-		document = append(document, block.Text...)
-	}
-	return append(document, s.Result.Structured...)
-}
-
-var errDamagedResult = errors.New("the stored result is damaged")
-
-func decodeStored(document []byte) (*stored, error) {
-	header, texts, _ := bytes.Cut(document, []byte("\n"))
-	s, err := Decode[stored](header)
-	if err != nil || len(s.Shape.Sizes) != len(s.Shape.Content) {
-		return nil, errDamagedResult
-	}
-	for i, size := range s.Shape.Sizes {
-		if size < 0 || size > len(texts) {
-			return nil, errDamagedResult
-		}
-		s.Shape.Content[i].Text, texts = string(texts[:size]), texts[size:]
-	}
-	s.Result = mcpclient.Result{IsError: s.Shape.IsError, Content: s.Shape.Content}
-	if len(texts) > 0 {
-		s.Result.Structured = texts
-	}
-	return &s, nil
-}
-
-// isStored tells a stored result from a render.Body, which is also how format 1 held a result.
-func isStored(document []byte) bool { return bytes.HasPrefix(document, []byte("{")) }
-
 // hold stores a result, and returns the name of its document. One that is listed gets a number.
-func (r *Reply) hold(ctx context.Context, s *stored, listed bool) (name string) {
+func (r *Results) hold(ctx context.Context, s *stored, listed bool) (name string) {
 	if c := r.connection(ctx, s.Call.Server); c != nil {
 		s.Connection = c.Key()
 	}
 	if listed {
-		r.Results.Listed++
-		s.Number = r.Results.Listed
+		r.Index.Listed++
+		s.Number = r.Index.Listed
 	}
 	document, typed := s.encode(), ""
 	switch {
@@ -139,13 +87,13 @@ func (r *Reply) hold(ctx context.Context, s *stored, listed bool) (name string) 
 		name = asideDocument
 	}
 	if listed && typed == "" {
-		r.Results.Large = s.Number
+		r.Index.Large = s.Number
 	}
 	if s.Typed {
-		if r.Results.Typed == "" && typed != "" {
+		if r.Index.Typed == "" && typed != "" {
 			r.keep(resultDocument, nil) // It may be large.
 		}
-		r.Results.Typed = typed
+		r.Index.Typed = typed
 	}
 	r.keep(name, document)
 	r.noteUnseen(unseen{Document: name})
@@ -153,13 +101,13 @@ func (r *Reply) hold(ctx context.Context, s *stored, listed bool) (name string) 
 	if !slices.Contains(r.shown, name) {
 		r.shown = append(r.shown, name)
 	}
-	if r.Results.Last = r.shown; len(r.shown) == 1 && s.Typed {
-		r.Results.Last = nil
+	if r.Index.Last = r.shown; len(r.shown) == 1 && s.Typed {
+		r.Index.Last = nil
 	}
 	return name
 }
 
-func (r *Reply) keep(name string, document []byte) {
+func (r *Results) keep(name string, document []byte) {
 	if r.kept == nil {
 		r.kept = map[string][]byte{}
 	}
@@ -173,14 +121,14 @@ func (r *Reply) keep(name string, document []byte) {
 }
 
 // connection returns the user's connection to a server, or nil. A call has loaded all that this needs.
-func (r *Reply) connection(ctx context.Context, name string) (c *action.Connection) {
+func (r *Results) connection(ctx context.Context, name string) (c *action.Connection) {
 	if server, err := r.t.Servers.Get(name); err == nil {
 		c, _, _ = r.t.Servers.Connection(ctx, server)
 	}
 	return c
 }
 
-func (r *Reply) document(ctx context.Context, name string) ([]byte, error) {
+func (r *Results) document(ctx context.Context, name string) ([]byte, error) {
 	if document, ok := r.kept[name]; ok {
 		return document, nil
 	}
@@ -188,13 +136,13 @@ func (r *Reply) document(ctx context.Context, name string) ([]byte, error) {
 }
 
 // mayShow reports whether the user still has the sign-in that a result came through, and may still ask for it.
-func (r *Reply) mayShow(ctx context.Context, s *stored) bool {
+func (r *Results) mayShow(ctx context.Context, s *stored) bool {
 	c := r.connection(ctx, s.Call.Server)
 	return c != nil && c.Key() == s.Connection && c.MayShow(s.Call.Tool)
 }
 
 // load returns nil for a result that is gone, or that may no longer be shown.
-func (r *Reply) load(ctx context.Context, name string) (*stored, error) {
+func (r *Results) load(ctx context.Context, name string) (*stored, error) {
 	document, err := r.document(ctx, name)
 	if err != nil {
 		return nil, err
@@ -202,7 +150,7 @@ func (r *Reply) load(ctx context.Context, name string) (*stored, error) {
 	return r.decode(ctx, document)
 }
 
-func (r *Reply) decode(ctx context.Context, document []byte) (*stored, error) {
+func (r *Results) decode(ctx context.Context, document []byte) (*stored, error) {
 	if !isStored(document) {
 		return nil, nil
 	}
@@ -217,9 +165,9 @@ func (r *Reply) decode(ctx context.Context, document []byte) (*stored, error) {
 }
 
 // listed returns the result that has a number. Its Records are nil if it is gone.
-func (r *Reply) listed(ctx context.Context, number int) (Held, error) {
+func (r *Results) listed(ctx context.Context, number int) (Held, error) {
 	names := []string{ringDocument(number)}
-	if number == r.Results.Large {
+	if number == r.Index.Large {
 		names = []string{resultDocument, asideDocument}
 	}
 	for _, name := range names {
@@ -233,11 +181,11 @@ func (r *Reply) listed(ctx context.Context, number int) (Held, error) {
 }
 
 // LeaveWorkspace notes that the records seen so far may be out of reach, and their short ids those of others.
-func (r *Reply) LeaveWorkspace() { r.Results.Moved = r.Results.Listed }
+func (r *Results) LeaveWorkspace() { r.Index.Moved = r.Index.Listed }
 
 // Seen returns the last few results that had records, newest first. It leaves out what it cannot read.
-func (r *Reply) Seen(ctx context.Context) (seen []Held) {
-	for number := r.Results.Listed; number > max(r.Results.Moved, r.Results.Listed-ringSize); number-- {
+func (r *Results) Seen(ctx context.Context) (seen []Held) {
+	for number := r.Index.Listed; number > max(r.Index.Moved, r.Index.Listed-ringSize); number-- {
 		if held, err := r.listed(ctx, number); err != nil {
 			r.t.Log().Warn("could not load a result", "error", err)
 		} else if len(held.Records) > 0 {
@@ -248,7 +196,7 @@ func (r *Reply) Seen(ctx context.Context) (seen []Held) {
 }
 
 // Opened returns the record that an intent names, and the result that it is in, which /raw then shows.
-func (r *Reply) Opened(ctx context.Context, open Open) (Held, record.Record, error) {
+func (r *Results) Opened(ctx context.Context, open Open) (Held, record.Record, error) {
 	held, err := r.listed(ctx, open.Result)
 	if err != nil {
 		return Held{}, record.Record{}, err
@@ -256,38 +204,31 @@ func (r *Reply) Opened(ctx context.Context, open Open) (Held, record.Record, err
 	if open.Place >= len(held.Records) {
 		return Held{}, record.Record{}, phrase.ListGone.Err()
 	}
-	r.Results.Last = []string{held.document}
+	r.Index.Last = []string{held.document}
 	r.noteUnseen(unseen{Open: open})
 	return held, held.Records[open.Place], nil
 }
 
-func (r Results) typed() string {
-	if r.Typed == "" {
-		return resultDocument
-	}
-	return r.Typed
-}
-
 // Remember notes a typed call that brought no result.
-func (r *Reply) Remember(ctx context.Context, call action.Call) {
+func (r *Results) Remember(ctx context.Context, call action.Call) {
 	r.hold(ctx, &stored{Call: call, Typed: true}, false)
 }
 
 // LastCall returns the last call that the user typed, whatever became of it, or a refusal if there is none.
-func (r *Reply) LastCall(ctx context.Context) (action.Call, error) {
-	if r.Results.Call != nil {
-		return *r.Results.Call, nil
+func (r *Results) LastCall(ctx context.Context) (action.Call, error) {
+	if r.Index.Call != nil {
+		return *r.Index.Call, nil
 	}
-	s, err := r.load(ctx, r.Results.typed())
+	s, err := r.load(ctx, r.Index.typed())
 	if s == nil || !s.Typed {
 		return action.Call{}, cmp.Or(err, phrase.NoLastCall.Err())
 	}
 	return s.Call, nil
 }
 
-// DropResults deletes all held results.
-func (r *Reply) DropResults() {
-	r.More, r.Results, r.shown = nil, Results{}, nil
+// Drop deletes all held results.
+func (r *Results) Drop() {
+	r.More, r.Index, r.shown = nil, ResultIndex{}, nil
 	r.keep(resultDocument, nil)
 	r.keep(asideDocument, nil)
 	r.keep(answerDocument, nil)
