@@ -9,49 +9,27 @@ import (
 	"valet/conversation/turn"
 )
 
-// A form waits while the user looks something up, and an open record while a tool acts on it. Both are set aside, on
-// a stack, and the one on top comes back when the work ends.
+// aside is what comes back when the work ends, last first: a form while the user looks something up, and an open
+// record while a tool acts on it.
+type aside []pending
 
 // maxAside bounds the stack. Looking up a name may need a form that itself takes a name.
 const maxAside = 4
 
-func isForm(p pending) bool {
-	_, ok := p.Is.Pending.(turn.Form)
-	return ok
-}
+func (a *aside) push(p pending) { *a = append((*a)[max(0, len(*a)+1-maxAside):], p) }
 
-// setAside keeps a form, or the record whose tool was picked. Any other question is withdrawn.
-func (m *machine) setAside(on event) {
-	switch {
-	case isForm(m.pending) || on == pick && m.pending.menu().Record != nil:
-		m.push(m.pending)
-	case slices.Contains(asking, m.state):
-		forms := m.aside // An approval may be that of a look-up.
-		if !m.formAside() {
-			forms = nil
-		}
-		m.withdraw()
-		m.aside = forms
-	}
-	m.turn.Results.More = nil
-}
-
-func (m *machine) push(p pending) {
-	m.aside = append(m.aside[max(0, len(m.aside)+1-maxAside):], p)
-}
-
-func (m *machine) pop() (top pending) {
-	if last := len(m.aside) - 1; last >= 0 {
-		top, m.aside = m.aside[last], m.aside[:last]
-	}
+func (a *aside) pop() pending {
+	last := len(*a) - 1
+	top := (*a)[last]
+	*a = (*a)[:last]
 	return top
 }
 
-// formAside reports whether a form is next to come back.
-func (m *machine) formAside() bool { return len(m.aside) > 0 && isForm(m.aside[len(m.aside)-1]) }
+// hasForm reports whether a form is next to come back.
+func (a *aside) hasForm() bool { return len(*a) > 0 && (*a)[len(*a)-1].isForm() }
 
-// withdraw ends all that the last request left open.
-func (m *machine) withdraw() {
+// withdraw ends all that the last request left open, and says so if that was a question.
+func withdraw(m *machine) {
 	switch m.pending.Is.Pending.(type) {
 	case turn.Approval:
 		m.turn.Say(phrase.WithdrawnWrite)
@@ -60,12 +38,35 @@ func (m *machine) withdraw() {
 	default:
 		m.dropAside()
 	}
-	m.aside, m.turn.Results.More = nil, nil
+	dropAll(m)
+}
+
+func dropAll(m *machine) { m.aside, m.turn.Results.More = nil, nil }
+
+// setAside keeps a form. Any other question is withdrawn.
+func setAside(m *machine) {
+	if m.pending.isForm() {
+		m.aside.push(m.pending)
+	} else if m.pending.isQuestion() {
+		forms := m.aside
+		if withdraw(m); forms.hasForm() { // The question was that of a look-up.
+			m.aside = forms
+		}
+	}
+	m.turn.Results.More = nil
+}
+
+// setRecordAside keeps the record whose tool was picked.
+func setRecordAside(m *machine) {
+	if m.pending.menu().Record != nil {
+		m.aside.push(m.pending)
+	}
+	m.turn.Results.More = nil
 }
 
 // dropAside withdraws what was set aside, and says so before what follows from that.
 func (m *machine) dropAside() {
-	if m.formAside() {
+	if m.aside.hasForm() {
 		said := m.turn.Reply.Take()
 		m.turn.Say(phrase.Withdrawn)
 		m.turn.Say(said)
@@ -77,7 +78,7 @@ func (m *machine) dropAside() {
 // one of them typed afresh.
 func (m *machine) supersede(step turn.Step) {
 	call := turn.FormOf(step)
-	if call == nil || !m.formAside() {
+	if call == nil || !m.aside.hasForm() {
 		return
 	}
 	same := func(p pending) bool {
@@ -91,7 +92,7 @@ func (m *machine) supersede(step turn.Step) {
 
 // resume takes up what was set aside last.
 func (m *machine) resume(ctx context.Context) (turn.Step, error) {
-	m.closed = m.pop()
+	m.closed = m.aside.pop()
 	f, isForm := m.closed.Is.Pending.(turn.Form)
 	switch {
 	case !isForm:
@@ -104,24 +105,27 @@ func (m *machine) resume(ctx context.Context) (turn.Step, error) {
 
 // offer opens a list, which takes the place of a record that was set aside.
 func (m *machine) offer(menu turn.Menu) {
-	if !m.formAside() {
+	if !m.aside.hasForm() {
 		m.aside = nil
 	}
 	if menu.Picks != nil {
-		m.sayHowToAnswer()
+		sayHowToAnswer(m.turn)
 	}
 	m.move(offer, waitFor(menu))
 }
 
-// leaveList goes back to a form from a list that was shown in its middle, when the user answers the form instead.
+// leaveList goes back to a form from a list that was shown in its middle, when the user answers or cancels it.
 func (m *machine) leaveList() {
-	message := m.turn.Message
-	_, _, isCommand := phrase.SplitCommand(message.Text)
-	isForList := !turn.IsShared(message.Kind) && (isCommand || m.pending.takes(message.Text))
-	if m.state != choosing || !m.formAside() || isForList {
+	if m.state != choosing || !m.aside.hasForm() {
 		return
 	}
-	if f := m.pop(); f.expired(m.turn.Now()) {
+	text := m.turn.Message.Text
+	_, _, isCommand := phrase.SplitCommand(text)
+	name, _ := expand(m.turn.Settings, text)
+	if !turn.IsShared(m.turn.Message.Kind) && (isCommand && name != "cancel" || m.pending.takes(text)) {
+		return
+	}
+	if f := m.aside.pop(); f.expired(m.turn.Now()) {
 		m.aside = nil
 	} else {
 		m.move(formGoesOn, f)

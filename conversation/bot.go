@@ -44,11 +44,10 @@ type Options struct {
 // Bot holds conversations with every user.
 type Bot struct{ services }
 
-// services are what every turn's machine works with.
+// services are what every turn's router works with.
 type services struct {
-	env         *turn.Env
-	transitions []transition // Held here, since the table refers to the methods that read it.
-	onCall      func(storage.AuditEntry)
+	env    *turn.Env
+	onCall func(storage.AuditEntry)
 
 	signIns   signin.Service
 	sessions  *signin.Sessions
@@ -60,7 +59,7 @@ type services struct {
 // New returns a bot that does nothing until Run.
 func New(o Options) *Bot {
 	env := &turn.Env{DB: o.DB, Config: o.Config, Now: o.Now, Dispatcher: dispatch.New(o.Options)}
-	b := &Bot{services{env: env, transitions: transitions, onCall: o.OnCall}}
+	b := &Bot{services{env: env, onCall: o.OnCall}}
 	env.Flow = oauthflow.New(o.DB, oauthflow.Options{
 		Config: o.Config, HTTP: o.HTTP, Now: o.Now, Log: o.Log, Needed: b.scheduleNeeds,
 		Allowed:   b.mayUse,

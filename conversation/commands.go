@@ -28,7 +28,7 @@ type Command struct {
 	on event // By default command. A glance leaves the open question or list as it is.
 	// A command that may have to wait for a sign-in or a choice has an intent. Any other has run.
 	intent func(arguments string) turn.Intent
-	run    func(m *machine, ctx context.Context, arguments string) (turn.Step, error)
+	run    func(r *router, ctx context.Context, arguments string) (turn.Step, error)
 }
 
 // Commands lists the chat commands.
@@ -49,15 +49,15 @@ func init() {
 	}
 	feedback := func(text string) turn.Intent { return turn.Feedback{Text: text} }
 	commands = []Command{
-		{Name: "connect", Arguments: phrase.TakesServer, Help: phrase.HelpConnect, run: (*machine).connect},
+		{Name: "connect", Arguments: phrase.TakesServer, Help: phrase.HelpConnect, run: (*router).connect},
 		{Name: "tools", Arguments: phrase.TakesWords, Help: phrase.HelpTools, on: lookUp, intent: list(turn.Tools)},
 		{Name: "call", Arguments: phrase.TakesTool, Help: phrase.HelpCall, on: lookUp, intent: find(turn.Tools)},
-		{Name: "more", Help: phrase.HelpMore, on: glance, run: (*machine).more},
+		{Name: "more", Help: phrase.HelpMore, on: glance, run: (*router).more},
 		{Name: "raw", Help: phrase.HelpRaw, on: glance, run: withTurn(raw)},
 		{Name: "again", Arguments: phrase.TakesChanges, Help: phrase.HelpAgain, on: lookUp, run: withTurn(tools.Again)},
 		{Name: "save", Arguments: phrase.TakesOwnName, Help: phrase.HelpSave, on: glance, run: withTurn(save)},
 		{Name: "cancel", Help: phrase.HelpCancel, on: cancel},
-		{Name: "status", Help: phrase.HelpStatus, on: glance, run: (*machine).status},
+		{Name: "status", Help: phrase.HelpStatus, on: glance, run: (*router).status},
 		{Name: "servers", Help: phrase.HelpServers, on: lookUp, run: withTurn(browse.Servers)},
 		{Name: "resources", Arguments: phrase.TakesWords, Help: phrase.HelpResources,
 			on: lookUp, intent: list(turn.Resources)},
@@ -74,11 +74,11 @@ func init() {
 		{Name: "zone", Arguments: phrase.TakesPlace, Help: phrase.HelpZone,
 			on: lookUp, run: withTurn(schedule.Zone)},
 		{Name: "language", Arguments: phrase.TakesLanguage, Help: phrase.HelpLanguage,
-			on: glance, run: (*machine).language},
+			on: glance, run: (*router).language},
 		{Name: "always", Arguments: phrase.TakesOff, Help: phrase.HelpAlways, run: withTurn(tools.Always)},
 		{Name: "feedback", Arguments: phrase.TakesServer, Help: phrase.HelpFeedback, intent: feedback},
 		{Name: "new", Help: phrase.HelpNew, run: withTurn(chat.Clear)},
-		{Name: "disconnect", Arguments: phrase.TakesServer, Help: phrase.HelpDisconnect, run: (*machine).disconnect},
+		{Name: "disconnect", Arguments: phrase.TakesServer, Help: phrase.HelpDisconnect, run: (*router).disconnect},
 		{Name: "forget", Help: phrase.HelpForget, run: withTurn(signin.AskForget)},
 		{Name: "help", Help: phrase.HelpHelp, on: glance, run: withTurn(help)},
 	}
@@ -86,9 +86,9 @@ func init() {
 
 func withTurn(
 	run func(context.Context, *turn.Turn, string) (turn.Step, error),
-) func(*machine, context.Context, string) (turn.Step, error) {
-	return func(m *machine, ctx context.Context, arguments string) (turn.Step, error) {
-		return run(ctx, m.turn, arguments)
+) func(*router, context.Context, string) (turn.Step, error) {
+	return func(r *router, ctx context.Context, arguments string) (turn.Step, error) {
+		return run(ctx, r.turn, arguments)
 	}
 }
 
@@ -141,58 +141,58 @@ func commandEvent(ctx context.Context, t *turn.Turn) (event, error) {
 	return "", phrase.NoSuchCommand(render.Line(name, 40)).Err()
 }
 
-func (m *machine) onCommand(ctx context.Context) (turn.Step, error) {
-	name, arguments := expand(m.turn.Settings, m.turn.Message.Text)
+func (r *router) onCommand(ctx context.Context) (turn.Step, error) {
+	name, arguments := expand(r.turn.Settings, r.turn.Message.Text)
 	c := commandNamed(name)
 	if c == nil {
-		return runSaved(ctx, m.turn, name, arguments)
+		return runSaved(ctx, r.turn, name, arguments)
 	} else if c.intent != nil {
 		return turn.Do{Intent: c.intent(arguments)}, nil
 	}
-	return c.run(m, ctx, arguments)
+	return c.run(r, ctx, arguments)
 }
 
-func (m *machine) connect(_ context.Context, typed string) (turn.Step, error) {
-	return m.turn.ChooseServer(typed, m.turn.Servers.All(), func(server string) turn.Intent {
-		return turn.Connect{Server: server, Then: m.closed.menu().Waiting}
+func (r *router) connect(_ context.Context, typed string) (turn.Step, error) {
+	return r.turn.ChooseServer(typed, r.turn.Servers.All(), func(server string) turn.Intent {
+		return turn.Connect{Server: server, Then: r.pending.menu().Waiting}
 	})
 }
 
-func (m *machine) disconnect(ctx context.Context, typed string) (turn.Step, error) {
-	return m.signIns.DisconnectTyped(ctx, m.turn, typed)
+func (r *router) disconnect(ctx context.Context, typed string) (turn.Step, error) {
+	return r.signIns.DisconnectTyped(ctx, r.turn, typed)
 }
 
-func (m *machine) more(ctx context.Context, arguments string) (turn.Step, error) {
-	if menu := m.pending.menu(); menu.Next != nil && m.turn.Results.More == nil {
-		m.intent = turn.List{Kind: menu.Next.Kind, Text: menu.Next.Text, Earlier: menu.Picks}
-		return m.do(ctx, m.intent) // Not as a new request, which would withdraw the list even if this fails.
+func (r *router) more(ctx context.Context, arguments string) (turn.Step, error) {
+	menu := r.pending.menu()
+	if menu.Next != nil && r.turn.Results.More == nil {
+		// Not as a new request, which would withdraw the list even if this fails.
+		return r.do(ctx, turn.List{Kind: menu.Next.Kind, Text: menu.Next.Text, Earlier: menu.Picks})
 	}
-	menu := m.pending.menu()
-	if menu.Numbered() < len(menu.Picks) && m.turn.Results.More == nil {
-		return tools.ListActions(m.turn, menu, len(menu.Picks))
+	if menu.Numbered() < len(menu.Picks) && r.turn.Results.More == nil {
+		return tools.ListActions(r.turn, menu, len(menu.Picks))
 	}
 	var open *turn.Menu
-	if !slices.Contains(asking, m.state) {
+	if !r.pending.isQuestion() {
 		open = &menu
 	}
-	return m.turn.Reply.ShowMore(ctx, m.turn.Words().All.Has(arguments), open)
+	return r.turn.Reply.ShowMore(ctx, r.turn.Words().All.Has(arguments), open)
 }
 
 func raw(ctx context.Context, t *turn.Turn, _ string) (turn.Step, error) {
 	return turn.Done{}, t.Reply.ShowRaw(ctx)
 }
 
-func (m *machine) status(ctx context.Context, _ string) (turn.Step, error) {
-	if err := m.signIns.Status(ctx, m.turn); err != nil {
+func (r *router) status(ctx context.Context, _ string) (turn.Step, error) {
+	if err := r.signIns.Status(ctx, r.turn); err != nil {
 		return nil, err
 	}
-	return m.pointToQuestion()
+	return r.pointToQuestion()
 }
 
 // pointToQuestion ends a reply by saying that a question is still open, if one is.
-func (m *machine) pointToQuestion() (turn.Step, error) {
-	if m.justAsked = slices.Contains(asking, m.state); m.justAsked {
-		m.turn.Say(phrase.QuestionOpen)
+func (r *router) pointToQuestion() (turn.Step, error) {
+	if r.turn.Reply.Asks = r.pending.isQuestion(); r.turn.Reply.Asks {
+		r.turn.Say(phrase.QuestionOpen)
 	}
 	return turn.Done{}, nil
 }

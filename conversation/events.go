@@ -3,7 +3,7 @@ package conversation
 import (
 	"cmp"
 	"context"
-	"slices"
+	"fmt"
 	"time"
 
 	"valet/channel"
@@ -27,11 +27,18 @@ const lateAfter = time.Hour
 
 // Turn takes a user's conversation through one inbox item.
 func (h handler) Turn(ctx context.Context, item *dispatch.Turn) error {
-	m, err := h.begin(ctx, item)
-	if err == nil {
-		err = m.run(ctx)
-	}
+	found, err := decodeState(item.State)
 	if err != nil {
+		return fmt.Errorf("decode the state: %w", err)
+	}
+	m := h.begin(item, found)
+	if err := m.turn.LoadLanguage(ctx); err != nil {
+		return err
+	}
+	if found.Eliciting { // Only a turn that died leaves that behind.
+		m.turn.Say(phrase.WithdrawnByCrash)
+	}
+	if err := m.run(ctx); err != nil {
 		return err
 	}
 	s := m.current()
@@ -44,10 +51,6 @@ func (m *machine) run(ctx context.Context) error {
 	if m.pending.expired(m.turn.Now()) {
 		m.move(timeout, pending{})
 		m.aside = nil
-	}
-	// Only a turn that died leaves either of these behind.
-	if m.found.Eliciting {
-		m.turn.Say(phrase.WithdrawnByCrash)
 	}
 	if left, ok := m.pending.Is.Pending.(turn.Calling); ok {
 		if err := m.handle(ctx, crash); err != nil || left.Item == m.item.Ref {
@@ -88,14 +91,14 @@ func (m *machine) classify(ctx context.Context) (event, error) {
 		return "", err
 	}
 	name, _, isCommand := phrase.SplitCommand(message.Text)
-	switch asked := slices.Contains(asking, m.state); {
+	switch asked := m.pending.isQuestion(); {
 	case name == "cancel" && !shared:
 		return cancel, nil
 	case t.Now().Sub(cmp.Or(message.SentAt, m.item.ReceivedAt)) > lateAfter:
 		return "", phrase.TooLate(render.Excerpt(message.Text)).Err()
 	case turn.Cancelled(ctx):
 		return "", phrase.CancelledEarly(render.Excerpt(message.Text)).Err()
-	case shared && isForm(m.pending):
+	case shared && m.pending.isForm():
 		return answer, nil
 	case shared:
 		return otherText, nil

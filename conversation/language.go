@@ -12,14 +12,14 @@ import (
 )
 
 // language sets the user's language or, if none that the bot speaks is typed, lists them.
-func (m *machine) language(ctx context.Context, typed string) (turn.Step, error) {
-	t := m.turn
+func (r *router) language(ctx context.Context, typed string) (turn.Step, error) {
+	t := r.turn
 	if named, ok := locale.Named(typed); ok {
 		if err := t.ChooseLanguage(ctx, named); err != nil {
 			return nil, err
 		}
 		t.Say(phrase.LanguageIs(named.Name()))
-		return m.pointToQuestion()
+		return r.pointToQuestion()
 	}
 	heading := phrase.LanguageIs(t.Language.Name())
 	if typed != "" {

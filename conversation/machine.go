@@ -76,12 +76,10 @@ type transition struct {
 	from []state
 	on   event
 	to   state
-	// withdraws says that a new request begins, which ends what the last one left open.
-	withdraws bool
-	// setsAside says the same, except that a form or an open record comes back afterwards. See aside.go.
-	setsAside bool
+	// first deals with what the last request left open. See aside.go.
+	first func(*machine)
 	// run handles an inbox item, and returns the first step.
-	run func(*machine, context.Context) (turn.Step, error)
+	run func(*router, context.Context) (turn.Step, error)
 }
 
 var (
@@ -92,24 +90,24 @@ var (
 // transitions is the whole machine. A test holds the diagram in docs/architecture.md to it.
 var transitions = []transition{
 	// Inbox items.
-	{from: waiting, on: command, to: working, withdraws: true, run: (*machine).onCommand},
-	{from: waiting, on: modelRequest, to: working, withdraws: true, run: (*machine).onModelRequest},
-	{from: waiting, on: lookUp, to: working, setsAside: true, run: (*machine).onCommand},
-	{from: []state{choosing}, on: pick, to: working, setsAside: true, run: (*machine).onPick},
-	{from: asking, on: answer, to: working, run: (*machine).onAnswer},
-	{from: waiting, on: cancel, to: working, run: (*machine).onCancel},
-	{from: waiting, on: modelGoesOn, to: working, run: (*machine).onModelGoesOn},
-	{from: []state{calling}, on: crash, to: working, run: (*machine).onCrash},
-	{from: waiting, on: glance, to: unchanged, run: (*machine).onCommand},
-	{from: waiting, on: otherText, to: unchanged, run: (*machine).onOtherText},
-	{from: waiting, on: signInResponse, to: unchanged, run: (*machine).onSignInResponse},
-	{from: waiting, on: news, to: unchanged, run: (*machine).onNews},
-	{from: waiting, on: scheduleDue, to: unchanged, run: (*machine).onScheduleDue},
+	{from: waiting, on: command, to: working, first: withdraw, run: (*router).onCommand},
+	{from: waiting, on: modelRequest, to: working, first: withdraw, run: (*router).onModelRequest},
+	{from: waiting, on: lookUp, to: working, first: setAside, run: (*router).onCommand},
+	{from: []state{choosing}, on: pick, to: working, first: setRecordAside, run: (*router).onPick},
+	{from: asking, on: answer, to: working, run: (*router).onAnswer},
+	{from: waiting, on: cancel, to: working, first: dropAll, run: (*router).onCancel},
+	{from: waiting, on: modelGoesOn, to: working, run: (*router).onModelGoesOn},
+	{from: []state{calling}, on: crash, to: working, run: (*router).onCrash},
+	{from: waiting, on: glance, to: unchanged, run: (*router).onCommand},
+	{from: waiting, on: otherText, to: unchanged, run: (*router).onOtherText},
+	{from: waiting, on: signInResponse, to: unchanged, run: (*router).onSignInResponse},
+	{from: waiting, on: news, to: unchanged, run: (*router).onNews},
+	{from: waiting, on: scheduleDue, to: unchanged, run: (*router).onScheduleDue},
 	{from: []state{choosing}, on: formGoesOn, to: awaitingInput},
 	{from: asking, on: timeout, to: idle},
 
 	// Steps.
-	{from: waiting, on: intent, to: working, withdraws: true},
+	{from: waiting, on: intent, to: working, first: withdraw},
 	{from: []state{working}, on: intent, to: unchanged},
 	{from: append([]state{working}, waiting...), on: needsSignIn, to: unchanged},
 	{from: []state{working, idle, choosing}, on: offer, to: choosing},
@@ -127,15 +125,13 @@ var transitions = []transition{
 // move is the only function that changes the state. next is what is pending afterwards, if the event brings that.
 func (m *machine) move(on event, next pending) transition {
 	applies := func(t transition) bool { return t.on == on && slices.Contains(t.from, m.state) }
-	i := slices.IndexFunc(m.transitions, applies)
+	i := slices.IndexFunc(transitions, applies)
 	if i < 0 {
 		panic(fmt.Sprintf("no transition from %s on %s", m.state, on)) // The dispatcher sets the item aside.
 	}
-	t := m.transitions[i]
-	if t.withdraws {
-		m.withdraw()
-	} else if t.setsAside {
-		m.setAside(on)
+	t := transitions[i]
+	if t.first != nil {
+		t.first(m)
 	}
 	if t.to != unchanged {
 		if t.to == working && on != writeEnds {
@@ -149,7 +145,8 @@ func (m *machine) move(on event, next pending) transition {
 // handle takes the conversation through an inbox item's event, and the steps that follow from it.
 // It returns the errors that are the bot's own, such as the database's: those fail the turn, and it runs again.
 func (m *machine) handle(ctx context.Context, on event) error {
-	step, err := m.move(on, pending{}).run(m, ctx)
+	m.router.pending = m.pending
+	step, err := m.move(on, pending{}).run(m.router, ctx)
 	if m.turn.Reply.Foreign {
 		m.meant = nil // An "ok" may now be for a reminder.
 	}
@@ -159,7 +156,7 @@ func (m *machine) handle(ctx context.Context, on event) error {
 func (m *machine) apply(ctx context.Context, step turn.Step, err error) error {
 	for {
 		if signIn, needed := turn.SignInFor(err); needed && !turn.Cancelled(ctx) {
-			signIn.Then = m.intent
+			signIn.Then = m.router.intent
 			step, err = signIn, nil
 		} else if err != nil {
 			if err = m.explain(ctx, err); err != nil {
@@ -172,14 +169,13 @@ func (m *machine) apply(ctx context.Context, step turn.Step, err error) error {
 		switch s := step.(type) {
 		case turn.Do:
 			m.move(intent, pending{})
-			m.intent = s.Intent
-			step, err = m.do(ctx, s.Intent)
+			step, err = m.router.do(ctx, s.Intent)
 		case turn.Propose:
-			step, err = m.writes.Propose(ctx, s)
+			step, err = m.router.writes.Propose(ctx, s)
 		case turn.SignIn:
 			m.move(needsSignIn, pending{})
 			m.dropAside()
-			step, err = m.sendLink(ctx, s)
+			step, err = m.router.sendLink(ctx, s)
 		case turn.Again:
 			m.open(m.closed)
 			step, err = turn.Done{}, s.Reason
@@ -191,7 +187,7 @@ func (m *machine) apply(ctx context.Context, step turn.Step, err error) error {
 			return nil
 		case turn.SetAside:
 			m.closed.Is.Pending, m.closed.AskedAt = s.Form, m.turn.Now()
-			m.push(m.closed)
+			m.aside.push(m.closed)
 			step = s.Then
 		case turn.Continue:
 			m.item.Become(assistantItem, nil)
@@ -210,7 +206,7 @@ func (m *machine) apply(ctx context.Context, step turn.Step, err error) error {
 
 // open makes a question the one that the next message may answer.
 func (m *machine) open(q pending) {
-	m.justAsked = true
+	m.turn.Reply.Asks = true
 	if q.state() == awaitingApproval {
 		m.move(askApproval, q)
 	} else {

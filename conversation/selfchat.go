@@ -72,10 +72,10 @@ func cutName(text, name string) (rest string, ok bool) {
 	return phrase.Trim(rest), rest != after
 }
 
-func saveJustAsked(t *turn.Turn, justAsked bool) {
+func saveJustAsked(t *turn.Turn) {
 	switch {
 	case !t.User.Owner:
-	case justAsked:
+	case t.Reply.Asks:
 		t.Store.Keep(justAskedDocument, []byte{1}, turn.StateLife)
 	default:
 		t.Store.Delete(justAskedDocument)
@@ -83,8 +83,8 @@ func saveJustAsked(t *turn.Turn, justAsked bool) {
 }
 
 // sayHowToAnswer ends a question or a list.
-func (m *machine) sayHowToAnswer() {
-	if m.justAsked = true; m.turn.User.Owner {
-		m.turn.Say(phrase.AnswerInSelfChat(m.turn.Settings.Name).Then(phrase.ShortAnswerWorks))
+func sayHowToAnswer(t *turn.Turn) {
+	if t.Reply.Asks = true; t.User.Owner {
+		t.Say(phrase.AnswerInSelfChat(t.Settings.Name).Then(phrase.ShortAnswerWorks))
 	}
 }

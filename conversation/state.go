@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -34,7 +34,7 @@ const (
 type storedState struct {
 	Version int              `json:"version"`
 	Pending pending          `json:"pending,omitzero"`
-	Aside   []pending        `json:"aside,omitempty"`
+	Aside   aside            `json:"aside,omitempty"`
 	More    *turn.Page       `json:"more,omitempty"`
 	Results turn.ResultIndex `json:"results,omitzero"`
 
@@ -61,6 +61,13 @@ type pending struct {
 func waitFor(what turn.Pending) pending { return pending{Is: turn.StoredPending{Pending: what}} }
 
 func (p pending) IsZero() bool { return p.Is.Pending == nil }
+
+func (p pending) isQuestion() bool { return slices.Contains(asking, p.state()) }
+
+func (p pending) isForm() bool {
+	_, ok := p.Is.Pending.(turn.Form)
+	return ok
+}
 
 // menu returns the open list, or an empty one.
 func (p pending) menu() turn.Menu {
@@ -115,41 +122,37 @@ func lettersOf(text string) string {
 
 // machine takes one user's conversation through one inbox item.
 type machine struct {
-	*services
 	item   *dispatch.Turn
 	turn   *turn.Turn
-	chat   *chat.Chat
-	writes tools.Writes
+	router *router
 
 	state   state
 	pending pending
-	aside   []pending   // What comes back when the work ends, last first.
-	closed  pending     // What was pending when the work began.
-	intent  turn.Intent // The work at hand, which a sign-in would go on with.
+	aside   aside
+	closed  pending // What was pending when the work began.
+	meant   *channel.Message
 
-	meant     *channel.Message
-	found     storedState // When the turn began.
-	encoded   []byte      // The state as last committed.
+	encoded   []byte // The state as last committed.
 	eliciting bool
-	justAsked bool // A question or list is the last thing in the chat.
 }
 
-func (b *Bot) begin(ctx context.Context, item *dispatch.Turn) (m *machine, err error) {
-	m = &machine{services: &b.services, item: item, encoded: item.State}
+func (b *Bot) begin(item *dispatch.Turn, found storedState) *machine {
+	m := &machine{
+		item: item, encoded: item.State,
+		state: found.Pending.state(), pending: found.Pending, aside: found.Aside, meant: found.Meant,
+	}
 	attendant := &tools.Attendant{Machine: runningCall{m}, OnCall: b.onCall, Began: b.env.Now()}
-	m.turn = turn.New(b.env, item, attendant)
-	attendant.Turn, m.turn.Reply.InForm = m.turn, m.formAside
-	m.chat = &chat.Chat{Service: b.chats, Turn: m.turn}
-	m.writes = tools.Writes{
-		Turn: m.turn, Attendant: attendant, Writer: b.writer,
-		Listeners: []turn.Listener{feedback.OnWrite, m.chat.OnWrite},
+	t := turn.New(b.env, item, attendant)
+	m.turn, attendant.Turn = t, t
+	t.Results.More, t.Results.Index, t.Reply.InForm = found.More, found.Results, m.aside.hasForm
+
+	talk := &chat.Chat{Service: b.chats, Turn: t}
+	listeners := []turn.Listener{feedback.OnWrite, talk.OnWrite}
+	m.router = &router{
+		services: &b.services, item: item, turn: t, chat: talk, interrupted: found.Cancelled,
+		writes: tools.Writes{Turn: t, Attendant: attendant, Writer: b.writer, Listeners: listeners},
 	}
-	if m.found, err = decodeState(item.State); err != nil {
-		return nil, fmt.Errorf("decode the state: %w", err)
-	}
-	m.state, m.pending, m.turn.Results.More = m.found.Pending.state(), m.found.Pending, m.found.More
-	m.aside, m.meant, m.turn.Results.Index = m.found.Aside, m.found.Meant, m.found.Results
-	return m, m.turn.LoadLanguage(ctx)
+	return m
 }
 
 // current returns the state as the turn has left it so far.
@@ -178,12 +181,12 @@ func (m *machine) save(s storedState) {
 	}
 	m.encoded = encoded
 	t.Store.SaveProfile()
-	saveJustAsked(t, m.justAsked)
+	saveJustAsked(t)
 }
 
 // send sends what has been said as a question.
 func (m *machine) send(ask turn.Ask) pending {
-	m.sayHowToAnswer()
+	sayHowToAnswer(m.turn)
 	text := m.turn.Reply.Take()
 	m.turn.Reply.Foreign, m.meant = false, nil
 	q := waitFor(ask.Question)
@@ -232,7 +235,7 @@ func (c runningCall) Elicit(choices []phrase.Button) string {
 	return c.m.send(turn.Ask{Choices: choices}).ID
 }
 
-func (c runningCall) Elicited() { c.m.eliciting, c.m.justAsked = false, false }
+func (c runningCall) Elicited() { c.m.eliciting, c.m.turn.Reply.Asks = false, false }
 
 func (c runningCall) Speak() error {
 	stored, err := decodeState(c.m.encoded) // Afresh, since an answer changes its form in place.
