@@ -122,7 +122,7 @@ func (m *machine) leaveList() {
 	text := m.turn.Message.Text
 	_, _, isCommand := phrase.SplitCommand(text)
 	name, _ := expand(m.turn.Settings, text)
-	if !turn.IsShared(m.turn.Message.Kind) && (isCommand && name != "cancel" || m.pending.takes(text)) {
+	if !turn.IsShared(m.turn.Message.Kind) && (isCommand && name != "cancel" || m.pending.takes(text, m.turn.Language)) {
 		return
 	}
 	if f := m.aside.pop(); f.expired(m.turn.Now()) {

@@ -162,7 +162,7 @@ func (h handler) Sort(tx *storage.Tx, user storage.User, m *channel.Message) (st
 	m.Text = phrase.Trim(m.Text)
 	if m.Kind == channel.Reaction {
 		onOpenQuestion := m.Question != "" && m.Question == user.Question
-		return storage.InOrder, onOpenQuestion && phrase.ReadAnswer(m.Text) != phrase.Unclear, nil
+		return storage.InOrder, onOpenQuestion && phrase.ReadAnswer(m.Text, locale.English) != phrase.Unclear, nil
 	}
 	if m.Self {
 		if wanted, err := h.addressedInSelfChat(tx, user.ID, m); !wanted {

@@ -13,6 +13,7 @@ import (
 	"valet/channel"
 	"valet/conversation/phrase"
 	"valet/demo"
+	"valet/internal/locale"
 )
 
 // TestAnyMessageInAnyDraft sends random messages into lists, open records, forms, look-ups and approvals, between
@@ -128,7 +129,7 @@ func (d *desk) step() {
 				d.t.Errorf("%s=%s was written, but the question was %q", key, value, question)
 			}
 		}
-		if phrase.ReadAnswer(m.Text) != phrase.Yes || m.Kind != channel.Typed {
+		if phrase.ReadAnswer(m.Text, locale.English) != phrase.Yes || m.Kind != channel.Typed {
 			d.t.Error("a write had no yes")
 		}
 		d.writes, d.question, question = d.writes+1, "", ""

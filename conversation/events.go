@@ -106,9 +106,9 @@ func (m *machine) classify(ctx context.Context) (event, error) {
 		return "", phrase.QuestionClosed.Err()
 	case isCommand:
 		return commandEvent(ctx, t)
-	case asked && (m.pending.takes(message.Text) || t.Settings.Model == nil):
+	case asked && (m.pending.takes(message.Text, t.Language) || t.Settings.Model == nil):
 		return answer, nil
-	case m.pending.takes(message.Text):
+	case m.pending.takes(message.Text, t.Language):
 		return pick, nil
 	case meantAsCommand(t, m.pending.menu()):
 		return commandEvent(ctx, t)
@@ -124,6 +124,7 @@ func (m *machine) classify(ctx context.Context) (event, error) {
 func aboutRecord(t *turn.Turn) bool {
 	text := t.Message.Text
 	_, isNumber := phrase.ReadNumber(text)
-	isWords := text != "" && !isNumber && phrase.ReadAnswer(text) == phrase.Unclear && t.Message.Attachment == nil
+	isAnswer := phrase.ReadAnswer(text, t.Language) != phrase.Unclear
+	isWords := text != "" && !isNumber && !isAnswer && t.Message.Attachment == nil
 	return t.Words().Back.Has(text) || isWords && t.Settings.Model == nil
 }

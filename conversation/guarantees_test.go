@@ -16,6 +16,7 @@ import (
 	"valet/conversation/phrase"
 	"valet/demo"
 	"valet/demo/demotest"
+	"valet/internal/locale"
 )
 
 // TestGuarantees drives the state machine with random messages, faults, clock jumps, restarts and crashes,
@@ -189,7 +190,7 @@ func (w *walk) paste(user string) {
 
 // say is the fifth guarantee: a message is answered, even if the bot crashes somewhere in its turn.
 func (w *walk) say(user, text string) {
-	if phrase.ReadAnswer(text) == phrase.Yes {
+	if phrase.ReadAnswer(text, locale.English) == phrase.Yes {
 		for _, reply := range slices.Backward(w.replies()) {
 			if reply.to == user && reply.Question {
 				w.record.Lock()

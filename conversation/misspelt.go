@@ -34,7 +34,7 @@ func (m *machine) takeMeant() error {
 	if m.meant = nil; meant == nil || message.Kind != channel.Typed || m.turn.Now().Sub(meant.SentAt) > approvalLife {
 		return nil
 	}
-	switch phrase.ReadAnswer(message.Text) {
+	switch phrase.ReadAnswer(message.Text, m.turn.Language) {
 	case phrase.Yes:
 		message.Text, message.Attachment = meant.Text, meant.Attachment
 	case phrase.No:

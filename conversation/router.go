@@ -44,12 +44,12 @@ func (r *router) onPick(ctx context.Context) (turn.Step, error) {
 
 func (r *router) onAnswer(ctx context.Context) (turn.Step, error) {
 	q, text := r.pending, r.turn.Message.Text
-	if a, ok := q.Is.Pending.(turn.Approval); ok && !q.takes(text) && a.Writes[0].From != nil {
+	if a, ok := q.Is.Pending.(turn.Approval); ok && !q.takes(text, r.turn.Language) && a.Writes[0].From != nil {
 		return turn.Again{Reason: phrase.NeedYesNoOrChange.Err()}, nil
-	} else if !q.takes(text) {
+	} else if !q.takes(text, r.turn.Language) {
 		return turn.Again{Reason: phrase.NeedYesOrNo.Err()}, nil
 	}
-	if q.state() == awaitingApproval && phrase.ReadAnswer(text) != phrase.No {
+	if q.state() == awaitingApproval && phrase.ReadAnswer(text, r.turn.Language) != phrase.No {
 		if seen, err := r.item.Answers(ctx, q.ID); err != nil {
 			return turn.AskAgain(err)
 		} else if !seen {
@@ -91,7 +91,8 @@ func (a answers) Zone(ctx context.Context, q turn.Zone) (turn.Step, error) {
 func (a answers) Plan(ctx context.Context, q turn.Plan) (turn.Step, error) {
 	a.intent = q.From
 	step, err := a.schedules.AnswerPlan(ctx, a.turn, q, a.pending.doubt(a.turn))
-	if _, done := step.(turn.Done); !done || err != nil || phrase.ReadAnswer(a.turn.Message.Text) == phrase.No {
+	declined := phrase.ReadAnswer(a.turn.Message.Text, a.turn.Language) == phrase.No
+	if _, done := step.(turn.Done); !done || err != nil || declined {
 		return step, err
 	}
 	return a.chat.Scheduled(ctx)
@@ -178,7 +179,7 @@ func (r *router) onOtherText(ctx context.Context) (turn.Step, error) {
 			return nil, err
 		}
 		return tools.Share(t, phrase.FileNeedsTool)
-	case phrase.ReadAnswer(t.Message.Text) != phrase.Unclear:
+	case phrase.ReadAnswer(t.Message.Text, t.Language) != phrase.Unclear:
 		return t.Finish(phrase.NoQuestionOpen)
 	}
 	if reminder, err := r.signIns.Reminder(ctx, t); err != nil {

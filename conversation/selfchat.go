@@ -38,7 +38,7 @@ func (h handler) addressedInSelfChat(tx *storage.Tx, user storage.UserID, m *cha
 	if err != nil || justAsked == nil {
 		return false, err
 	}
-	if answers, err := isShortAnswer(tx.Reader, user, *m, h.env.Now()); err != nil || answers {
+	if answers, err := h.isShortAnswer(tx.Reader, user, *m); err != nil || answers {
 		return answers, err
 	}
 	return false, tx.PutDocument(user, justAskedDocument, nil, time.Time{})
@@ -47,9 +47,10 @@ func (h handler) addressedInSelfChat(tx *storage.Tx, user storage.UserID, m *cha
 var decimal = regexp.MustCompile(`^-?\d+([.,]\d+)?$`)
 
 // isShortAnswer reports whether m is a bare yes, no or number that fits the open question or list.
-func isShortAnswer(r storage.Reader, user storage.UserID, m channel.Message, now time.Time) (bool, error) {
+func (h handler) isShortAnswer(r storage.Reader, user storage.UserID, m channel.Message) (bool, error) {
+	now, language := h.env.Now(), h.env.LanguageOf(r, user, m.Language)
 	_, isPick := phrase.ReadNumber(m.Text)
-	isShort := isPick || decimal.MatchString(m.Text) || phrase.ReadAnswer(m.Text) != phrase.Unclear
+	isShort := isPick || decimal.MatchString(m.Text) || phrase.ReadAnswer(m.Text, language) != phrase.Unclear
 	if !isShort || m.Kind != channel.Typed || m.Attachment != nil || m.Quoted != "" {
 		return false, nil
 	}
@@ -58,7 +59,7 @@ func isShortAnswer(r storage.Reader, user storage.UserID, m channel.Message, now
 		return false, err
 	}
 	s, err := decodeState(stored)
-	return err == nil && (s.Eliciting || !s.Pending.expired(now) && s.Pending.takes(m.Text)), err
+	return err == nil && (s.Eliciting || !s.Pending.expired(now) && s.Pending.takes(m.Text, language)), err
 }
 
 // cutName returns what follows the bot's name and a comma or colon, as any keyboard writes them.

@@ -18,6 +18,7 @@ import (
 	"valet/conversation/render"
 	"valet/conversation/tools"
 	"valet/conversation/turn"
+	"valet/internal/locale"
 	"valet/storage"
 )
 
@@ -84,7 +85,7 @@ func (p pending) expired(now time.Time) bool {
 }
 
 // takes reports whether text, which is no command, is an answer or a pick.
-func (p pending) takes(text string) bool {
+func (p pending) takes(text string, language locale.Language) bool {
 	switch is := p.Is.Pending.(type) {
 	case turn.Menu:
 		return is.Picked(text) != nil
@@ -94,7 +95,7 @@ func (p pending) takes(text string) bool {
 		}
 	}
 	s := p.state()
-	return s == awaitingInput || s == awaitingApproval && phrase.ReadAnswer(text) != phrase.Unclear
+	return s == awaitingInput || s == awaitingApproval && phrase.ReadAnswer(text, language) != phrase.Unclear
 }
 
 // doubt says why a yes may not be meant for this question, which must then be asked again.

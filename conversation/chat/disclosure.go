@@ -44,7 +44,7 @@ func risk(t *turn.Turn, call assistant.Call) phrase.Text {
 // AnswerDisclosure lets the model go on after a yes. If doubt says why that may not be meant, it asks again.
 func (c *Chat) AnswerDisclosure(ctx context.Context, q turn.Disclosure, doubt phrase.Text) (turn.Step, error) {
 	t := c.Turn
-	switch answer := phrase.ReadAnswer(t.Message.Text); {
+	switch answer := phrase.ReadAnswer(t.Message.Text, t.Language); {
 	case answer == phrase.No:
 		return t.Finish(phrase.NotDisclosed)
 	case !doubt.IsZero():

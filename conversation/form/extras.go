@@ -38,7 +38,7 @@ func (f *Form) answerExtras(root *field, e extras, values *value, text string) e
 	switch said, words := word(text), f.words(); {
 	case words.Stop.Has(said):
 		return ErrStopped
-	case words.Done.Has(said) || words.Skip.Has(said) || phrase.ReadPlainAnswer(said) == phrase.No:
+	case words.Done.Has(said) || words.Skip.Has(said) || phrase.ReadPlainAnswer(said, f.Language) == phrase.No:
 		f.Extras = false
 	case e.find(said) != nil:
 		f.Extra, f.Returned = e.find(said).at.String(), false

@@ -138,7 +138,7 @@ func boolean(b bool) *value {
 
 func readBoolean(f *field, at path, text string) (*value, error) {
 	said, words := word(text), phrase.VocabularyOf(f.Schema.Language)
-	switch answer := phrase.ReadPlainAnswer(said); {
+	switch answer := phrase.ReadPlainAnswer(said, f.Schema.Language); {
 	case answer == phrase.Yes || words.True.Has(said):
 		return boolean(true), nil
 	case answer == phrase.No || words.False.Has(said):

@@ -1,6 +1,10 @@
 package phrase
 
-import "testing"
+import (
+	"testing"
+
+	"valet/internal/locale"
+)
 
 func TestOnlyAPlainYesApproves(t *testing.T) {
 	for want, replies := range map[Answer][]string{
@@ -9,7 +13,7 @@ func TestOnlyAPlainYesApproves(t *testing.T) {
 		Unclear: {"yes but Thursday", "yes?", "not ok", "yes no", "ok then change it", "y3s", "", "👍👎", "1", "thanks", "go", "no ok"},
 	} {
 		for _, reply := range replies {
-			if got := ReadAnswer(reply); got != want {
+			if got := ReadAnswer(reply, locale.English); got != want {
 				t.Errorf("ReadAnswer(%q) = %d, want %d", reply, got, want)
 			}
 		}

@@ -168,7 +168,9 @@ func TestEnglishDatesAreThoseOfTheStandardLibrary(t *testing.T) {
 func TestWhatASentenceSaysToTypeIsUnderstood(t *testing.T) {
 	for _, language := range locale.All() {
 		v := VocabularyOf(language)
-		means := func(want Answer) func(string) bool { return func(word string) bool { return ReadAnswer(word) == want } }
+		means := func(want Answer) func(string) bool {
+			return func(word string) bool { return ReadAnswer(word, language) == want }
+		}
 		for english, understood := range map[string]func(string) bool{
 			`(?i)(reply|say|plain) yes|^yes`: means(Yes), `(or|say) no\b[,. ]|^No$`: means(No),
 			`(?i)reply always|“always”`: means(Always), `[sS]ay skip|^Skip$`: v.Skip.Has,

@@ -74,12 +74,6 @@ type Vocabulary struct {
 	Places   map[string]Words // By their English names.
 }
 
-type answerWords struct {
-	Yes, No, Approve, Refuse, Always, Courtesy Words
-
-	Neither string // Not folded: "já" is not "ja".
-}
-
 // Replies are the words to a form and after a command. The English ones are among those of every language.
 type Replies struct {
 	Stop, Skip, Default, Back, Done, Decline, True, False Words
@@ -100,8 +94,7 @@ func VocabularyOf(language locale.Language) *Vocabulary {
 	if v, ok := vocabularies.Load(language); ok {
 		return v.(*Vocabulary)
 	}
-	tag, _, _ := strings.Cut(language.String(), "-")
-	v, err := readVocabulary(tag)
+	v, err := readVocabulary(tagOf(language))
 	switch {
 	case language == locale.English:
 	case err != nil: // A malformed file fails a test, never a turn.
@@ -114,6 +107,11 @@ func VocabularyOf(language locale.Language) *Vocabulary {
 	}
 	vocabularies.Store(language, v)
 	return v
+}
+
+func tagOf(language locale.Language) string {
+	tag, _, _ := strings.Cut(language.String(), "-")
+	return tag
 }
 
 func readVocabulary(tag string) (*Vocabulary, error) {

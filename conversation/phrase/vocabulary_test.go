@@ -21,12 +21,14 @@ func allVocabularies(t *testing.T) map[string]*Vocabulary {
 	return all
 }
 
+func listed(lists ...string) Words { return splitWords(strings.Join(lists, ",")) }
+
 func TestNoWordApprovesThatMeansSomethingElseInAnyLanguage(t *testing.T) {
 	all := allVocabularies(t)
 	for tag, v := range all {
-		for _, word := range slices.Concat(v.Answers.Yes, v.Answers.Approve, v.Answers.Always) {
+		for _, word := range listed(v.Answers.Yes, v.Answers.Approve, v.Answers.Always) {
 			for otherTag, o := range all {
-				others := slices.Concat(o.Answers.No, o.Answers.Refuse, o.Answers.Courtesy, o.Answers.neither(),
+				others := slices.Concat(listed(o.Answers.No, o.Answers.Refuse, o.Answers.Courtesy),
 					o.Stop, o.Skip, o.Back, o.Decline, o.False, o.Off, o.Remove)
 				if slices.Contains(others, word) {
 					t.Errorf("%q approves in %s, but not in %s", word, tag, otherTag)
@@ -39,12 +41,14 @@ func TestNoWordApprovesThatMeansSomethingElseInAnyLanguage(t *testing.T) {
 func TestEveryAnswerIsReadAsItsFileSays(t *testing.T) {
 	for tag, v := range allVocabularies(t) {
 		a := v.Answers
-		for want, words := range map[Answer]Words{
-			Yes: slices.Concat(a.Yes, a.Approve), No: slices.Concat(a.No, a.Refuse), Always: a.Always,
-			Unclear: slices.Concat(a.Courtesy, a.neither()),
-		} {
-			for _, word := range words {
-				if got := ReadAnswer(word); got != want || len(strings.Fields(word)) > longestAnswer {
+		language, spoken := locale.Match(tag)
+		lists := map[Answer]string{Yes: a.Yes, No: a.No + "," + a.Refuse, Unclear: a.Courtesy + "," + a.FalseFriends}
+		if spoken {
+			lists[Yes], lists[Always] = a.Yes+","+a.Approve, a.Always
+		}
+		for want, list := range lists {
+			for _, word := range append(listed(list), strings.Split(strings.Trim(list, ","), ",")...) {
+				if got := ReadAnswer(word, language); got != want || len(strings.Fields(word)) > longestAnswer {
 					t.Errorf("%s: ReadAnswer(%q) = %d, want %d", tag, word, got, want)
 				}
 			}
@@ -52,23 +56,43 @@ func TestEveryAnswerIsReadAsItsFileSays(t *testing.T) {
 	}
 }
 
-func TestAnswersInOtherLanguages(t *testing.T) {
+func TestWhatApprovesDependsOnTheUsersLanguage(t *testing.T) {
+	for reply, want := range map[string]string{
+		"ya": "en pt de", "y": "en pt de", "Ja": "en fr de", "ja 🙂": "en fr de", "si": "en es de", "han": "en de",
+		"Dale": "es", "vale": "es", "claro": "es pt", "pode": "pt", "D'accord": "fr", "vas y": "fr", "klar": "de",
+	} {
+		var got []string
+		for _, language := range locale.All() {
+			if ReadAnswer(reply, language) == Yes {
+				got = append(got, tagOf(language))
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%q approves in %v, want %s", reply, got, want)
+		}
+	}
+}
+
+func TestAnswersThatAreTheSameForEveryone(t *testing.T) {
 	for want, replies := range map[Answer][]string{
 		Yes: {
-			"Sí", "si", "Si\u0301", "¡Sí, por favor!", "Sim", "Oui, s’il vous plaît", "D'accord", "vas y", "Ja, bitte", "JA",
-			"हाँ", "जी हां।", "Haan ji", "Iya", "ya", "نعم", "نَعَم، شكرا", "ايوه", "aywa",
+			"yes", "ok", "Sí", "Si\u0301", "¡Sí, por favor!", "sí, dale", "Sim 👍", "Oui, s’il vous plait", "ok merci",
+			"हाँ", "जी हां।", "Haan ji", "Iya", "نعم", "نَعَم، شكرا", "ايوه", "aywa",
 		},
 		No:     {"Não", "nao, obrigado", "Non merci", "Nein danke", "claro que no", "नहीं", "ji nahi", "tidak", "لا", "la"},
-		Always: {"siempre", "Immer."},
+		Always: {"Always."},
 		Unclear: {
-			"já", "ja\u0301", "ja ja ja", "na ja", "ya no", "si no", "¿sí", "no sé", "pois não", "pode ser", "danke", "merci",
-			"ha", "sí pero mañana", "oui mais non", "نعم؟", "sim card",
-			"¡Ya vale!", "vale ya", "Ya, por favor", "ya, gracias", "ya, claro", "y si...", "y ya", "Ja, obrigado",
+			"já", "ja\u0301", "ja ja", "na ja", "ya no", "si no", "ja nicht", "¿sí", "no sé", "pois não", "pode ser", "danke",
+			"ha", "sí pero mañana", "oui mais non", "نعم؟", "sim card", "si...", "ok…", "you sure", "ahead", "yeah yeah",
+			"¡Ya vale!", "vale ya", "Ya, por favor", "ya, gracias", "ya, claro", "y si", "y ya", "Ja, obrigado", "y dale",
+			"ya dale", "ja gracias", "y claro",
 		},
 	} {
 		for _, reply := range replies {
-			if got := ReadAnswer(reply); got != want {
-				t.Errorf("ReadAnswer(%q) = %d, want %d", reply, got, want)
+			for _, language := range locale.All() {
+				if got := ReadAnswer(reply, language); got != want {
+					t.Errorf("%v: ReadAnswer(%q) = %d, want %d", language, reply, got, want)
+				}
 			}
 		}
 	}

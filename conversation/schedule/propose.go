@@ -37,7 +37,7 @@ func (r Runner) AnswerPlan(ctx context.Context, t *turn.Turn, q turn.Plan, doubt
 	}
 	s.row = storage.Schedule{Kind: q.From.Kind}
 	switch {
-	case phrase.ReadAnswer(t.Message.Text) == phrase.No:
+	case phrase.ReadAnswer(t.Message.Text, t.Language) == phrase.No:
 		return t.Finish(phrase.NotScheduled)
 	case !doubt.IsZero():
 		t.Say(doubt)

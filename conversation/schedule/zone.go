@@ -28,7 +28,7 @@ func Zone(ctx context.Context, t *turn.Turn, typed string) (turn.Step, error) {
 func AnswerZone(ctx context.Context, t *turn.Turn, q turn.Zone) (turn.Step, error) {
 	// "LA" is a place before it is Arabic for no.
 	_, err := when.ZoneIn(t.Message.Text, t.Language)
-	if err != nil && phrase.ReadAnswer(t.Message.Text) == phrase.No {
+	if err != nil && phrase.ReadAnswer(t.Message.Text, t.Language) == phrase.No {
 		if q.Alone {
 			return t.Finish(phrase.ZoneNotSet)
 		}

@@ -167,7 +167,7 @@ func AskForget(_ context.Context, t *turn.Turn, _ string) (turn.Step, error) {
 
 // AnswerForget erases the user after a yes. If doubt says why that may not be meant, it asks again.
 func (s Service) AnswerForget(ctx context.Context, t *turn.Turn, doubt phrase.Text) (turn.Step, error) {
-	if phrase.ReadAnswer(t.Message.Text) != phrase.Yes {
+	if phrase.ReadAnswer(t.Message.Text, t.Language) != phrase.Yes {
 		return t.Finish(phrase.ForgetDeclined)
 	}
 	if !doubt.IsZero() {

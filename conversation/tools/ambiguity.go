@@ -57,7 +57,7 @@ var assignment = regexp.MustCompile(`(?s)^([\w.]+) ?= ?["“]?(.*?)["”]?$`)
 // AnswerAmbiguity takes the answer and then, if that is unclear, the argument that it is for.
 func AnswerAmbiguity(ctx context.Context, t *turn.Turn, a turn.Ambiguity) (turn.Step, error) {
 	text := t.Message.Text
-	if phrase.ReadAnswer(text) == phrase.No {
+	if phrase.ReadAnswer(text, t.Language) == phrase.No {
 		return t.Finish(phrase.Declined)
 	}
 	if named := assignment.FindStringSubmatch(text); named != nil {
@@ -72,7 +72,7 @@ func AnswerAmbiguity(ctx context.Context, t *turn.Turn, a turn.Ambiguity) (turn.
 		return correct(ctx, t, a.Call, arguments[number-1], *a.Chosen), nil
 	}
 
-	answer, problem := readCandidate(a.Ambiguity, text)
+	answer, problem := readCandidate(t, a.Ambiguity)
 	switch {
 	case !problem.IsZero():
 		return turn.Again{Reason: problem.Err()}, nil
@@ -88,15 +88,16 @@ func AnswerAmbiguity(ctx context.Context, t *turn.Turn, a turn.Ambiguity) (turn.
 }
 
 // readCandidate returns the candidate that a reply picks, or else the reply itself.
-func readCandidate(a interpret.Ambiguity, text string) (answer interpret.Candidate, problem phrase.Text) {
+func readCandidate(t *turn.Turn, a interpret.Ambiguity) (answer interpret.Candidate, problem phrase.Text) {
+	text := t.Message.Text
 	number, isNumber := phrase.ReadNumber(text)
 	switch named := a.Named(text); {
 	case isNumber && number <= len(a.Candidates):
 		answer = a.Candidates[number-1]
 	case isNumber && a.Candidates != nil:
 		problem = phrase.NoSuchCandidate(len(a.Candidates))
-	case text == "", phrase.ReadPlainAnswer(text) == phrase.Yes,
-		len(named) == 0 && phrase.ReadAnswer(text) == phrase.Yes: // "Dale" is a name before it is a yes.
+	case text == "", phrase.ReadPlainAnswer(text, t.Language) == phrase.Yes,
+		len(named) == 0 && phrase.ReadAnswer(text, t.Language) == phrase.Yes: // "Dale" is a name before it is a yes.
 		problem = phrase.NeedAssignment
 	case len(named) == 1:
 		answer = named[0]

@@ -140,7 +140,7 @@ func details(account interpret.Account, language locale.Language) phrase.Text {
 // Answer takes the reply to an approval. If doubt says why a yes may not be meant for it, it asks again.
 func (s Writes) Answer(ctx context.Context, a turn.Approval, doubt phrase.Text) (turn.Step, error) {
 	t, first := s.Turn, a.Writes[0]
-	answer, number := phrase.ReadAnswer(t.Message.Text), a.WorkspaceNumber(t.Message.Text)
+	answer, number := phrase.ReadAnswer(t.Message.Text, t.Language), a.WorkspaceNumber(t.Message.Text)
 	workspaces := a.Switchable().Account.Workspaces
 	switch {
 	case a.AmendedBy(t.Message.Text):

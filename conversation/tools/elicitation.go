@@ -78,7 +78,7 @@ func (a *Attendant) confirm(ctx context.Context, question phrase.Text, content [
 	for {
 		a.Turn.Say(question)
 		m, err := a.await(ctx, phrase.YesOrNo)
-		switch answer := phrase.ReadAnswer(m.Text); {
+		switch answer := phrase.ReadAnswer(m.Text, a.Turn.Language); {
 		case err != nil:
 			return unanswered, err
 		case answer == phrase.No:

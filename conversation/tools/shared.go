@@ -60,7 +60,8 @@ func offerShared(ctx context.Context, t *turn.Turn, f *turn.Form, prompt *form.P
 // answerOf returns the message that answers a form: the user's own or, after a yes to the offer, what they shared.
 func answerOf(ctx context.Context, t *turn.Turn, f turn.Form) (channel.Message, error) {
 	m := t.Message
-	if !f.OffersShared || turn.IsShared(m.Kind) || m.Attachment != nil || phrase.ReadAnswer(m.Text) != phrase.Yes {
+	accepted := f.OffersShared && phrase.ReadAnswer(m.Text, t.Language) == phrase.Yes
+	if !accepted || turn.IsShared(m.Kind) || m.Attachment != nil {
 		return m, nil
 	}
 	shared, err := loadShared(ctx, t)
