@@ -29,7 +29,7 @@ type Options struct {
 	Log    *slog.Logger
 	Now    func() time.Time
 
-	OnUsage func(section string, used llm.Usage) // For metrics. It may be nil.
+	OnUsage func(section string, used llm.Usage) // For metrics.
 }
 
 // Assistant serves all users side by side. Whatever belongs to one of them is in their History.
@@ -47,6 +47,9 @@ func New(options Options) *Assistant {
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	if options.Now == nil {
 		options.Now = time.Now
+	}
+	if options.OnUsage == nil {
+		options.OnUsage = func(string, llm.Usage) {}
 	}
 	return &Assistant{options: options, toolSets: map[toolSetKey]*toolSet{}, providers: map[string]*provider{}}
 }

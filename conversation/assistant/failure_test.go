@@ -100,11 +100,25 @@ func TestWaitsAreAsAskedWithinABound(t *testing.T) {
 
 func TestTranscribe(t *testing.T) {
 	r := newRig(t, modeltest.Unavailable(), modeltest.Transcript(" Call Sam. "))
-	words, err := r.Transcribe(t.Context(), "audio/ogg; codecs=opus", []byte("sound"))
-	if sent := r.sent(); err != nil || words != "Call Sam." || sent.FileName != "voice.ogg" || string(sent.Audio) != "sound" || sent.Key != testKey {
-		t.Errorf("got %q, %v from %+v", words, err, sent)
+	heard, err := r.Transcribe(t.Context(), "audio/ogg; codecs=opus", []byte("sound"))
+	if sent := r.sent(); err != nil || heard.Words != "Call Sam." || sent.FileName != "voice.ogg" || string(sent.Audio) != "sound" || sent.Key != testKey {
+		t.Errorf("got %+v, %v from %+v", heard, err, sent)
 	}
 	if _, err := r.Transcribe(t.Context(), "audio/ogg", make([]byte, maxAudioBytes+1)); kindOf(err) != llm.TooLong {
 		t.Errorf("a long recording gave %v", err)
+	}
+}
+
+func TestATranscriptionIsCountedInTokens(t *testing.T) {
+	for usage, want := range map[string]llm.Usage{
+		`{"type":"tokens","input_tokens":14,"output_tokens":45}`: {Input: 14, Output: 45},
+		`{"type":"duration","seconds":8.5}`:                      {Input: 85, Output: 2},
+		`{"input_tokens":-5,"output_tokens":-5,"seconds":-1}`:    {Input: 31, Output: 2},
+		`null`: {Input: 31, Output: 2},
+	} {
+		r := newRig(t, modeltest.Raw(`{"text":"Call Sam.","usage":`+usage+`}`))
+		if heard, err := r.Transcribe(t.Context(), "audio/ogg", make([]byte, 6000)); err != nil || heard.Usage != want {
+			t.Errorf("%s counts as %+v, %v; want %+v", usage, heard.Usage, err, want)
+		}
 	}
 }

@@ -164,7 +164,7 @@ func (r *run) send(ctx context.Context, p *provider, d draft) (llm.Reply, error)
 	}
 	r.request.Messages = messages
 	reply, err := p.complete(ctx, r.request)
-	if err == nil && r.options.OnUsage != nil {
+	if err == nil {
 		r.options.OnUsage(p.client.Section, reply.Usage)
 	}
 	return reply, err

@@ -2,6 +2,7 @@ package assistant
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"mime/multipart"
 	"net/textproto"
@@ -12,9 +13,21 @@ import (
 
 const maxAudioBytes = 25 << 20
 
-// Transcribe returns the words of a recording, which are empty if nothing was said.
+// For a provider that counts seconds, or nothing. Speech in Opus at 16 kbit/s has 2,000 bytes a second.
+const (
+	tokensPerSecond    = 10
+	audioBytesPerToken = 200
+)
+
+// Transcript is what was heard in a recording.
+type Transcript struct {
+	Words string // Empty if nothing was said.
+	Usage llm.Usage
+}
+
+// Transcribe returns the words of a recording.
 // The error is an *llm.Error unless ctx has ended.
-func (a *Assistant) Transcribe(ctx context.Context, mime string, audio []byte) (string, error) {
+func (a *Assistant) Transcribe(ctx context.Context, mime string, audio []byte) (Transcript, error) {
 	endpoint := a.options.Config().Transcription
 	mediaType, _, _ := strings.Cut(strings.ToLower(mime), ";")
 	mediaType = strings.TrimSpace(mediaType)
@@ -22,11 +35,11 @@ func (a *Assistant) Transcribe(ctx context.Context, mime string, audio []byte) (
 	extension := audioExtensions[strings.TrimPrefix(subtype, "x-")]
 	switch {
 	case endpoint == nil:
-		return "", &llm.Error{Kind: llm.Unavailable, Detail: "no transcription is configured"}
+		return Transcript{}, &llm.Error{Kind: llm.Unavailable, Detail: "no transcription is configured"}
 	case len(audio) > maxAudioBytes:
-		return "", &llm.Error{Kind: llm.TooLong, Detail: "the recording is over 25 MB"}
+		return Transcript{}, &llm.Error{Kind: llm.TooLong, Detail: "the recording is over 25 MB"}
 	case extension == "":
-		return "", &llm.Error{Kind: llm.Rejected, Detail: "the recording's format is not one that providers take"}
+		return Transcript{}, &llm.Error{Kind: llm.Rejected, Detail: "the recording's format is not one that providers take"}
 	}
 	body := bytes.NewBuffer(make([]byte, 0, len(audio)+1<<10))
 	form := multipart.NewWriter(body) // Writing to memory cannot fail.
@@ -37,10 +50,25 @@ func (a *Assistant) Transcribe(ctx context.Context, mime string, audio []byte) (
 	})
 	_, _ = file.Write(audio)
 	_ = form.Close()
-	var reply struct{ Text string }
+	var reply struct {
+		Text  string
+		Usage struct {
+			Input   int `json:"input_tokens"`
+			Output  int `json:"output_tokens"`
+			Seconds float64
+		}
+	}
 	client := a.client("transcription", endpoint)
-	err := client.Post(ctx, "/audio/transcriptions", form.FormDataContentType(), body.Bytes(), &reply)
-	return strings.TrimSpace(reply.Text), err
+	if err := client.Post(ctx, "/audio/transcriptions", form.FormDataContentType(), body.Bytes(), &reply); err != nil {
+		return Transcript{}, err
+	}
+	u := reply.Usage
+	used := llm.Usage{
+		Input:  cmp.Or(max(0, u.Input), max(0, int(u.Seconds*tokensPerSecond)), 1+len(audio)/audioBytesPerToken),
+		Output: cmp.Or(max(0, u.Output), len(reply.Text)/4),
+	}
+	a.options.OnUsage(client.Section, used)
+	return Transcript{strings.TrimSpace(reply.Text), used}, nil
 }
 
 // audioExtensions has a file's extension for each media subtype: providers tell the format by the name.

@@ -66,17 +66,12 @@ func (s *Service) newHost(ctx context.Context, t *turn.Turn, origin action.Origi
 
 // run runs the model's loop on the user's budget for the day.
 func (h *host) run(ctx context.Context, history *assistant.History) (assistant.Stop, error) {
-	now := h.t.Now()
 	earlier, err := h.t.TokensToday(ctx)
 	if err != nil {
 		return assistant.Stop{}, err
 	}
 	h.earlier = earlier
-	defer func() {
-		if used := storage.Tokens(h.spent); used != (storage.Tokens{}) {
-			h.t.Store.Stage(func(tx *storage.Tx) error { return tx.AddTokens(h.t.User, now, used) })
-		}
-	}()
+	defer func() { h.t.Charge(h.spent) }()
 	defer h.sayLapsed()
 	return h.service.Assistant.Run(ctx, h, history)
 }

@@ -118,11 +118,13 @@ func (f *Files) Transcribe(ctx context.Context, note *channel.Attachment) (strin
 	if err != nil {
 		return "", err
 	}
-	words, err := f.t.env.Transcribe(ctx, note.MIME, audio)
+	heard, err := f.t.env.Transcribe(ctx, note.MIME, audio)
 	if err != nil {
 		return "", err
 	}
-	if words = phrase.Trim(words); words == "" {
+	f.t.Charge(heard.Usage)
+	words := phrase.Trim(heard.Words)
+	if words == "" {
 		return "", phrase.HeardNothing.Err()
 	}
 	f.t.Say(phrase.Heard, render.Quote(words))

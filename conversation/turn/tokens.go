@@ -6,6 +6,7 @@ import (
 
 	"valet/conversation/assistant/llm"
 	"valet/conversation/phrase"
+	"valet/storage"
 )
 
 // TokensToday returns what the user has spent on the model today. It fails if their budget is zero.
@@ -19,6 +20,13 @@ func (t *Turn) TokensToday(ctx context.Context) (llm.Usage, error) {
 		return llm.Usage{}, fmt.Errorf("load today's tokens: %w", err)
 	}
 	return llm.Usage(spent), nil
+}
+
+// Charge adds to the user's tokens for the day, when the turn commits.
+func (t *Turn) Charge(used llm.Usage) {
+	if now := t.Now(); used != (llm.Usage{}) {
+		t.Store.Stage(func(tx *storage.Tx) error { return tx.AddTokens(t.User, now, storage.Tokens(used)) })
+	}
 }
 
 // MaySpend reports whether a day's usage leaves any of the user's budget.

@@ -11,6 +11,7 @@ import (
 	"valet/access"
 	"valet/channel"
 	"valet/conversation/action"
+	"valet/conversation/assistant"
 	"valet/conversation/dispatch"
 	"valet/conversation/phrase"
 	"valet/internal/config"
@@ -55,7 +56,7 @@ type Env struct {
 	Dispatcher *dispatch.Dispatcher
 	Flow       *oauthflow.Flow
 	Pool       *mcpclient.Pool
-	Transcribe func(ctx context.Context, mime string, audio []byte) (string, error)
+	Transcribe func(ctx context.Context, mime string, audio []byte) (assistant.Transcript, error)
 	// Verify finishes a sign-in that could not be verified when it was made.
 	Verify func(context.Context, *Turn, *action.Connection) error
 }
