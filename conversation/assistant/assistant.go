@@ -73,6 +73,8 @@ type Host interface {
 	// CheckSchedule validates a schedule before it is proposed.
 	CheckSchedule(Schedule) error
 	Resource(ctx context.Context, server, uri string) (string, error)
+	// MayUse reports whether the user may still have what came from somewhere.
+	MayUse(Origin) bool
 	// Trusts reports whether the user or the admin has allowed a flow to a tool for good.
 	Trusts(flow Flow, tool string) bool
 	// Spend charges the user's budget and reports whether any is left.
@@ -107,6 +109,7 @@ type Stop struct {
 
 	Refused     []Call // Reads that would have been held, in a ReadOnly history.
 	DroppedPast bool   // The provider would not take the earlier turns, which are now forgotten.
+	Barred      bool   // The conversation held what the user may no longer use, and is now forgotten.
 }
 
 func (s Stop) needsUser() bool {

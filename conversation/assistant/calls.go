@@ -147,6 +147,7 @@ func (r *run) routeTool(open *openCall, name string, given llm.Arguments, stop *
 	case call.Flows != nil:
 		r.hold(open, call, stop)
 	default:
+		r.h.addOrigin(t.server, t.name)
 		return &lookup{call: open, server: t.server, isRead: true, fetch: func(ctx context.Context) (finding, error) {
 			result, err := r.host.Read(ctx, call)
 			if err != nil {

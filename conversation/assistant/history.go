@@ -23,6 +23,7 @@ type History struct {
 
 	sources      []string // The servers that have written into the conversation, sorted.
 	unattributed bool     // It has gained text that any server may have written.
+	origins      []Origin // The tools that have written into it.
 }
 
 // turn is a request and all that followed from it.
@@ -92,6 +93,7 @@ type Request struct {
 
 // WriteReport is what became of a proposed write.
 type WriteReport struct {
+	Tool     string
 	Summary  string // The bot's own statement of the outcome.
 	Result   *interpret.Result
 	Verify   bool // It was applied, or may have been: a fresh read is due before the answer.
@@ -185,6 +187,7 @@ func (h *History) Resolve(callID string, w WriteReport) {
 		h.progress.Unverified = append(h.progress.Unverified, call.Proposed)
 	}
 	call.Result, call.From = note, call.Proposed
+	h.addOrigin(call.From, w.Tool)
 	if w.Result != nil {
 		call.Result += "\n" + h.show(findingOf(w.Result), call.From)
 	}

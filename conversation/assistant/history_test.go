@@ -69,3 +69,24 @@ func TestOldTurnsAreForgotten(t *testing.T) {
 	r.wantIn(r.sent().Body, "Day 3.")
 	r.wantNotIn(r.sent().Body, "Day 0.", "Day 2.")
 }
+
+func TestAToolIsStillKnownToReadWhileItsServerIsDown(t *testing.T) {
+	r := newRig(t, modeltest.Call("crm__list_notes", "{}"))
+	r.chat("Any notes?")
+	r.servers[0].Catalog, r.barred = nil, []Origin{{Server: "crm", Tool: "list_notes"}} // As a tool that may write.
+	r.chat("And?")
+	r.wantIn(r.sent().Body, "Met on Friday")
+
+	r.barred[0].Reads = true
+	r.chat("Once more")
+	r.wantNotIn(r.sent().Body, "Met on Friday", "Any notes?")
+}
+
+func TestVersion1IsForgottenIfItsUserHasLimits(t *testing.T) {
+	r := newRig(t)
+	r.load("v1_written.bin")
+	r.barred = []Origin{{}}
+	if r.chat("Hello"); len(r.sent().Messages) != 2 {
+		t.Errorf("the model was sent %.500s", r.sent().Body)
+	}
+}

@@ -43,13 +43,18 @@ func (a *Assistant) Run(ctx context.Context, host Host, h *History) (Stop, error
 	}
 	h.expire(a.options.Now(), settings.Retention.History)
 	r := run{Assistant: a, host: host, h: h, settings: settings, box: a.toolbox(host.Servers(ctx), h.ReadOnly)}
+	barred := r.forgetBarred()
+	if !h.progress.Unanswered {
+		return Stop{Barred: barred}, nil
+	}
+	defer r.markOrigins()
 	r.passages = sync.OnceValue(r.listPassages)
 	r.addBriefings()
 	request, wrote := h.current().Typed, h.progress.Wrote
 	stop, said, err := r.loop(ctx)
 	given := func(link string) bool { return gaveLink(r.passages(), link) }
 	stop.Answer, stop.Refused = Answer{Markdown: said, Request: request, Wrote: wrote, Given: given}, r.refused
-	stop.DroppedPast = r.droppedPast
+	stop.DroppedPast, stop.Barred = r.droppedPast, barred
 	if llm.Is(err, llm.Refused, llm.Rejected, llm.TooLong) {
 		h.retract()
 	}

@@ -39,7 +39,9 @@ func (c *codec) historyV1() (s storedState, turns []turn) {
 		s.Long = append(s.Long, old.longResult)
 	}
 	// It does not say which server wrote what, nor how many writes ran on a standing yes, or whether one failed.
-	s.Unattributed = len(turns) > 0
+	if len(turns) > 0 {
+		s.Unattributed, s.Origins = true, []Origin{{}}
+	}
 	resolved := func(call openCall) bool { return strings.HasPrefix(call.Result, outcomeLabel) }
 	closed := func(m message) bool { return m.Role == llm.Result && strings.HasPrefix(m.Text, outcomeLabel) }
 	if slices.ContainsFunc(s.Progress.Open, resolved) ||

@@ -38,6 +38,7 @@ type rig struct {
 	read    func(Call) (*interpret.Result, error)
 	invalid error
 	trusted []Flow
+	barred  []Origin
 	budget  int
 
 	mu   sync.Mutex
@@ -87,6 +88,7 @@ func (r *rig) record(run string) {
 func (r *rig) Servers(context.Context) []Server { return r.servers }
 func (r *rig) Trusts(flow Flow, _ string) bool  { return slices.Contains(r.trusted, flow) }
 func (r *rig) CheckSchedule(Schedule) error     { return r.invalid }
+func (r *rig) MayUse(o Origin) bool             { return !slices.Contains(r.barred, o) }
 func (r *rig) Check(Call) error                 { return r.invalid }
 
 func (r *rig) Spend(used llm.Usage) bool {

@@ -1,6 +1,7 @@
 package assistant
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -12,6 +13,7 @@ import (
 // Shown is a result that the user has seen and the model has not, such as a command's or a schedule's.
 type Shown struct {
 	Server, Tool string
+	Name         string // Of a resource or a prompt, which has no Tool.
 	Arguments    json.RawMessage
 	Result       *interpret.Result
 	First        int  // The number beside its first record, if they had numbers.
@@ -28,9 +30,10 @@ func (h *History) addShown(s Shown, at time.Time) {
 	} else if s.First > 0 {
 		note += fmt.Sprintf(", with its records numbered from %d", s.First)
 	}
-	call := fmt.Sprintf("%s %s %s", s.Server, s.Tool, s.Arguments)
+	call := fmt.Sprintf("%s %s %s", s.Server, cmp.Or(s.Tool, s.Name), s.Arguments)
 	f.note = note + ":\n" + fence(clip(scrub(call), maxIndexBytes)) + "\n" + f.note
 	h.addSource(s.Server)
+	h.addOrigin(s.Server, s.Tool)
 	h.turns = append(h.turns, turn{At: at, Messages: []message{
 		{llm.Message{Role: llm.User, Text: h.show(f, s.Server)}, s.Server},
 		{Message: llm.Message{Role: llm.Assistant, Text: "Noted."}},

@@ -155,6 +155,9 @@ func (c *Chat) Consult(ctx context.Context, consult turn.Consult) (turn.Step, er
 	if err := c.save(); err != nil {
 		return nil, err
 	}
+	if stop.Barred {
+		t.Say(phrase.HistoryBarred)
+	}
 	if stop.DroppedPast {
 		t.Say(phrase.ModelDroppedPast)
 	}
@@ -236,6 +239,7 @@ func (c *Chat) OnWrite(ctx context.Context, _ *turn.Turn, event *turn.WriteEvent
 	if err := c.load(ctx); err != nil {
 		return err
 	}
+	report.Tool = event.Write.Proposal.Tool
 	c.history.Resolve(event.Write.ModelID, report)
 	return c.save()
 }

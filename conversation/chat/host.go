@@ -82,6 +82,17 @@ func (h *host) Spend(used llm.Usage) (remaining bool) {
 	return h.t.MaySpend(h.earlier.Plus(h.spent))
 }
 
+// MayUse implements assistant.Host.
+func (h *host) MayUse(o assistant.Origin) bool {
+	rights := h.t.Rights
+	if o.Server == "" { // It may be from anywhere.
+		_, limited := rights.Servers()
+		return !limited && !rights.LimitsTools()
+	}
+	server, err := h.t.Servers.Get(o.Server)
+	return err == nil && (o.Tool == "" || server.Tools.Offers(o.Tool) && rights.MayCall(o.Tool, o.Reads))
+}
+
 // Servers implements assistant.Host.
 func (h *host) Servers(ctx context.Context) []assistant.Server {
 	ctx, cancel := context.WithTimeout(ctx, briefingTimeout)

@@ -6,6 +6,8 @@ var (
 	LinksDisabled  = say("I disabled the links with [.] in them: the model wrote them, not you or a server.")
 	MovedOn        = say("We have talked of other things since, so I dropped your earlier request. " +
 		"Ask again if you want it.")
+	HistoryBarred = say("The admin has changed what you may use, so the language model has forgotten " +
+		"our earlier messages.")
 	ChangedNothing = say("🧾 I changed nothing for this request.")
 )
 

@@ -56,7 +56,7 @@ func (r *Results) loadUnseen(ctx context.Context, u unseen) (assistant.Shown, er
 	if s == nil || s.Name == "" { // Without a name it is a call that brought no result.
 		return assistant.Shown{}, err
 	}
-	shown := assistant.Shown{Server: s.Call.Server, Tool: s.Name, Arguments: s.Call.Arguments}
+	shown := assistant.Shown{Server: s.Call.Server, Tool: s.Call.Tool, Name: s.Name, Arguments: s.Call.Arguments}
 	if shown.Result = (&interpret.Result{Result: s.Result}); s.Result.IsError {
 		shown.Result.Outcome = interpret.Failed
 	}
