@@ -2,6 +2,7 @@ package storage
 
 import (
 	"cmp"
+	"strconv"
 	"time"
 )
 
@@ -54,16 +55,25 @@ func AdminAction(name string, person User, detail string, at time.Time) AuditEnt
 	}
 }
 
-// AddAudit appends to the audit trail.
+// place has no id, which the insert gives out, and no user, whom Inherit changes.
+func (e AuditEntry) place() string {
+	return place("audit", strconv.FormatInt(e.At.UnixMilli(), 10), e.Server)
+}
+
+// AddAudit appends to the audit trail. It seals what came from the user's account: its name, and a resource's address.
 func (tx *Tx) AddAudit(e AuditEntry) error {
 	if e.User != 0 {
 		e.Address = "" // It is the user's, and goes when they do.
 	}
+	var resource string
+	if e.Kind == AuditResource {
+		resource, e.Tool = e.Tool, ""
+	}
 	return tx.exec(`INSERT INTO audit
-		(kind, user_id, address, called_at, server, account, tool, origin, approval, outcome, detail)
+		(kind, user_id, address, called_at, server, tool, origin, approval, outcome, detail, sealed)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
-		string(cmp.Or(e.Kind, AuditCall)), int64(e.User), e.Address, e.At.UnixMilli(), e.Server, storable(e.Account),
-		storable(e.Tool), e.Origin, e.Approval, e.Outcome, storable(e.Detail))
+		string(cmp.Or(e.Kind, AuditCall)), int64(e.User), e.Address, e.At.UnixMilli(), e.Server, storable(e.Tool),
+		e.Origin, e.Approval, e.Outcome, storable(e.Detail), tx.sealPair(e.place(), e.Account, resource))
 }
 
 // keepAddress lets the audit name a user who is about to lose their address.

@@ -29,18 +29,22 @@ type Account struct {
 }
 
 const connectionColumns = `id, user_id, server, verified, version, used_at, due_at, expires_at, ends_at, refreshing,
-	account, allowed_by`
+	account`
 
-func scanConnectionHead(row scanner, rest ...any) (c Connection, err error) {
+func accountPlace(connection string) string { return place("connections", connection, "account") }
+
+func (r Reader) scanConnectionHead(row scanner, rest ...any) (c Connection, err error) {
+	var account []byte
 	err = row.Scan(append([]any{&c.ID, &c.User, &c.Server, &c.Verified, &c.Version,
 		timeColumn{&c.UsedAt}, timeColumn{&c.DueAt}, timeColumn{&c.ExpiresAt}, timeColumn{&c.EndsAt}, &c.Refreshing,
-		&c.Account.Name, &c.Account.AllowedBy}, rest...)...)
+		&account}, rest...)...)
+	c.Account.Name, c.Account.AllowedBy = r.unsealPair(accountPlace(c.ID), account)
 	return c, err
 }
 
 func (r Reader) scanConnection(row scanner) (Connection, error) {
 	var sealed []byte
-	c, err := scanConnectionHead(row, &sealed)
+	c, err := r.scanConnectionHead(row, &sealed)
 	if err == nil {
 		c.Body, err = missingIfDamaged(r.unsealOwned(place("connections", c.ID), c.User, c.Server, sealed))
 	}
@@ -67,7 +71,7 @@ func (r Reader) Connections(user UserID) ([]Connection, error) {
 func (r Reader) ConnectionSummaries(first, last UserID) ([]Connection, error) {
 	return collect(r, func(row scanner) (Connection, error) {
 		var requested time.Time
-		c, err := scanConnectionHead(row, timeColumn{&requested})
+		c, err := r.scanConnectionHead(row, timeColumn{&requested})
 		if requested.After(c.UsedAt) {
 			c.UsedAt = requested
 		}
@@ -85,7 +89,7 @@ func (tx *Tx) AddConnection(c Connection) error {
 		return err
 	}
 	return tx.exec(`INSERT INTO connections (`+connectionColumns+`, sealed)
-		VALUES ($1, $2, $3, FALSE, $4, $5, $6, $7, $8, FALSE, '', '', $9)`,
+		VALUES ($1, $2, $3, FALSE, $4, $5, $6, $7, $8, FALSE, NULL, $9)`,
 		c.ID, int64(c.User), c.Server, c.Version, c.UsedAt.UnixMilli(), c.DueAt.UnixMilli(), millis(c.ExpiresAt), millis(c.EndsAt),
 		tx.sealOwned(place("connections", c.ID), c.User, c.Server, c.Body))
 }
@@ -131,8 +135,8 @@ func (tx *Tx) TouchConnection(id string, used, due time.Time) error {
 
 // SetAccount records whose account a connection is in.
 func (tx *Tx) SetAccount(id string, a Account) error {
-	return tx.exec(`UPDATE connections SET account = $2, allowed_by = $3 WHERE id = $1`,
-		id, storable(a.Name), storable(a.AllowedBy))
+	return tx.exec(`UPDATE connections SET account = $2 WHERE id = $1`,
+		id, tx.sealPair(accountPlace(id), a.Name, a.AllowedBy))
 }
 
 // DeleteConnection deletes a connection, whatever its version.
@@ -158,7 +162,7 @@ func (r Reader) ServersDue(now time.Time) ([]string, error) {
 // ClaimConnections returns, without their bodies, up to limit of a server's longest overdue connections,
 // and hides them from other claims until the given time.
 func (tx *Tx) ClaimConnections(server string, now, until time.Time, limit int) ([]Connection, error) {
-	return collect(tx.Reader, func(row scanner) (Connection, error) { return scanConnectionHead(row) },
+	return collect(tx.Reader, func(row scanner) (Connection, error) { return tx.scanConnectionHead(row) },
 		`WITH due AS MATERIALIZED (SELECT id FROM connections WHERE server = $1 AND due_at <= $2 ORDER BY due_at LIMIT $4`+skipLocked+`)
 		UPDATE connections SET due_at = $3 WHERE id IN (SELECT id FROM due) RETURNING `+connectionColumns,
 		server, now.UnixMilli(), until.UnixMilli(), limit)

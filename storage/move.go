@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -66,7 +67,12 @@ func copyRecords(ctx context.Context, from Options, to secret.String, prepare Pr
 	if err := migrate(ctx, target); err != nil {
 		return nil, err
 	}
-	return copyTables(ctx, db.Read(ctx), target)
+	counts, err := copyTables(ctx, db.Read(ctx), target)
+	if err != nil {
+		return nil, err
+	}
+	moved := AdminAction("migrate", User{}, "from SQLite to PostgreSQL", time.Now())
+	return counts, (&Tx{Reader: Reader{db, target.reader(ctx)}}).AddAudit(moved)
 }
 
 func requireEmpty(ctx context.Context, target *postgres) error {

@@ -22,15 +22,13 @@ func (db *DB) resealAll(ctx context.Context, done *Rotation) error {
 			continue
 		}
 		names = append(names, table.name)
-		var last []any
-		for more := true; more; more = last != nil {
-			err := db.Write(ctx, func(tx *Tx) (err error) {
-				last, err = tx.resealAfter(table, last, done)
-				return err
-			})
-			if err != nil {
-				return fmt.Errorf("reseal %s: %w", table.name, err)
-			}
+		err := db.resealColumn(ctx, table, "sealed", done)
+		if err == nil && table.second != "" {
+			table.place += ` || '/` + table.second + `'`
+			err = db.resealColumn(ctx, table, table.second, done)
+		}
+		if err != nil {
+			return fmt.Errorf("reseal %s: %w", table.name, err)
 		}
 	}
 	if err := db.engine.scrub(ctx, names); err != nil {
@@ -39,16 +37,28 @@ func (db *DB) resealAll(ctx context.Context, done *Rotation) error {
 	return nil
 }
 
+func (db *DB) resealColumn(ctx context.Context, table table, column string, done *Rotation) (err error) {
+	var last []any
+	for more := true; more; more = err == nil && last != nil {
+		err = db.Write(ctx, func(tx *Tx) (err error) {
+			last, err = tx.resealAfter(table, column, last, done)
+			return err
+		})
+	}
+	return err
+}
+
 // resealAfter reseals a batch of rows, and returns the key of the last, or nil if there were none.
-func (tx *Tx) resealAfter(table table, after []any, done *Rotation) (last []any, err error) {
+func (tx *Tx) resealAfter(table table, column string, after []any, done *Rotation) (last []any, err error) {
 	parameters := make([]string, strings.Count(table.key, ",")+1)
 	for i := range parameters {
 		parameters[i] = "$" + strconv.Itoa(i+1)
 	}
 	where := func(relation string) string {
-		return ` WHERE (` + table.key + `) ` + relation + ` (` + strings.Join(parameters, ", ") + `)`
+		return ` AND (` + table.key + `) ` + relation + ` (` + strings.Join(parameters, ", ") + `)`
 	}
-	query := `SELECT ` + table.key + ` FROM ` + table.name
+	filled := ` WHERE ` + column + ` IS NOT NULL`
+	query := `SELECT ` + table.key + ` FROM ` + table.name + filled
 	if after != nil {
 		query += where(">")
 	}
@@ -58,8 +68,8 @@ func (tx *Tx) resealAfter(table table, after []any, done *Rotation) (last []any,
 		return nil, err
 	}
 
-	read := `SELECT ` + table.place + `, sealed FROM ` + table.name + where("=")
-	update := `UPDATE ` + table.name + ` SET sealed = $` + strconv.Itoa(len(parameters)+1) + where("=")
+	read := `SELECT ` + table.place + `, ` + column + ` FROM ` + table.name + filled + where("=")
+	update := `UPDATE ` + table.name + ` SET ` + column + ` = $` + strconv.Itoa(len(parameters)+1) + filled + where("=")
 	for _, last = range keys { // One value at a time, since a message may carry a large file.
 		var name string
 		var sealed []byte

@@ -15,7 +15,7 @@ import (
 )
 
 // specimenSealed counts the specimen's sealed rows and the key checks.
-const specimenSealed = 13
+const specimenSealed = 14
 
 func (r *rig) keys() []string { return strings.Fields(string(must(os.ReadFile(r.options.KeyPath())))) }
 

@@ -47,6 +47,24 @@ func (r Reader) unseal(place string, sealed []byte) ([]byte, error) {
 	return plain, nil
 }
 
+// sealPair seals two short texts as one value, which is NULL if both are empty.
+func (r Reader) sealPair(place, first, second string) []byte {
+	if first == "" && second == "" {
+		return nil
+	}
+	return r.seal(place, []byte(storable(first)+"\x00"+storable(second)))
+}
+
+// unsealPair reverses sealPair. A damaged value gives empty texts.
+func (r Reader) unsealPair(place string, sealed []byte) (first, second string) {
+	if sealed == nil {
+		return "", ""
+	}
+	plain, _ := r.unseal(place, sealed)
+	first, second, _ = strings.Cut(string(plain), "\x00")
+	return first, second
+}
+
 // damagedRow logs only the table, since a row's key may name a person.
 func (r Reader) damagedRow(place string) error {
 	table, _, _ := strings.Cut(place, "/")

@@ -9,6 +9,7 @@ type table struct {
 	key    string // The columns of its primary key, if its rows are resealed or pruned.
 	serial bool   // The database gives out its ids, and Move continues them.
 	place  string // With a "sealed" column: SQL for what place is given after the table's name.
+	second string // A further sealed column. Its place is the row's, and then its name.
 
 	expired   string                        // The rows that Prune deletes. $1 is now, less their life.
 	life      func(Retention) time.Duration // Nil is none.
@@ -27,7 +28,7 @@ const (
 var tables = []table{
 	{name: "activity", key: "minute, event",
 		expired: `minute < $1`, life: func(Retention) time.Duration { return activityLife }},
-	{name: "audit", key: "id", serial: true,
+	{name: "audit", key: "id", serial: true, place: `CAST(called_at AS TEXT) || '/' || server`,
 		expired: `called_at < $1`, life: func(keep Retention) time.Duration { return keep.Audit }},
 	{name: "channel_records", key: "channel, kind, person, name", expired: pastExpiry,
 		place: `channel || '/' || kind || '/' || person || '/' || name`},
@@ -43,7 +44,7 @@ var tables = []table{
 		expired: `successor_id IS NOT NULL AND changed_at < $1`,
 		life:    func(Retention) time.Duration { return lockedLife }},
 	{name: "attempts", key: "id", place: "id", forgotten: true, pending: attemptIsOpen},
-	{name: "connections", key: "id", place: "id", forgotten: true},
+	{name: "connections", key: "id", place: "id", second: "account", forgotten: true},
 	{name: "documents", key: "user_id, name", place: userPrefix + "name", forgotten: true, inherited: "name",
 		expired: pastExpiry, pending: `name = '` + StateDocument + `'`},
 	{name: "inbox", key: "id", serial: true, place: userPrefix + "ref", pending: everyRow},

@@ -121,10 +121,13 @@ func (r Reader) auditPage(q AuditQuery, within auditRange, floor int64) ([]Audit
 	filters := []any{cmp.Or(q.Before, math.MaxInt64), q.Server, q.Since.UnixMilli(), until,
 		strings.Join(q.Outcomes, ","), strings.Join(q.Kinds, ","), q.Limit, floor}
 	return collect(r, func(row scanner) (a AuditRow, err error) {
-		err = row.Scan(&a.ID, &a.Kind, &a.User, timeColumn{&a.At}, &a.Server, &a.Account, &a.Tool, &a.Origin,
+		var sealed []byte
+		err = row.Scan(&a.ID, &a.Kind, &a.User, timeColumn{&a.At}, &a.Server, &sealed, &a.Tool, &a.Origin,
 			&a.Approval, &a.Outcome, &a.Detail, &a.Address, &a.Name, &a.Former)
+		account, resource := r.unsealPair(a.place(), sealed)
+		a.Account, a.Tool = account, cmp.Or(resource, a.Tool)
 		return a, err
-	}, `SELECT audit.id, kind, audit.user_id, called_at, server, account, tool, origin, approval, outcome, detail,
+	}, `SELECT audit.id, kind, audit.user_id, called_at, server, sealed, tool, origin, approval, outcome, detail,
 			COALESCE(users.alias, users.address, former.alias, former.address, audit.address),
 			COALESCE(NULLIF(`+givenName+`, ''), users.name, ''), audit.user_id <> 0 AND users.address IS NULL
 		FROM `+table+` LEFT JOIN users ON users.id = audit.user_id
