@@ -110,6 +110,9 @@ func (d *Daemon) run(ctx context.Context, settings *config.Config) (err error) {
 	if err := d.listenToObservers(settings); err != nil {
 		return err
 	}
+	if err := d.auditStart(ctx, settings); err != nil { // As on a full disk. The next start tries again.
+		d.log.Error("could not audit the configuration's changes", "error", err)
+	}
 	if err := d.logStart(ctx); err != nil {
 		return err
 	}

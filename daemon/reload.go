@@ -52,7 +52,10 @@ func (d *Daemon) reconfigure(apply bool) (admin.Reloaded, error) {
 	}
 	d.adopt(next)
 	d.servers.Reconsider()
-	if err = d.admin.RecordReload(context.Background(), running, next, &changes); err != nil {
+	if err = d.admin.RecordReload(context.Background(), running, next, &changes); err == nil {
+		err = d.rememberRules(context.Background(), rulesOf(next))
+	}
+	if err != nil {
 		d.log.Error("could not record a reload", "error", err)
 		err = fmt.Errorf("the configuration is in force, but the reload could not be recorded: %w", err)
 	}
@@ -82,7 +85,7 @@ func reconcile(running, next *config.Config) admin.Reloaded {
 			changes.NeedRestart = append(changes.NeedRestart, key)
 			after.Field(i).Set(before.Field(i))
 		case key == "servers":
-			changes.Applied = append(changes.Applied, changedServers(running.Servers, next.Servers)...)
+			changes.Applied = append(changes.Applied, changedKeys("servers.", running.Servers, next.Servers)...)
 		default:
 			changes.Applied = append(changes.Applied, key)
 		}
@@ -90,12 +93,12 @@ func reconcile(running, next *config.Config) admin.Reloaded {
 	return changes
 }
 
-func changedServers(running, next map[string]*config.Server) (changed []string) {
+func changedKeys[Value any](prefix string, running, next map[string]Value) (changed []string) {
 	either := maps.Clone(running)
 	maps.Copy(either, next)
 	for _, name := range slices.Sorted(maps.Keys(either)) {
 		if !reflect.DeepEqual(running[name], next[name]) {
-			changed = append(changed, "servers."+name)
+			changed = append(changed, prefix+name)
 		}
 	}
 	return changed

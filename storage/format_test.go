@@ -57,6 +57,15 @@ func TestFormatOneOpens(t *testing.T) {
 	}
 }
 
+func TestAuditingAFileLeavesAnOlderFormatAsItIs(t *testing.T) {
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, os.DirFS("testdata/format1")))
+	if storage.AuditFile(t.Context(), dir, storage.AdminAction("backup", storage.User{}, "", now)) == nil {
+		t.Error("an audit that has only calls took an admin's action")
+	}
+	equal(t, must(os.ReadFile(filepath.Join(dir, "valet.db"))), must(os.ReadFile("testdata/format1/valet.db")))
+}
+
 func TestNewerFormatIsRefused(t *testing.T) {
 	r := newRig(t)
 	r.exec(`INSERT INTO format_versions (version_id, is_applied) VALUES (999, TRUE)`)

@@ -41,6 +41,7 @@ func testMove(t *testing.T, to storage.Options) {
 
 	moved := r.startOn(to)
 	moved.wantSpecimen()
+	equal(t, moved.newestEntry().Tool, "migrate")
 	equal(t, moved.user("console:carol"), deleted+1)
 	moved.write(func(tx *storage.Tx) error {
 		return errors.Join(tx.AddItem(aliceItem), tx.AddOutgoing(alice, "R2", nil, now), tx.AddAudit(storage.AuditEntry{User: alice}))

@@ -42,7 +42,7 @@ func (a *app) backupCommand() *cobra.Command {
 			if err := backup.Save(cmd.Context(), options, args[0], withKey); err != nil {
 				return err
 			}
-			if err := a.bot(cmd).RecordBackup(cmd.Context(), withKey); err != nil { // The backup is good without it.
+			if err := backup.Audit(cmd.Context(), options, withKey); err != nil { // The backup is good without it.
 				fmt.Fprintf(cmd.ErrOrStderr(), "bot: the backup is not in the audit: %v\n", err)
 			}
 			out := cmd.OutOrStdout()

@@ -140,15 +140,6 @@ func (s *Service) Audit(ctx context.Context, filter AuditFilter, cursor string, 
 	return page, nil
 }
 
-// RecordBackup audits a backup that another process has made.
-func (s *Service) RecordBackup(ctx context.Context, withKey bool) error {
-	detail := "without the key"
-	if withKey {
-		detail = "with the key"
-	}
-	return s.record(ctx, action("backup", storage.User{}, detail))
-}
-
 // action is a storage.AdminAction of this moment.
 func action(name string, person storage.User, detail string) storage.AuditEntry {
 	return storage.AdminAction(name, person, detail, time.Now())

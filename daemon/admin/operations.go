@@ -16,7 +16,6 @@ type Request struct {
 	Server     string        `json:"server,omitempty"`
 	Invitation string        `json:"invitation,omitempty"`
 	Erase      bool          `json:"erase,omitempty"`
-	WithKey    bool          `json:"with_key,omitempty"`
 	Phone      string        `json:"phone,omitempty"`
 	Life       time.Duration `json:"life,omitempty"`
 	Cursor     string        `json:"cursor,omitempty"`
@@ -74,9 +73,6 @@ var (
 	ResetServer = Operation[Done]{"reset", func(ctx context.Context, s *Service, r Request) (Done, error) {
 		return Done{}, s.ResetServer(ctx, r.Server)
 	}}
-	RecordBackup = Operation[Done]{"backup", func(ctx context.Context, s *Service, r Request) (Done, error) {
-		return Done{}, s.RecordBackup(ctx, r.WithKey)
-	}}
 	GetPairing = Operation[Pairing]{"pairing", func(ctx context.Context, s *Service, _ Request) (Pairing, error) {
 		return s.Pairing(ctx)
 	}}
@@ -99,7 +95,7 @@ func (s *Service) Handler() http.Handler {
 		serve(*http.ServeMux, *Service)
 	}{
 		GetStatus, Reload, Examine, GetAudit, GetUsers, AllowUser, InviteUser, DisconnectUser, RemoveUser,
-		GetInvitations, Uninvite, RetireServer, ResetServer, RecordBackup, GetPairing, GetWelcome, Pair, Relink,
+		GetInvitations, Uninvite, RetireServer, ResetServer, GetPairing, GetWelcome, Pair, Relink,
 	} {
 		operation.serve(mux, s)
 	}

@@ -67,6 +67,15 @@ func Save(ctx context.Context, o storage.Options, path string, withKey bool) err
 	return atomicfile.SyncDir(filepath.Dir(path))
 }
 
+// Audit records a backup in the deployment, running or stopped.
+func Audit(ctx context.Context, o storage.Options, withKey bool) error {
+	detail := "without the key"
+	if withKey {
+		detail = "with the key"
+	}
+	return storage.AuditFile(ctx, o.DataDir, storage.AdminAction("backup", storage.User{}, detail, time.Now()))
+}
+
 // snapshot copies the databases, and returns their names.
 func snapshot(ctx context.Context, from, to string) (databases []string, err error) {
 	databases = []string{storage.RecordsFile}

@@ -135,15 +135,6 @@ func (b Bot) Reload(ctx context.Context) (changes admin.Reloaded, err error) {
 	return changes, nil
 }
 
-// RecordBackup has the running bot audit a backup. A stopped one's database is left alone: opening it may upgrade it.
-func (b Bot) RecordBackup(ctx context.Context, withKey bool) error {
-	running, err := b.running(ctx)
-	if len(running) > 0 {
-		_, err = admin.RecordBackup.Run(ctx, running[0], admin.Request{WithKey: withKey})
-	}
-	return err
-}
-
 func union(a, b []string) []string {
 	a = append(a, b...)
 	slices.Sort(a)

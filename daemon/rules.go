@@ -1,0 +1,57 @@
+package daemon
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"valet/internal/config"
+	"valet/storage"
+)
+
+// rules holds, by its key, a hash of each section that decides who may do what. Secrets are no part of it.
+type rules map[string][]byte
+
+const rulesSetting = "daemon:rules"
+
+func rulesOf(settings *config.Config) rules {
+	hash := func(section any) []byte {
+		encoded, _ := json.Marshal(section) // They hold only plain values.
+		sum := sha256.Sum256(encoded)
+		return sum[:]
+	}
+	all := rules{"access": hash(settings.Access), "roles": hash(settings.Roles)}
+	for name, server := range settings.Servers {
+		all["servers."+name] = hash(server)
+	}
+	return all
+}
+
+// auditStart records the rules that were edited while the bot was stopped, as a reload would have.
+func (d *Daemon) auditStart(ctx context.Context, settings *config.Config) error {
+	stored, _ := d.db.Read(ctx).Setting(rulesSetting) // One that is damaged is replaced.
+	var before rules
+	now := rulesOf(settings)
+	if json.Unmarshal(stored, &before) != nil { // The first start.
+		return d.rememberRules(ctx, now)
+	}
+	changed := strings.Join(changedKeys("", before, now), ", ")
+	if changed == "" {
+		return nil
+	}
+	return d.rememberRules(ctx, now, storage.AdminAction("start", storage.User{}, "changed "+changed, time.Now()))
+}
+
+func (d *Daemon) rememberRules(ctx context.Context, inForce rules, entries ...storage.AuditEntry) error {
+	encoded, _ := json.Marshal(inForce)
+	return d.db.Write(ctx, func(tx *storage.Tx) error {
+		for _, entry := range entries {
+			if err := tx.AddAudit(entry); err != nil {
+				return err
+			}
+		}
+		return tx.PutSetting(rulesSetting, encoded, time.Time{})
+	})
+}
