@@ -11,6 +11,7 @@ import (
 	"valet/channel"
 	"valet/conversation/phrase"
 	"valet/internal/locale"
+	"valet/mcpclient"
 )
 
 func TestOrdinaryLinksArriveUnchanged(t *testing.T) {
@@ -85,4 +86,28 @@ func TestNumbersAreShownAsTheyCame(t *testing.T) {
 		expect(t, input, strings.ReplaceAll(firstPage(bodyOf(input)), "> ", ""), want)
 	}
 	expect(t, "a version", Label("use_v4.1"), "Use v4.1")
+}
+
+func TestRawWithholdsSignInLinksAndNothingElse(t *testing.T) {
+	const link, escaped = "https://as.example/a?client_id=x&redirect_uri=y", `https:\/\/as.example\/a?client_id=x\u0026redirect_uri=y`
+	long := strings.Repeat("a", maxIndented) // So that it is a file, and its JSON stays on one line.
+	for _, c := range []struct{ form, link string }{
+		{"Open\t%s\r\nnow.\x1b " + long, link},
+		{"Open %s " + long, strings.Replace(link, "_id", "_\u200bid", 1)},
+		{`{"a":"x?b=\u00e9","url":"%s","z":"` + long + `"}`, link},
+		{`{"note":"Open\n%s now","z":"` + long + `"}`, escaped},
+	} {
+		text := fmt.Sprintf(c.form, c.link)
+		results := []*mcpclient.Result{{Content: []mcpclient.Content{{Type: "text", Text: text}}}}
+		if text[0] == '{' {
+			results = append(results, &mcpclient.Result{Structured: []byte(text)})
+		}
+		for _, result := range results {
+			if _, file := Raw(result, "a"); string(file.Data) != fmt.Sprintf(c.form, phrase.LinkWithheld) {
+				t.Errorf("%.90q became %.90q", text, file.Data)
+			}
+		}
+	}
+	short, _ := Raw(&mcpclient.Result{Structured: []byte(`["` + escaped + `"]`)}, "a")
+	expect(t, "in the chat", short.String(), "> [\n>   \""+phrase.LinkWithheld+"\"\n> ]")
 }
