@@ -5,21 +5,19 @@ package conversation
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
-	"valet/channel"
+	"valet/access"
 	"valet/conversation/action"
 	"valet/conversation/assistant"
 	"valet/conversation/assistant/llm"
 	"valet/conversation/chat"
 	"valet/conversation/dispatch"
-	"valet/conversation/phrase"
 	"valet/conversation/schedule"
 	"valet/conversation/signin"
 	"valet/conversation/turn"
+	"valet/internal/config"
 	"valet/internal/health"
 	"valet/internal/locale"
 	"valet/mcpclient"
@@ -117,6 +115,23 @@ func (b *Bot) SignOut(
 // Admits reports whether the admin has let a user in.
 func (b *Bot) Admits(user storage.User) bool { return b.env.Dispatcher.Admits(user) }
 
+// Rights returns what a user may do under a configuration.
+func (b *Bot) Rights(settings *config.Config, user storage.User) access.Rights {
+	return b.env.Dispatcher.Rights(settings, user)
+}
+
+// Ignored returns the last few senders who were not let in.
+func (b *Bot) Ignored() []dispatch.Ignored { return b.env.Dispatcher.Ignored() }
+
+// mayUse reports whether a user may still use a server. A locked user's sign-ins are kept until they are unlocked.
+func (b *Bot) mayUse(r storage.Reader, id storage.UserID, server string) (bool, error) {
+	user, err := r.User(id)
+	if err != nil {
+		return false, fmt.Errorf("load a sign-in's user: %w", err)
+	}
+	return user.Address == "" || b.Rights(b.env.Config(), user).MayUse(server), nil
+}
+
 // AwaitTurn returns once the user has no turn running.
 func (b *Bot) AwaitTurn(ctx context.Context, user storage.UserID) error {
 	return b.env.Dispatcher.AwaitTurn(ctx, user)
@@ -146,83 +161,4 @@ func (b *Bot) scheduleNeeds(r storage.Reader, id storage.UserID, server string) 
 		return false, nil
 	}
 	return schedule.Needs(r, id, server)
-}
-
-// handler implements dispatch.Handler.
-type handler struct{ *Bot }
-
-// Sort decides, before a message is stored, whether it is for the bot and whether it can wait.
-func (h handler) Sort(tx *storage.Tx, user storage.User, m *channel.Message) (storage.Lane, bool, error) {
-	if isResponse, err := h.env.Flow.Recognises(tx.Reader, user.ID, m.Quoted); err != nil || isResponse {
-		m.Quoted = ""
-	}
-	if isResponse, err := h.env.Flow.Recognises(tx.Reader, user.ID, m.Text); err != nil || isResponse {
-		return storage.Overtake, isResponse, err
-	}
-	m.Text = phrase.Trim(m.Text)
-	if m.Kind == channel.Reaction {
-		onOpenQuestion := m.Question != "" && m.Question == user.Question
-		return storage.InOrder, onOpenQuestion && phrase.ReadAnswer(m.Text, locale.English) != phrase.Unclear, nil
-	}
-	if m.Self {
-		if wanted, err := h.addressedInSelfChat(tx, user.ID, m); !wanted {
-			return storage.InOrder, false, err
-		}
-	}
-	if name, _, ok := phrase.SplitCommand(m.Text); ok && name == "cancel" && m.Kind == channel.Typed {
-		return storage.Interrupt, true, nil
-	}
-	return storage.InOrder, true, nil
-}
-
-func (h handler) OnIgnored(ctx context.Context, m channel.Message) error {
-	if m.Group {
-		return h.env.Flow.Void(ctx, m.Text, oauthflow.Exposed)
-	}
-	return h.env.Flow.Void(ctx, m.Text, oauthflow.Diverted)
-}
-
-func (h handler) Overtake(
-	ctx context.Context, user storage.UserID, m channel.Message, become func(*storage.Tx, string, []byte) error,
-) error {
-	return h.env.Flow.Complete(ctx, user, m.Text, func(tx *storage.Tx, c oauthflow.Completion) error {
-		return become(tx, responseItem, turn.Encode(c))
-	})
-}
-
-func (h handler) Sweep(ctx context.Context) error {
-	h.env.Pool.CloseIdle()
-	h.chats.Sweep(h.env.Now())
-	return errors.Join(h.env.Flow.Sweep(ctx), h.schedules.Sweep(ctx), h.sessions.Sweep(ctx, h.env.Config()))
-}
-
-func (h handler) Refuse(r storage.Reader, user storage.UserID, m channel.Message, limit dispatch.Limit) channel.Reply {
-	var text phrase.Text
-	switch limits := h.env.Config().Limits; limit {
-	case dispatch.TooLong:
-		text = phrase.TooLong(dispatch.MaxMessageBytes >> 10)
-	case dispatch.TooFast:
-		text = phrase.TooFast(limits.MessagesPerMinute)
-	default:
-		text = phrase.TooManyWaiting(limits.QueuedMessages)
-	}
-	language := h.env.LanguageOf(r, user, m.Language)
-	return channel.Reply{Text: text.Spans(language), Language: language}
-}
-
-// SetAside reports an item that keeps failing, touching as little as it can.
-func (h handler) SetAside(ctx context.Context, item *dispatch.Turn) {
-	text := phrase.SetAside
-	// Read again, since the failed turn may have committed a write's attempt.
-	encoded, unreadable := h.env.DB.Read(ctx).DocumentOrDamage(item.User.ID, storage.StateDocument, h.env.Now())
-	if s, _ := decodeState(encoded); unreadable != nil {
-		text = text.Then(phrase.SetAsideStateLost)
-	} else if s.Pending.state() == calling {
-		text = text.Then(phrase.SetAsideWrite)
-	}
-	item.Language = h.env.LanguageOf(h.env.DB.Read(ctx), item.User.ID, item.Message.Language)
-	item.Send(channel.Reply{Text: text.Then(phrase.SetAsideReference(item.Ref)).Spans(item.Language)})
-	item.Stage(func(tx *storage.Tx) error {
-		return tx.PutDocument(item.User.ID, storage.StateDocument, nil, time.Time{})
-	})
 }

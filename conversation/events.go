@@ -3,7 +3,6 @@ package conversation
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"valet/channel"
@@ -24,28 +23,6 @@ const (
 
 // lateAfter is the age at which a request is no longer carried out.
 const lateAfter = time.Hour
-
-// Turn takes a user's conversation through one inbox item.
-func (h handler) Turn(ctx context.Context, item *dispatch.Turn) error {
-	found, err := decodeState(item.State)
-	if err != nil {
-		return fmt.Errorf("decode the state: %w", err)
-	}
-	m := h.begin(item, found)
-	if err := m.turn.LoadLanguage(ctx); err != nil {
-		return err
-	}
-	if found.Eliciting { // Only a turn that died leaves that behind.
-		m.turn.Say(phrase.WithdrawnByCrash)
-	}
-	if err := m.run(ctx); err != nil {
-		return err
-	}
-	s := m.current()
-	s.Cancelled = turn.Cancelled(ctx)
-	m.save(s)
-	return nil
-}
 
 func (m *machine) run(ctx context.Context) error {
 	if m.pending.expired(m.turn.Now()) {

@@ -95,3 +95,18 @@ func Definition(tool mcpclient.Tool) string {
 	sum := sha256.Sum256(encoded)
 	return base64.RawStdEncoding.EncodeToString(sum[:15])
 }
+
+// Vouched are the tools that a user has said only read, each with the Definition that it had then.
+type Vouched map[string]string
+
+// MayVouchFor reports whether a user's word can make a read of a tool: its server has not said what it does, and the
+// admin has not limited standing yeses to other tools.
+func (c *Connection) MayVouchFor(tool mcpclient.Tool) bool {
+	allowed := c.Server.Tools.AllowAlways
+	return tool.Unmarked && (allowed == nil || allowed.Matches(tool.Name))
+}
+
+func (c *Connection) vouchedFor(tool mcpclient.Tool) bool {
+	definition, given := c.Vouched[tool.Name]
+	return given && c.MayVouchFor(tool) && definition == Definition(tool)
+}

@@ -2,6 +2,7 @@ package browse
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,7 +63,7 @@ func startResource(ctx context.Context, t *turn.Turn, f Found, guided bool) (tur
 func fillBlanks(
 	ctx context.Context, t *turn.Turn, f Found, purpose turn.Purpose, blanks []mcpclient.PromptArgument, guided bool,
 ) (turn.Step, error) {
-	filled, err := form.Parse(tools.SchemaOf(blanks), f.Rest, t.Language)
+	filled, err := form.Parse(schemaOf(blanks), f.Rest, t.Language)
 	if err != nil {
 		return nil, err
 	}
@@ -119,4 +120,19 @@ func Prompt(ctx context.Context, t *turn.Turn, prompt turn.Prompt) (turn.Step, e
 		return nil, err
 	}
 	return t.Reply.ShowResource(ctx, c.Server.Name, prompt.Tool, result), nil
+}
+
+// schemaOf describes text fields as a JSON Schema that keeps their order, so that a form can ask for them.
+func schemaOf(fields []mcpclient.PromptArgument) []byte {
+	var properties []string
+	required := []string{}
+	for _, field := range fields {
+		name, description := turn.Encode(field.Name), turn.Encode(field.Description)
+		properties = append(properties, fmt.Sprintf(`%s:{"type":"string","description":%s}`, name, description))
+		if field.Required {
+			required = append(required, field.Name)
+		}
+	}
+	return fmt.Appendf(nil, `{"type":"object","additionalProperties":false,"properties":{%s},"required":%s}`,
+		strings.Join(properties, ","), turn.Encode(required))
 }

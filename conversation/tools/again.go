@@ -11,18 +11,6 @@ import (
 	"valet/mcpclient"
 )
 
-// noteCall keeps what the held result of a call will not show: a write, which may never be sent, or a word such as
-// "today", which a repeat reads afresh.
-func noteCall(t *turn.Turn, call turn.Call, writes bool) {
-	relative := call.From != nil && call.From.Form.HasTypedTimes()
-	if relative {
-		call.Arguments = call.From.Form.AsTyped()
-	}
-	if t.Results.Index.Call = nil; writes || relative {
-		t.Results.Index.Call = &call.Call
-	}
-}
-
 // Again repeats the last call. A write is asked about even if it has a standing yes, since /again does not name it.
 func Again(ctx context.Context, t *turn.Turn, changes string) (turn.Step, error) {
 	call, err := t.Results.LastCall(ctx)

@@ -200,16 +200,3 @@ func (s Writes) switchWorkspace(ctx context.Context, a turn.Approval, to interpr
 	}
 	return s.askAgain(ctx, a.Writes)
 }
-
-// mayAlwaysAllow reports whether a standing yes may cover a write. In any doubt it may not.
-func (s Writes) mayAlwaysAllow(ctx context.Context, w turn.Write) bool {
-	c, tool, err := s.Turn.Servers.Tool(ctx, w.Call)
-	return err == nil && c.MayAlwaysAllow(tool) && !w.Account.Undecided()
-}
-
-func standingFor(w turn.Write) turn.Standing {
-	return turn.Standing{
-		Server: w.Server, Tool: w.Tool, Definition: w.Definition,
-		Connection: w.Connection, Fingerprint: w.Account.Fingerprint,
-	}
-}
