@@ -1,10 +1,12 @@
 package render
 
 import (
+	"bytes"
 	"strings"
 
 	"valet/channel"
 	"valet/conversation/phrase"
+	"valet/internal/loose"
 	"valet/internal/oauthlink"
 )
 
@@ -17,13 +19,38 @@ func replaceSignInLinks(words string, replacement func(string) string) string {
 	if !strings.ContainsAny(words, "=%") {
 		return words
 	}
-	each := strings.Split(words, " ")
-	for i, word := range each {
-		if oauthlink.IsRequest(word) {
-			each[i] = replacement(word)
+	var safe strings.Builder
+	copied, end := 0, 0
+	for word := range strings.FieldsSeq(words) {
+		start := end + strings.Index(words[end:], word)
+		if end = start + len(word); oauthlink.IsRequest(clean(word)) {
+			safe.WriteString(words[copied:start] + replacement(word))
+			copied = end
 		}
 	}
-	return strings.Join(each, " ")
+	return safe.String() + words[copied:]
+}
+
+// withholdInJSON reads each string as a viewer of JSON would, and changes only those that hold a sign-in link.
+func withholdInJSON(data []byte) (safe []byte) {
+	copied := 0
+	for at := 0; at < len(data); at++ {
+		if data[at] != '"' {
+			continue
+		}
+		quoted := data[at:loose.StringEnd(data, at)]
+		if bytes.ContainsAny(quoted, `=%\`) {
+			if text := loose.String(quoted); withhold(text) != text {
+				safe = append(append(safe, data[copied:at]...), loose.Quote(withhold(text))...)
+				copied = at + len(quoted)
+			}
+		}
+		at += len(quoted) - 1
+	}
+	if safe == nil {
+		return data
+	}
+	return append(safe, data[copied:]...)
 }
 
 // safeLine cleans one line of foreign spans and marks the addresses in it.

@@ -17,10 +17,19 @@ const (
 	maxIndented, maxIndentedDepth = 256 << 10, 12
 )
 
-// Raw returns a result's text and JSON as they came: quoted if they are short, and otherwise in a file.
+// Raw returns a result's text and JSON as they came, but for sign-in links: quoted if they are short, and otherwise in
+// a file.
 func Raw(r *mcpclient.Result, name string) (channel.Text, channel.File) {
-	raw := indented(r.Structured)
-	if text := r.Text(); len(raw) == 0 {
+	var blocks []string
+	for _, content := range r.Content {
+		if _, ok := loose.Document(content.Text); ok {
+			blocks = append(blocks, string(withholdInJSON([]byte(content.Text))))
+		} else if content.Text != "" {
+			blocks = append(blocks, withhold(content.Text))
+		}
+	}
+	raw := withholdInJSON(indented(r.Structured))
+	if text := strings.Join(blocks, "\n"); len(raw) == 0 {
 		raw = []byte(text)
 	} else if text != "" {
 		raw = append([]byte(text+"\n\n"), raw...)
