@@ -69,7 +69,7 @@ func (c *Channel) Send(ctx context.Context, to channel.Recipient, reply channel.
 			return err
 		}
 	}
-	if err := c.askToWrite(ctx, to); err != nil {
+	if err := c.askToWrite(ctx, to, reply.Language); err != nil {
 		return err
 	}
 	return channel.ErrAwaitingUser

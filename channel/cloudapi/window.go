@@ -2,11 +2,13 @@ package cloudapi
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
 	"valet/channel"
 	"valet/channel/internal/hosted"
+	"valet/internal/locale"
 )
 
 const (
@@ -55,7 +57,7 @@ func unixTime(seconds string) time.Time {
 }
 
 // askToWrite sends the template, once for each window that has closed.
-func (c *Channel) askToWrite(ctx context.Context, to channel.Recipient) error {
+func (c *Channel) askToWrite(ctx context.Context, to channel.Recipient, language locale.Language) error {
 	if c.config.Template == "" {
 		return nil
 	}
@@ -65,6 +67,10 @@ func (c *Channel) askToWrite(ctx context.Context, to channel.Recipient) error {
 	}
 	request := newRequest(to, "template")
 	request.Template = &template{Name: c.config.Template}
-	request.Template.Language.Code = c.config.TemplateLanguage
+	theirs := slices.IndexFunc(c.config.TemplateLanguages, func(code string) bool {
+		approved, spoken := locale.Match(code)
+		return spoken && approved == language
+	})
+	request.Template.Language.Code = c.config.TemplateLanguages[max(theirs, 0)]
 	return c.sendOnce(ctx, hosted.Key("template", to.Address), stamp(opened), request)
 }

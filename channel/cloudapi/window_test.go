@@ -11,6 +11,7 @@ import (
 	"valet/channel"
 	"valet/channel/channeltest"
 	"valet/channel/cloudapi/cloudapitest"
+	"valet/internal/locale"
 )
 
 func withTemplate(name string) func(*Options) {
@@ -49,6 +50,28 @@ func TestOneTemplateForEachClosedWindow(t *testing.T) {
 			r.wantReopens(t, inbox)
 		}
 	})
+}
+
+func TestTheTemplateIsInTheUsersLanguageOrElseTheFirst(t *testing.T) {
+	const english, portuguese = cloudapitest.Template, cloudapitest.Template + " pt_BR"
+	for language, want := range map[locale.Language]string{
+		locale.English: english, locale.Portuguese: portuguese, locale.German: portuguese,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			r := newRig(t, func(o *Options) {
+				o.Config.Template, o.Config.TemplateLanguages = cloudapitest.Template, []string{"pt_BR", "it", "en_US"}
+			})
+			channeltest.Greet(t, r, r.alice)
+			time.Sleep(25 * time.Hour)
+			notice := channeltest.Reply("held")
+			notice.Language = language
+			err := r.Send(t.Context(), channel.Recipient{Address: r.alice.Address()}, notice)
+			if !errors.Is(err, channel.ErrAwaitingUser) {
+				t.Fatal(err)
+			}
+			r.wantAliceGets(t, want)
+		})
+	}
 }
 
 func TestANoticeWaitsWithoutAUsableTemplate(t *testing.T) {

@@ -18,11 +18,11 @@ type Telegram struct {
 
 // CloudAPI is the WhatsApp Business Cloud API channel. Its webhook is served on Config.Listen.
 type CloudAPI struct {
-	PhoneNumberID    string        `yaml:"phone_number_id"`
-	AccessToken      secret.String `yaml:"access_token"`
-	AppSecret        secret.String `yaml:"app_secret"`
-	VerifyToken      secret.String `yaml:"verify_token"`
-	Template         string        `yaml:"template"` // Sent when a notice falls outside the 24-hour window.
-	TemplateLanguage string        `yaml:"template_language"`
-	BaseURL          string        `yaml:"base_url"`
+	PhoneNumberID     string        `yaml:"phone_number_id"`
+	AccessToken       secret.String `yaml:"access_token"`
+	AppSecret         secret.String `yaml:"app_secret"`
+	VerifyToken       secret.String `yaml:"verify_token"`
+	Template          string        `yaml:"template"`          // Sent when a notice falls outside the 24-hour window.
+	TemplateLanguages List          `yaml:"template_language"` // Those that it is approved in. The first is for everyone else.
+	BaseURL           string        `yaml:"base_url"`
 }

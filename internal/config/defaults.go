@@ -72,7 +72,9 @@ func (r *reader) completeChannels(c *Config) {
 	}
 	if c.CloudAPI != nil {
 		c.CloudAPI.BaseURL = cmp.Or(strings.TrimRight(c.CloudAPI.BaseURL, "/"), "https://graph.facebook.com/v23.0")
-		c.CloudAPI.TemplateLanguage = cmp.Or(c.CloudAPI.TemplateLanguage, "en_US")
+		if len(c.CloudAPI.TemplateLanguages) == 0 {
+			c.CloudAPI.TemplateLanguages = List{"en_US"}
+		}
 	}
 }
 

@@ -120,10 +120,11 @@ func (s *Server) content(m message) (channeltest.Delivery, *Refusal) {
 		}
 		return channeltest.Delivery{Text: m.Text.Body, Preview: m.Text.Preview}, nil
 	case "template":
-		if m.Template.Name != Template || m.Template.Language.Code != "en_US" {
+		text, approved := map[string]string{"en_US": Template, "pt_BR": Template + " pt_BR"}[m.Template.Language.Code]
+		if m.Template.Name != Template || !approved {
 			return none, &Refusal{Status: http.StatusNotFound, Code: 132001, Message: "(#132001) Template name does not exist in the translation"}
 		}
-		return channeltest.Delivery{Text: Template}, nil
+		return channeltest.Delivery{Text: text}, nil
 	case "interactive":
 		return m.Interactive.content()
 	}

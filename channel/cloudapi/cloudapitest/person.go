@@ -42,7 +42,7 @@ func (s *Server) Person(userID, number, name string) *Person {
 // Address is the user id, or else the number.
 func (p *Person) Address() string { return cmp.Or(p.userID, p.number) }
 
-// Next waits for the bot's next message. A template arrives as its name.
+// Next waits for the bot's next message. A template arrives as its name, and any language but en_US.
 func (p *Person) Next(ctx context.Context) (channeltest.Delivery, error) {
 	return p.deliveries.Next(ctx)
 }

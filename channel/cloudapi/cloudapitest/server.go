@@ -26,7 +26,7 @@ const (
 	AccessToken   = "stand-in-access-token"
 	AppSecret     = "stand-in-app-secret"
 	VerifyToken   = "stand-in-verify-token"
-	Template      = "something_waiting" // Its one approved template, in en_US.
+	Template      = "something_waiting" // Its one approved template, in en_US and pt_BR.
 
 	version = "/v23.0"
 )
@@ -86,7 +86,7 @@ func Start(t testing.TB) *Server {
 func (s *Server) Config() config.CloudAPI {
 	return config.CloudAPI{
 		PhoneNumberID: PhoneNumberID, AccessToken: secret.New(AccessToken), AppSecret: secret.New(AppSecret),
-		VerifyToken: secret.New(VerifyToken), TemplateLanguage: "en_US", BaseURL: s.URL + version,
+		VerifyToken: secret.New(VerifyToken), TemplateLanguages: config.List{"en_US"}, BaseURL: s.URL + version,
 	}
 }
 
