@@ -44,7 +44,7 @@ func TestTheWholeJob(t *testing.T) {
 	alice.ask(invitation, "Welcome", "/connect notes")
 	stranger.Say(invitation)
 
-	site.approve(alice.connect("Copy sign-in response", "never ask for a password"), "alice")
+	site.approve(alice.connect("copy the sign-in response", "never ask for a password"), "alice")
 	alice.ask(site.copy("return-page"), "Connected to Notes", "3 tools")
 	alice.ask("/call whoami", "alice")
 	alice.ask("/call add_note text=Never", "text: Never", "Reply yes or no")

@@ -46,9 +46,6 @@ var (
 	PageChatSaysMore = say("The chat says more, and what to do next.")
 )
 
-// CopyResponseLabel is the same in every language: the chat names it, and copies of the page are hosted elsewhere.
-const CopyResponseLabel = "Copy sign-in response"
-
 // The page that `bot return-page` prints.
 var (
 	PageFinish        = say("Finish signing in")
@@ -58,6 +55,7 @@ var (
 		"Open the newest sign-in link in your chat.")
 	PageCopyFailure  = say("The sign-in was declined or failed. Copy the response into the chat to hear what to do.")
 	PageCopyAndPaste = say("Copy the response, and paste it into the private chat that gave you the link.")
+	PageCopyResponse = say("Copy sign-in response")
 	PageSendsNothing = say("This page sends nothing anywhere.")
 	PageKeepResponse = say("Close this page. If you give them this response, they get into your account.")
 )

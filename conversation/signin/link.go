@@ -76,9 +76,7 @@ func explanation(bot string, consent config.Consent, invitation oauthflow.Invita
 		steps[1], steps[2] = phrase.PageShowsCode, phrase.SendCodeHere
 	case invitation.Route == oauthflow.AddressBar:
 		steps[1] = phrase.CopyAddress
-	case invitation.AdminPage:
-		steps[1] = phrase.TapButton(phrase.CopyResponseLabel)
-	case consent.Button != "":
+	case consent.Button != "" && !invitation.AdminPage: // That one's label is in the browser's language.
 		steps[1] = phrase.TapButton(consent.Button)
 	}
 	for i, step := range steps {

@@ -26,7 +26,7 @@ func (in Installation) returnPage(ctx context.Context) []Check {
 		return nil
 	}
 	status, body, err := get(ctx, &client, page+"?"+query)
-	if err == nil && !bytes.Contains(body, []byte(phrase.CopyResponseLabel)) {
+	if err == nil && !bytes.Contains(body, []byte(phrase.PageCopyResponse.String())) {
 		err = fmt.Errorf("%s answers HTTP %d, and not with the return page", page, status)
 	}
 	advice := "Host the file that `bot return-page` prints. return_page must be where a browser ends up."

@@ -93,6 +93,13 @@ func TestTheStaticPageInAPhonesBrowser(t *testing.T) {
 	if loads := int32(5); sent || requests.Load() != loads {
 		t.Errorf("%d loads made %d requests, and a script may send: %t", loads, requests.Load(), sent)
 	}
+
+	spanish := emulation.SetUserAgentOverrideParams{UserAgent: "Phone", AcceptLanguage: "eu,es-MX,en"}
+	if _, err := chromedp.Call(ctx, emulation.SetUserAgentOverride, spanish); err != nil {
+		t.Fatal(err)
+	}
+	run(ctx, t, chromedp.Navigate(page+"?code=otro"))
+	expect("spanish", "Copiar la respuesta de inicio de sesión")
 }
 
 func tapCopy(ctx context.Context, t *testing.T) (clipboard string) {

@@ -48,7 +48,7 @@ func (in speech) returnSections() g.Group {
 		section("approved", h.H1(in.text(phrase.PageOneMoreStep)),
 			h.P(in.text(phrase.PageCopyAndPaste)), h.P(h.Strong(in.text(phrase.PageHurry)))),
 		section("response",
-			in.copyButton("button", phrase.Verbatim(phrase.CopyResponseLabel), phrase.PageSendsNothing),
+			in.copyButton("button", phrase.PageCopyResponse, phrase.PageSendsNothing),
 			h.Code(h.ID("code"), h.Class("long"), g.Attr("translate", "no")),
 			in.forwardingWarning("warning", phrase.PageKeepResponse)),
 	}
