@@ -94,10 +94,19 @@ func (r Rights) MayCall(tool string, readOnly bool) bool {
 	return r.Admitted() && r.role.Tools.Offers(tool) && (readOnly || !r.role.ReadOnly)
 }
 
-// LimitsTools reports whether their role may keep a tool from them.
-func (r Rights) LimitsTools() bool {
-	return r.role.ReadOnly || len(r.role.Tools.Include)+len(r.role.Tools.Exclude) > 0
+// MayRead reports whether they may read resources and prompts, at a server that they may use.
+// Those may hold what a withheld tool returns, so a role that picks tools has to grant them.
+func (r Rights) MayRead() bool {
+	if r.role.Resources != nil {
+		return *r.role.Resources
+	}
+	return r.Admitted() && !r.picksTools()
 }
+
+// LimitsTools reports whether their role may keep a tool from them.
+func (r Rights) LimitsTools() bool { return r.role.ReadOnly || r.picksTools() }
+
+func (r Rights) picksTools() bool { return len(r.role.Tools.Include)+len(r.role.Tools.Exclude) > 0 }
 
 // DailyTokens returns what they may spend in a day. With transcription and no model, only a role limits that.
 func (r Rights) DailyTokens(model *config.Model) int {

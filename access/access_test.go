@@ -51,7 +51,7 @@ roles:
 }
 
 func TestNoRightsAllowNothing(t *testing.T) {
-	if none := (Rights{}); none.Admitted() || none.MayUse("ray") || none.MayCall("search", true) {
+	if none := (Rights{}); none.Admitted() || none.MayUse("ray") || none.MayCall("search", true) || none.MayRead() {
 		t.Error("the zero value allows something")
 	}
 }

@@ -135,7 +135,13 @@ func (c *Connection) Prompt(ctx context.Context, name string, arguments map[stri
 func (c *Connection) fetch(
 	ctx context.Context, request *storage.AuditEntry, get func() (*mcpclient.Result, error),
 ) (*interpret.Result, error) {
-	guard := func(s session) (struct{}, error) { return struct{}{}, s.requireAccount(ctx) }
+	guard := func(s session) (struct{}, error) {
+		isSkill := request.Kind == storage.AuditResource && c.Server.Skill != "" && request.Tool == c.Server.Skill
+		if !c.rights.MayRead() && !isSkill { // The admin named that one for the model.
+			return struct{}{}, ErrNotInRole
+		}
+		return struct{}{}, s.requireAccount(ctx)
+	}
 	if _, err := inSession(ctx, c, request, guard); err != nil {
 		return nil, err
 	}

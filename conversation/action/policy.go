@@ -55,7 +55,7 @@ func (c *Connection) Catalog(ctx context.Context, extras ...mcpclient.List) (*mc
 
 // Listed returns what the server lists, before the policy.
 func (c *Connection) Listed(ctx context.Context, extras ...mcpclient.List) (*mcpclient.Catalog, error) {
-	if c.client == nil {
+	if c.client == nil || len(extras) > 0 && !c.rights.MayRead() {
 		return nil, c.fail(ErrNotInRole)
 	}
 	catalog, err := c.client.Catalog(ctx, extras...)
@@ -64,7 +64,10 @@ func (c *Connection) Listed(ctx context.Context, extras ...mcpclient.List) (*mcp
 
 // MayShow reports whether a tool's earlier result, or with "" a resource's, may still be shown. It makes no request.
 func (c *Connection) MayShow(tool string) bool {
-	return tool == "" || c.Server.Tools.Offers(tool) && c.rights.MayCall(tool, true)
+	if tool == "" {
+		return c.rights.MayRead()
+	}
+	return c.Server.Tools.Offers(tool) && c.rights.MayCall(tool, true)
 }
 
 // MayAlwaysAllow reports whether this user may stop being asked about a tool.

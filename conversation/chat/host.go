@@ -115,7 +115,11 @@ func (h *host) Servers(ctx context.Context) []assistant.Server {
 
 func (h *host) brief(ctx context.Context, c *action.Connection, s *assistant.Server) {
 	var b briefing
-	catalog, err := c.Catalog(ctx, mcpclient.Resources)
+	var extras []mcpclient.List
+	if h.t.Rights.MayRead() {
+		extras = append(extras, mcpclient.Resources)
+	}
+	catalog, err := c.Catalog(ctx, extras...)
 	if err == nil {
 		b, err = h.service.briefings.get(ctx, c, catalog.Version, h.t.Now())
 	} else { // The model is offered none of its tools, so no call will record the failure.

@@ -16,6 +16,7 @@ type Role struct {
 	Servers     List      `yaml:"servers"` // Left out, it has all.
 	ReadOnly    bool      `yaml:"read_only"`
 	Tools       Selection `yaml:"tools"`        // At every server.
+	Resources   *bool     `yaml:"resources"`    // And prompts. Left out, it has them unless Tools has a pattern.
 	DailyTokens *int      `yaml:"daily_tokens"` // In place of the model's.
 }
 
@@ -84,7 +85,7 @@ func (r *reader) checkMembers(key string, role *Role, roleOf map[string]string, 
 func (r *reader) checkLimits(section string, role *Role, servers map[string]*Server) {
 	r.checkServerNames(section+".servers", role.Servers, servers)
 	r.refuseEmpty(section+".servers", role.Servers, "lists no server; name some, or remove the key to allow all")
-	for _, key := range []string{".read_only", ".tools", ".tools.exclude", ".daily_tokens"} {
+	for _, key := range []string{".read_only", ".tools", ".tools.exclude", ".resources", ".daily_tokens"} {
 		if r.blank[section+key] > 0 {
 			r.fail(section+key, "has no value; give it one, or remove the key to set no limit")
 		}
