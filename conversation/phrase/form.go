@@ -114,4 +114,5 @@ var (
 	TakesNoFile    = say1[string]("The argument {argument} takes no file.")
 	FileNotText    = say("I can't read that file as text. Save it as UTF-8, and send it again.")
 	FileRepeated   = say("The arguments hold the same file more than once: give it once.")
+	TooManyFiles   = say1[int]("One call can carry at most {most} files. Send the others with another.")
 )

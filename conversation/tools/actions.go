@@ -73,7 +73,7 @@ func ListActions(t *turn.Turn, menu turn.Menu, upTo int) (turn.Step, error) {
 	var rows []phrase.Text
 	for ; open.Shown < min(upTo, len(menu.Picks)); open.Shown++ {
 		act := menu.Picks[open.Shown].Then.Intent.(turn.Act)
-		title := render.Line(render.Label(act.Tool), 80)
+		title := t.Servers.Label(act.Server, act.Tool)
 		if act.Writes {
 			title += " ✎"
 		}

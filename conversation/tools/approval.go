@@ -42,6 +42,9 @@ func (s Writes) Propose(ctx context.Context, step turn.Propose) (turn.Step, erro
 // check binds writes to their tools and accounts as they are now.
 func (s Writes) check(ctx context.Context, writes []turn.Write) error {
 	for i, w := range writes {
+		if _, err := turn.FilesIn(w.Arguments); err != nil {
+			return err
+		}
 		c, err := s.Turn.Servers.Open(ctx, w.Server)
 		if err != nil {
 			return err
@@ -91,7 +94,7 @@ func (s Writes) ask(ctx context.Context, a turn.Approval) (turn.Step, error) {
 			account.Name = w.Picked.Name
 		}
 		server := t.Servers.EvenIfGone(w.Server)
-		heading := phrase.ApprovalHeading(render.Label(w.Tool), server.Title, turn.ActingAs(account))
+		heading := phrase.ApprovalHeading(t.Servers.Label(w.Server, w.Tool), server.Title, turn.ActingAs(account))
 		paragraphs = append(paragraphs, phrase.Lines(heading, arguments), repeatWarning(p, w.Repeats), unproven)
 		if i == len(a.Writes)-1 || a.Writes[i+1].Server != w.Server {
 			paragraphs = append(paragraphs, details(account, t.Language))

@@ -57,7 +57,7 @@ func askEvident(call turn.Form) {
 // introduce says which tool a form is for, if it has anything to ask.
 func introduce(t *turn.Turn, call turn.Form, tool mcpclient.Tool) {
 	if prompt := call.Form.Next(); prompt != nil && !prompt.AboutTime {
-		heading := phrase.Heading(render.Line(render.Label(tool.Name), 80))
+		heading := phrase.Heading(t.Servers.Label(call.Server, call.Name))
 		t.Say(heading, render.Quote(render.Line(tool.Description, 300)))
 	}
 }

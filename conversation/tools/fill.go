@@ -7,7 +7,6 @@ import (
 	"valet/channel"
 	"valet/conversation/form"
 	"valet/conversation/phrase"
-	"valet/conversation/render"
 	"valet/conversation/turn"
 )
 
@@ -33,7 +32,7 @@ func Resume(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, error) {
 			}
 		}
 	}
-	t.Say(phrase.BackToForm(render.Line(render.Label(f.Name), 80)))
+	t.Say(phrase.BackToForm(t.Servers.Label(f.Server, f.Name)))
 	return Fill(ctx, t, f)
 }
 

@@ -45,7 +45,7 @@ func (q *idQuestion) lookUp(
 		return q.choose(ctx, name, known)
 	}
 	q.f.Sought = name
-	q.t.Say(phrase.LookingUp(render.Excerpt(name), render.Line(render.Label(l.Tool.Name), 80)))
+	q.t.Say(phrase.LookingUp(render.Excerpt(name), q.t.Servers.Label(f.Server, f.Name)))
 	step, err := Fill(ctx, q.t, f)
 	return turn.SetAside{Form: *q.f, Then: step}, err
 }

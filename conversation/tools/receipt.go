@@ -16,7 +16,7 @@ import (
 // receipt states what became of a write. These words are the bot's even when the model proposed it.
 func (s Writes) receipt(ctx context.Context, c *action.Connection, event *turn.WriteEvent) (turn.Step, error) {
 	t, w, r := s.Turn, event.Write, event.Report
-	event.Verdict = func() phrase.Text { return verdict(ctx, c.Server, w.Tool, *r) }
+	event.Verdict = func() phrase.Text { return s.verdict(ctx, c.Server, w.Tool, *r) }
 	if err := s.tell(ctx, event); err != nil {
 		return nil, err
 	}
@@ -45,8 +45,8 @@ func (s Writes) receipt(ctx context.Context, c *action.Connection, event *turn.W
 }
 
 // verdict words a write's outcome, claiming no more than was checked.
-func verdict(ctx context.Context, server *config.Server, tool string, r action.Report) phrase.Text {
-	title, name := render.Label(tool), server.Title
+func (s Writes) verdict(ctx context.Context, server *config.Server, tool string, r action.Report) phrase.Text {
+	title, name := s.Turn.Servers.Label(server.Name, tool), server.Title
 	switch r.Outcome() {
 	case interpret.Unknown:
 		if r.Check == nil || r.Check.Failed {

@@ -9,7 +9,6 @@ import (
 	"valet/conversation/action"
 	"valet/conversation/interpret"
 	"valet/conversation/phrase"
-	"valet/conversation/render"
 	"valet/conversation/turn"
 	"valet/storage"
 )
@@ -41,7 +40,7 @@ func (s Writes) send(ctx context.Context, writes []turn.Write, approval action.A
 			if err := s.tell(ctx, event); err != nil {
 				return nil, err
 			}
-			return askAmbiguity(ctx, s.Turn, c, w.Call, report.Result, verdict(ctx, c.Server, w.Tool, report))
+			return askAmbiguity(ctx, s.Turn, c, w.Call, report.Result, s.verdict(ctx, c.Server, w.Tool, report))
 		}
 		if step, err = s.receipt(ctx, c, event); err != nil {
 			return nil, err
@@ -110,7 +109,7 @@ func (s Writes) notSent(
 		}
 		return s.askAgain(ctx, writes)
 	}
-	t.Say(phrase.WriteNotDone(render.Label(first.Tool)))
+	t.Say(phrase.WriteNotDone(t.Servers.Label(first.Server, first.Tool)))
 	s.saySkipped(writes[1:])
 	return nil, err
 }
@@ -128,7 +127,7 @@ func (s Writes) skip(ctx context.Context, writes []turn.Write, approval action.A
 
 func (s Writes) saySkipped(writes []turn.Write) {
 	for _, w := range writes {
-		s.Turn.Say(phrase.WriteSkipped(render.Label(w.Tool)))
+		s.Turn.Say(phrase.WriteSkipped(s.Turn.Servers.Label(w.Server, w.Tool)))
 	}
 }
 
@@ -152,7 +151,8 @@ func (s Writes) Recover(ctx context.Context, left turn.Calling) (turn.Step, erro
 	event := &turn.WriteEvent{Write: w, Approval: left.Approval, Report: &action.Report{}}
 	c, err := s.Turn.Servers.Open(ctx, w.Server)
 	if err != nil { // The unknown outcome is the news. The next request will meet this error.
-		event.Verdict = func() phrase.Text { return phrase.WriteUnknown(render.Label(w.Tool), phrase.WasInterrupted) }
+		title := s.Turn.Servers.Label(w.Server, w.Tool)
+		event.Verdict = func() phrase.Text { return phrase.WriteUnknown(title, phrase.WasInterrupted) }
 		s.Turn.Say(event.Verdict(), phrase.CheckElsewhere)
 		return turn.Done{}, s.tell(ctx, event)
 	}

@@ -53,10 +53,25 @@ func (f *Files) Hold(file *channel.Attachment) (placeholder string, err error) {
 	return held.Placeholder, nil
 }
 
+// FilesIn returns the ids of the files that arguments hold, or a refusal if they are too many for one call.
+func FilesIn(arguments json.RawMessage) (ids []string, err error) {
+	for _, match := range placeholderID.FindAllSubmatch(arguments, maxFiles+1) {
+		ids = append(ids, string(match[1]))
+	}
+	if len(ids) > maxFiles {
+		return nil, phrase.TooManyFiles(maxFiles).Err()
+	}
+	return ids, nil
+}
+
 // Expand puts the user's files in place of their placeholders.
 func (f *Files) Expand(ctx context.Context, schema, arguments json.RawMessage) (json.RawMessage, error) {
-	for _, match := range placeholderID.FindAllSubmatch(arguments, maxFiles) {
-		held, err := f.held(ctx, string(match[1]))
+	ids, err := FilesIn(arguments)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range ids {
+		held, err := f.held(ctx, id)
 		if err != nil {
 			return nil, err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"valet/conversation/action"
 	"valet/conversation/phrase"
+	"valet/conversation/render"
 	"valet/internal/config"
 	"valet/mcpclient"
 	"valet/oauthflow"
@@ -48,6 +49,17 @@ func (s *Servers) Get(name string) (*config.Server, error) {
 // EvenIfGone returns a configured server, or enough of a removed one to speak of it.
 func (s *Servers) EvenIfGone(name string) *config.Server {
 	return cmp.Or(s.t.Settings.Servers[name], &config.Server{Name: name, Title: name})
+}
+
+// Label words a tool for people, without its server's name in front: "Create task" for Tracker's tracker_create_task.
+func (s *Servers) Label(server, tool string) string {
+	label := render.Label(tool)
+	for _, name := range []string{s.EvenIfGone(server).Title, server} {
+		if n := len(name) + 1; len(label) > n && strings.EqualFold(label[:n], render.Label(name)+" ") {
+			return render.Label(label[n:])
+		}
+	}
+	return label
 }
 
 // Named finds a server by its name or title, in any letter case, or returns nil.
