@@ -4,53 +4,91 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
+
+	"valet/conversation/phrase"
+	"valet/internal/nearest"
 )
 
 // MayClaimChange guesses whether an answer could be read as saying that something was changed. A wrong yes costs
-// one true line, so it says no only to a question or a request to read, in plain English, in which
-// neither side speaks of a change.
+// one true line, so it says no only if the answer is plainly in a language that it knows, the request is a question
+// or a request to read, in that language or in English, and neither side speaks of a change.
 func MayClaimChange(request, answer string) Guess[bool] {
-	speaksOfChange := changeWords.MatchString(answer) || changeWords.MatchString(request)
-	return guess(!asksToRead.MatchString(request) || !isEnglish(answer) || speaksOfChange)
+	if strings.ContainsAny(request+answer, "✅✓✔☑👍🧾") {
+		return guess(true)
+	}
+	words, onlyReads := ordinaryWords(answer), false
+	for _, l := range languages {
+		if !l.isLanguageOf(words) {
+			continue
+		}
+		if l.speaksOfChange(answer) || l.speaksOfChange(request) { // Of Spanish and Portuguese, both may fit.
+			return guess(true)
+		}
+		onlyReads = onlyReads || l.asksToRead(request) || english.asksToRead(request) && !english.speaksOfChange(request)
+	}
+	return guess(!onlyReads)
 }
 
-var asksToRead = regexp.MustCompile(`(?i)^\W*((please|and|can you|could you)\s+)*` +
-	`(who|what|when|where|which|why|how|is|are|do|does|did|any|` +
-	`hi|hello|hey|thanks|show|list|find|search|look|check|read|get|give|tell|count|compare|explain|summari[sz]e)\b`)
+// language is what MayClaimChange knows of one. Its patterns see words in lower case, with a space between them.
+type language struct {
+	common  []string // Words that are frequent in it, and rare in most others.
+	asking  pattern  // How a question or a request to read opens. Without accents, as people type.
+	verbs   pattern  // Those that change something. Likewise.
+	reports pattern  // The tenses and phrases in which any other change is reported.
+	reading pattern  // What reports would match, but only reads. It may be nil.
+}
 
-var changeWords = regexp.MustCompile(`(?i)[✅✓✔☑👍🧾]|\b(` + strings.Join([]string{
-	// Verbs, in any regular form.
-	`(accept|add|append|appl[yi]|approv|archiv|assign|attach|book|cancell?|chang|clear|clos|comment|complet|confirm|` +
-		`cop[yi]|correct|creat|declin|delet|disabl|draft|dropp?|edit|email|enabl|enter|eras|fil|finish|fix|flagg?|` +
-		`forward|import|insert|invit|label|link|logg?|mark|merg|messag|modif[yi]|mov|notif[yi]|order|` +
-		`post|publish|record|register|reject|remind|remov|renam|reopen|replac|repl[yi]|reschedul|resolv|restor|` +
-		`sav|schedul|shar|stor|submitt?|switch|sync|tagg?|transferr?|trash|updat|upload)(e|ed|ing)?`,
-	`bought|buy|done|gone|made|make|noted?|paid|pay|put|reset|send|sending|sent|set|told|write|written|wrote`,
-	// What a report of any other change says.
-	`been|care|handled|i['’]ve|i have|longer|new|now|sorted|success\w*|went through`,
-}, "|") + `)\b`)
+type pattern func() *regexp.Regexp
 
-// englishWords are frequent in English and rare in other languages.
-var englishWords = strings.Fields(`about and any are but can could did does from has have hello here his how ` +
-	`it its none nothing one only or she should that the their there they this three two what when where ` +
-	`which who with would yet you your`)
+// anywhere matches any of the alternatives as whole words, and opening only at the start.
+func anywhere(alternatives ...string) pattern { return after(" ", alternatives) }
+func opening(alternatives ...string) pattern  { return after("^ ", alternatives) }
 
-// isEnglish leaves out capitalised words after the first, which are mostly names and titles.
-func isEnglish(text string) bool {
-	common, all := 0, 0
+func after(prefix string, alternatives []string) pattern {
+	return sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(prefix + "(?:" + strings.Join(alternatives, "|") + ") ")
+	})
+}
+
+func (l *language) asksToRead(request string) bool {
+	return l.asking().MatchString(phrase.Fold(string(nearest.WordsOf(request))))
+}
+
+func (l *language) speaksOfChange(text string) bool {
+	words := string(nearest.WordsOf(text))
+	if l.verbs().MatchString(phrase.Fold(words)) {
+		return true
+	}
+	if l.reading != nil {
+		words = l.reading().ReplaceAllString(words, " ")
+	}
+	return l.reports().MatchString(words)
+}
+
+func (l *language) isLanguageOf(words []string) bool {
+	common := 0
+	for _, word := range words {
+		if slices.Contains(l.common, word) {
+			common++
+		}
+	}
+	return common > 0 && common*6 >= len(words)
+}
+
+// ordinaryWords leaves out capitalised words after the first, which are mostly names and titles.
+// It returns none if any other is not in the Latin script.
+func ordinaryWords(text string) (words []string) {
 	for i, word := range strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }) {
 		lower := strings.ToLower(word)
 		if i > 0 && lower != word {
 			continue
 		}
 		if strings.ContainsFunc(word, func(r rune) bool { return !unicode.Is(unicode.Latin, r) }) {
-			return false
+			return nil
 		}
-		all++
-		if slices.Contains(englishWords, lower) {
-			common++
-		}
+		words = append(words, lower)
 	}
-	return common > 0 && common*6 >= all
+	return words
 }
