@@ -27,13 +27,22 @@ type Action struct {
 func (ts Tools) Actions(l Listing, rec record.Record) Guess[[]Action] {
 	var found []Action
 	kinds, takers := ts.kindsOf(l, rec.Fields()), map[string]int{}
+	var perhaps []Action // Offered only if there is nothing better.
 	for _, n := range ts.all {
-		a := Action{Tool: n.Tool, name: n, root: toolschema.Load(n.Schema, 0).Root}
-		if ts.identify(&a, kinds, rec) && (n.Name != l.Tool || !l.Single) {
+		switch a := (Action{Tool: n.Tool, name: n, root: toolschema.Load(n.Schema, 0).Root}); {
+		case n.Name == l.Tool && l.Single:
+		case ts.identify(&a, kinds, rec), a.identifyByField(kinds, rec, false):
 			found = append(found, a)
-			for _, key := range a.root.Names() {
-				takers[loose.Fold(key)]++
-			}
+		case found == nil && a.identifyByField(kinds, rec, true):
+			perhaps = append(perhaps, a)
+		}
+	}
+	if found == nil {
+		found = perhaps
+	}
+	for _, a := range found {
+		for _, key := range a.root.Names() {
+			takers[loose.Fold(key)]++
 		}
 	}
 	// An argument that most of these tools take, or that listing needs, says where the record is.

@@ -58,6 +58,7 @@ func TestActions(t *testing.T) {
 		"R kb_list_cards board_id", "W kb_move_card card_id board_id", "W kb_close_cards ids", "W kb_update_cards cards[id]",
 		"W kb_delete_object type=card|board id", "R kb_get_board board_id", "R kb_get_board_statuses board_id",
 	)
+	chat := toolsOf("R get_room_history room_id oldest_ts?", "W react room_id timestamp emoji", "W reply room_id thread_ts text")
 	for _, c := range []struct {
 		name                    string
 		tools                   []mcpclient.Tool
@@ -87,6 +88,18 @@ func TestActions(t *testing.T) {
 		{"a status is not its board", boards, "kb_get_board_statuses", `{"board_id":"b1"}`, `[{"id":"s1","name":"A"}]`, nil},
 		{"a record that is named, not numbered", toolsOf("R list_branches", "W protect branch", "W create_branch branch"),
 			"list_branches", `{}`, `[{"name":"main"},{"name":"next"}]`, []string{"protect branch=main"}},
+		{"a record that is known by its time", chat, "get_room_history", `{"room_id":"r1"}`,
+			`{"messages":[{"text":"Hi","ts":"1930381200.000100"}]}`,
+			[]string{"reply thread_ts=1930381200.000100 room_id=r1", "react timestamp=1930381200.000100 room_id=r1"}},
+		{"a reply names its thread", chat, "get_room_history", `{"room_id":"r1"}`,
+			`[{"MsgID":"1930381200.000100","ThreadTs":"1930380000.000200","Text":"Hi"}]`,
+			[]string{"reply thread_ts=1930380000.000200 room_id=r1", "react timestamp=1930381200.000100 room_id=r1"}},
+		{"a plain time is no id", chat, "get_room_history", `{"room_id":"r1"}`, `[{"text":"Hi","ts":"1930381200"}]`, nil},
+		{"a name, and where it counts",
+			toolsOf("R jobs_list", "W jobs_stop name zone?", "W create_job name zone?", "R get_user name"),
+			"jobs_list", `{}`, `[{"name":"web","zone":"eu"}]`, []string{"jobs_stop name=web zone=eu"}},
+		{"a title, if nothing else fits", toolsOf("R search query", "R get_summary title", "W send_mail title"),
+			"search", `{"query":"x"}`, `[{"title":"Heron"}]`, []string{"get_summary title=Heron"}},
 	} {
 		l := Listing{c.tool, json.RawMessage(c.arguments), record.Find(&mcpclient.Result{Structured: []byte(c.result)})}
 		var got []string

@@ -47,6 +47,8 @@ func (ts Tools) placeOf(rec record.Record, id string, l Listing, keys []placeKey
 		if r := key.ref; r != nil && r.word != "name" && key.required >= 0 {
 			owner := loose.AsObject(fields.Get(r.Kind()))
 			value = cmp.Or(ts.shared(key.name, r, fields), loose.Text(owner.Get(r.word)), value)
+		} else if value == "" && id == rec.Title() { // A name is unique only within its place, even an optional one.
+			value = loose.Text(fields.Get(key.name))
 		}
 		if value != "" {
 			place = append(place, Filled{Path: []string{key.name}, Value: value})

@@ -3,6 +3,8 @@ package record
 import (
 	"slices"
 	"strings"
+
+	"valet/internal/loose"
 )
 
 // maxKey is the length in bytes past which the words before a colon are a sentence.
@@ -11,6 +13,12 @@ const maxKey = 30
 // inlineID is an id within a line, as in "Buy milk (ID: 7)".
 var inlineID = pattern(
 	"(?i)(?:^|[ •·|,–—-]* )[(\\[]?\\**(\\w*_id|g?id)\\** ?[:=]\\** ?`?([^\\s,`)\\]]*[\\w=])`?[)\\]]?")
+
+var (
+	// bracketedPairs are fields within a line, as in "Lunch (Starts: 12, Room: B)".
+	bracketedPairs = pattern(` \(\pL[\pL\w ]{0,29}: [^()]*\)`)
+	nextPair       = pattern(`, (\pL[\pL\w ]{0,29}: )`)
+)
 
 var separators = strings.NewReplacer(" | ", " · ", " • ", " · ")
 
@@ -46,7 +54,7 @@ func cutBullet(line string) (string, bool) {
 // pair reads a line such as "- **Status**: open". The key is empty for any other.
 func pair(line string) (key, value string) {
 	line, _ = cutBullet(strings.TrimSpace(line))
-	key, value, found := strings.Cut(line, ":")
+	key, value, found := strings.Cut(strings.Replace(line, "：", ": ", 1), ":")
 	if key = strings.Trim(key, "* "); strings.HasPrefix(value, "** ") {
 		value = value[len("**"):]
 	}
@@ -72,22 +80,36 @@ func findItems(lines []string) span {
 	if found := paragraphs(lines); alike(found.records) {
 		return found
 	}
+	if found := itemsAt(numbered(lines), cutNumber); alike(found.records) {
+		return found
+	}
 	return span{}
 }
 
-// alike reports whether all have an id or, if there are several, the same two fields.
+// numbered puts a number before each line that has no mark of its own, and fields bulleted or indented below it.
+func numbered(lines []string) []string {
+	isBelow := func(line string) bool { return strings.HasPrefix(line, " ") || marker(cutBullet).starts(line) }
+	lines = slices.Clone(lines)
+	for i, line := range lines[:len(lines)-1] {
+		if line != "" && !isBelow(line) && !strings.HasSuffix(line, ":") && isBelow(lines[i+1]) && isPair(lines[i+1]) {
+			lines[i] = "1. " + line
+		}
+	}
+	return lines
+}
+
+// alike reports whether all have an id or, if there are several, nearly all the same two fields.
 func alike(records []members) bool {
 	if len(records) == 0 {
 		return false
 	}
 	shared := 0
 	for _, m := range records[0] {
-		if !slices.ContainsFunc(records, func(r members) bool { return r.find(m.name) < 0 }) {
-			if (idWords.has(m.last()) || m.name == "key") && len(records[0]) > 1 {
-				return true
-			} else if m.name != "title" && m.name != "description" && m.name != "url" {
-				shared++
-			}
+		lacking := len(slices.DeleteFunc(slices.Clone(records), func(r members) bool { return r.find(m.name) >= 0 }))
+		if lacking == 0 && (idWords.has(m.last()) || m.name == "key") && len(records[0]) > 1 {
+			return true
+		} else if lacking <= len(records)/4 && m.name != "title" && m.name != "description" && m.name != "url" {
+			shared++
 		}
 	}
 	return shared >= 2 && len(records) > 1
@@ -155,19 +177,26 @@ func paragraphs(lines []string) (found span) {
 // readItem makes fields of an item's heading, its pairs, and the words that are left.
 func readItem(heading string, body []string) (item members) {
 	var prose []string
+	leads := false // The words stand before the fields.
 	for _, line := range body {
-		if key, value := pair(line); value != "" && len(item) < maxMembers {
-			item = item.addText(key, value)
+		if _, value := pair(line); value != "" && len(item) < maxMembers {
+			item = item.addPairs(line)
 		} else if line = strings.TrimSpace(line); strings.Trim(line, "-=") != "" {
-			prose = append(prose, line)
+			prose, leads = append(prose, line), leads || item == nil
 		}
 	}
 	heading, item = item.addInline(heading)
 	if text, _ := cutLink(heading); text == strings.ToUpper(text) && reference().MatchString(unstyled(text)) {
 		item, heading = item.addText("key", heading), ""
 	}
-	if name, _ := item.name(); heading == "" && name == "" && prose != nil {
+	switch name, _ := item.name(); {
+	case heading != "" || name != "":
+	case leads:
 		heading, prose = prose[0], prose[1:]
+	case item.find(bodyKeys...) < 0: // As in "Invoice: 2031/7".
+		if i := slices.IndexFunc(item, func(m member) bool { return !idWords.has(m.last()) }); i >= 0 && item[i].role() == Detail {
+			heading = loose.Text(item[i].value)
+		}
 	}
 	if heading != "" {
 		item = slices.Concat(members(nil).addText("title", heading), item)
@@ -178,23 +207,31 @@ func readItem(heading string, body []string) (item members) {
 	return item
 }
 
+// addPairs adds a line that is a pair or, as in "Points: 2 | By: ana", several.
+func (all members) addPairs(line string) members {
+	pieces := strings.SplitN(separators.Replace(line), " · ", maxMembers)
+	if slices.ContainsFunc(pieces, func(piece string) bool { return !isPair(piece) }) {
+		pieces = []string{line}
+	}
+	for _, piece := range pieces {
+		all = all.addText(pair(piece))
+	}
+	return all
+}
+
 // addInline adds the fields within an item's first line, and returns the rest of it.
 func (all members) addInline(line string) (string, members) {
 	if strings.ContainsAny(line, ":=") {
+		line = bracketedPairs().ReplaceAllStringFunc(line, func(found string) string {
+			return " · " + nextPair().ReplaceAllString(found[len(" ("):len(found)-1], " · $1") + " ·"
+		})
 		if id := inlineID().FindStringSubmatch(line); id != nil {
 			line, all = strings.Replace(line, id[0], "", 1), all.addText(id[1], id[2])
 		}
 	}
-	pieces := strings.SplitN(separators.Replace(line), " · ", maxMembers)
-	if at := strings.LastIndex(pieces[0], " ("); at > 0 && strings.HasSuffix(pieces[0], ")") {
-		inside := strings.Split(pieces[0][at+len(" ("):len(pieces[0])-1], ", ")
-		if isPair(inside[0]) {
-			pieces = slices.Concat([]string{pieces[0][:at]}, inside, pieces[1:])
-		}
-	}
-	rest := pieces[:1]
-	for _, piece := range pieces[1:] {
-		if key, value := pair(piece); key != "" {
+	var rest []string
+	for i, piece := range strings.SplitN(separators.Replace(line)+" ", " · ", maxMembers) {
+		if key, value := pair(piece); key != "" && (i > 0 || nameKeys.has(strings.ToLower(key))) {
 			all = all.addText(key, value)
 		} else {
 			rest = append(rest, piece)

@@ -90,7 +90,8 @@ func (all members) opened(depth int) members {
 	var flat members
 	kind := all.text("type") // As in {"type": "to_do", "to_do": {…}}.
 	for _, m := range all {
-		inner, isWrapper := m.unwrapped(len(all) == 1 || m.key == kind || m.key == "_source")
+		holds := holders.has(m.name) && all.find(ownIDs...) < 0 && membersOf(m.value).find(ownIDs...) >= 0
+		inner, isWrapper := m.unwrapped(holds || len(all) == 1 || m.key == kind || m.key == "_source")
 		if !isWrapper {
 			flat = append(flat, m)
 		}

@@ -3,6 +3,7 @@ package record
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"valet/internal/loose"
 	"valet/mcpclient"
@@ -39,8 +40,8 @@ func Split(result *mcpclient.Result) ([]Part, List) {
 		return append(withoutRepeats(parts, result.Structured, list), whole), list
 	case result.IsError:
 		return parts, list
-	case len(parts) == 1 && !parts[0].isJSON():
-		return splitText(parts[0].Text)
+	case !slices.ContainsFunc(parts, Part.isJSON):
+		return splitText(parts)
 	default:
 		return splitDocuments(parts)
 	}
@@ -59,13 +60,20 @@ func PartsOf(blocks []mcpclient.Content) (parts []Part) {
 	return parts
 }
 
-func splitText(text string) ([]Part, List) {
-	before, list, after := findInText(text)
-	parts := []Part{{Passage: loose.Passage{Text: before}}}
-	if list.Records != nil {
-		parts = append(parts, Part{Records: true}, Part{Passage: loose.Passage{Text: after}})
+// splitText reads several blocks as the paragraphs of one text, since a server may give each record its own.
+func splitText(parts []Part) ([]Part, List) {
+	var texts []string
+	size := 0
+	for _, part := range parts {
+		if texts, size = append(texts, part.Text), size+len(part.Text); size > maxRead {
+			return parts, List{}
+		}
 	}
-	return parts, list
+	before, list, after := findInText(strings.Join(texts, "\n\n"))
+	if list.Records == nil {
+		return parts, list
+	}
+	return []Part{{Passage: loose.Passage{Text: before}}, {Records: true}, {Passage: loose.Passage{Text: after}}}, list
 }
 
 // splitDocuments takes each document for a record, as Python servers give a list, or else the first that has some.

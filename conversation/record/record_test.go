@@ -83,6 +83,13 @@ func TestRecordsAreFoundInText(t *testing.T) {
 		"ID: 1a\nSubject: A\n\nID: 1b\nSubject: B":                                       ": A, B",
 		"## 1. [WEB-1](https://a.example/1)\n\n**A**\n\n- **Users**: 5\n\n## Next\n- Go": ": A",
 
+		"NAME   LAST SEEN   STATUS\nweb    2 days ago  Up\ndb     <none>      Down": ": web, db",
+		strings.Repeat("- A | By: Ana | Room: 2\n", 3) + "- B | By: Sam":            ": A, A, A, B",
+		"Nombre;Año;País\nAna;2031;Perú":                                            ": Ana",
+		"- Name: \"A (old)\" (ID: 1x, Size: 2) Link: https://a.example/1":           ": A (old)",
+		"班次\nG1 北京\n- 一等：有\n- 二等：无\nG3 上海\n- 一等：无\n- 二等：有":                          ": G1 北京, G3 上海",
+
+		"TO DO  SOON\nBuy milk  today":                               "",
 		"Bring:\n- milk\n- eggs":                                     "",
 		"- ID: 7\n- Name: A\n- Status: open":                         "",
 		"| Field | Value |\n|---|---|\n| Name | A |":                 "",
@@ -95,6 +102,14 @@ func TestRecordsAreFoundInText(t *testing.T) {
 	} {
 		expect(t, input, describe(Find(resultOf("", input))), want)
 	}
+}
+
+func TestEachBlockMayBeARecord(t *testing.T) {
+	const bill = "Bill ID: b%d\nBill: 2031/%[1]d\nNo email\nTotal: 5 | By: Ana"
+	parts, list := Split(resultOf("", "Two bills:", fmt.Sprintf(bill, 1), fmt.Sprintf(bill, 2)))
+	expect(t, "the list", strings.TrimSpace(parts[0].Text)+describe(list), "Two bills:: 2031/1, 2031/2")
+	expect(t, "a record", string(list.Records[0].Raw),
+		`{"title":"2031/1","Bill ID":"b1","Bill":"2031/1","Total":"5","By":"Ana","description":"No email"}`)
 }
 
 func TestAnEscapedBarInATableStaysABar(t *testing.T) {
@@ -144,6 +159,9 @@ func TestAViewIsWhatAPersonWouldRead(t *testing.T) {
 		`{"summary":"Tea","start":{"dateTime":"2031-03-04T16:00:00","timeZone":"Asia/Tokyo"}}`:                                                  `Tea start="2031-03-04T16:00:00 Asia/Tokyo"`,
 		`{"properties":{"firstname":"Ana","lastname":"Ito"},"created":1930381200,"fee":{"amount":5,"currency":"EUR"}}`:                          `Ana Ito created="2031-03-04T09:00:00Z" fee="5 EUR"`,
 		`{"name":"Sam","title":"Partner","customer":"cus_Q1g1o8vcGmoR32","tracking":"1Z999AA10123456784"}`:                                      `Sam title="Partner" tracking="1Z999AA10123456784"`,
+		`{"title":"Plan","content":{"id":"12","status":"draft"},"excerpt":"A <b>plan</b> &amp; more"}`:                                          `Plan id="12" status="draft" excerpt="A plan & more"`,
+		`{"name":"A","body":"<p>One</p><p><a href=\"https://a.example\">Two</a></p>"}`:                                                          `A body="One\nTwo (https://a.example)"`,
+		`{"name":"A","body":"<p>One</p><s>Two</s>","note":"Use:\n<b>x</b>"}`:                                                                    `A body="<p>One</p><s>Two</s>" note="Use:\n<b>x</b>"`,
 		`{"id":"note-1","text":"Met","author_name":"Ana"}`:                                                                                      `Met id="note-1" text="Met" author_name="Ana"`,
 	} {
 		view := Record{json.RawMessage(input)}.View()

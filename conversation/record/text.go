@@ -20,13 +20,13 @@ type span struct {
 	records    []members
 }
 
-// findInText returns the records of a table, of CSV or of a list whose items have ids or fields, and the words around.
+// findInText returns the records of a table, CSV or a list whose items have ids or fields, and the words around.
 func findInText(text string) (before string, list List, after string) {
-	if len(text) > maxRead || !strings.ContainsAny(text, ":=|,") {
-		return text, List{}, ""
+	if !strings.ContainsAny(text, ":：=\n") {
+		return "", List{}, ""
 	}
 	lines := strings.Split(strings.ReplaceAll(strings.TrimSpace(text), "\r\n", "\n"), "\n")
-	for _, find := range []func([]string) span{findTable, findCSV, findItems} {
+	for _, find := range []func([]string) span{findTable, findCSV, findColumns, findItems} {
 		found := find(lines)
 		if found.records == nil {
 			continue
@@ -40,7 +40,7 @@ func findInText(text string) (before string, list List, after string) {
 		}
 		return before, list, list.takeCursor(after)
 	}
-	return text, List{}, ""
+	return "", List{}, ""
 }
 
 var cursorLine = pattern("(?im)^.*\\b(?:cursor|page ?token)\\**(?:[:=]\\** *[`\"']?| [`\"'])([\\w+/=:.~-]*[\\w=]).*$")
@@ -88,6 +88,9 @@ func (all members) addText(key, markdown string) members {
 		markdown = markdownLink().ReplaceAllString(markdown, "$1 ($2)")
 	}
 	text := unstyled(markdown)
+	if len(text) > 2 && text[0] == '"' && strings.Index(text[1:], `"`) == len(text)-2 {
+		text = text[1 : len(text)-1]
+	}
 	value := loose.Quote(text)
 	if text == "true" || text == "false" {
 		value = json.RawMessage(text)
@@ -111,7 +114,7 @@ func rows(grid [][]string) (records []members) {
 		}
 		var row members
 		for i, cell := range cells {
-			if cell = strings.TrimSpace(cell); cell != "" {
+			if cell = strings.TrimSpace(cell); cell != "" && !placeholders.has(cell) {
 				row = row.addText(grid[0][i], cell)
 			}
 		}
@@ -142,15 +145,30 @@ func findTable(lines []string) span {
 	return span{rule - 1, end, rows(grid)}
 }
 
-var csvHeadings = pattern(`^"?\w[\w ]*"?(,"?\w[\w ]*"?){2,}$`)
+var csvHeadings = pattern(`^"?\pL[\pL\w ]*"?(?:([,;\t])"?\pL[\pL\w ]*"?){2,}$`)
 
 func findCSV(lines []string) span {
-	if !csvHeadings().MatchString(lines[0]) {
+	headings := csvHeadings().FindStringSubmatch(lines[0])
+	if headings == nil {
 		return span{}
 	}
-	grid, err := csv.NewReader(strings.NewReader(strings.Join(lines, "\n"))).ReadAll()
-	if err != nil {
+	reader := csv.NewReader(strings.NewReader(strings.Join(lines, "\n")))
+	reader.Comma = rune(headings[1][0])
+	grid, _ := reader.ReadAll() // Nil if it is no CSV.
+	return span{0, len(lines), rows(grid)}
+}
+
+var gap = pattern(`  +`)
+
+// findColumns reads a table as command-line tools print it: lined up with spaces, under headings in capitals.
+func findColumns(lines []string) span {
+	if lines[0] != strings.ToUpper(lines[0]) || !strings.Contains(lines[0], "  ") {
 		return span{}
 	}
+	var grid [][]string
+	for _, line := range lines {
+		grid = append(grid, gap().Split(strings.TrimSpace(line), maxMembers))
+	}
+	grid[0] = gap().Split(strings.ToLower(strings.TrimSpace(lines[0])), maxMembers)
 	return span{0, len(lines), rows(grid)}
 }

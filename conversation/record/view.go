@@ -119,6 +119,10 @@ func (v *View) readable(value json.RawMessage, depth int) json.RawMessage {
 		}
 		return encodeList(items)
 	}
+	if text, ok := fromHTML(value); ok {
+		v.Hides = true
+		return loose.Quote(text)
+	}
 	if !loose.IsObject(value) {
 		return value
 	}

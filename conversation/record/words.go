@@ -33,14 +33,19 @@ var (
 	echoes = wordsOf("query applied_filters time_zone access_role took search_duration elapsed")
 	// wrappers hold a record's own fields.
 	wrappers = wordsOf("node fields properties attributes payload snippet cell_values commit message")
+	// holders are wrappers too, in a record that has no id outside them, such as a search's hit.
+	holders = wordsOf("data item record document content object entity resource")
 	// pairLists hold them as a list of names and values.
 	pairLists   = wordsOf("headers custom_fields column_values fields properties attributes")
 	mailHeaders = wordsOf("subject from to cc date")
+	// placeholders stand for nothing in a table's cell.
+	placeholders = wordsOf("<none> - N/A null NULL")
 )
 
 // What a record is called, best first.
 var (
-	nameKeys      = wordsOf("real_name name title display_name full_name label subject")
+	nameKeys = wordsOf("real_name name title display_name full_name label subject " +
+		"nombre nome nom título titulo titre titel название 名称 标题 名前 件名 タイトル")
 	firstNameKeys = wordsOf("first_name firstname given_name")
 	lastNameKeys  = wordsOf("last_name lastname family_name surname")
 	// handleKeys name a record that has nothing better.
