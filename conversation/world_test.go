@@ -33,7 +33,7 @@ var epoch = time.Date(2027, 3, 26, 9, 0, 0, 0, time.UTC)
 type world struct {
 	lasting     string // Settings that outlast a change of the others.
 	t           testing.TB
-	elapsed     atomic.Int64
+	elapsed     *atomic.Int64
 	ray, clueso *demotest.Server
 	model       modeltest.Model
 	modelURL    string
@@ -61,7 +61,7 @@ const defaultServers = "servers: {ray: {preset: ray, url: $RAY}}\n"
 
 // newWorld starts a bot. In settings, $RAY, $CLUESO and $MODEL stand for the servers' addresses.
 func newWorld(t testing.TB, settings string, lasting ...string) *world {
-	w := &world{t: t, lasting: strings.Join(lasting, ""), storage: storagetest.Options(t)}
+	w := &world{t: t, elapsed: new(atomic.Int64), lasting: strings.Join(lasting, ""), storage: storagetest.Options(t)}
 	w.ray = demotest.Start(t, demotest.Clock(w.now))
 	w.clueso = demotest.Start(t, demotest.Clock(w.now), demotest.Studio())
 	provider := httptest.NewServer(&w.model)
