@@ -151,7 +151,7 @@ func (h *host) Read(ctx context.Context, call assistant.Call) (*interpret.Result
 		h.lapse(tool, definition)
 		h.mu.Unlock()
 	} else if err == nil && h.watcher != nil {
-		result = h.watcher.Read(callOf(call), result)
+		result = h.watcher.Read(ctx, callOf(call), result)
 	}
 	return result, h.forModel(call.Server, err)
 }

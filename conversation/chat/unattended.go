@@ -15,7 +15,7 @@ import (
 // Watcher takes part in a request that is run to find what is new.
 type Watcher interface {
 	// Read is given each result, perhaps side by side, and returns what the model gets in its place.
-	Read(action.Call, *interpret.Result) *interpret.Result
+	Read(context.Context, action.Call, *interpret.Result) *interpret.Result
 	// Announce reports whether the answer is to be shown, and if so says its heading.
 	Announce(answer string) bool
 }

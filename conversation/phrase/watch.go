@@ -26,6 +26,8 @@ var (
 	ReminderLate    = say1[time.Time]("⏰ *Reminder*, which was due on {time}")
 	RemindWhen      = say("Say when, as in: /remind tomorrow 9:00 call Sam, or /remind in 2 hours call Sam")
 	RemindOfWhat    = say("Say what to remind you of, as in: /remind tomorrow 9:00 call Sam")
+	RemindWhichDay  = say("On which day? Name one, as in: /remind tomorrow 9:00 call Sam")
+	RemindWhatTime  = say("At what time? Pick one, or name another as in: /remind tomorrow 15:30 call Sam")
 
 	reminderAdded = say2[Text, string]("I'll remind you {when}: {words}")
 	addReminder   = say("Add one like this: /remind Friday 9:00 send the invoice")
@@ -61,8 +63,8 @@ var (
 	TooManyToWatch      = say1[int]("A watch can follow {limit} records at most. Ask for fewer.")
 	TooManyReadsToWatch = say1[int]("That request takes more than {limit} reads, which is too many to watch. " +
 		"Ask for less.")
-	WatchSeesOnePage = say("There seem to be more pages, and I watch only the first. " +
-		"To miss nothing, watch a call that lists the newest first.")
+	WatchIsCut = say1[int]("There seem to be more pages, and I watch only the first {count|record|# records}. " +
+		"To miss nothing, ask for fewer, or for the newest first.")
 
 	RecordsNow             = say1[int]("I found {count|# record|# records}.")
 	RecordsAdded           = say1[int]("{count} new:")

@@ -61,7 +61,7 @@ func (r Runner) Do(
 	}
 	s.needsZone, err = s.read(typed.Text, t.Now(), language)
 	if ambiguous, ok := errors.AsType[*when.AmbiguousError](err); ok && s.Request != "" && !typed.Proposed {
-		return offerReadings(t, typed, ambiguous.Readings, s.Request)
+		return offerReadings(t, typed, ambiguous, s.Request)
 	} else if err != nil {
 		return nil, err
 	}

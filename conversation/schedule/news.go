@@ -2,10 +2,11 @@ package schedule
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
-	"sync"
+	"strconv"
 
 	"valet/conversation/action"
 	"valet/conversation/interpret"
@@ -14,14 +15,16 @@ import (
 	"valet/conversation/turn"
 )
 
-// comparison compares the results of a watch's reads with what it remembers. It is safe for concurrent use.
+// comparison compares the results of a watch's reads with what it remembers.
 type comparison struct {
+	t         *turn.Turn
+	first     bool // Nothing is remembered.
 	noveltyOf func(sighting) novelty
 
-	mu      sync.Mutex
-	found   memory
-	records int
-	hasNews bool
+	found    memory
+	records  int
+	hasNews  bool
+	cutAfter int // How many records were read of a list that has more, unless the user knows.
 }
 
 // news is what one result has that a watch did not know.
@@ -36,23 +39,28 @@ func (n news) exists() bool { return n.whole || len(n.added)+len(n.changed) > 0 
 // isList stands in place of a result's digest when its records are remembered one by one.
 const isList = "list"
 
-// compare takes in a call's result. Its arguments do not count, since "today" changes them.
-func (c *comparison) compare(call action.Call, result *interpret.Result) (n news) {
+// extentOf remembers whether a list was cut.
+func extentOf(source string, cut bool) sighting {
+	return sightingOf("extent "+source, strconv.FormatBool(cut))
+}
+
+// compare takes in a call's result, and reads the pages after it. The arguments do not count, since "today" changes
+// them.
+func (c *comparison) compare(ctx context.Context, call action.Call, result *interpret.Result) (n news, err error) {
 	source := call.Server + "\x00" + call.Tool
 	list, found := record.Find(&result.Result), memory{sightingOf(source, isList)}
+	records, cutAfter := len(list.Records), 0
 	switch {
 	case list.Records != nil && !list.Single:
-		for _, r := range list.Records {
-			seen := sightingOf(source+"\x00"+r.Key(), interpret.RecordGist(r).Likely)
-			switch found = append(found, seen); c.noveltyOf(seen) {
-			case unseen:
-				n.added = append(n.added, r)
-			case changed:
-				n.changed = append(n.changed, r)
-			case unchanged:
-				n.unchanged = append(n.unchanged, r)
-			}
+		all, err := readPages(ctx, c.t, call, source, list)
+		if err != nil {
+			return n, err
 		}
+		wasCut := c.noveltyOf(extentOf(source, true)) == unchanged
+		if records = len(all.records); all.cut && !wasCut || all.refused && c.first {
+			cutAfter = records
+		}
+		n, found = c.sort(all, wasCut), slices.Concat(found, memory{extentOf(source, all.cut || all.refused && wasCut)}, all.sightings)
 	case list.Single:
 		found[0] = sightingOf(source, interpret.RecordGist(list.Records[0]).Likely)
 		n.whole = c.noveltyOf(found[0]) != unchanged
@@ -61,14 +69,34 @@ func (c *comparison) compare(call action.Call, result *interpret.Result) (n news
 		found[0] = sightingOf(source, interpret.Gist(result).Likely)
 		n.whole = c.noveltyOf(found[0]) != unchanged
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	c.found, c.hasNews = append(c.found, found...), c.hasNews || n.exists()
-	c.records += len(list.Records)
-	return n
+	if c.records, c.cutAfter = c.records+records, cmp.Or(c.cutAfter, cutAfter); c.records > maxRecords {
+		return n, phrase.TooManyToWatch(maxRecords).Err()
+	}
+	return n, nil
 }
 
-func (c *comparison) tooMany() bool { return c.records > maxRecords }
+// sort sorts records by their novelty. If the list was cut at the last look, those after the last known one have moved
+// up from behind the cut, and are no news.
+func (c *comparison) sort(all pages, wasCut bool) (n news) {
+	movedUp := len(all.records)
+	for i, seen := range all.sightings {
+		if wasCut && c.noveltyOf(seen) != unseen {
+			movedUp = i + 1
+		}
+	}
+	for i, r := range all.records {
+		switch novelty := c.noveltyOf(all.sightings[i]); {
+		case novelty == unchanged || i >= movedUp:
+			n.unchanged = append(n.unchanged, r)
+		case novelty == changed:
+			n.changed = append(n.changed, r)
+		default:
+			n.added = append(n.added, r)
+		}
+	}
+	return n
+}
 
 // show shows the records that are news, or a result that has none.
 func (n news) show(ctx context.Context, t *turn.Turn, call action.Call, result *interpret.Result) {

@@ -26,7 +26,7 @@ func (s *schedule) readReminder(text string, now time.Time, language locale.Lang
 	switch {
 	case errors.Is(err, when.ErrNoMoment):
 		return false, phrase.RemindWhen.Err()
-	case err == nil && s.Request == "":
+	case s.Request == "" && (err == nil || errors.As(err, new(*when.AmbiguousError))):
 		return false, phrase.RemindOfWhat.Err()
 	case err != nil && s.Zone == "": // A time that has passed in UTC may be still to come for them.
 		return true, nil
@@ -36,12 +36,15 @@ func (s *schedule) readReminder(text string, now time.Time, language locale.Lang
 	return !elsewhere.Equal(s.At), err
 }
 
-// offerReadings asks which moment a reminder for "3/4" is meant for.
-func offerReadings(t *turn.Turn, typed turn.Schedule, readings []string, request string) (turn.Step, error) {
+// offerReadings asks which moment a reminder for "3/4" or "tomorrow" is meant for.
+func offerReadings(t *turn.Turn, typed turn.Schedule, e *when.AmbiguousError, request string) (turn.Step, error) {
 	var entries []turn.Entry
-	for _, reading := range readings {
+	for _, reading := range e.Readings {
 		meant := turn.Schedule{Kind: typed.Kind, Text: reading + " " + request}
 		entries = append(entries, turn.Entry{Title: reading, Then: meant})
+	}
+	if e.NoClock {
+		return t.Offer(phrase.RemindWhatTime, entries, turn.Menu{})
 	}
 	return t.Offer(phrase.WhichMoment(render.Line(typed.Text, 60)), entries, turn.Menu{})
 }

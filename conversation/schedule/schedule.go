@@ -36,6 +36,7 @@ type schedule struct {
 
 	row       storage.Schedule
 	needsZone bool // While it is being added: its times depend on the user's zone.
+	announced bool // In this run.
 }
 
 func decode(row storage.Schedule) (schedule, error) {

@@ -12,7 +12,6 @@ import (
 	"valet/conversation/assistant/llm"
 	"valet/conversation/interpret"
 	"valet/conversation/phrase"
-	"valet/conversation/record"
 	"valet/conversation/schedule/when"
 	"valet/conversation/turn"
 	"valet/internal/config"
@@ -71,55 +70,55 @@ func (r Runner) look(ctx context.Context, t *turn.Turn, s *schedule) error {
 	if err != nil {
 		return err
 	}
-	look := r.lookWithModel
+	c := &comparison{t: t, first: remembered == nil, noveltyOf: remembered.index()}
 	if s.Call != nil {
-		look = lookAtCall
+		err = lookAtCall(ctx, t, s, c)
+	} else {
+		err = r.lookWithModel(ctx, t, s, c)
 	}
-	now, err := look(ctx, t, s, remembered)
-	if err == nil && !slices.Equal(now, remembered) {
+	if err != nil {
+		return err
+	}
+	if c.cutAfter > 0 {
+		s.announce(t)
+		t.Reply.Foreign = true
+		t.Say(phrase.WatchIsCut(c.cutAfter))
+	}
+	if now := remembered.after(c.found); !slices.Equal(now, remembered) {
 		now.save(t, s.row.Ref)
 	}
-	return err
+	return nil
 }
 
-func lookAtCall(ctx context.Context, t *turn.Turn, s *schedule, remembered memory) (memory, error) {
+func lookAtCall(ctx context.Context, t *turn.Turn, s *schedule, c *comparison) error {
 	call, err := s.call(t.Now())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	result, err := readToCompare(ctx, t, call)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	c := comparison{noveltyOf: remembered.index()}
-	n := c.compare(call, result)
-	switch {
-	case c.tooMany():
-		return nil, phrase.TooManyToWatch(maxRecords).Err()
-	case remembered == nil && n.whole:
+	switch n, err := c.compare(ctx, call, result); {
+	case err != nil:
+		return err
+	case c.first && n.whole:
 		s.announce(t)
 		t.Reply.ShowScheduled(ctx, call, result)
-	case remembered == nil:
+	case c.first:
 		s.announce(t)
 		t.Say(phrase.RecordsNow(len(n.added)))
 	case n.exists():
 		s.announce(t)
 		n.show(ctx, t, call, result)
 	}
-	if remembered == nil && hasNextPage(ctx, t, call, result) {
-		t.Say(phrase.WatchSeesOnePage)
-	}
-	return remembered.after(c.found), nil
-}
-
-func hasNextPage(ctx context.Context, t *turn.Turn, call action.Call, result *interpret.Result) bool {
-	_, tool, err := t.Servers.Tool(ctx, call)
-	return err == nil && record.NextPage(&result.Result, tool.Schema, call.Arguments) != nil
+	return nil
 }
 
 // announce heads what a look has to say, unless the user has just asked for it.
-func (s schedule) announce(t *turn.Turn) {
-	if stored := s.row.Body != nil; stored {
+func (s *schedule) announce(t *turn.Turn) {
+	if stored := s.row.Body != nil; stored && !s.announced {
+		s.announced = true
 		t.Say(s.heading())
 	}
 }

@@ -1,10 +1,12 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"valet/conversation/action"
@@ -28,72 +30,71 @@ const (
 		"or changed. If none of that is what I asked about, answer with the one word " + nothing + ".)"
 )
 
-func (r Runner) lookWithModel(ctx context.Context, t *turn.Turn, s *schedule, remembered memory) (memory, error) {
+func (r Runner) lookWithModel(ctx context.Context, t *turn.Turn, s *schedule, c *comparison) error {
 	today := t.Now().In(turn.Location(s.Zone)).Format(time.DateOnly)
-	repeated := comparison{noveltyOf: remembered.index()}
 	var refusal error
 	for _, call := range s.Watch.Reads {
-		switch result, err := readToCompare(ctx, t, call); {
-		case err == nil:
-			repeated.compare(call, result)
-		case errors.Is(err, errReadFailed) || !mayPass(err) && !turn.NeedsSignIn(err):
+		result, err := readToCompare(ctx, t, call)
+		if err == nil {
+			if _, err := c.compare(ctx, call, result); err != nil {
+				return err
+			}
+		} else if errors.Is(err, errReadFailed) || !mayPass(err) && !turn.NeedsSignIn(err) {
 			refusal = err // Its record or its tool may be gone, and the model may find another way.
-		default:
-			return nil, err
+		} else {
+			return err
 		}
 	}
 	switch {
-	case repeated.tooMany():
-		return nil, phrase.TooManyToWatch(maxRecords).Err()
-	case s.Watch.ReadOn == today && repeated.found == nil:
-		return nil, refusal
-	case s.Watch.ReadOn == today && !repeated.hasNews:
-		return remembered.after(repeated.found), nil
+	case s.Watch.ReadOn == today && c.found == nil:
+		return refusal
+	case s.Watch.ReadOn == today && !c.hasNews:
+		return nil
 	}
 
-	w := &watcher{t: t, s: s, first: remembered == nil}
-	w.noveltyOf, w.hasNews = repeated.noveltyOf, repeated.hasNews
-	instruction := laterLook
-	if w.first {
+	repeated := c.found
+	c.found, c.records = nil, 0
+	w, instruction := &watcher{comparison: c, s: s}, laterLook
+	if c.first {
 		instruction = firstLook
 	}
 	switch err := r.consult(ctx, t, s, instruction, w); {
-	case err != nil:
-		return nil, err
-	case w.tooMany():
-		return nil, phrase.TooManyToWatch(maxRecords).Err()
-	case len(w.reads) > maxReads && w.first:
-		return nil, phrase.TooManyReadsToWatch(maxReads).Err()
+	case err != nil || w.failure != nil:
+		return cmp.Or(err, w.failure)
+	case len(w.reads) > maxReads && c.first:
+		return phrase.TooManyReadsToWatch(maxReads).Err()
 	case w.reads != nil:
 		s.Watch.Reads = w.reads[:min(len(w.reads), maxReads)] // The later ones follow from the first.
 	case s.Watch.Reads == nil:
-		return nil, phrase.NothingToWatch.Err()
+		return phrase.NothingToWatch.Err()
 	}
-	s.Watch.ReadOn = today
-	return remembered.after(repeated.found).after(w.found), nil
+	s.Watch.ReadOn, c.found = today, repeated.after(c.found)
+	return nil
 }
 
 // watcher implements chat.Watcher.
 type watcher struct {
-	comparison
-	t     *turn.Turn
-	s     *schedule
-	first bool
-	reads []action.Call
+	*comparison
+	s *schedule
+
+	mu      sync.Mutex
+	reads   []action.Call
+	failure error // Of a comparison.
 }
 
 // Read marks what is news within the result, where the model takes it for data: it holds a server's words.
-func (w *watcher) Read(call action.Call, result *interpret.Result) *interpret.Result {
+func (w *watcher) Read(ctx context.Context, call action.Call, result *interpret.Result) *interpret.Result {
 	if failed(result) {
 		return result
 	}
-	n := w.compare(call, result)
 	w.mu.Lock()
+	defer w.mu.Unlock()
+	n, err := w.compare(ctx, call, result)
+	w.failure = cmp.Or(w.failure, err)
 	if !slices.ContainsFunc(w.reads, func(earlier action.Call) bool { return earlier.SameAs(call).Likely }) {
 		w.reads = append(w.reads, call)
 	}
-	w.mu.Unlock()
-	if w.first {
+	if w.first || err != nil {
 		return result
 	}
 
@@ -113,7 +114,7 @@ func (w *watcher) Read(call action.Call, result *interpret.Result) *interpret.Re
 
 // Announce lets an answer be shown only if the reads had news, whatever the model says.
 func (w *watcher) Announce(answer string) bool {
-	if !w.first && (!w.hasNews || strings.EqualFold(strings.Trim(answer, "*_. \n"), nothing)) {
+	if w.failure != nil || !w.first && (!w.hasNews || strings.EqualFold(strings.Trim(answer, "*_. \n"), nothing)) {
 		return false
 	}
 	w.s.announce(w.t)

@@ -57,6 +57,7 @@ func (e impossibleError) Unwrap() []error { return []error{e.error, ErrImpossibl
 // AmbiguousError is the error for "3/4" or "at 9". It wraps a phrase.Refusal.
 type AmbiguousError struct {
 	Readings []string // Read takes each of them.
+	NoClock  bool     // No time of day was understood, so the Readings are only suggestions.
 }
 
 func (e *AmbiguousError) Error() string { return e.Unwrap().Error() }
@@ -84,8 +85,9 @@ func Read(text string, c Context) (Moment, error) {
 }
 
 // Cut finds the coming moment at the start or the end of a text, and returns the other words as they were typed.
-// now is in the user's zone. A day alone means 9:00, and an hour that could be am or pm the one in waking hours, so
-// the caller must show the result. The error is, or wraps, a phrase.Refusal.
+// now is in the user's zone. "Evening" means 18:00, and an hour that could be am or pm the one in waking hours, so
+// the caller must show the result. A day alone is ambiguous: the other words may say when, as "after lunch" does.
+// The error is, or wraps, a phrase.Refusal.
 func Cut(text string, now time.Time, language locale.Language) (at time.Time, rest string, err error) {
 	c := Context{Now: now, Lean: Ahead, Language: language}
 	p := inEither(language, func(words *phrase.Calendar) (*momentParser, string) {
@@ -96,17 +98,32 @@ func Cut(text string, now time.Time, language locale.Language) (at time.Time, re
 		return p, p.left
 	})
 	switch {
-	case p == nil || p.leavesTime():
+	case p == nil || p.leavesDay():
 		return time.Time{}, "", ErrNoMoment
 	case p.repeats:
 		return time.Time{}, "", phrase.WhenMissing.Err()
 	}
-	m, err := only(p.readings())
+	all, err := p.readings()
+	switch {
+	case err != nil:
+		return time.Time{}, p.left, err
+	case all[0].End.Sub(all[0].Time) > longestDay:
+		return time.Time{}, "", phrase.RemindWhichDay.Err()
+	case p.lacksHour() && p.orClock == "":
+		if all = slices.DeleteFunc(all, func(m Moment) bool { return m.Time.Before(now) }); len(all) == 0 {
+			return time.Time{}, "", phrase.RemindWhen.Err()
+		}
+		return time.Time{}, p.left, &AmbiguousError{Readings: wordsOf(all), NoClock: true}
+	}
+	m, err := only(all, nil)
 	if err == nil && m.Time.Before(now) {
 		err = phrase.MomentPassed(m.Time.In(now.Location())).Err()
 	}
 	return m.Time.In(now.Location()), p.left, err
 }
+
+// longestDay is that on which the clocks go back.
+const longestDay = 25 * time.Hour
 
 func (p *momentParser) cut() {
 	p.skip(p.words.BeforeReminder...)
@@ -127,14 +144,25 @@ func (p *momentParser) cut() {
 	}
 }
 
-// leavesTime reports whether what is left goes on about when, in a way that is not understood: "um viertel 3",
-// "14-15 Uhr", or a weekday's "in einer Woche". To pass over it would set the wrong time.
-func (p *momentParser) leavesTime() bool {
-	r, w := parser{reader: newReader(p.left, p.words)}, p.words
-	fraction := func() bool { return r.take(w.At...) && r.sees(w.Quarter, w.Half) }
-	hours := func() bool { return r.hours() && r.follows(slices.Concat(w.HourMark, w.AM, w.PM), 0) }
-	later := func() bool { return r.take(w.MoreOfDay...) || r.take(w.In...) && r.amounts(new(distance)) }
-	return !p.hasClock() && (r.ahead(fraction) || r.ahead(hours) || p.day != nil && later())
+// leavesDay reports whether what is left moves a weekday, as "in einer Woche" does. To pass over it would set the
+// wrong day.
+func (p *momentParser) leavesDay() bool {
+	r := newReader(p.left, p.words)
+	return p.day != nil && (r.take(p.words.MoreOfDay...) || r.take(p.words.In...) && r.amounts(new(distance)))
+}
+
+// lacksHour reports whether neither a time nor a part of the day settles the hour. A part does not if a number is
+// left that could be the hour, as in "tomorrow evening around 8".
+func (p *momentParser) lacksHour() bool {
+	if p.hasClock() || p.part == anyPart {
+		return !p.hasClock()
+	}
+	for r := newReader(p.left, p.words); r.peek() != ""; r.at++ {
+		if r.ahead(func() bool { c, found := r.clock(false); return found && c.hour < 24 }) {
+			return true
+		}
+	}
+	return false
 }
 
 // readEnd adds the longest moment that text ends with, and leaves the words before it.
@@ -177,11 +205,14 @@ func only(readings []Moment, err error) (Moment, error) {
 	} else if len(readings) == 1 {
 		return readings[0], nil
 	}
-	var ambiguous AmbiguousError
+	return Moment{}, &AmbiguousError{Readings: wordsOf(readings)}
+}
+
+func wordsOf(readings []Moment) (words []string) {
 	for _, m := range readings {
-		ambiguous.Readings = append(ambiguous.Readings, m.words)
+		words = append(words, m.words)
 	}
-	return Moment{}, &ambiguous
+	return words
 }
 
 // said is the parts of a moment, each of which is said at most once and in any order.
@@ -312,7 +343,7 @@ func (p *momentParser) readings() (all []Moment, err error) {
 				err = cmp.Or(err, mistake)
 				continue
 			}
-			m := Moment{HasDate: p.hasDate(), HasClock: p.time != nil, FixedDate: named.year != 0}
+			m := Moment{HasDate: p.hasDate(), HasClock: p.time != nil || p.guessing, FixedDate: named.year != 0}
 			m.Time = instant(days.first.Add(at), zone)
 			m.End = instant(days.last.AddDate(0, 0, 1), zone).Add(-time.Second)
 			m.Universal, m.words = m.FixedDate && p.zone != nil, p.spell(m)
@@ -331,11 +362,14 @@ func (p *momentParser) readings() (all []Moment, err error) {
 const firstWakingHour = 7
 
 func (p *momentParser) timesOfDay() ([]time.Duration, error) {
-	if p.time == nil && p.guessing {
-		hour := [...]time.Duration{anyPart: 9, morning: 9, afternoon: 14, evening: 18, night: 20}[p.part]
-		return []time.Duration{hour * time.Hour}, nil
-	} else if p.time == nil {
+	usual := []time.Duration{morning: 9 * time.Hour, 14 * time.Hour, 18 * time.Hour, 20 * time.Hour}
+	switch {
+	case p.time == nil && !p.guessing:
 		return []time.Duration{0}, nil
+	case p.time == nil && p.part == anyPart:
+		return usual[morning:night], nil
+	case p.time == nil:
+		return usual[p.part : p.part+1], nil
 	}
 	times, err := p.time.readings(p.part)
 	switch c := p.time; {

@@ -1,7 +1,9 @@
 package when
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -130,36 +132,64 @@ func TestReadTakesWhatTheBotPrints(t *testing.T) {
 func TestCut(t *testing.T) {
 	now := wednesday(t, "Berlin")
 	for text, want := range map[string]string{
-		"tomorrow 9:00 call Sam":          "Thu 7 09:00 call Sam",
-		"in 1 minute call Sam":            "Wed 6 10:21 call Sam",
-		"call Sam tomorrow at 9":          "Thu 7 09:00 call Sam",
-		"me to call Sam, in 2 hours.":     "Wed 6 12:20 call Sam",
-		"me on Friday at 3 to call Sam":   "Fri 8 15:00 call Sam",
-		"Tomorrow call Sam at 5pm":        "Thu 7 17:00 call Sam",
-		"at 5pm call Sam tomorrow":        "Thu 7 17:00 call Sam",
-		"Sun cream tomorrow at 9":         "Thu 7 09:00 Sun cream",
-		"tomorrow 3 invoices":             "Thu 7 09:00 3 invoices",
-		"tomorrow 9:00 ask about Friday":  "Thu 7 09:00 ask about Friday",
-		"9:00 morning report":             "Thu 7 09:00 morning report",
-		"at 9 take the pills":             "Wed 6 21:00 take the pills",
-		"tonight: bins\nand the door":     "Wed 6 20:00 bins\nand the door",
-		"8 Jan 1000 euros are due":        "Fri 8 09:00 1000 euros are due",
-		"3pm UTC standup":                 "Wed 6 16:00 standup",
-		"3pm London office call":          "Wed 6 15:00 London office call",
-		"pay the rent on the 1st":         "Mon 1 09:00 pay the rent",
-		"in 10 min a second look":         "Wed 6 10:30 a second look",
-		"tomorrow":                        "Thu 7 09:00 ",
-		"call Sam":                        "Say when",
-		"May needs 2":                     "Say when",
-		"3/4 call Sam":                    "That can be read in more than one way",
-		"yesterday 9:00 call Sam":         "That is in the past",
-		strings.Repeat("call Sam ", 9999): "Say when",
+		"tomorrow 9:00 call Sam":           "Thu 7 09:00 call Sam",
+		"in 1 minute call Sam":             "Wed 6 10:21 call Sam",
+		"call Sam tomorrow at 9":           "Thu 7 09:00 call Sam",
+		"me to call Sam, in 2 hours.":      "Wed 6 12:20 call Sam",
+		"me on Friday at 3 to call Sam":    "Fri 8 15:00 call Sam",
+		"Tomorrow call Sam at 5pm":         "Thu 7 17:00 call Sam",
+		"at 5pm call Sam tomorrow":         "Thu 7 17:00 call Sam",
+		"Sun cream tomorrow at 9":          "Thu 7 09:00 Sun cream",
+		"tomorrow 3 invoices":              "That can be read",
+		"tomorrow 9:00 ask about Friday":   "Thu 7 09:00 ask about Friday",
+		"9:00 morning report":              "Thu 7 09:00 morning report",
+		"at 9 take the pills":              "Wed 6 21:00 take the pills",
+		"tonight: bins\nand the door":      "Wed 6 20:00 bins\nand the door",
+		"8 Jan evening 1000 euros are due": "Fri 8 18:00 1000 euros are due",
+		"3pm UTC standup":                  "Wed 6 16:00 standup",
+		"3pm London office call":           "Wed 6 15:00 London office call",
+		"pay the rent on the 1st at 9":     "Mon 1 09:00 pay the rent",
+		"in 10 min a second look":          "Wed 6 10:30 a second look",
+		"tomorrow morning":                 "Thu 7 09:00 ",
+		"call Sam":                         "Say when",
+		"May needs 2":                      "Say when",
+		"3/4 call Sam":                     "That can be read in more than one way",
+		"yesterday 9:00 call Sam":          "That is in the past",
+		strings.Repeat("call Sam ", 9999):  "Say when",
 	} {
 		at, rest, err := Cut(text, now, locale.English)
 		if got := at.Format("Mon 2 15:04 ") + rest; err == nil && got != want || err != nil && !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.40q gave %q, %v; want %q", text, got, err, want)
 		}
 	}
+}
+
+func TestAVagueReminderGetsItsHourOrAQuestion(t *testing.T) {
+	eachCase(t, `
+		en tomorrow evening x => 01-09 18:00
+		en x next Friday afternoon => 01-10 14:00
+		en tomorrow evening pay invoice 412 => 01-09 18:00
+		es mañana por la tarde x => 01-09 14:00
+		en tomorrow x => 9 Jan 2031 09:00, 9 Jan 2031 14:00, 9 Jan 2031 18:00
+		en today after lunch x => 8 Jan 2031 14:00, 8 Jan 2031 18:00
+		en in a week x at bedtime => 15 Jan 2031 09:00, 15 Jan 2031 14:00, 15 Jan 2031 18:00
+		es hoy en la tardecita x => 8 ene 2031 14:00, 8 ene 2031 18:00
+		en tomorrow evening around 8 x => 9 Jan 2031 18:00
+		en yesterday x => Say when
+		en next week x => On which day?
+		en next week at 3pm x => On which day?
+		en x this weekend => On which day?
+		es la semana que viene x => On which day?
+		en Monday 9am in two weeks x => Say when
+	`, func(typed string, language locale.Language) string {
+		at, _, err := Cut(typed, midweek, language)
+		if e, ok := errors.AsType[*AmbiguousError](err); ok && e.NoClock {
+			return strings.Join(e.Readings, ", ")
+		} else if err != nil {
+			return regexp.MustCompile(`^[\w ]+\??`).FindString(err.Error())
+		}
+		return at.Format("01-02 15:04")
+	})
 }
 
 func TestCutHours(t *testing.T) {

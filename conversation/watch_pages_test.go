@@ -1,0 +1,90 @@
+package conversation
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"valet/demo"
+)
+
+// pagedBoard lists its cards two to a page, by a cursor.
+type pagedBoard struct {
+	*board
+	all         atomic.Pointer[[]string]
+	refuseLater atomic.Bool
+}
+
+func newPagedBoard(t *testing.T, settings string) *pagedBoard {
+	b := &pagedBoard{board: newBoard(t, settings)}
+	const schema = `{"type":"object","properties":{"cursor":{"type":"string"}}}`
+	b.ray.SetTool(demo.Tool{Name: "list_cards", Schema: schema, ReadOnly: true, Run: b.page})
+	return b
+}
+
+func (b *pagedBoard) page(call *demo.Call) (demo.Result, error) {
+	b.calls.Add(1)
+	var arguments struct{ Cursor string }
+	_ = json.Unmarshal(call.Arguments, &arguments)
+	all, from := *b.all.Load(), 0
+	if _, _ = fmt.Sscanf(arguments.Cursor, "at%d", &from); from > 0 && b.refuseLater.Load() {
+		return demo.Failure("No such page."), nil
+	}
+	page, records := map[string]any{}, []map[string]string{}
+	for _, title := range all[from:min(from+2, len(all))] {
+		records = append(records, map[string]string{"id": "id-" + title, "title": title})
+	}
+	if page["cards"] = records; from+2 < len(all) {
+		page["next_cursor"] = fmt.Sprint("at", from+2)
+	}
+	return demo.Structured(page), nil
+}
+
+func (b *pagedBoard) with(script string, titles ...string) string {
+	b.all.Store(&titles)
+	return b.after(nil, script)
+}
+
+func TestAWatchFollowsTheServersPages(t *testing.T) {
+	b := newPagedBoard(t, "")
+	b.expect(b.with("alice> /watch /call list_cards", "Poster", "Banner", "Flyer"), "3 records", "-more pages")
+	b.expect(b.with(nextLook, "Banner", "Flyer"))
+	b.expect(b.with(nextLook, "Poster", "Banner", "Flyer", "Mug", "Cap"), "2 new", "Mug", "Cap", "-Flyer")
+
+	b.refuseLater.Store(true)
+	b.expect(b.with(nextLook, "Pin", "Poster", "Banner", "Bag"), "1 new", "Pin")
+	b.expect(b.with("alice> /watch hourly /call list_cards", "Pin", "Poster", "Bag"), "only the first 2 records")
+	b.refuseLater.Store(false)
+	b.expect(b.with(nextLook, "Pin", "Poster", "Banner", "Bag"), "1 new", "Bag")
+}
+
+func TestAWatchSaysOnceThatItsListIsCut(t *testing.T) {
+	b := newPagedBoard(t, "")
+	var many []string
+	for i := range 30 {
+		many = append(many, fmt.Sprint("Card", i))
+	}
+	b.expect(b.with("alice> /watch /call list_cards", many[:20]...), "20 records", "-more pages")
+	b.expect(b.with(nextLook, many...), "👀", "only the first 20 records")
+	b.calls.Store(0)
+	b.expect(b.with(nextLook, many...))
+	if b.calls.Load() != 10 {
+		t.Errorf("a look read %d pages", b.calls.Load())
+	}
+	// What moves up from behind the cut is not new.
+	b.expect(b.with(nextLook, slices.Concat([]string{"Mug"}, many[3:])...), "1 new", "Mug", "-Card", "-more pages")
+}
+
+func TestAWatchFollowsThePagesOfWhatTheModelRead(t *testing.T) {
+	b := newPagedBoard(t, "model: {base_url: $MODEL, name: scripted}\n")
+	const answer = "! model calls list_cards {}\n! model says Noted.\n"
+	b.expect(b.with(answer+"alice> /watch my cards", "Poster", "Banner", "Flyer"), "Watching")
+	b.expect(b.with(nextLook, "Flyer", "Poster", "Banner"))
+	b.expect(b.with(answer+nextLook, "Poster", "Banner", "Flyer", "Mug"), "Noted.")
+	requests := b.model.Requests()
+	news, _, _ := strings.Cut(requests[len(requests)-1].Last().Text(), "unchanged")
+	b.expect(news, "Mug", "-Flyer")
+}
