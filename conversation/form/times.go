@@ -205,11 +205,11 @@ func (q *timeQuestion) settle(f *Form, object *value) *timeQuestion {
 	zone, zoneKnown := zoneFor(object, f.Zone)
 	q.context = when.Context{Now: f.Now.In(zone), Lean: t.Lean, DayOnly: t.dayOnly(), Language: t.Language}
 	if t.Edge == endEdge {
-		q.context.After = startIn(object, zone)
+		q.context.After = t.startIn(object, zone)
 	}
 	m, err := when.Read(t.Words, q.context)
 	dayOpen := q.context.After.IsZero() && !m.HasDate && !namesDay(err, q.context)
-	if was := timeIn(t.Was, zone); dayOpen && !was.IsZero() {
+	if was := t.timeIn(t.Was, zone); dayOpen && !was.IsZero() {
 		year, month, day := was.In(zone).Date()
 		q.context.After = time.Date(year, month, day, 0, 0, 0, 0, zone)
 		m, err = when.Read(t.Words, q.context)
@@ -284,13 +284,13 @@ func zoneFor(object *value, own string) (*time.Location, bool) {
 }
 
 // startIn returns the time that an object's start holds, or the zero time.
-func startIn(object *value, zone *time.Location) time.Time {
+func (s *timeShape) startIn(object *value, zone *time.Location) time.Time {
 	for i, key := range object.Keys[:min(len(object.Keys), maxPairs)] {
 		if !hasAny(path{key}.words(), startNames...) {
 			continue
 		}
 		for v := range object.Members[i].All {
-			if start := timeIn(v.Text, zone); !start.IsZero() {
+			if start := s.timeIn(v.Text, zone); !start.IsZero() {
 				return start
 			}
 		}
@@ -299,7 +299,16 @@ func startIn(object *value, zone *time.Location) time.Time {
 }
 
 // timeIn returns the time that a settled value holds, or the zero time.
-func timeIn(text string, zone *time.Location) time.Time {
+func (s *timeShape) timeIn(text string, zone *time.Location) time.Time {
+	written := zone
+	if s.UTC {
+		written = time.UTC
+	}
+	if t, err := time.ParseInLocation(s.Time, text, written); err == nil && t.Year() > 0 {
+		return t
+	} else if t, err := time.ParseInLocation(s.Date, text, zone); err == nil && t.Year() > 0 {
+		return t
+	}
 	if count, err := strconv.ParseInt(text, 10, 64); err == nil && count >= 1e9 {
 		for count > 1e11 { // It is in a smaller unit than seconds.
 			count /= 1000

@@ -54,18 +54,16 @@ const (
 // What servers write in descriptions. They write English, whatever the user's language.
 var (
 	saysStandard = lazyPattern(`(?i)\b(iso[- ]?8601|rfc[- ]?3339|iso[- ](format|date|time|string))`)
-	saysTemplate = lazyPattern(`(?i)\b(yyyy[-/.]?mm([-/.]?dd)?|dd[-/.]mm[-/.]yyyy|mm[-/.]dd[-/.]yyyy)` +
-		`(('?T'?| )hh:?m[mi](:?ss)?(\.[sf]+)?)?|\bhh:mm(:ss)?\b`)
-	saysExample = lazyPattern(`\b\d{4}-\d\d-\d\d([T ]\d\d:\d\d)?`)
-	saysEpoch   = lazyPattern(`(?i)\b(epoch|unix|posix)\b|"1\d{9}(\.\d+)?"`)
-	saysTime    = lazyPattern(`(?i)\b(date[- /]?time|timestamp|time)\b`)
-	saysDate    = lazyPattern(`(?i)\b(date|day)s?\b`)
-	saysUTC     = lazyPattern(`\bUTC\b|(?i:ss|:\d\d|\.[\dsf]+)'?Z\b`)
-	saysOffset  = lazyPattern(`(?i)offset|[-+±](\d\d|hh):(\d\d|mm)`)
-	saysLocal   = lazyPattern(`(?i)\b(without|no) (a |any )?(time ?zone|offset)|\blocal (date|time)|\bnaive\b`)
-	saysRange   = lazyPattern(`(?i)\b(range|filter|search|query|period|window|bound)`)
-	saysLength  = lazyPattern(`(?i)\bduration\b|\bPT?\d+[YMWDHS]\b`)
-	saysWords   = lazyPattern(`(?i)natural[- ]language|human[- ](readable|defined)|plain english|free[- ]form|` +
+	saysExample  = lazyPattern(`\b\d{4}-\d\d-\d\d([T ]\d\d:\d\d)?`)
+	saysEpoch    = lazyPattern(`(?i)\b(epoch|unix|posix)\b|"1\d{9}(\.\d+)?"`)
+	saysTime     = lazyPattern(`(?i)\b(date[- /]?time|timestamp|time)\b`)
+	saysDate     = lazyPattern(`(?i)\b(date|day)s?\b`)
+	saysUTC      = lazyPattern(`\bUTC\b|(?i:ss|:\d\d|\.[\dsf]+)'?Z\b`)
+	saysOffset   = lazyPattern(`(?i)offset|[-+±](\d\d|hh):(\d\d|mm)`)
+	saysLocal    = lazyPattern(`(?i)\b(without|no) (a |any )?(time ?zone|offset)|\blocal (date|time)|\bnaive\b`)
+	saysRange    = lazyPattern(`(?i)\b(range|filter|search|query|period|window|bound)`)
+	saysLength   = lazyPattern(`(?i)\bduration\b|\bPT?\d+[YMWDHS]\b`)
+	saysWords    = lazyPattern(`(?i)natural[- ]language|human[- ](readable|defined)|plain english|free[- ]form|` +
 		`['"“(, ](tomorrow (at )?\d|(next|last|every) (week|month|\w+day)['"”,)]|(in \d+ \w+|\d+ \w+ ago)['"”])`)
 	// saysOther finds what is no moment, or is one in a layout that was not understood.
 	saysOther = lazyPattern(`(?i)\bin (milli)?(seconds|minutes|hours|days)\b|\b(number|name|index|timestamp|id) of\b|` +
@@ -82,11 +80,6 @@ func lazyPattern(source string) func() *regexp.Regexp {
 var epochUnits = map[string]time.Duration{
 	"nano": time.Nanosecond, "micro": time.Microsecond, "milli": time.Millisecond, "ms": time.Millisecond,
 }
-
-var templateLayouts = strings.NewReplacer(
-	"YYYY", "2006", "HH:MM", "15:04", "HH:MI", "15:04", "HHMM", "1504", "MM", "01", "DD", "02",
-	".SSSSSS", ".000000", ".SSS", ".000", ".FFFFFF", ".000000", ".FFF", ".000", "SS", "05", "'", "",
-)
 
 // timeShapeOf returns nil for a field that takes no time, or whose server reads people's own words for one.
 func timeShapeOf(f *field, at path) *timeShape {
@@ -147,8 +140,8 @@ func guessedShape(f *field, at path, about string) *timeShape {
 	if _, formatted := formatOf(f); formatted || !timely && at.endsIn(timelessNames) {
 		return nil
 	}
-	if !timely {
-		about, _, _ = strings.Cut(about, ". ") // Further on it may speak of other fields.
+	if first, _, _ := strings.Cut(about, ". "); !timely && !saysDate().MatchString(first) {
+		about = first // Further on it may speak of other fields.
 	}
 	s := describedShape(f, name, about)
 	switch {
@@ -188,17 +181,16 @@ func namesBound(name []string) bool {
 // describedShape returns the shape that a description spells out, or nil.
 func describedShape(f *field, name []string, about string) *timeShape {
 	s, standard := timeShape{}, saysStandard().MatchString(about+" "+strings.Join(name, " "))
-	for _, template := range saysTemplate().FindAllString(about, maxNamed) {
-		layout := templateLayouts.Replace(strings.ToUpper(template))
+	for _, t := range templatesIn(about) {
 		switch {
-		case !strings.Contains(layout, "15"):
-			s.Date = cmp.Or(s.Date, layout)
-		case strings.Contains(layout, "-02T") && (standard || saysOffset().MatchString(about)):
+		case t.clock == "":
+			s.Date = cmp.Or(s.Date, t.date)
+		case strings.Contains(t.layout, "-02T") && (standard || saysOffset().MatchString(about)):
 			s.Time = time.RFC3339
-		case strings.Contains(about, template+"Z") || strings.Contains(about, template+"'Z'"):
-			s.Time, s.UTC = cmp.Or(s.Time, layout+"Z07:00"), true
-		case s.Time == "" && (s.Date == "" || strings.Contains(layout, "2006")):
-			s.Time, s.UTC = layout, strings.Contains(about, "UTC")
+		case t.zulu:
+			s.Time, s.UTC = cmp.Or(s.Time, t.layout+"Z07:00"), true
+		case s.Time == "" && (s.Date == "" || t.date != ""):
+			s.Time, s.UTC = t.layout, strings.Contains(about, "UTC")
 		}
 	}
 	for _, example := range saysExample().FindAllString(about, maxNamed) {
@@ -291,4 +283,4 @@ func (s *timeShape) readName(at path, about string) {
 }
 
 func (s *timeShape) dayOnly() bool   { return s.Time == "" && s.Epoch == 0 }
-func (s *timeShape) clockOnly() bool { return s.Time != "" && !strings.Contains(s.Time, "2006") }
+func (s *timeShape) clockOnly() bool { return s.Time != "" && !strings.Contains(s.Time, "06") }

@@ -1,0 +1,74 @@
+package form
+
+import (
+	"cmp"
+	"strings"
+	"time"
+)
+
+// The parts of a template such as "DD/MM/YYYY hh:mm AM/PM". "JJ", "TT", "AAAA" and "JJJJ" are those of other languages.
+const (
+	yearPart  = `(?:yyyy|yy|aaaa|jjjj)`
+	monthPart = `(?:month|mon|m{1,4})`
+	dayPart   = `(?:dd?|jj|tt)`
+	partsGap  = `(?:[-/.]|,? )?`
+	datePart  = yearPart + partsGap + monthPart + `(?:` + partsGap + dayPart + `)?|` +
+		`(?:` + dayPart + partsGap + monthPart + `|` + monthPart + partsGap + dayPart + `)` + partsGap + yearPart +
+		`|` + monthPart + `[-/.]` + yearPart
+	clockPart = `hh?:?m[mi](?::?ss)?(?:\.[sf]+)?(?: ?am/pm| a(?:$|\B|\b[^\w ]))?`
+)
+
+var (
+	saysTemplate = lazyPattern(`(?i)\b(` + datePart + `)(?:('?T'?|,? )(` + clockPart + `)|[T_]|\b)|` +
+		`\b(hh?:mm(?::ss)?(?: ?am/pm)?)\b`)
+	saysDayAndMonth = lazyPattern(`\b\d\d([-/.])\d\d[-/.]\d{4}\b`)
+
+	fromStrftime = strings.NewReplacer(
+		"%Y", "YYYY", "%y", "YY", "%m", "MM", "%b", "MMM", "%B", "MMMM", "%d", "DD", "%H", "HH", "%M", "mm", "%S", "ss",
+	)
+	dateLayouts = strings.NewReplacer(
+		"YYYY", "2006", "AAAA", "2006", "JJJJ", "2006", "YY", "06", "DD", "02", "JJ", "02", "TT", "02", "D", "2",
+		"MONTH", "January", "MMMM", "January", "MON", "Jan", "MMM", "Jan", "MM", "01", "M", "1",
+	)
+	clockLayouts = strings.NewReplacer(
+		"MM", "04", "MI", "04", ".SSSSSS", ".000000", ".SSS", ".000", ".FFFFFF", ".000000", ".FFF", ".000", "SS", "05",
+		"HH", "15", "H", "15",
+	)
+)
+
+// template is a layout that a description spells out. Either part may be empty.
+type template struct {
+	date, clock string
+	layout      string // Of both.
+	zulu        bool   // A "Z" follows it.
+}
+
+// templatesIn finds the likes of "DD-MMM-YY", "%d/%m/%Y %H:%M" and "31/12/2030".
+func templatesIn(about string) (found []template) {
+	about = fromStrftime.Replace(about)
+	for _, parts := range saysTemplate().FindAllStringSubmatch(about, maxNamed) {
+		t := template{date: dateLayouts.Replace(strings.ToUpper(parts[1])), clock: clockLayout(cmp.Or(parts[3], parts[4]))}
+		t.layout = t.date + strings.ToUpper(strings.Trim(parts[2], "'")) + t.clock
+		t.zulu = strings.Contains(about, parts[0]+"Z") || strings.Contains(about, parts[0]+"'Z'")
+		found = append(found, t)
+	}
+	// An example shows its layout only if its day could not be a month.
+	for _, parts := range saysDayAndMonth().FindAllStringSubmatch(about, maxNamed) {
+		dayFirst, monthFirst := "02"+parts[1]+"01"+parts[1]+"2006", "01"+parts[1]+"02"+parts[1]+"2006"
+		_, notDayFirst := time.Parse(dayFirst, parts[0])
+		if _, notMonthFirst := time.Parse(monthFirst, parts[0]); notDayFirst == nil && notMonthFirst != nil {
+			found = append(found, template{date: dayFirst, layout: dayFirst})
+		} else if notDayFirst != nil && notMonthFirst == nil {
+			found = append(found, template{date: monthFirst, layout: monthFirst})
+		}
+	}
+	return found
+}
+
+func clockLayout(written string) string {
+	digits, _, twelve := strings.Cut(strings.ToUpper(written), "A")
+	if !twelve {
+		return clockLayouts.Replace(digits)
+	}
+	return clockLayouts.Replace(strings.NewReplacer("HH", "03", "H", "3").Replace(digits)) + "PM"
+}
