@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/feature/plural"
 	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -26,19 +27,18 @@ const (
 )
 
 var languages = [...]struct {
-	tag         language.Tag
-	own         string
-	english     string
-	otherNames  string // In lower case, without accents.
-	decimalMark string
+	tag        language.Tag
+	own        string
+	english    string
+	otherNames string // In lower case, without accents.
 }{
-	English: {language.English, "English", "English", "ingles anglais englisch", "."},
-	Spanish: {language.Spanish, "Español", "Spanish", "castellano espanhol espagnol spanisch", ","},
+	English: {language.English, "English", "English", "ingles anglais englisch"},
+	Spanish: {language.Spanish, "Español", "Spanish", "castellano espanhol espagnol spanisch"},
 	Portuguese: {
-		language.BrazilianPortuguese, "Português", "Brazilian Portuguese", "portugais portugiesisch brasileiro", ",",
+		language.BrazilianPortuguese, "Português", "Brazilian Portuguese", "portugais portugiesisch brasileiro",
 	},
-	French: {language.French, "Français", "French", "frances franzosisch franzoesisch", ","},
-	German: {language.German, "Deutsch", "German", "aleman alemao allemand", ","},
+	French: {language.French, "Français", "French", "frances franzosisch franzoesisch"},
+	German: {language.German, "Deutsch", "German", "aleman alemao allemand"},
 }
 
 // All lists the languages.
@@ -60,7 +60,8 @@ func (l Language) Singular(count int) bool {
 
 // Decimal gives a JSON number the language's decimal mark. It keeps every digit, which a float would not.
 func (l Language) Decimal(digits string) string {
-	return strings.Replace(digits, ".", languages[l].decimalMark, 1)
+	half := message.NewPrinter(languages[l].tag).Sprint(0.5)
+	return strings.Replace(digits, ".", strings.Trim(half, "05"), 1)
 }
 
 // Match returns the language for a tag such as "es-MX" or "pt_PT", or for the best in an Accept-Language header.

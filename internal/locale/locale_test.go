@@ -36,3 +36,15 @@ func TestZeroIsSingularInFrenchAndPortuguese(t *testing.T) {
 		}
 	}
 }
+
+func TestADecimalKeepsEveryDigit(t *testing.T) {
+	for _, l := range All() {
+		want := "12345678901234567890,10"
+		if l == English {
+			want = "12345678901234567890.10"
+		}
+		if got := l.Decimal("12345678901234567890.10"); got != want {
+			t.Errorf("%v: got %s", l, got)
+		}
+	}
+}
