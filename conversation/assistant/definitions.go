@@ -34,7 +34,7 @@ type tool struct {
 	definition          llm.Tool // Under its alias.
 	encoded             string   // The definition as JSON.
 	schema              []byte   // The server's own.
-	about               string   // To search in.
+	about               string   // To search in: its description, and the words of its arguments.
 }
 
 type toolSetKey struct {
@@ -88,7 +88,8 @@ func (a *Assistant) prepare(server Server, readOnly bool) *toolSet {
 		encoded := string(encode(definition))
 		s.tools = append(s.tools, tool{
 			server: server.Name, name: t.Name, readOnly: t.ReadOnly, openWorld: t.OpenWorld,
-			definition: definition, encoded: encoded, schema: t.Schema, about: cmp.Or(t.Description, t.Title),
+			definition: definition, encoded: encoded, schema: t.Schema,
+			about: cmp.Or(t.Description, t.Title) + "\n" + argumentWords(schema),
 		})
 		s.bytes += len(encoded)
 	}

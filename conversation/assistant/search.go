@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"valet/conversation/assistant/llm"
+	"valet/internal/jsontree"
 	"valet/internal/nearest"
 )
 
@@ -14,7 +15,8 @@ const (
 	maxDefinitions     = 3       // Matches that come with their definitions,
 	maxDefinitionBytes = 6 << 10 // unless these are so long,
 	closeMatch         = 0.75    // or score less than this share of the best.
-	maxMatches         = 8       // Up to here they are only named.
+	maxMatches         = 8       // Up to here they are only named,
+	farMatch           = 0.1     // and past the first three only with this share of the best score.
 	maxSummaryBytes    = 100
 )
 
@@ -36,6 +38,9 @@ func (b toolbox) search(query string) string {
 	var definitions, others []string
 	size := 0
 	for i, match := range found[:min(len(found), maxMatches)] {
+		if i >= maxDefinitions && match.Score < farMatch*found[0].Score {
+			break
+		}
 		t := match.Item
 		size += len(t.encoded)
 		if i == 0 || i < maxDefinitions && size <= maxDefinitionBytes && match.Score >= closeMatch*found[0].Score {
@@ -104,4 +109,23 @@ func (h *History) dropSpentDefinitions() {
 			m.dropReasoning()
 		}
 	}
+}
+
+// argumentWords lists each word of a schema's argument names, choices and descriptions once. Where one tool serves many
+// purposes, only its arguments say which: a "method" that may be "get_diff", or a "type" that may be "contacts".
+func argumentWords(schema []byte) string {
+	root, _ := jsontree.Decode(schema, maxSchemaDepth)
+	var texts []string
+	for node := range root.All {
+		if properties := node.Get("properties"); properties != nil {
+			texts = append(texts, properties.Keys...)
+		}
+		for _, choice := range node.Get("enum").Items() {
+			texts = append(texts, choice.Text)
+		}
+		if description := node.Get("description"); description.Is('"') {
+			texts = append(texts, description.Text)
+		}
+	}
+	return strings.Join(slices.Compact(slices.Sorted(nearest.Split(strings.Join(texts, " ")))), " ")
 }

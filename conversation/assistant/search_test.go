@@ -29,7 +29,7 @@ func TestACatalogIsSearchedForItsSizeNotItsCount(t *testing.T) {
 func TestASearchDefinesFewToolsAndNamesTheNext(t *testing.T) {
 	for query, want := range map[string][2]int{
 		"record": {maxDefinitions, maxMatches}, "crm__get_record_7": {1, 1}, "get_record_7": {1, 1},
-		"get paid bills": {1, maxMatches}, "weather": {0, 0},
+		"get paid bills": {1, maxDefinitions}, "weather": {0, 0},
 	} {
 		r := newRig(t, modeltest.Call(searchTools, `{"query":"`+query+`"}`), done)
 		r.servers[0].Catalog.Tools = manyTools(500)
@@ -102,4 +102,14 @@ func TestAShortenedResultIsWholeOneCallAway(t *testing.T) {
 	r.wantIn(short, `{"id":"n19","title":"Met"}`, readMore+" with result=1 and page=1")
 	r.wantNotIn(short, "api.crm.test")
 	r.wantIn(r.sent().Last().Text(), whole)
+}
+
+func TestAToolIsFoundByWhatItsArgumentsSay(t *testing.T) {
+	r := newRig(t)
+	r.servers[0].Catalog.Tools = append(manyTools(20), mcpclient.Tool{Name: "act", Schema: []byte(`{"properties":{
+		"method":{"enum":["rerun_failed"]},"kind":{"description":"Parcels or letters"},
+		"items":{"items":{"properties":{"dueDate":{}}}}}}`)})
+	for _, query := range []string{"rerun", "get a parcel", "due"} {
+		r.wantIn(r.toolbox(r.servers, false).search(query), `"name":"crm__act"`)
+	}
 }

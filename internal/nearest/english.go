@@ -14,6 +14,10 @@ var questionWords = strings.Fields("what whats which who whose when where why ho
 // makingWords open a request to make one: "comment on it".
 var makingWords = strings.Fields("book comment draft file label log note post record schedule tag")
 
+// idioms rewords the phrases whose words mean something else one by one.
+var idioms = strings.NewReplacer(
+	" to do ", " todo ", " file a ", " create ", " file an ", " create ", " who am i ", " who is myself ")
+
 // fillers say nothing about what a request looks for.
 var fillers = slices.Sorted(slices.Values(slices.Concat(questionWords, strings.Fields(`
 	a about all an and another as at be by can could for from had has have i if in into it its let like me need of

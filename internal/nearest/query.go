@@ -45,12 +45,10 @@ func parseQuery(text string) *query {
 			break
 		}
 	}
+	all = strings.Fields(idioms.Replace(" " + strings.Join(all, " ") + " "))
 	telling := slices.DeleteFunc(slices.Clone(all), isFiller)
 	if len(telling) == 0 && len(all) == 1 {
 		telling = all
-	}
-	if len(all) > 2 && slices.Equal(all[:3], []string{"who", "am", "i"}) {
-		telling = append(telling, "whoami")
 	}
 	isQuestion := len(all) > 1 && slices.Contains(questionWords, all[0])
 	for i, word := range telling {

@@ -33,7 +33,8 @@ func Search[T any](items []T, query string, text func(T) (name, description stri
 
 // Rank returns the items that have a whole word of the query, in any inflection, or an everyday synonym of it.
 // The best come first, and equals in their order. A rare word counts for more than a common one, a word in the
-// name for more than one in the description, and an item that the query names beats all others.
+// name for more than one in the description, and each word found multiplies the score. An item that
+// the query names beats all others.
 func Rank[T any](items []T, query string, text func(T) (name, description string)) (found []Match[T]) {
 	q := parseQuery(query)
 	hits := make([]hit, len(items))
@@ -49,16 +50,18 @@ func Rank[T any](items []T, query string, text func(T) (name, description string
 		rarity[k] = math.Log1p(float64(len(items)) / (mentions[k] + 1))
 	}
 	for i, h := range hits {
-		score, named := 0.0, false
+		score, named := 0.0, 0
 		for k, word := range q.keywords {
 			score += h.weights[k] * rarity[k]
-			named = named || h.weights[k] > 0 && !word.implied
+			if h.weights[k] > 0 && !word.implied {
+				named++
+			}
 		}
 		if h.exact {
-			score, named = score+maxKeywords*inName*math.Log1p(float64(len(items))), true
+			score, named = score+maxKeywords*inName*math.Log1p(float64(len(items))), len(q.keywords)
 		}
-		if named {
-			found = append(found, Match[T]{items[i], score * (1 + nameCovered*h.covered)})
+		if named > 0 {
+			found = append(found, Match[T]{items[i], score * float64(named) * (1 + nameCovered*h.covered)})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Match[T]) int { return cmp.Compare(b.Score, a.Score) })

@@ -97,3 +97,17 @@ func BenchmarkSearch(b *testing.B) {
 		Search(tools, "add a comment to the open ticket", tool.text)
 	}
 }
+
+func TestSearchPrefersWhatFitsTheWholeRequest(t *testing.T) {
+	tools := []tool{
+		{"get_file", "Read a file."}, {"create_ticket", "Report a problem."}, {"add_comment", ""}, {"add_task", ""},
+		{"read_change", "Get a change. With its diff and files."},
+	}
+	for query, want := range map[string]string{
+		"file a bug": "create_ticket", "create a to-do": "add_task", "diff of the files in a change": "read_change",
+	} {
+		if got := names(tools, query); got[0] != want {
+			t.Errorf("%q found %q, want %s first", query, got, want)
+		}
+	}
+}
