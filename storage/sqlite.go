@@ -78,6 +78,10 @@ func openSQLite(dir string, mustExist bool) (_ engine, err error) {
 		return nil, fmt.Errorf("open %s: %w", sqlitePath(dir, mainDatabase), err)
 	}
 	s.commits.writing.on = s.commits.conn
+	// Otherwise, once a savepoint's journal has passed 64 KiB, the rest of that batch journals to a temporary file.
+	if _, err := s.commits.conn.ExecContext(context.Background(), "PRAGMA temp_store = MEMORY"); err != nil {
+		return nil, err
+	}
 	s.readers, err = s.open(mainDatabase, runtime.GOMAXPROCS(0)+1, "&_query_only=on")
 	s.reading.on = s.readers
 	return s, err
