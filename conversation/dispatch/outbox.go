@@ -21,6 +21,13 @@ const (
 	awaitingUserPause = 24 * time.Hour
 )
 
+// atOnce is always ready.
+var atOnce = func() chan struct{} {
+	ready := make(chan struct{})
+	close(ready)
+	return ready
+}()
+
 func (d *Dispatcher) send(tx *storage.Tx, user storage.UserID, reply channel.Reply) error {
 	body, err := json.Marshal(reply)
 	if err != nil {
@@ -86,10 +93,10 @@ func (d *delivery) sendBatch(ctx context.Context, woken <-chan struct{}) (more b
 
 	more = done == batchSize
 	// If this commit is lost, a reply is sent again under the same id.
-	// So it is batched with the next fsync, unless something waits for it.
+	// So it needs no fsync, and waits for a commit to share unless something waits for it.
 	hurry := woken
 	if answerWaits := batch[len(batch)-1].Ref == d.user.Question; more || answerWaits {
-		hurry = nil
+		hurry = atOnce
 	}
 	return more, d.DB.WriteUnhurried(context.WithoutCancel(ctx), hurry, func(tx *storage.Tx) error {
 		for _, outgoing := range batch[:done] {
