@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"valet/conversation/action"
 	"valet/conversation/form"
@@ -24,7 +25,7 @@ const (
 	maxSavedName  = 32
 )
 
-var savedName = regexp.MustCompile(fmt.Sprintf(`^\pL[\pL\pM\pN_-]{0,%d}$`, maxSavedName-1))
+var savedName = regexp.MustCompile(`^\pL[\pL\pM\pN_-]*$`)
 
 // Saved is the calls that a user has made commands of, by name.
 type Saved map[string]action.Call
@@ -89,7 +90,7 @@ func Save(ctx context.Context, t *turn.Turn, typed string, taken func(name strin
 func (s Saved) add(ctx context.Context, t *turn.Turn, name string, taken func(string) bool) error {
 	old, replaces := s[name]
 	switch {
-	case !savedName.MatchString(name):
+	case !savedName.MatchString(name) || utf8.RuneCountInString(name) > maxSavedName:
 		return phrase.BadSavedName(maxSavedName).Err()
 	case taken(name) || t.Words().List.Has(name) || t.Words().All.Has(name) || t.Words().Remove.Has(name):
 		return phrase.NameTaken(name).Err()
