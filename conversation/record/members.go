@@ -38,11 +38,14 @@ func (m member) last() string  { return m.name[strings.LastIndexByte(m.name, '_'
 // members is one level of an object, in its own order.
 type members []member
 
-func membersOf(raw json.RawMessage) (all members) {
-	for _, m := range loose.Members(raw, maxMembers) {
-		all = append(all, newMember(m.Key, m.Value))
+func membersOf(raw json.RawMessage) members {
+	all := make(members, 0, 32) // On the stack, so that most objects cost one allocation.
+	for key, value := range loose.Members(raw) {
+		if all = append(all, newMember(key, value)); len(all) == maxMembers {
+			break
+		}
 	}
-	return all
+	return append(members(nil), all...)
 }
 
 // find returns the place of the first of the names that has a value, or -1.
@@ -87,7 +90,7 @@ func (all members) opened(depth int) members {
 	if depth == loose.SearchDepth {
 		return all
 	}
-	var flat members
+	flat := make(members, 0, len(all))
 	kind := all.text("type") // As in {"type": "to_do", "to_do": {…}}.
 	for _, m := range all {
 		holds := holders.has(m.name) && all.find(ownIDs...) < 0 && membersOf(m.value).find(ownIDs...) >= 0

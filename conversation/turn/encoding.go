@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+
+	fastjson "github.com/segmentio/encoding/json"
 )
 
 // Encode is for our own types, which always encode.
@@ -18,7 +20,7 @@ func Encode[T any](value T) []byte {
 // Decode reads what Encode wrote. Nothing gives the zero value.
 func Decode[T any](encoded []byte) (value T, err error) {
 	if len(encoded) > 0 {
-		err = json.Unmarshal(encoded, &value)
+		err = fastjson.Unmarshal(encoded, &value) // Every turn decodes its state.
 	}
 	return value, err
 }
@@ -59,7 +61,7 @@ func decodeOneOf[T any](data []byte, kinds []T, name func(T) string) (none T, er
 	for _, kind := range kinds {
 		if body, ok := byKind[name(kind)]; ok {
 			value := reflect.New(reflect.TypeOf(kind))
-			err := json.Unmarshal(body, value.Interface())
+			err := fastjson.Unmarshal(body, value.Interface())
 			return value.Elem().Interface().(T), err
 		}
 	}

@@ -2,39 +2,33 @@ package loose
 
 import (
 	"encoding/json"
+	"iter"
 	"strings"
 	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Member is one key of an object, with its value.
-type Member struct {
-	Key   string
-	Value json.RawMessage
-}
-
-// Members returns an object's members in their own order, as far as they can be read, and at most limit of them.
-func Members(raw json.RawMessage, limit int) (members []Member) {
-	if !IsObject(raw) {
-		return nil
-	}
-	decoder := newDecoder(raw)
-	_, _ = decoder.ReadToken() // The opening brace.
-	for len(members) < limit && decoder.PeekKind() == '"' {
-		quoted, err := decoder.ReadValue()
-		if err != nil {
-			break
+// Members yields an object's keys and values in their own order, as far as they can be read.
+func Members(raw json.RawMessage) iter.Seq2[string, json.RawMessage] {
+	return func(yield func(string, json.RawMessage) bool) {
+		if !IsObject(raw) {
+			return
 		}
-		key := String(json.RawMessage(quoted))
-		value, err := decoder.ReadValue()
-		if err != nil {
-			break
+		decoder := newDecoder(raw)
+		_, _ = decoder.ReadToken() // The opening brace.
+		for decoder.PeekKind() == '"' {
+			quoted, err := decoder.ReadValue()
+			if err != nil {
+				return
+			}
+			key := String(json.RawMessage(quoted))
+			value, err := decoder.ReadValue()
+			if end := int(decoder.InputOffset()); err != nil || !yield(key, raw[end-len(value):end:end]) {
+				return
+			}
 		}
-		end := int(decoder.InputOffset())
-		members = append(members, Member{key, raw[end-len(value) : end : end]})
 	}
-	return members
 }
 
 // IsList reports whether a value that is known to be JSON is an array.
