@@ -18,7 +18,7 @@ var (
 	// stampWords are those of an argument that takes one record's stamp, unlike "oldest_ts".
 	stampWords = []string{"ts", "timestamp", "message", "thread", "parent"}
 	// handles are fields that an argument of the same name would take a record by.
-	handles = []string{"name", "title", "path", "uri", "url", "version"}
+	handles = []string{"name", "title", "path", "uri", "url", "version", "symbol", "code", "sku"}
 )
 
 // identifyByField is identify for a tool that takes no id of the record's.

@@ -105,7 +105,12 @@ func alike(records []members) bool {
 	}
 	shared := 0
 	for _, m := range records[0] {
-		lacking := len(slices.DeleteFunc(slices.Clone(records), func(r members) bool { return r.find(m.name) >= 0 }))
+		lacking := 0
+		for _, r := range records {
+			if r.find(m.name) < 0 {
+				lacking++
+			}
+		}
 		if lacking == 0 && (idWords.has(m.last()) || m.name == "key") && len(records[0]) > 1 {
 			return true
 		} else if lacking <= len(records)/4 && m.name != "title" && m.name != "description" && m.name != "url" {

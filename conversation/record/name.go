@@ -74,7 +74,8 @@ func (all members) label() (string, []string) {
 
 // title returns what a record is called, and the keys that say so.
 func (all members) title() (string, []string) {
-	isMessage := all.find("text", "message", "body") >= 0 // It is not called after its author.
+	says := all.get("text", "message", "body")
+	isMessage := says != nil && !loose.IsObject(plain(says, maxDepth-2)) // It is not called after its author.
 	if name, keys := all.name(); name != "" && (!isMessage || all.find("name", "title", "subject") >= 0) {
 		return name, keys
 	}

@@ -84,7 +84,12 @@ func splitDocuments(parts []Part) ([]Part, List) {
 			documents = append(documents, part.JSON)
 		}
 	}
-	isOther := func(document json.RawMessage) bool { return !membersOf(document).isRecord() }
+	first := membersOf(documents[0])
+	isOther := func(document json.RawMessage) bool {
+		all := membersOf(document)
+		isRow := len(all) > 1 && len(first) > 1 && all[0].key == first[0].key
+		return !all.isRecord() && (!isRow || slices.ContainsFunc(all, member.holdsObjects))
+	}
 	if len(documents) > 1 && !slices.ContainsFunc(documents, isOther) {
 		parts[slices.IndexFunc(parts, Part.isJSON)].Records = true
 		parts = slices.DeleteFunc(parts, func(p Part) bool { return p.isJSON() && !p.Records })

@@ -85,6 +85,8 @@ func TestRecordsAreFoundInText(t *testing.T) {
 
 		"NAME   LAST SEEN   STATUS\nweb    2 days ago  Up\ndb     <none>      Down": ": web, db",
 		strings.Repeat("- A | By: Ana | Room: 2\n", 3) + "- B | By: Sam":            ": A, A, A, B",
+		`{"day":"Mon","n":1}` + "\n" + `{"day":"Tue","n":2}`:                        ": Mon, Tue",
+		`{"day":"Mon","n":1}` + "\n" + `{"left":3,"of":9}`:                          "",
 		"Nombre;Año;País\nAna;2031;Perú":                                            ": Ana",
 		"- Name: \"A (old)\" (ID: 1x, Size: 2) Link: https://a.example/1":           ": A (old)",
 		"班次\nG1 北京\n- 一等：有\n- 二等：无\nG3 上海\n- 一等：无\n- 二等：有":                          ": G1 北京, G3 上海",
@@ -162,6 +164,7 @@ func TestAViewIsWhatAPersonWouldRead(t *testing.T) {
 		`{"title":"Plan","content":{"id":"12","status":"draft"},"excerpt":"A <b>plan</b> &amp; more"}`:                                          `Plan id="12" status="draft" excerpt="A plan & more"`,
 		`{"name":"A","body":"<p>One</p><p><a href=\"https://a.example\">Two</a></p>"}`:                                                          `A body="One\nTwo (https://a.example)"`,
 		`{"name":"A","body":"<p>One</p><s>Two</s>","note":"Use:\n<b>x</b>"}`:                                                                    `A body="<p>One</p><s>Two</s>" note="Use:\n<b>x</b>"`,
+		`{"en_name":"Ace","text":{"kind":"Link","rule":"Once"},"a":0,"b":0,"c":0,"d":0,"e":0,"f":0,"g":0,"h":0,"i":0}`:                          `Ace text={"kind":"Link","rule":"Once"}`,
 		`{"id":"note-1","text":"Met","author_name":"Ana"}`:                                                                                      `Met id="note-1" text="Met" author_name="Ana"`,
 	} {
 		view := Record{json.RawMessage(input)}.View()

@@ -182,7 +182,8 @@ func (v *View) trim() {
 				clocks = append(clocks, string(f.Value))
 			}
 		case Detail, Amount:
-			needless = isCrowded && (kept[f.Role] == maxDetails || !loose.IsSet(f.Value) || loose.IsObject(f.Value))
+			isSettings := loose.IsObject(f.Value) && !bodyKeys.has(f.Key)
+			needless = isCrowded && (kept[f.Role] == maxDetails || !loose.IsSet(f.Value) || isSettings)
 		}
 		if !needless {
 			kept[f.Role]++
