@@ -38,12 +38,19 @@ func (m member) last() string  { return m.name[strings.LastIndexByte(m.name, '_'
 // members is one level of an object, in its own order.
 type members []member
 
+// membersOf reads as far as it can, so the object may be cut short.
 func membersOf(raw json.RawMessage) members {
+	if !loose.IsObject(raw) {
+		return nil
+	}
 	all := make(members, 0, 32) // On the stack, so that most objects cost one allocation.
-	for key, value := range loose.Members(raw) {
-		if all = append(all, newMember(key, value)); len(all) == maxMembers {
+	r := loose.NewReader(raw)
+	for key := range r.Entries {
+		value := r.Value()
+		if value == nil || len(all) == maxMembers {
 			break
 		}
+		all = append(all, newMember(key, value))
 	}
 	return append(members(nil), all...)
 }

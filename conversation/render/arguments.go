@@ -5,17 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"valet/channel"
 	"valet/conversation/phrase"
+	"valet/internal/jsontree"
 	"valet/internal/locale"
+	"valet/internal/loose"
 )
 
 // MaxArguments is the most characters of arguments that a user is asked to approve.
@@ -35,32 +34,30 @@ func Arguments(arguments json.RawMessage, language locale.Language) (channel.Tex
 func NamedArguments(
 	arguments json.RawMessage, names map[string]string, language locale.Language,
 ) (channel.Text, error) {
-	list := argumentList{Decoder: jsontext.NewDecoder(bytes.NewBuffer(arguments)), names: names, language: language}
 	if trimmed := string(bytes.TrimSpace(arguments)); trimmed == "" || trimmed == "null" {
 		return nil, nil
 	}
-	opening, err := list.ReadToken()
-	if err != nil || opening.Kind() != '{' {
+	object, err := jsontree.Decode(arguments, loose.MaxDepth)
+	switch {
+	case errors.Is(err, jsontree.ErrTooDeep):
+		return nil, ErrTooLong
+	case err != nil:
+		return nil, phrase.Verbatim(Line(err.Error(), maxTitle)).Err() // The decoder's own words say where.
+	case !object.Is('{'):
 		return nil, phrase.ArgumentsNoObject.Err()
 	}
-	if err := list.members('}', ""); errors.Is(err, ErrTooLong) {
-		return nil, err
-	} else if err != nil {
-		return nil, phrase.Verbatim(Line(err.Error(), maxTitle)).Err() // The decoder's own words say where.
-	}
-	if len(bytes.TrimSpace(arguments[list.InputOffset():])) > 0 {
-		return nil, phrase.TextAfterArguments.Err()
+	list := argumentList{names: names, language: language}
+	if list.members(object, "", ""); list.shown > MaxArguments {
+		return nil, ErrTooLong
 	}
 	return list.text.Text(), nil
 }
 
 type argumentList struct {
-	*jsontext.Decoder
-	names map[string]string
-	text  channel.Builder
-	shown int
-
+	names    map[string]string
 	language locale.Language
+	text     channel.Builder
+	shown    int // In characters.
 }
 
 func (l *argumentList) add(style channel.Style, words string) {
@@ -68,45 +65,29 @@ func (l *argumentList) add(style channel.Style, words string) {
 	l.text.Add(style, words)
 }
 
-// members shows the rest of an object or array, one member to a line.
-func (l *argumentList) members(closing jsontext.Kind, indent string) error {
-	for n := 1; l.PeekKind() != closing; n++ {
-		if l.shown > 0 {
+// members shows an object or array, one member to a line, until there is too much.
+func (l *argumentList) members(parent *jsontree.Value, path, indent string) {
+	for i, member := range parent.Members {
+		if l.shown > MaxArguments {
+			return
+		} else if l.shown > 0 {
 			l.add(channel.Plain, "\n"+indent)
 		}
-		if closing == ']' {
-			l.add(channel.Plain, strconv.Itoa(n)+".")
+		key := strconv.Itoa(i)
+		if parent.Is('[') {
+			l.add(channel.Plain, strconv.Itoa(i+1)+".")
 		} else {
-			key, err := l.ReadToken()
-			if err != nil {
-				return err
-			}
+			key = parent.Keys[i]
 			l.add(channel.Plain, "• ")
-			l.key(key.String())
+			l.key(key)
 			l.add(channel.Plain, ":")
 		}
-		if err := l.value(indent + "   "); err != nil {
-			return err
+		l.value(member, path+key+".", indent+"   ")
+		if name := Line(l.names[path+key], maxRecordTitle); name != "" {
+			l.add(channel.Plain, " (")
+			l.literal(name)
+			l.add(channel.Plain, ")")
 		}
-		l.name()
-		if l.shown > MaxArguments {
-			return ErrTooLong
-		}
-	}
-	_, err := l.ReadToken()
-	return err
-}
-
-// name adds the name of the value that has just been shown, if it has one.
-func (l *argumentList) name() {
-	if len(l.names) == 0 {
-		return
-	}
-	path := strings.Join(slices.Collect(l.StackPointer().Tokens()), ".")
-	if name := Line(l.names[path], maxRecordTitle); name != "" {
-		l.add(channel.Plain, " (")
-		l.literal(name)
-		l.add(channel.Plain, ")")
 	}
 }
 
@@ -120,41 +101,27 @@ func (l *argumentList) key(name string) {
 	l.literal(spell(name, l.language))
 }
 
-func (l *argumentList) value(indent string) error {
-	token, err := l.ReadToken()
-	if err != nil {
-		return err
+func (l *argumentList) value(v *jsontree.Value, path, indent string) {
+	switch _, small, ambiguous := TwoWays(v.Text); {
+	case v.Members != nil:
+		l.members(v, path, indent)
+	case v.Is('{'):
+		l.add(channel.Plain, " "+phrase.EmptyObject.In(l.language))
+	case v.Is('['):
+		l.add(channel.Plain, " "+phrase.EmptyList.In(l.language))
+	case len(v.Text) > utf8.UTFMax*MaxArguments:
+		l.shown += len(v.Text) // Too long to be worth spelling.
+	case v.Is('"'):
+		l.string(v.Text, indent)
+	case ambiguous:
+		l.add(channel.Plain, " "+phrase.NumberMeans(v.Text, l.language.Decimal(small)).In(l.language))
+	default:
+		l.add(channel.Plain, " "+v.Text)
 	}
-	if l.shown > MaxArguments {
-		return ErrTooLong
-	}
-	switch token.Kind() {
-	case '{':
-		if l.PeekKind() == '}' {
-			l.add(channel.Plain, " "+phrase.EmptyObject.In(l.language))
-		}
-		return l.members('}', indent)
-	case '[':
-		if l.PeekKind() == ']' {
-			l.add(channel.Plain, " "+phrase.EmptyList.In(l.language))
-		}
-		return l.members(']', indent)
-	case '"':
-		return l.string(token.String(), indent)
-	}
-	words := token.String()
-	if _, small, ambiguous := TwoWays(words); ambiguous {
-		words = phrase.NumberMeans(words, l.language.Decimal(small)).In(l.language)
-	}
-	l.add(channel.Plain, " "+words)
-	return nil
 }
 
 // string quotes text that could be taken for anything else. Its further lines stand behind a bar.
-func (l *argumentList) string(value, indent string) error {
-	if len(value) > utf8.UTFMax*MaxArguments {
-		return ErrTooLong
-	}
+func (l *argumentList) string(value, indent string) {
 	if value == "" || value != strings.TrimSpace(value) || json.Valid([]byte(value)) ||
 		strings.HasPrefix(value, "“") || strings.HasPrefix(value, "(") {
 		value = "“" + value + "”"
@@ -165,7 +132,6 @@ func (l *argumentList) string(value, indent string) error {
 		l.literal(spell(each, l.language))
 		lead = "\n" + indent + "│ "
 	}
-	return nil
 }
 
 // literal keeps a phone from formatting words. It takes no underscore inside a word for markup.

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"strconv"
@@ -124,8 +123,7 @@ func (l lister) isExcerpt(field record.Field) bool {
 
 // summary returns a record's title, and the few facts that best tell it apart.
 func (l lister) summary(view record.View) (title string, facts []string) {
-	fields := slices.Clone(view.Fields)
-	slices.SortStableFunc(fields, func(a, b record.Field) int { return cmp.Compare(rank(a), rank(b)) })
+	fields := ranked(view)
 	title = Line(l.viewer.inProse(l.viewer.brief(view.Title)), maxRecordTitle)
 	var shown [record.Link + 1]int
 	for _, field := range fields {
@@ -168,12 +166,17 @@ func repeats(facts []string, field record.Field) bool {
 	return len(text) > short && slices.Contains(facts, text)
 }
 
-// rank orders fields by role. It puts a status before a priority, and a start or a due date before any other.
-func rank(field record.Field) int {
-	if key := strings.ToLower(field.Key); strings.HasPrefix(key, "sta") || strings.HasPrefix(key, "due") {
-		return 2 * int(field.Role)
+// ranked orders fields by role. It puts a status before a priority, and a start or a due date before any other.
+func ranked(view record.View) []record.Field {
+	rank := func(field record.Field) int {
+		if key := strings.ToLower(field.Key); strings.HasPrefix(key, "sta") || strings.HasPrefix(key, "due") {
+			return 2 * int(field.Role)
+		}
+		return 2*int(field.Role) + 1
 	}
-	return 2*int(field.Role) + 1
+	fields := slices.Clone(view.Fields)
+	slices.SortStableFunc(fields, func(a, b record.Field) int { return rank(a) - rank(b) })
+	return fields
 }
 
 // fact words a field, with its label unless the value speaks for itself.
@@ -188,7 +191,7 @@ func (l lister) fact(field record.Field) string {
 	case isScalar:
 		words = l.viewer.brief(words)
 	default:
-		words = newReader(field.Value, l.viewer).summary(label, 4*maxFact, 0)
+		words = l.viewer.summary(loose.NewReader(field.Value), label, 4*maxFact, 0)
 	}
 	_, notNumber := strconv.ParseFloat(words, 64)
 	switch words = Line(words, maxFact); {

@@ -1,16 +1,16 @@
 package render
 
 import (
-	"errors"
+	"bytes"
+	"cmp"
 	"iter"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"valet/channel"
 	"valet/conversation/phrase"
+	"valet/conversation/record"
 	"valet/internal/loose"
 )
 
@@ -21,33 +21,26 @@ const (
 	maxUnwrapped = 256 << 10
 )
 
-var errEnough = errors.New("no more lines are wanted")
-
-// jsonLines renders JSON as an outline, reading only as far as lines are taken.
+// jsonLines renders valid JSON as an outline, reading only as far as lines are taken.
 func jsonLines(data []byte, viewer Viewer) iter.Seq[line] {
 	if len(data) <= maxUnwrapped {
 		if value := loose.Unwrap(data); value != nil {
 			data = value
 		}
 	}
-	return func(yield func(line) bool) {
-		o := outline{reader: newReader(data, viewer), yield: yield, labels: map[string]string{}}
-		if o.PeekKind() == '"' {
-			if text, err := o.ReadValue(); err == nil {
-				markdownLines(unquotedChunks(text), true)(yield)
-				return
-			}
-		}
-		if err := o.value(place{}); errors.Is(err, errEnough) {
-			return
-		}
-		// Text that only began as JSON goes on as text.
-		markdownLines(chunks(data[o.InputOffset():]), true)(yield)
+	if data = bytes.TrimSpace(data); bytes.HasPrefix(data, []byte(`"`)) {
+		return markdownLines(unquotedChunks(data), true)
 	}
+	return func(yield func(line) bool) { newOutline(data, viewer, yield).value(place{}) }
+}
+
+func newOutline(data []byte, viewer Viewer, yield func(line) bool) *outline {
+	return &outline{json: loose.NewReader(data), viewer: viewer, yield: yield, labels: map[string]string{}}
 }
 
 type outline struct {
-	*reader
+	json    *loose.Reader // It is stopped once no more lines are wanted.
+	viewer  Viewer
 	yield   func(line) bool
 	labels  map[string]string // By key: records repeat theirs.
 	bullets bool              // Numbers would be taken for those that can be picked.
@@ -67,126 +60,92 @@ type place struct {
 	inList        bool
 }
 
-func (o *outline) value(at place) error {
-	switch kind := o.PeekKind(); {
+func (o *outline) value(at place) {
+	defer o.dropHeadings(len(o.waiting))
+	switch kind := o.json.Kind(); {
 	case at.depth > maxDepth:
-		return errors.Join(o.SkipValue(), o.field(at, phrase.TooDeepToShow.In(o.viewer.Language)))
+		o.json.Value()
+		o.field(at, phrase.TooDeepToShow.In(o.viewer.Language))
 	case kind == '{':
-		return o.object(at)
+		o.object(at)
 	case kind == '[':
-		return o.list(at)
-	case kind == '"':
-		return o.string(at)
+		o.list(at)
+	default:
+		if value := o.json.Value(); kind == '"' && len(value) > chunkSize {
+			o.longField(at, unquotedChunks(value))
+		} else {
+			o.field(at, o.viewer.scalar(at.label, value))
+		}
 	}
-	token, err := o.ReadToken()
-	if err != nil {
-		return err
-	}
-	return o.field(at, o.scalar(at.label, token))
-}
-
-func (o *outline) string(at place) error {
-	quoted, err := o.ReadValue()
-	if err != nil {
-		return err
-	}
-	if len(quoted) > chunkSize {
-		return o.longField(at, unquotedChunks(quoted))
-	}
-	words, _ := jsontext.AppendUnquote(nil, quoted) // It replaces invalid UTF-8.
-	return o.field(at, o.viewer.text(at.label, string(words)))
 }
 
 // object puts the object's name, if it has one, where its label or number is, and the other fields below.
-func (o *outline) object(at place) error {
-	defer o.dropHeadings(len(o.waiting))
-	title, titleKeys := o.title()
+func (o *outline) object(at place) {
+	title, titleKeys := record.Name(o.json.Peek(lookahead))
 	switch {
 	case title == "" && at.label != "":
 		o.waiting = append(o.waiting, heading{indent: at.indent, words: at.label + ":"})
 	case title != "" && at.label != "":
-		if err := o.field(at, title); err != nil {
-			return err
-		}
+		o.field(at, title)
 	case title != "":
-		if err := o.emit(at.indent, channel.Text{{Text: title, Style: channel.Bold}}, false); err != nil {
-			return err
-		}
+		o.emit(at.indent, channel.Text{{Text: title, Style: channel.Bold}}, false)
 	}
 	if at.label != "" {
 		at.indent = deeper(at.indent)
 	}
 	at.depth++
-	_, err := o.ReadToken()
-	for err == nil && o.more() {
-		key, keyErr := o.ReadToken()
-		if keyErr != nil {
-			return keyErr
-		}
-		if name := key.String(); title != "" && slices.Contains(titleKeys, name) {
-			titleKeys, err = slices.DeleteFunc(titleKeys, func(k string) bool { return k == name }), o.SkipValue()
+	for key := range o.json.Entries {
+		if i := slices.Index(titleKeys, key); i >= 0 {
+			titleKeys = slices.Delete(titleKeys, i, i+1) // The same key again is another field.
+			o.json.Value()
 		} else {
-			at.label = o.label(name)
-			err = o.value(at)
+			at.label = o.label(key)
+			o.value(at)
 		}
 	}
-	return o.close(err)
 }
 
-func (o *outline) list(at place) error {
+func (o *outline) list(at place) {
 	if words, short := o.shortList(at.label); short {
 		if words == "" && at.depth == 0 {
 			words = phrase.ListIsEmpty.In(o.viewer.Language)
 		} else if words == "" && !at.inList {
 			words = phrase.NoItems.In(o.viewer.Language)
 		}
-		if err := o.SkipValue(); err != nil {
-			return err
-		}
-		return o.field(at, words)
+		o.json.Value()
+		o.field(at, words)
+		return
 	}
-	defer o.dropHeadings(len(o.waiting))
 	if at.label != "" {
 		o.waiting = append(o.waiting, heading{indent: at.indent, words: at.label + ":"})
 	}
-	_, err := o.ReadToken()
-	for n := 1; err == nil && o.more(); n++ {
+	n := 0
+	for range o.json.Entries {
 		marker, outer := "• ", len(o.waiting)
-		if o.PeekKind() == '{' && !at.inList && !o.bullets {
+		if n++; o.json.Kind() == '{' && !at.inList && !o.bullets {
 			marker = strconv.Itoa(n) + ". "
 		}
 		o.waiting = append(o.waiting, heading{at.indent, marker, true})
-		err = o.value(place{indent: deeper(at.indent), depth: at.depth + 1, inList: true})
+		o.value(place{indent: deeper(at.indent), depth: at.depth + 1, inList: true})
 		o.dropHeadings(outer)
 	}
-	return o.close(err)
 }
 
 // shortList words the list that comes next, if it reads well on one line.
 func (o *outline) shortList(label string) (string, bool) {
 	var items []string
-	for list := o.ahead(maxInline); list.PeekKind() != ']'; {
-		token, err := list.ReadToken()
-		if err != nil || token.Kind() == '{' || token.Kind() == '[' {
+	list := loose.NewReader(o.json.Peek(maxInline))
+	for range list.Entries {
+		if list.Kind() == '{' || list.Kind() == '[' {
 			return "", false
 		}
-		item := o.scalar(label, token)
+		item := o.viewer.scalar(label, list.Value())
 		if strings.ContainsAny(item, ",\n") {
 			return "", false
 		}
-		if item == "" {
-			item = "–" // It may be a cell, whose position counts.
-		}
-		items = append(items, item)
+		items = append(items, cmp.Or(item, "–")) // It may be a cell, whose position counts.
 	}
-	return strings.Join(items, ", "), true
-}
-
-func (o *outline) close(err error) error {
-	if err == nil {
-		_, err = o.ReadToken()
-	}
-	return err
+	return strings.Join(items, ", "), !list.Stopped()
 }
 
 func (o *outline) dropHeadings(keep int) { o.waiting = o.waiting[:min(keep, len(o.waiting))] }
@@ -204,50 +163,41 @@ func (o *outline) label(key string) string {
 }
 
 // field shows a value after its label, with any further lines indented. An empty one is left out.
-func (o *outline) field(at place, words string) error {
-	return o.longField(at, chunks(strings.TrimSpace(words)))
-}
+func (o *outline) field(at place, words string) { o.longField(at, chunks(strings.TrimSpace(words))) }
 
-func (o *outline) longField(at place, text iter.Seq[string]) error {
+func (o *outline) longField(at place, text iter.Seq[string]) {
 	lead, indent := "", at.indent
 	if at.label != "" {
 		lead, indent = at.label+": ", deeper(at.indent)
 	}
 	for words := range text {
 		for each := range strings.Lines(words) {
-			starts := at.depth == 1 && lead != ""
-			if err := o.emit(at.indent, plain(lead+strings.TrimRight(each, "\r\n")), starts); err != nil {
-				return err
+			o.emit(at.indent, plain(lead+strings.TrimRight(each, "\r\n")), at.depth == 1 && lead != "")
+			if o.json.Stopped() {
+				return
 			}
 			lead, at.indent = "", indent
 		}
 	}
-	return nil
 }
 
 // emit yields a line, after the headings that waited for it.
-func (o *outline) emit(indent string, foreign channel.Text, starts bool) error {
+func (o *outline) emit(indent string, foreign channel.Text, starts bool) {
 	markers := ""
 	for _, h := range o.waiting {
 		starts = starts || h.indent == ""
-		if markers == "" {
-			markers = h.indent
+		markers = cmp.Or(markers, h.indent) + h.words
+		if !h.marker {
+			o.send(line{text: plain(markers), starts: starts, foreign: true})
+			markers, starts = "", false
 		}
-		markers += h.words
-		if h.marker {
-			continue
-		}
-		if !o.yield(line{text: plain(markers), starts: starts, foreign: true}) {
-			return errEnough
-		}
-		markers, starts = "", false
 	}
 	o.dropHeadings(0)
-	if markers != "" {
-		indent = markers
+	o.send(line{text: append(plain(cmp.Or(markers, indent)), safeLine(foreign)...), starts: starts, foreign: true})
+}
+
+func (o *outline) send(l line) {
+	if !o.json.Stopped() && !o.yield(l) {
+		o.json.Stop()
 	}
-	if !o.yield(line{text: append(plain(indent), safeLine(foreign)...), starts: starts, foreign: true}) {
-		return errEnough
-	}
-	return nil
 }

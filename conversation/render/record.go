@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -20,39 +19,32 @@ func Record(r record.Record, viewer Viewer) Body {
 }
 
 func viewLines(view record.View, viewer Viewer) iter.Seq[line] {
-	fields := slices.Clone(view.Fields)
-	slices.SortStableFunc(fields, func(a, b record.Field) int { return cmp.Compare(rank(a), rank(b)) })
-	return func(yield func(line) bool) {
-		o := outline{yield: yield, labels: map[string]string{}, bullets: true}
-		if view.Named && o.emit("", channel.Text{{Text: view.Title, Style: channel.Bold}}, true) != nil {
-			return
-		}
-		for _, field := range fields {
-			if o.viewField(field, viewer) != nil {
-				return
-			}
-		}
+	var parts []iter.Seq[line]
+	if view.Named {
+		title := line{text: safeLine(channel.Text{{Text: view.Title, Style: channel.Bold}}), starts: true, foreign: true}
+		parts = append(parts, slices.Values([]line{title}))
 	}
+	for _, field := range ranked(view) {
+		parts = append(parts, fieldLines(field, viewer))
+	}
+	return concat(parts...)
 }
 
-func (o *outline) viewField(field record.Field, viewer Viewer) error {
-	at := place{label: o.label(field.Key), depth: 1}
-	switch text := loose.String(field.Value); {
-	case field.IsOwnLink():
-		return o.field(place{}, text)
-	case field.Role == record.Date || field.Role == record.Clock:
-		return o.field(at, viewer.brief(text))
-	case field.Role == record.Body && len(text) > maxInline:
-		if err := o.emit("", plain(at.label+":"), true); err != nil {
-			return err
-		}
-		for l := range markdownLines(chunks(text), true) {
-			if !o.yield(l) {
-				return errEnough
+func fieldLines(field record.Field, viewer Viewer) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		o, at := newOutline(field.Value, viewer, yield), place{label: keyLabel(field.Key), depth: 1}
+		switch text := loose.String(field.Value); {
+		case field.IsOwnLink():
+			o.field(place{}, text)
+		case field.Role == record.Date || field.Role == record.Clock:
+			o.field(at, viewer.brief(text))
+		case field.Role == record.Body && len(text) > maxInline:
+			if o.emit("", plain(at.label+":"), true); !o.json.Stopped() {
+				markdownLines(chunks(text), true)(yield)
 			}
+		default:
+			o.bullets = true
+			o.value(at)
 		}
-		return nil
 	}
-	o.reader = newReader(field.Value, viewer)
-	return o.value(at)
 }

@@ -53,10 +53,12 @@ func DecodeBody(data []byte) (b Body, err error) {
 		}
 		format, part := data[0], data[1+width:1+width+int(size)]
 		switch data = data[1+width+len(part):]; format {
-		case foreignMarkdown:
-			b.addPassage(loose.Passage{Text: string(part)}, Viewer{})
-		case foreignJSON:
-			b.addPassage(loose.Passage{JSON: part}, Viewer{})
+		case foreignMarkdown, foreignJSON:
+			passage := loose.Passage{Text: string(part)}
+			if format == foreignJSON && json.Valid(part) { // Format 1 took text for JSON by how it began.
+				passage = loose.Passage{JSON: part}
+			}
+			b.addPassage(passage, Viewer{})
 		case laidOut:
 			var stored []storedLine
 			_ = json.Unmarshal(part, &stored) // Written by Encode.

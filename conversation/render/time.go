@@ -39,22 +39,6 @@ var (
 		`^date (created|updated)$|\b(created|updated|modified|edited|deleted|expires|sent|received) (at|time)$`)
 )
 
-// text rewrites a string that is a date and time, and leaves any other alone.
-func (v Viewer) text(label, words string) string {
-	if shown, ok := v.time(label, words, true); ok {
-		return shown
-	}
-	return words
-}
-
-// number keeps every digit. Where both the label and the size suggest a Unix time, that reading follows them.
-func (v Viewer) number(label, digits string) string {
-	if shown, ok := v.time(label, digits, true); ok {
-		return digits + " (" + shown + ")"
-	}
-	return digits
-}
-
 // brief words a date, or a time to the minute, and leaves any other text alone.
 func (v Viewer) brief(words string) string {
 	if shown, ok := v.time("", words, false); ok {
@@ -75,10 +59,10 @@ func (v Viewer) inProse(words string) string {
 	}
 	return timeInProse.ReplaceAllStringFunc(words, func(found string) string {
 		stamp := strings.TrimLeft(found, " (")
-		if v.Zone() == nil {
-			return found
+		if shown, ok := v.time("", stamp, true); ok && v.Zone() != nil {
+			return found[:len(found)-len(stamp)] + shown
 		}
-		return found[:len(found)-len(stamp)] + v.text("", stamp)
+		return found
 	})
 }
 

@@ -65,6 +65,15 @@ func (o Object) Encode() json.RawMessage {
 // IsObject reports whether a value that is known to be JSON is an object.
 func IsObject(raw json.RawMessage) bool { return len(raw) > 0 && raw[0] == '{' }
 
+// IsList reports whether a value that is known to be JSON is an array.
+func IsList(raw json.RawMessage) bool { return len(raw) > 0 && raw[0] == '[' }
+
+// Quote returns text as a JSON string.
+func Quote(text string) json.RawMessage {
+	quoted, _ := jsontext.AppendQuote(nil, text) // It replaces invalid UTF-8.
+	return quoted
+}
+
 // Present reports whether there is a value, and it is not null.
 func Present(raw json.RawMessage) bool { return len(raw) > 0 && string(raw) != "null" }
 

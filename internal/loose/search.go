@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"valet/internal/nearest"
 )
@@ -76,4 +77,25 @@ func Leaves(value json.RawMessage, depth int) (found []string) {
 		}
 	}
 	return found
+}
+
+// SplitKey returns the words of a key or a tool's name, as in "add_note", "add-note" and "addNote".
+func SplitKey(name string) []string {
+	var spaced strings.Builder
+	letters := []rune(name)
+	for i, r := range letters {
+		inNumber := i > 0 && i+1 < len(letters) && unicode.IsDigit(letters[i-1]) && unicode.IsDigit(letters[i+1])
+		if r == '_' || (r == '-' || r == '.') && !inNumber {
+			r = ' '
+		}
+		if i > 0 && unicode.IsUpper(r) {
+			endsAcronym := unicode.IsUpper(letters[i-1]) && i+2 < len(letters) &&
+				unicode.IsLower(letters[i+1]) && unicode.IsLower(letters[i+2])
+			if endsAcronym || unicode.IsLower(letters[i-1]) {
+				spaced.WriteByte(' ')
+			}
+		}
+		spaced.WriteRune(r)
+	}
+	return strings.Fields(spaced.String())
 }

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	fastjson "github.com/segmentio/encoding/json"
 )
 
@@ -67,20 +66,14 @@ func cutDocument(text []byte) (before []byte, document json.RawMessage, after []
 		return text, nil, nil
 	}
 	fence, start := at[2], at[4]
-	value, err := newDecoder(text[start:]).ReadValue()
+	value := NewReader(text[start:]).Value()
 	end := start + len(value)
 	closed := closing.Find(text[end:min(len(text), end+maxProse)])
-	if err != nil || closed == nil || TooDeep(value) {
+	if value == nil || closed == nil || TooDeep(value) {
 		return text, nil, nil
 	}
 	if before = text[:start]; fence >= 0 {
 		before = text[:fence]
 	}
-	return before, text[start:end:end], text[end+len(closed):]
-}
-
-// newDecoder reads raw in place, and as tolerantly as the rest of this package.
-func newDecoder(raw []byte) *jsontext.Decoder {
-	return jsontext.NewDecoder(bytes.NewBuffer(raw),
-		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return before, value, text[end+len(closed):]
 }
