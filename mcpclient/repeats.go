@@ -1,14 +1,11 @@
 package mcpclient
 
 import (
-	"bytes"
 	"encoding/json"
 	"hash/maphash"
 	"slices"
 
 	"valet/internal/loose"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // dropRepeats removes the text that servers add for clients which cannot read structured content.
@@ -43,7 +40,7 @@ func repeats(text string, value json.RawMessage) bool {
 		return true
 	}
 	document, ok := loose.Document(text) // Another encoder may have ordered or escaped it differently.
-	return ok && fingerprint(document) == fingerprint(value)
+	return ok && fingerprint(loose.NewReader(document)) == fingerprint(loose.NewReader(value))
 }
 
 // sameButForSpace compares text with valid JSON, ignoring white space outside strings.
@@ -70,28 +67,22 @@ func sameButForSpace(text string, value json.RawMessage) bool {
 	}
 }
 
-// fingerprint hashes valid JSON regardless of its escapes and the order of its members, without building a tree.
-func fingerprint(document json.RawMessage) uint64 {
-	return hashValue(jsontext.NewDecoder(bytes.NewBuffer(document),
-		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)))
-}
-
 var hashSeed = maphash.MakeSeed()
 
-func hashValue(decoder *jsontext.Decoder) (sum uint64) {
+// fingerprint hashes the next value regardless of its escapes and the order of its members, without building a tree.
+func fingerprint(r *loose.Reader) (sum uint64) {
 	mix := func(a, b uint64) uint64 { return maphash.Comparable(hashSeed, [2]uint64{a, b}) }
-	token, _ := decoder.ReadToken() // It is known to be valid.
-	kind := token.Kind()
+	kind := r.Kind()
 	if kind != '{' && kind != '[' {
-		return mix(uint64(kind), maphash.String(hashSeed, token.String()))
+		text, _ := loose.Scalar(r.Value())
+		return mix(uint64(kind), maphash.String(hashSeed, text))
 	}
-	for next := decoder.PeekKind(); next != '}' && next != ']' && next != 0; next = decoder.PeekKind() {
-		if first := hashValue(decoder); kind == '{' {
-			sum += mix(first, hashValue(decoder))
+	for key := range r.Entries {
+		if kind == '{' {
+			sum += mix(maphash.String(hashSeed, key), fingerprint(r))
 		} else {
-			sum = mix(sum, first)
+			sum = mix(sum, fingerprint(r))
 		}
 	}
-	_, _ = decoder.ReadToken()
 	return mix(uint64(kind), sum)
 }

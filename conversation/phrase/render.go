@@ -18,9 +18,8 @@ var (
 
 // Why arguments cannot be shown. Each is the {reason} of another sentence.
 var (
-	ArgumentsTooLong   = say1[int]("the arguments take more than {limit} characters to show")
-	ArgumentsNoObject  = say("the arguments are not a JSON object")
-	TextAfterArguments = say("text follows the arguments")
+	ArgumentsTooLong  = say1[int]("the arguments take more than {limit} characters to show")
+	ArgumentsNoObject = say("the arguments are not a JSON object")
 )
 
 // LinkWithheld takes the place of a sign-in link in foreign text. It is translated only when that is sent,

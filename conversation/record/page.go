@@ -11,7 +11,6 @@ import (
 	"valet/internal/loose"
 	"valet/internal/nearest"
 	"valet/internal/toolschema"
-	"valet/mcpclient"
 )
 
 // What an answer says of its pages, best first.
@@ -38,12 +37,7 @@ var (
 // usualSizes are the page sizes that servers choose when they are given none.
 var usualSizes = []int64{10, 20, 25, 30, 50, 100}
 
-// NextPage returns the arguments with which the same tool gives the records after those of a result, or nil.
-func NextPage(result *mcpclient.Result, schema, arguments json.RawMessage) json.RawMessage {
-	return Find(result).NextPage(schema, arguments)
-}
-
-// NextPage is the function of that name, for a list that has been found already.
+// NextPage returns the arguments with which the same tool gives the records after these, or nil.
 func (l List) NextPage(schema, arguments json.RawMessage) json.RawMessage {
 	if l.Single {
 		return nil

@@ -250,7 +250,7 @@ func TestNextPage(t *testing.T) {
 		{ten, `"start":` + text, `{}`, ``},
 	} {
 		result := resultOf("", c.result)
-		got := NextPage(result, json.RawMessage(`{"type":"object","properties":{`+c.parameters+`}}`), json.RawMessage(c.arguments))
+		got := Find(result).NextPage(json.RawMessage(`{"type":"object","properties":{`+c.parameters+`}}`), json.RawMessage(c.arguments))
 		expect(t, c.result+" "+c.parameters, string(got), c.want)
 	}
 }
