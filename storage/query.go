@@ -72,9 +72,11 @@ const (
 	skipLocked = " FOR UPDATE SKIP LOCKED"
 )
 
+// onlySQLite makes a part of a query a comment to PostgreSQL.
+func onlySQLite(part string) string { return " /*[ " + part + " ]*/ " }
+
 // indexedBy follows a table's name, and makes SQLite use an index: without statistics it may pick a wider range.
-// To PostgreSQL it is a comment.
-func indexedBy(index string) string { return " /*[ INDEXED BY " + index + " ]*/ " }
+func indexedBy(index string) string { return onlySQLite("INDEXED BY " + index) }
 
 // scanner is a row to read columns from.
 type scanner interface{ Scan(into ...any) error }

@@ -2,9 +2,9 @@ package storage
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -35,34 +35,50 @@ func (r Reader) AuditTrail(q AuditQuery) (rows []AuditRow, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var floor int64                 // No older entry can be on the page.
 	for _, within := range ranges { // Given them all at once, SQLite sorts all of their entries for each page.
-		page, err := r.auditPage(q, within, floor)
+		page, err := r.auditPage(q, within)
 		if err != nil {
 			return nil, err
 		}
 		rows = append(rows, page...)
-		slices.SortFunc(rows, func(a, b AuditRow) int { return cmp.Compare(b.ID, a.ID) })
-		if len(rows) >= q.Limit {
-			rows, floor = rows[:q.Limit], rows[q.Limit-1].ID
-		}
 	}
-	return rows, nil
+	slices.SortFunc(rows, func(a, b AuditRow) int { return cmp.Compare(b.ID, a.ID) })
+	return rows[:min(len(rows), q.Limit)], nil
 }
 
-// auditRange is a condition whose entries one index has in the order of their ids.
+// auditRange is the entries with certain values in the leading columns of an index, whose last column is the id.
 type auditRange struct {
-	index     string // What follows "audit" in its name.
-	condition string
-	args      []any
+	columns []string
+	values  []any
 }
 
-// and adds the next part of the index's name, and its condition, which has ? for its argument.
-func (a auditRange) and(part, condition string, arg any) auditRange {
-	const pageParameters = 8
-	parameter := "$" + strconv.Itoa(pageParameters+len(a.args)+1)
-	condition = " AND " + strings.Replace(condition, "?", parameter, 1)
-	return auditRange{a.index + "_" + part, a.condition + condition, append(slices.Clip(a.args), arg)}
+func (a auditRange) and(column string, value any) auditRange {
+	return auditRange{append(slices.Clip(a.columns), column), append(slices.Clip(a.values), value)}
+}
+
+// unindexed has the commonest value of some columns. Their indexes leave it out, and serve only a query that does too.
+var unindexed = map[string]string{"address": "", "kind": string(AuditCall), "outcome": "returned"}
+
+// sql selects the range's entries up to the id $1, newest first. Its values are the parameters from $8 on.
+//
+// Given "server = $8 ORDER BY id", PostgreSQL may read all entries by id in the hope of early matches. So it gets the
+// last column as a range and as part of the order, which only an index on that can serve. With < in place of
+// <= it would expect no rows, and take any such index. SQLite needs the equality.
+func (a auditRange) sql() (index, where, order string) {
+	if len(a.columns) == 0 {
+		return "", `audit.id <= $1`, `audit.id DESC`
+	}
+	var last, equal string
+	for i, column := range a.columns {
+		index, where = index+"_"+strings.TrimSuffix(column, "_id"), where+equal
+		if value, partial := unindexed[column]; partial {
+			where += fmt.Sprintf(`audit.%s <> '%s' AND `, column, value)
+		}
+		last, equal = "audit."+column, fmt.Sprintf(`audit.%s = $%d AND `, column, 8+i)
+	}
+	where += onlySQLite(equal+`audit.id <= $1 AND`) +
+		fmt.Sprintf(`%[1]s >= $%[2]d AND (%[1]s, audit.id) <= ($%[2]d, $1)`, last, 7+len(a.columns))
+	return indexedBy("audit" + index), where, last + ` DESC, audit.id DESC`
 }
 
 // auditRanges returns ranges that hold all of a query's entries, each once, and few others.
@@ -77,49 +93,54 @@ func (r Reader) auditRanges(q AuditQuery) (ranges []auditRange, err error) {
 		wholes = nil
 		for _, caller := range callers {
 			if caller != 0 {
-				wholes = append(wholes, auditRange{}.and("user", `audit.user_id = ?`, int64(caller)))
+				wholes = append(wholes, auditRange{}.and("user_id", int64(caller)))
 			}
 		}
 		for _, address := range []string{q.Person.Address, q.Person.Alias} {
 			if address != "" {
-				const concerns = `audit.address <> '' AND audit.address = ?`
-				ranges = append(ranges, auditRange{}.and("address", concerns, address))
+				ranges = append(ranges, auditRange{}.and("address", address))
 			}
 		}
 	}
-	// These indexes leave out the commonest value, and serve only a query that does too.
-	var part, split string
+	var split string
 	var values []string
-	if len(q.Outcomes) > 0 && !slices.Contains(q.Outcomes, "returned") {
-		part, split, values = "outcome", `outcome <> 'returned' AND outcome = ?`, q.Outcomes
-	} else if len(q.Kinds) > 0 && !slices.Contains(q.Kinds, string(AuditCall)) {
-		part, split, values = "kind", `kind <> 'call' AND kind = ?`, q.Kinds
+	if len(q.Outcomes) > 0 && !slices.Contains(q.Outcomes, unindexed["outcome"]) {
+		split, values = "outcome", q.Outcomes
+	} else if len(q.Kinds) > 0 && !slices.Contains(q.Kinds, unindexed["kind"]) {
+		split, values = "kind", q.Kinds
 	}
 	for _, whole := range wholes {
 		if q.Server != "" && (q.Person == User{} || split == "") {
-			whole = whole.and("server", `server = ?`, q.Server)
+			whole = whole.and("server", q.Server)
 		}
 		if split == "" {
 			ranges = append(ranges, whole)
 		}
 		for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {
-			ranges = append(ranges, whole.and(part, split, value))
+			ranges = append(ranges, whole.and(split, value))
 		}
 	}
 	return ranges, nil
 }
 
-func (r Reader) auditPage(q AuditQuery, within auditRange, floor int64) ([]AuditRow, error) {
+func (r Reader) auditPage(q AuditQuery, within auditRange) ([]AuditRow, error) {
 	until := int64(math.MaxInt64)
 	if !q.Until.IsZero() {
 		until = q.Until.UnixMilli()
 	}
-	table := "audit"
-	if within.index != "" {
-		table += indexedBy("audit" + within.index)
+	for _, column := range within.columns { // Said twice, a filter misleads PostgreSQL's estimates.
+		switch column {
+		case "server":
+			q.Server = ""
+		case "outcome":
+			q.Outcomes = nil
+		case "kind":
+			q.Kinds = nil
+		}
 	}
-	filters := []any{cmp.Or(q.Before, math.MaxInt64), q.Server, q.Since.UnixMilli(), until,
-		strings.Join(q.Outcomes, ","), strings.Join(q.Kinds, ","), q.Limit, floor}
+	index, where, order := within.sql()
+	filters := []any{cmp.Or(q.Before, math.MaxInt64) - 1, q.Server, q.Since.UnixMilli(), until,
+		strings.Join(q.Outcomes, ","), strings.Join(q.Kinds, ","), q.Limit}
 	return collect(r, func(row scanner) (a AuditRow, err error) {
 		var sealed []byte
 		err = row.Scan(&a.ID, &a.Kind, &a.User, timeColumn{&a.At}, &a.Server, &sealed, &a.Tool, &a.Origin,
@@ -130,11 +151,10 @@ func (r Reader) auditPage(q AuditQuery, within auditRange, floor int64) ([]Audit
 	}, `SELECT audit.id, kind, audit.user_id, called_at, server, sealed, tool, origin, approval, outcome, detail,
 			COALESCE(users.alias, users.address, former.alias, former.address, audit.address),
 			COALESCE(NULLIF(`+givenName+`, ''), users.name, ''), audit.user_id <> 0 AND users.address IS NULL
-		FROM `+table+` LEFT JOIN users ON users.id = audit.user_id
+		FROM audit`+index+` LEFT JOIN users ON users.id = audit.user_id
 			LEFT JOIN former_users former ON former.user_id = audit.user_id
-		WHERE audit.id < $1 AND audit.id > $8`+within.condition+`
-			AND $2 IN ('', server) AND called_at >= $3 AND called_at < $4
+		WHERE `+where+` AND $2 IN ('', server) AND called_at >= $3 AND called_at < $4
 			AND ($5 = '' OR ',' || $5 || ',' LIKE '%,' || outcome || ',%')
 			AND ($6 = '' OR ',' || $6 || ',' LIKE '%,' || kind || ',%')
-		ORDER BY audit.id DESC LIMIT $7`, append(filters, within.args...)...)
+		ORDER BY `+order+` LIMIT $7`, append(filters, within.values...)...)
 }

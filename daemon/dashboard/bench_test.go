@@ -63,6 +63,7 @@ func BenchmarkPages(b *testing.B) {
 		"/calls", "/calls?page=500", "/calls?server=studio", "/calls?server=removed", "/calls?only=failures",
 		"/calls?only=unknown", "/calls?only=sign_in", "/calls?only=unknown&server=crm", "/calls?user=id:1",
 		"/calls?user=%2B15550000000", "/calls?user=id:1&server=studio", "/calls?user=id:1&only=unknown",
+		"/calls?user=id:2&server=crm",
 	} {
 		b.Run(strings.Replace(path, "/", "_", 1), func(b *testing.B) {
 			var times [2][]time.Duration
