@@ -224,20 +224,40 @@ func TestEveryPageFitsAPhoneInLightAndDark(t *testing.T) {
 	run(b, chromedp.EmulateViewport(1000, 740))
 	servers.Screenshot(b.ctx, t, "wide")
 
-	s.Health.Set("whatsapp", health.Problem{Code: "unlinked", Summary: "WhatsApp has unlinked the bot.", Advice: "Run `bot pair` to link it again.", Alert: true}, "")
+	s.Health.Restore(health.ServerComponent("studio", health.Calls), health.Problem{
+		Code: "server_failing", Summary: "Sample Studio is failing for its users.", Alert: true,
+		Advice: "Run `bot doctor studio` for the cause, and ask its operator if it is down. This clears when it works again.",
+	}, "unavailable (HTTP 503)", s.now.Add(-12*time.Minute))
+	banned := health.Report{Since: s.now.Add(-time.Hour), Problem: health.Problem{
+		Summary: "WhatsApp has banned the number for now.", Advice: "Wait, and then run `bot status`.", Alert: true,
+	}}
 	run(b, chromedp.EmulateViewport(320, 640, chromedp.EmulateMobile))
 	for name, background := range map[string]string{"light": "rgb(243, 245, 244)", "dark": "rgb(14, 20, 18)"} {
 		scheme(name)
-		for _, path := range []string{"/whatsapp", "/whatsapp/relink", "/", "/users", "/calls", "/calls?only=failures&user=id:1", "/none"} {
+		look := func(path, state string) {
 			b.visit(path)
 			got := run(b, chromedp.Evaluate[string](`[getComputedStyle(document.body).backgroundColor,
 				document.documentElement.scrollWidth,
 				[...document.querySelectorAll("nav, nav a, li, .card")].filter(e => e.scrollWidth > e.clientWidth).length,
 			].join(" ")`))
 			if got != background+" 320 0" {
-				t.Errorf("%s in %s: background, width and overflows are %s", path, name, got)
+				t.Errorf("%s in %s: background, width and overflows are %s", path+state, name, got)
 			}
-			servers.Screenshot(b.ctx, t, name+regexp.MustCompile(`\W`).ReplaceAllString(path, "-"))
+			servers.Screenshot(b.ctx, t, name+regexp.MustCompile(`\W`).ReplaceAllString(path+state, "-"))
 		}
+		s.setPairing(admin.Pairing{QR: strings.Repeat("2@sample,", 28)})
+		for _, path := range []string{
+			"/whatsapp", "/", "/users", "/users?q=sam", "/calls", "/calls?only=failures&user=id:1", "/none",
+		} {
+			look(path, "")
+		}
+		s.setPairing(admin.Pairing{Code: "ABCD-1234"})
+		look("/whatsapp", " code")
+		s.setPairing(admin.Pairing{Number: "+15550100000"}, banned)
+		look("/whatsapp", " banned")
+		look("/whatsapp/relink", "")
+		b.click("#logout", "#token")
+		look("/", "login")
+		b.logIn(token, "#logout")
 	}
 }

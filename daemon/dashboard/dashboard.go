@@ -3,7 +3,6 @@ package dashboard
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net"
 	"net/http"
@@ -57,7 +56,7 @@ func New(o Options) http.Handler {
 	private.HandleFunc("POST /logout", d.logOut)
 	private.Handle("GET /login", http.RedirectHandler("/", http.StatusSeeOther))
 	private.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		d.showError(w, http.StatusNotFound, errors.New("there is no such page"))
+		d.showError(w, http.StatusNotFound, "There is no such page.")
 	})
 
 	mux := http.NewServeMux()

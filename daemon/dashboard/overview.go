@@ -89,7 +89,7 @@ func periodSwitch(current span) g.Node {
 }
 
 func serverRow(s admin.Server, problems []health.Report) g.Node {
-	address, use := s.URL, neutral
+	address, use := strings.TrimPrefix(s.URL, "https://"), neutral
 	if s.Removed {
 		address = "No longer in the configuration"
 	}
@@ -103,6 +103,6 @@ func serverRow(s admin.Server, problems []health.Report) g.Node {
 	return h.Li(
 		h.Div(
 			h.A(h.Class("name"), h.Href(calls), g.Text(cmp.Or(s.Title, s.Name))),
-			h.P(h.Class("soft clipped"), h.Title(s.URL), g.Text(address))),
+			soft(g.Text(address))),
 		state)
 }

@@ -16,7 +16,7 @@ import (
 func (d *dashboard) pairing(w http.ResponseWriter, r *http.Request) {
 	link, err := d.Service.Link(r.Context())
 	if err != nil {
-		d.showError(w, http.StatusNotFound, err)
+		d.showError(w, http.StatusNotFound, err.Error())
 		return
 	}
 	if link.Number != "" && link.QR+link.Code == "" {
@@ -25,12 +25,12 @@ func (d *dashboard) pairing(w http.ResponseWriter, r *http.Request) {
 	}
 	step, err := pairingStep(link.Pairing)
 	if err != nil {
-		d.showError(w, http.StatusInternalServerError, err)
+		d.showError(w, http.StatusInternalServerError, err.Error())
 		return
 	}
 	d.show(w, http.StatusOK, pairingView, h.Section(h.Class("card narrow"),
 		h.Div(h.Class("step"), step),
-		quietButton("/whatsapp/relink", h.ID("relink"), g.Text("Start over or use a code"))))
+		quietButton("/whatsapp/relink", h.ID("relink"), g.Text("Link another way"))))
 }
 
 // linked shows a link that exists. Ending it mends few of its troubles, so that is offered last and in small print.
@@ -84,7 +84,7 @@ func (d *dashboard) confirmRelink(w http.ResponseWriter, r *http.Request) {
 func (d *dashboard) showRelink(w http.ResponseWriter, r *http.Request, status int, problem string) {
 	link, err := d.Service.Link(r.Context())
 	if err != nil {
-		d.showError(w, http.StatusNotFound, err)
+		d.showError(w, http.StatusNotFound, err.Error())
 		return
 	}
 	d.show(w, status, relinkView, relinkForm(link.Number, problem))

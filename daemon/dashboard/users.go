@@ -99,7 +99,6 @@ func (d *dashboard) connection(c admin.Connection) g.Node {
 		h.P(dotted(h.Strong(g.Text(c.Server)), g.If(c.Account != "", isolated(g.Text(c.Account)))), g.Text(" "),
 			g.If(!c.Verified, g.Group{badge(warn, g.Text("not yet verified")), g.Text(" ")}), end),
 		soft(g.Text("Used "), d.when(c.UsedAt)),
-		soft(dotted(
-			g.If(!c.EndsAt.IsZero(), g.Group{g.Text("Sign-in until "), d.exactly(c.EndsAt)}),
-			g.If(!c.ExpiresAt.IsZero(), g.Group{g.Text("Token until "), d.exactly(c.ExpiresAt)}))))
+		g.If(!c.EndsAt.IsZero(), soft(g.Text("Sign-in until "), d.exactly(c.EndsAt))),
+		g.If(!c.ExpiresAt.IsZero(), soft(g.Text("Token until "), d.exactly(c.ExpiresAt))))
 }

@@ -55,10 +55,10 @@ var refreshSeconds = map[view]string{overviewView: "10", pairingView: "3"}
 // scriptlessSeconds leaves time to reach a button by keyboard, and still shows each QR code.
 const scriptlessSeconds = "15"
 
-func (d *dashboard) showError(w http.ResponseWriter, status int, err error) {
+func (d *dashboard) showError(w http.ResponseWriter, status int, problem string) {
 	d.show(w, status, errorView, h.Section(h.Class("card narrow"),
 		h.H1(g.Text(string(errorView))),
-		alert(err.Error()),
+		alert(problem),
 		quietButton("/", g.Text("Back to the overview"))))
 }
 
