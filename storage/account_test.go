@@ -39,7 +39,7 @@ func TestAccountsOutliveARotationAndAForget(t *testing.T) {
 	equal(t, must(storage.RotateKey(t.Context(), r.options)).Unreadable, 0)
 
 	r = r.start()
-	equal(t, must(r.read().ConnectionSummaries(alice, alice))[0].Account, aliceAccount)
+	equal(t, must(r.read().ConnectionSummaries(alice))[0].Account, aliceAccount)
 	reads := storage.AuditQuery{Kinds: []string{"resource"}, Limit: 9}
 	read := must(r.read().AuditTrail(reads))[0]
 	equal(t, []string{read.Account, read.Tool}, []string{aliceRead.Account, aliceRead.Tool})

@@ -66,9 +66,9 @@ func (r Reader) Connections(user UserID) ([]Connection, error) {
 	return all, err
 }
 
-// ConnectionSummaries returns, without their bodies, the connections in use of the users from first to last.
+// ConnectionSummaries returns, without their bodies, a user's connections in use.
 // Their UsedAt is exact: the row's may be minutes old, but the audit has the last request.
-func (r Reader) ConnectionSummaries(first, last UserID) ([]Connection, error) {
+func (r Reader) ConnectionSummaries(user UserID) ([]Connection, error) {
 	return collect(r, func(row scanner) (Connection, error) {
 		var requested time.Time
 		c, err := r.scanConnectionHead(row, timeColumn{&requested})
@@ -78,9 +78,9 @@ func (r Reader) ConnectionSummaries(first, last UserID) ([]Connection, error) {
 		return c, err
 	}, `SELECT `+connectionColumns+`, (SELECT called_at FROM audit
 			WHERE audit.user_id = c.user_id AND audit.server = c.server AND origin <> '' ORDER BY audit.id DESC LIMIT 1)
-		FROM connections c WHERE user_id BETWEEN $1 AND $2 AND (verified OR NOT EXISTS (
-			SELECT 1 FROM connections WHERE user_id = c.user_id AND server = c.server AND verified))
-		ORDER BY user_id, server`, int64(first), int64(last))
+		FROM connections c WHERE user_id = $1 AND (verified OR NOT EXISTS (
+			SELECT 1 FROM connections WHERE user_id = $1 AND server = c.server AND verified))
+		ORDER BY server`, int64(user))
 }
 
 // AddConnection stores a new, unverified connection in place of any other that awaits verification.

@@ -31,7 +31,8 @@ func TestConnectionsAreSwappedClaimedAndSummarised(t *testing.T) {
 	}
 	read := db.Read(t.Context())
 	expect(read.ConnectionsAt(alice, "a"))("in use", "waiting")
-	expect(read.ConnectionSummaries(alice, bob))("in use", "bob's")
+	expect(read.ConnectionSummaries(alice))("in use")
+	expect(read.ConnectionSummaries(bob))("bob's")
 	if counts, err := read.ConnectionTotals(); err != nil || !maps.Equal(counts, map[string]storage.Count{"a": {N: 2}, "b": {N: 1}}) {
 		t.Errorf("counted %v, %v", counts, err)
 	}

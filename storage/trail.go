@@ -123,20 +123,11 @@ func (r Reader) auditRanges(q AuditQuery) (ranges []auditRange, err error) {
 	return ranges, nil
 }
 
+// auditPage hides its filters in COALESCE. PostgreSQL would expect hardly a row to pass them, and sort the whole range.
 func (r Reader) auditPage(q AuditQuery, within auditRange) ([]AuditRow, error) {
 	until := int64(math.MaxInt64)
 	if !q.Until.IsZero() {
 		until = q.Until.UnixMilli()
-	}
-	for _, column := range within.columns { // Said twice, a filter misleads PostgreSQL's estimates.
-		switch column {
-		case "server":
-			q.Server = ""
-		case "outcome":
-			q.Outcomes = nil
-		case "kind":
-			q.Kinds = nil
-		}
 	}
 	index, where, order := within.sql()
 	filters := []any{cmp.Or(q.Before, math.MaxInt64) - 1, q.Server, q.Since.UnixMilli(), until,
@@ -153,8 +144,8 @@ func (r Reader) auditPage(q AuditQuery, within auditRange) ([]AuditRow, error) {
 			COALESCE(NULLIF(`+givenName+`, ''), users.name, ''), audit.user_id <> 0 AND users.address IS NULL
 		FROM audit`+index+` LEFT JOIN users ON users.id = audit.user_id
 			LEFT JOIN former_users former ON former.user_id = audit.user_id
-		WHERE `+where+` AND $2 IN ('', server) AND called_at >= $3 AND called_at < $4
+		WHERE `+where+` AND COALESCE($2 IN ('', server) AND called_at >= $3 AND called_at < $4
 			AND ($5 = '' OR ',' || $5 || ',' LIKE '%,' || outcome || ',%')
-			AND ($6 = '' OR ',' || $6 || ',' LIKE '%,' || kind || ',%')
+			AND ($6 = '' OR ',' || $6 || ',' LIKE '%,' || kind || ',%'), FALSE)
 		ORDER BY `+order+` LIMIT $7`, append(filters, within.values...)...)
 }

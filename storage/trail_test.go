@@ -87,7 +87,7 @@ func TestTheDashboardsQueriesReadRangesOfIndexes(t *testing.T) {
 	wantIndex(directory, func(read storage.Reader) { _, _, _ = read.SearchPeople("0001", 9) })
 	wantIndex(directory, func(read storage.Reader) { _, _, _ = read.PeopleByName("", 9) })
 	wantIndex("users USING INTEGER PRIMARY KEY", func(read storage.Reader) { must(read.NewestUsers(0, 9)) })
-	wantIndex("audit_user_server (", func(read storage.Reader) { must(read.ConnectionSummaries(alice, alice)) })
+	wantIndex("audit_user_server (", func(read storage.Reader) { must(read.ConnectionSummaries(alice)) })
 	wantIndex("activity USING PRIMARY KEY", func(read storage.Reader) { must(read.Activity(now, now.Add(time.Hour))) })
 }
 

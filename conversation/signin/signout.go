@@ -26,7 +26,7 @@ func (s Service) SignOut(
 	ctx context.Context, user storage.UserID, why oauthflow.Ending, picked func(server string) bool,
 ) (map[string]oauthflow.Revocation, error) {
 	ctx = context.WithoutCancel(ctx)
-	connections, err := s.DB.Read(ctx).ConnectionSummaries(user, user)
+	connections, err := s.DB.Read(ctx).ConnectionSummaries(user)
 	if err != nil {
 		return nil, err
 	}

@@ -153,7 +153,7 @@ func (s *Service) inFull(r storage.Reader, people []storage.User) ([]User, error
 		if err != nil {
 			return nil, err
 		}
-		connections, err := r.ConnectionSummaries(person.ID, person.ID)
+		connections, err := r.ConnectionSummaries(person.ID)
 		if err != nil {
 			return nil, err
 		}
