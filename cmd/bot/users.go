@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"valet/access"
 	"valet/daemon/admin"
 	"valet/internal/config"
 )
@@ -66,7 +67,7 @@ func (p printer) users(page admin.UserPage) {
 		id := "not seen yet"
 		if user.ID != 0 {
 			id = "id:" + user.ID.String()
-		} else if user.Access != admin.Allowed {
+		} else if user.Access != access.Allowed {
 			id = ""
 		}
 		var connections []string
@@ -86,7 +87,7 @@ func (p printer) users(page admin.UserPage) {
 }
 
 func mayUse(user admin.User) string {
-	if user.NewHolder && user.Access == admin.Allowed {
+	if user.NewHolder && user.Access == access.Allowed {
 		return user.MayUse() + " (new phone or owner: shared ones are locked until `bot users allow`)"
 	}
 	return user.MayUse()

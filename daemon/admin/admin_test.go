@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"valet/access"
 	"valet/conversation"
 	"valet/conversation/dispatch"
 	"valet/internal/config"
@@ -47,7 +48,7 @@ func TestPagesOfAnySizeListEveryoneOnce(t *testing.T) {
 		}
 		return errors.Join(err, tx.SetMember("console:m1", storage.Member{}), tx.SetMember("console:z", storage.Member{}))
 	})
-	want = append(want, "console:m1", "console:z", "console:listed1", "console:listed2")
+	want = append(want, "console:listed1", "console:listed2", "console:m1", "console:z")
 
 	for _, limit := range []int{1, 7, window + 5, MaxPage} {
 		var got []string
@@ -138,7 +139,7 @@ func TestRemovalHoldsUnderBothAddressesUntilOneIsAllowed(t *testing.T) {
 			t.Errorf("user %v remains: %v", id, err)
 		}
 	}
-	if users := must(s.Users(t.Context(), "", 0)).Users; len(users) != 2 || users[0].Access != Removed || users[0].Name != "" || users[1].Address != "whatsapp:*" {
+	if users := must(s.Users(t.Context(), "", 0)).Users; len(users) != 2 || users[0].Access != access.Removed || users[0].Name != "" || users[1].Address != "whatsapp:*" {
 		t.Errorf("the list is %+v", users)
 	}
 
@@ -173,7 +174,7 @@ func TestOnlySomeoneKnownOrAllowedCanBeRemoved(t *testing.T) {
 	must(s.Allow(t.Context(), "console:member", Terms{}))
 	storagetest.AddUser(t, s.DB, "console:unlisted")
 	for _, known := range []string{"+15550100001", "+15550100001", "telegram:7", "console:member", "console:unlisted"} {
-		if change, err := s.Remove(t.Context(), known, false); err != nil || change.User.Access != Removed {
+		if change, err := s.Remove(t.Context(), known, false); err != nil || change.User.Access != access.Removed {
 			t.Errorf("%s: %+v, %v", known, change, err)
 		}
 	}

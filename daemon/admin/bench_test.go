@@ -29,7 +29,7 @@ func BenchmarkReports(b *testing.B) {
 		}{
 			{"status", func() { must(s.Status(ctx)) }},
 			{"users", func() { must(s.Users(ctx, "", 0)) }},
-			{"users-last-page", func() { must(s.Users(ctx, fmt.Sprint(writtenStage, ".", users-10), 0)) }},
+			{"users-last-page", func() { must(s.Users(ctx, fmt.Sprint(writtenStage, users-10), 0)) }},
 			{"audit", func() { must(s.Audit(ctx, AuditFilter{}, "", 0)) }},
 			{"audit-of-one-user", func() { must(s.Audit(ctx, AuditFilter{User: "console:1"}, "", 0)) }},
 		} {

@@ -55,26 +55,19 @@ func PairingOf(p whatsapp.Pairing) Pairing {
 	return pairing
 }
 
-func (s *Service) canPair() error {
-	switch {
-	case s.Started.IsZero():
-		return ErrStopped
-	case s.WhatsApp == nil:
-		return ErrNoWhatsApp
-	}
-	return nil
-}
-
 // Pairing returns the state of the WhatsApp link. It fails with ErrStopped or ErrNoWhatsApp.
 func (s *Service) Pairing(context.Context) (Pairing, error) {
-	if err := s.canPair(); err != nil {
-		return Pairing{}, err
+	switch {
+	case s.Started.IsZero():
+		return Pairing{}, ErrStopped
+	case s.WhatsApp == nil:
+		return Pairing{}, ErrNoWhatsApp
 	}
 	return PairingOf(s.WhatsApp.Pairing()), nil
 }
 
 // linked reports whether the bot has keys to an account, even if it cannot connect just now.
-func (s *Service) linked() bool { return s.WhatsApp != nil && s.WhatsApp.ChatLink("") != "" }
+func (s *Service) linked() bool { return s.WhatsApp != nil && s.WhatsApp.Number() != "" }
 
 // Pair starts pairing, unless a QR code is on offer already. It spares an existing link.
 func (s *Service) Pair(ctx context.Context, phone string) error {
@@ -91,7 +84,7 @@ func (s *Service) Pair(ctx context.Context, phone string) error {
 
 // Relink logs out the linked account, if any, and starts pairing: by code if phone is given, else by QR.
 func (s *Service) Relink(ctx context.Context, phone string) error {
-	if err := s.canPair(); err != nil {
+	if _, err := s.Pairing(ctx); err != nil {
 		return err
 	}
 	if phone != "" {

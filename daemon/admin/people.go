@@ -13,14 +13,15 @@ import (
 
 // UsersByName is Users in the order of their names. Those whom only the configuration names come last.
 func (s *Service) UsersByName(ctx context.Context, cursor string, limit int) (UserPage, error) {
-	if strings.HasPrefix(cursor, listedStage+".") {
-		return s.Users(ctx, cursor, limit)
+	r := s.DB.Read(ctx)
+	onlyListed := func(p storage.User) bool { return p.ID == 0 && p.Member == nil }
+	if after, silent := strings.CutPrefix(cursor, silentStage); silent {
+		return s.addSilent(r, UserPage{}, limit, s.Config().Listed(), after, onlyListed)
 	}
 	after, err := base64.RawURLEncoding.DecodeString(cursor)
 	if err != nil {
 		return UserPage{}, errCursor
 	}
-	r := s.DB.Read(ctx)
 	people, next, err := r.PeopleByName(string(after), limit)
 	if err != nil {
 		return UserPage{}, err
@@ -29,12 +30,7 @@ func (s *Service) UsersByName(ctx context.Context, cursor string, limit int) (Us
 	if err != nil || next != "" {
 		return UserPage{users, base64.RawURLEncoding.EncodeToString([]byte(next))}, err
 	}
-	listed, last, err := s.silentListed(r, "", limit-len(users))
-	page := UserPage{Users: append(users, listed...)}
-	if errors.Is(err, errMore) {
-		page.Next, err = listedStage+"."+last, nil
-	}
-	return page, err
+	return s.addSilent(r, UserPage{Users: users}, limit, s.Config().Listed(), "", onlyListed)
 }
 
 // NewestUsers returns a page of those who have written, the latest to join first.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"valet/access"
 	"valet/internal/config"
 	"valet/internal/health"
 	"valet/storage"
@@ -56,8 +57,11 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 	settings := s.Config()
 	status := Status{
 		Name: settings.Name, Version: s.Version, Running: !s.Started.IsZero(), Started: s.Started,
-		ConfigFile: s.ConfigFile, DataDir: settings.DataDir, Database: DatabaseName(settings),
+		ConfigFile: s.ConfigFile, DataDir: settings.DataDir, Database: "SQLite",
 		Channels: []string{},
+	}
+	if !settings.Database.IsZero() {
+		status.Database = "PostgreSQL"
 	}
 	for _, c := range s.Channels {
 		status.Channels = append(status.Channels, c.Name())
@@ -97,19 +101,11 @@ func (s *Service) ignored(r storage.Reader) (still []Ignored, err error) {
 		if one.Sender.Member, err = r.Member(one.Sender.Address, one.Sender.Alias); err != nil {
 			return nil, err
 		}
-		if user := s.describe(one.Sender); user.Access != Allowed {
+		if user := s.describe(one.Sender); user.Access != access.Allowed {
 			still = append(still, Ignored{user, one.Messages, one.LastAt})
 		}
 	}
 	return still, nil
-}
-
-// DatabaseName names the kind of database that settings ask for.
-func DatabaseName(settings *config.Config) string {
-	if settings.Database.IsZero() {
-		return "SQLite"
-	}
-	return "PostgreSQL"
 }
 
 // Servers lists the configured servers, then the removed ones that still have connections.

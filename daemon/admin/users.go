@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,21 +14,12 @@ import (
 	"valet/storage"
 )
 
-// Access says whether someone is served, or why not.
-type Access = access.State
-
-// The usual kinds of access. Package access has the rest.
-const (
-	Allowed = access.Allowed
-	Removed = access.Removed
-)
-
 // User is someone who has written to the bot, or whom the admin has named.
 type User struct {
 	ID          storage.UserID `json:"id,omitempty"`   // Zero until they write.
 	Address     string         `json:"address"`        // With their phone number, if that is known.
 	Name        string         `json:"name,omitempty"` // The admin's for them, or else their own.
-	Access      Access         `json:"access"`
+	Access      access.State   `json:"access"`
 	Role        string         `json:"role,omitempty"`
 	ReadOnly    bool           `json:"read_only,omitempty"`
 	Servers     []string       `json:"servers,omitempty"`    // Those that they may use; none means all, unless NoServers.
@@ -80,11 +72,10 @@ type UserPage struct {
 	Next  string `json:"next,omitempty"` // The cursor of the next page, if there may be one.
 }
 
-// A cursor is one of these stages, a dot, and the last key that the stage has shown.
+// A cursor is one of these stages, and then the last key that the stage has passed.
 const (
-	writtenStage = "user"
-	memberStage  = "member"
-	listedStage  = "listed"
+	writtenStage = "user."
+	silentStage  = "silent."
 )
 
 // window is how many addresses one page examines in search of people who have not written.
@@ -92,54 +83,65 @@ const window = 200
 
 // Users returns a page of people. An empty cursor means the first, and a zero limit 50.
 // A page may be short though more follow.
-func (s *Service) Users(ctx context.Context, cursor string, limit int) (UserPage, error) {
-	r, page := s.DB.Read(ctx), UserPage{Users: []User{}}
-	limit, err := pageSize(limit)
-	if err != nil {
+func (s *Service) Users(ctx context.Context, cursor string, limit int) (page UserPage, err error) {
+	r := s.DB.Read(ctx)
+	if limit, err = pageSize(limit); err != nil {
 		return page, err
 	}
-	stages := []struct {
-		name string
-		list func(r storage.Reader, after string, room int) (users []User, last string, err error)
-	}{{writtenStage, s.written}, {memberStage, s.silentMembers}, {listedStage, s.silentListed}}
-
-	name, after, _ := strings.Cut(cmp.Or(cursor, writtenStage), ".")
-	for len(stages) > 0 && stages[0].name != name {
-		stages = stages[1:]
-	}
-	if len(stages) == 0 {
-		return page, errCursor
-	}
-	for _, stage := range stages {
-		users, last, err := stage.list(r, after, limit-len(page.Users))
-		if errors.Is(err, errMore) {
-			page.Next, err = stage.name+"."+last, nil
-		}
-		if page.Users = append(page.Users, users...); err != nil || page.Next != "" {
+	after, silent := strings.CutPrefix(cursor, silentStage)
+	if !silent {
+		if page, err = s.written(r, cursor, limit); err != nil || page.Next != "" {
 			return page, err
 		}
 		after = ""
 	}
-	return page, nil
+	members, err := r.Members(after, window+1)
+	if err != nil {
+		return page, err
+	}
+	addresses := s.Config().Listed()
+	for _, member := range members {
+		addresses = append(addresses, member.Address)
+	}
+	slices.Sort(addresses)
+	return s.addSilent(r, page, limit, slices.Compact(addresses), after, func(p storage.User) bool { return p.ID == 0 })
 }
 
-// errMore is how a stage says that it stopped before its end.
-var errMore = errors.New("more follow")
-
-func (s *Service) written(r storage.Reader, after string, room int) (users []User, last string, err error) {
-	id, err := strconv.ParseInt(cmp.Or(after, "0"), 10, 64)
+func (s *Service) written(r storage.Reader, cursor string, limit int) (page UserPage, err error) {
+	id, err := strconv.ParseInt(cmp.Or(strings.TrimPrefix(cursor, writtenStage), "0"), 10, 64)
 	if err != nil {
-		return nil, "", errCursor
+		return page, errCursor
 	}
-	stored, err := r.Users(storage.UserID(id), room+1)
-	if err != nil || len(stored) == 0 {
-		return nil, "", err
+	stored, err := r.Users(storage.UserID(id), limit+1)
+	if err != nil {
+		return page, err
 	}
-	shown := stored[:min(room, len(stored))]
-	if users, err = s.inFull(r, shown); err == nil && len(stored) > room {
-		err = errMore
+	if len(stored) > limit {
+		stored, page.Next = stored[:limit], writtenStage+stored[limit-1].ID.String()
 	}
-	return users, shown[len(shown)-1].ID.String(), err
+	page.Users, err = s.inFull(r, stored)
+	return page, err
+}
+
+// addSilent fills a page with the wanted people at the sorted addresses that come after one.
+func (s *Service) addSilent(
+	r storage.Reader, page UserPage, limit int, addresses []string, after string, wanted func(storage.User) bool,
+) (UserPage, error) {
+	page.Users = append([]User{}, page.Users...) // Never null in JSON.
+	for i, address := range slices.DeleteFunc(addresses, func(address string) bool { return address <= after }) {
+		person, err := r.Person(address)
+		switch {
+		case err != nil && !errors.Is(err, storage.ErrNotFound):
+			return page, err
+		case i == window || wanted(person) && len(page.Users) == limit:
+			page.Next = silentStage + after
+			return page, nil
+		case wanted(person):
+			page.Users = append(page.Users, s.describe(person))
+		}
+		after = address
+	}
+	return page, nil
 }
 
 // inFull describes people with their connections.
@@ -167,51 +169,6 @@ func (s *Service) inFull(r storage.Reader, people []storage.User) ([]User, error
 		}
 	}
 	return users, nil
-}
-
-func (s *Service) silentMembers(r storage.Reader, after string, room int) ([]User, string, error) {
-	members, err := r.Members(after, window+1)
-	if err != nil {
-		return nil, "", err
-	}
-	candidates := make([]storage.User, len(members))
-	for i := range members {
-		candidates[i] = storage.User{Address: members[i].Address, Member: &members[i]}
-	}
-	return s.silent(r, candidates, after, room)
-}
-
-func (s *Service) silentListed(r storage.Reader, after string, room int) ([]User, string, error) {
-	var candidates []storage.User
-	for _, address := range s.Config().Listed() {
-		if address <= after || len(candidates) > window {
-			continue
-		}
-		if member, err := r.Member(address, address); err != nil {
-			return nil, "", err
-		} else if member == nil {
-			candidates = append(candidates, storage.User{Address: address})
-		}
-	}
-	return s.silent(r, candidates, after, room)
-}
-
-// silent picks out the candidates who have not written.
-func (s *Service) silent(r storage.Reader, candidates []storage.User, last string, room int) (users []User, _ string, _ error) {
-	for i, candidate := range candidates {
-		_, err := r.FindUser(candidate.Address)
-		unknown := errors.Is(err, storage.ErrNotFound)
-		switch {
-		case err != nil && !unknown:
-			return nil, "", err
-		case i == window || unknown && len(users) == room:
-			return users, last, errMore
-		case unknown:
-			users = append(users, s.describe(candidate))
-		}
-		last = candidate.Address
-	}
-	return users, last, nil
 }
 
 func (s *Service) describe(stored storage.User) User { return s.describeUnder(s.Config(), stored) }

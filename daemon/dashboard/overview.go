@@ -27,7 +27,7 @@ func (d *dashboard) overview(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		recent, err = d.Service.Audit(r.Context(), admin.AuditFilter{}, "", recentCalls)
 	}
-	var charts []chart
+	var charts g.Group
 	if err == nil {
 		charts, err = d.Activity.charts(r.Context(), period, d.Now())
 	}
@@ -44,7 +44,7 @@ func (d *dashboard) overview(w http.ResponseWriter, r *http.Request) {
 			total("Users", status.Users), total("To answer", status.Inbox), total("To deliver", status.Outbox)),
 		h.Section(
 			heading("Activity", periodSwitch(period)),
-			h.Div(h.Class("charts"), g.Map(charts, chart.figure))),
+			h.Div(h.Class("charts"), charts)),
 		h.Div(h.Class("columns"),
 			h.Section(heading("Servers"),
 				rows(status.Servers, server, "None yet. Add one with `bot servers add URL`.")),

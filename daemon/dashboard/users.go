@@ -8,6 +8,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"valet/access"
 	"valet/daemon/admin"
 )
 
@@ -47,31 +48,31 @@ func found(count int, more bool) g.Node {
 func (d *dashboard) userRow(u admin.User) g.Node {
 	name := isolated(h.Class("name"), g.Text(cmp.Or(legible(u.Name), u.Address)))
 	switch {
-	case u.Access == admin.Removed: // What they did is under an id that they no longer have.
+	case u.Access == access.Removed: // What they did is under an id that they no longer have.
 		name = h.A(toCalls("user", u.Address), name)
 	case u.ID != 0:
 		name = h.A(toCallsBy(u.ID), name)
 	}
 	return h.Li(h.Class("user"),
 		h.Div(name, g.Text(" "), accessBadge(u.Access), soft(dotted(facts(u)...))),
-		g.If(u.ID != 0 && u.Access != admin.Removed, h.Div(h.Class("connections"),
+		g.If(u.ID != 0 && u.Access != access.Removed, h.Div(h.Class("connections"),
 			g.Map(u.Connections, d.connection),
 			g.If(len(u.Connections) == 0, soft(g.Text("Not connected"))))))
 }
 
-func accessBadge(access admin.Access) g.Node {
-	switch access {
-	case admin.Allowed:
+func accessBadge(state access.State) g.Node {
+	switch state {
+	case access.Allowed:
 		return nil
-	case admin.Removed:
+	case access.Removed:
 		return badge(bad, g.Text("removed"))
 	default:
-		return badge(warn, g.Text(spaced(string(access))))
+		return badge(warn, g.Text(spaced(string(state))))
 	}
 }
 
 func facts(u admin.User) []g.Node {
-	everyone, removed := strings.HasSuffix(u.Address, ":*"), u.Access == admin.Removed
+	everyone, removed := strings.HasSuffix(u.Address, ":*"), u.Access == access.Removed
 	return []g.Node{
 		g.If(legible(u.Name) != "", isolated(g.Text(u.Address))),
 		g.If(everyone, g.Text("Everyone on this channel is let in")),
@@ -81,7 +82,7 @@ func facts(u admin.User) []g.Node {
 		g.If(u.Role != "", g.Group{g.Text("role "), h.Strong(g.Text(u.Role))}),
 		g.If(u.ReadOnly, g.Text("only reads")),
 		g.If(len(u.Servers) > 0, g.Text("may use "+strings.Join(u.Servers, ", "))),
-		g.If(u.NoServers && u.Access == admin.Allowed, g.Text("may use no server")),
+		g.If(u.NoServers && u.Access == access.Allowed, g.Text("may use no server")),
 		g.If(u.NewHolder, g.Text("new phone or owner: shared servers are locked")),
 	}
 }

@@ -81,10 +81,6 @@ func (d *document) unfold() error {
 	return d.setLines(splitLines(text.String()))
 }
 
-func (d *document) add(server NewServer) error {
-	return d.insert(server.lines(d.serverIndent()), append([]string{server.Name}, d.names()...))
-}
-
 // insert puts lines at the top of the servers, which should then have the names in want.
 func (d *document) insert(lines, want []string) error {
 	if len(d.names()) == 0 {

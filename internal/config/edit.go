@@ -22,24 +22,18 @@ var (
 	ErrNoSuchServer = errors.New("there is no server of this name")
 )
 
-// AddServers adds all of the servers to the file at path, or none, and keeps the rest as it is.
+// AddServer adds a server to the file at path, and keeps the rest as it is.
 // An empty path means DefaultPath. A missing file is made.
-func AddServers(path string, servers ...NewServer) error {
+func AddServer(path string, server NewServer) error {
+	server.Name = strings.ToLower(server.Name)
 	return edit(path, func(d *document) error {
-		// Each goes in at the top, so going backwards keeps their order.
-		for _, server := range slices.Backward(servers) {
-			server.Name = strings.ToLower(server.Name)
-			if slices.Contains(d.names(), server.Name) {
-				return fmt.Errorf("%s: %w", server.Name, ErrServerExists)
-			}
-			if err := server.check(); err != nil {
-				return err
-			}
-			if err := d.add(server); err != nil {
-				return err
-			}
+		if slices.Contains(d.names(), server.Name) {
+			return fmt.Errorf("%s: %w", server.Name, ErrServerExists)
 		}
-		return nil
+		if err := checkDraft(server.alone()); err != nil {
+			return err
+		}
+		return d.insert(server.lines(d.serverIndent()), append([]string{server.Name}, d.names()...))
 	})
 }
 

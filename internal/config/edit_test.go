@@ -35,7 +35,7 @@ func TestAddServer(t *testing.T) {
 		"{}":                                   "servers:\n" + wiki + presets,
 	} {
 		path := tempFile(t, before)
-		if err := AddServers(path, NewServer{Name: "Wiki", URL: wikiURL}); err != nil {
+		if err := AddServer(path, NewServer{Name: "Wiki", URL: wikiURL}); err != nil {
 			t.Errorf("%q: %v", before, err)
 		}
 		equal(t, fmt.Sprintf("%q with a server added", before), readFile(t, path), want)
@@ -62,15 +62,15 @@ func TestRemoveServer(t *testing.T) {
 func TestRefusedEditsChangeNothing(t *testing.T) {
 	const text = "servers:\n  ray: &shared {preset: ray}\n  other: *shared\n"
 	path := tempFile(t, text)
-	if err := AddServers(path, NewServer{Name: "RAY", URL: wikiURL}); !errors.Is(err, ErrServerExists) {
+	if err := AddServer(path, NewServer{Name: "RAY", URL: wikiURL}); !errors.Is(err, ErrServerExists) {
 		t.Errorf("adding a name twice: %v", err)
 	}
 	if err := RemoveServer(path, "wiki"); !errors.Is(err, ErrNoSuchServer) {
 		t.Errorf("removing an unknown name: %v", err)
 	}
 	for want, err := range map[string]error{
-		"use https://": AddServers(path, NewServer{Name: "a", URL: "http://a.example.com"}, NewServer{Name: "b", URL: wikiURL}),
-		"one word":     AddServers(path, NewServer{Name: "a\nname: b", URL: wikiURL}),
+		"use https://": AddServer(path, NewServer{Name: "a", URL: "http://a.example.com"}),
+		"one word":     AddServer(path, NewServer{Name: "a\nname: b", URL: wikiURL}),
 		"by hand":      RemoveServer(path, "ray"),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -89,7 +89,7 @@ func TestEditsFollowLinksAndTakeTurns(t *testing.T) {
 	var edits sync.WaitGroup
 	for _, name := range []string{"a", "b", "c", "d"} {
 		edits.Go(func() {
-			if err := AddServers(link, NewServer{Name: name, URL: wikiURL}); err != nil {
+			if err := AddServer(link, NewServer{Name: name, URL: wikiURL}); err != nil {
 				t.Error(err)
 			}
 		})

@@ -83,7 +83,7 @@ func TestLoadDataDirOverlooksMistakes(t *testing.T) {
 
 func TestAFileInUTF16CanBeEdited(t *testing.T) {
 	path := tempFile(t, utf16("name: Zoë\r\nservers:\r\n  ray:\r\n"))
-	if err := AddServers(path, NewServer{Name: "clueso"}); err != nil {
+	if err := AddServer(path, NewServer{Name: "clueso"}); err != nil {
 		t.Fatal(err)
 	}
 	equal(t, "file", readFile(t, path), "\ufeffname: Zoë\r\nservers:\r\n  clueso: {preset: clueso}\r\n  ray:\r\n")

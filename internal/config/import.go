@@ -26,7 +26,7 @@ var (
 )
 
 // ImportServers reads the MCP settings of another client. It returns the remote servers, ready for
-// AddServers, and why each of the others was left out. Those settings are one person's, so a server
+// AddServer, and why each of the others was left out. Those settings are one person's, so a server
 // that may carry a credential, or would be sent a variable, is left out unless shared names it.
 func ImportServers(text []byte, shared []string) (servers []NewServer, skipped []Skipped, err error) {
 	file, err := readClientFile(text)

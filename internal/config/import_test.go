@@ -40,8 +40,10 @@ func TestImportServers(t *testing.T) {
 	}
 
 	path := filepath.Join(t.TempDir(), "new", "config.yaml")
-	if err := AddServers(path, servers...); err != nil {
-		t.Fatal(err)
+	for _, server := range servers {
+		if err := AddServer(path, server); err != nil {
+			t.Fatal(err)
+		}
 	}
 	c := mustParse(t, readFile(t, path))
 	equal(t, "servers", serverNames(c), "clueso notes ray team-wiki tickets")

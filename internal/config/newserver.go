@@ -88,9 +88,6 @@ func (s NewServer) lines(indent string) []string {
 // alone is a file with nothing but the server.
 func (s NewServer) alone() []byte { return []byte("servers:\n" + strings.Join(s.lines("  "), "\n")) }
 
-// check loads the server on its own.
-func (s NewServer) check() error { return checkDraft(s.alone()) }
-
 // Trial returns a configuration of this one server, with the keys of the file at path that decide its sign-in.
 // The rest of the file may have mistakes, or need variables that only the daemon has.
 func (s NewServer) Trial(path string) (*Config, error) {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -42,9 +43,9 @@ servers:
 
 func TestAddingAKnownAddressNamesItsPreset(t *testing.T) {
 	path := tempFile(t, "servers: {}")
-	err := AddServers(path,
-		NewServer{Name: "jira", URL: "https://mcp.atlassian.com/v2/mcp"},
-		NewServer{Name: "chat", Preset: "slack", ClientID: "12.34", ClientSecret: secret.New("a: b")},
+	err := errors.Join(
+		AddServer(path, NewServer{Name: "jira", URL: "https://mcp.atlassian.com/v2/mcp"}),
+		AddServer(path, NewServer{Name: "chat", Preset: "slack", ClientID: "12.34", ClientSecret: secret.New("a: b")}),
 	)
 	if err != nil {
 		t.Fatal(err)

@@ -12,9 +12,9 @@ import (
 
 // Problem is one mistake in a file. It never quotes a value, since any may be a secret.
 type Problem struct {
-	Line    int    `json:"line"`
-	Key     string `json:"key,omitempty"` // Such as "servers.notes.url".
-	Message string `json:"message"`
+	Line    int
+	Key     string // Such as "servers.notes.url".
+	Message string
 }
 
 // Error lists all that is wrong with a configuration, in the order of its lines.

@@ -47,11 +47,10 @@ func Run[Result any](ctx context.Context, b Bot, operation admin.Operation[Resul
 // reach waits a little while the data is held by a bot that is starting or stopping, or by another command.
 func (b Bot) reach(ctx context.Context) (admin.Target, io.Closer, error) {
 	for deadline := time.Now().Add(15 * time.Second); ; {
-		running, err := b.running(ctx)
-		if err != nil {
-			return admin.Target{}, nil, err
-		} else if len(running) > 0 {
+		if running, err := b.running(ctx); err == nil {
 			return running[0], io.NopCloser(nil), nil
+		} else if !errors.Is(err, admin.ErrStopped) {
+			return admin.Target{}, nil, err
 		}
 		settings, err := config.Load(b.Path)
 		if err != nil {
@@ -74,7 +73,7 @@ func pause(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// running returns the replicas that run on this machine, with the one that holds WhatsApp first.
+// running returns the replicas that run on this machine, with the one that holds WhatsApp first, or admin.ErrStopped.
 // It finds them even if the file has mistakes, or needs variables that only the daemon has.
 func (b Bot) running(ctx context.Context) (targets []admin.Target, err error) {
 	settings, invalid := config.Load(b.Path)
@@ -100,6 +99,9 @@ func (b Bot) running(ctx context.Context) (targets []admin.Target, err error) {
 		}
 		targets = slices.Insert(targets, place, target)
 	}
+	if targets == nil { // A mistake may be why none was found.
+		return nil, errors.Join(invalid, admin.ErrStopped)
+	}
 	return targets, nil
 }
 
@@ -116,9 +118,6 @@ func (b Bot) Reload(ctx context.Context) (changes admin.Reloaded, err error) {
 	running, err := b.running(ctx)
 	if err != nil {
 		return changes, err
-	} else if len(running) == 0 {
-		_, invalid := config.Load(b.Path) // A mistake may be why none was found.
-		return changes, errors.Join(invalid, admin.ErrStopped)
 	}
 	changes = admin.Reloaded{Applied: []string{}, NeedRestart: []string{}}
 	for _, target := range running {
@@ -133,6 +132,16 @@ func (b Bot) Reload(ctx context.Context) (changes admin.Reloaded, err error) {
 		changes.NeedRestart = union(changes.NeedRestart, one.NeedRestart)
 	}
 	return changes, nil
+}
+
+// Ping fails unless a running bot reports its status. Unlike Run it never opens the data,
+// whose lock would keep a bot from starting.
+func (b Bot) Ping(ctx context.Context) error {
+	running, err := b.running(ctx)
+	if err == nil {
+		_, err = admin.GetStatus.Run(ctx, running[0], admin.Request{})
+	}
+	return err
 }
 
 func union(a, b []string) []string {

@@ -14,8 +14,6 @@ func (b Bot) Pair(ctx context.Context, phone string, relink bool, show func(admi
 	running, err := b.running(ctx)
 	if err != nil {
 		return admin.Welcome{}, err
-	} else if len(running) == 0 {
-		return admin.Welcome{}, admin.ErrStopped
 	}
 	begin := admin.Pair
 	if relink {

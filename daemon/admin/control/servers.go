@@ -112,7 +112,7 @@ func (b Bot) Setups(servers ...config.NewServer) (setups []doctor.Setup) {
 
 // AddServer adds a server to the file, and to the running bot.
 func (b Bot) AddServer(ctx context.Context, server config.NewServer) (Edit, error) {
-	err := config.AddServers(b.Path, server)
+	err := config.AddServer(b.Path, server)
 	if errors.Is(err, config.ErrServerExists) {
 		return Edit{}, fmt.Errorf("%w; choose another with --name", err)
 	} else if err != nil {
@@ -133,7 +133,7 @@ func (b Bot) ImportServers(ctx context.Context, file string, shared []string) (e
 		return edit, fmt.Errorf("%s: %w", file, err)
 	}
 	running, err := b.running(ctx)
-	if err != nil {
+	if err != nil && !errors.Is(err, admin.ErrStopped) {
 		return edit, err
 	}
 	edit.Skipped = skipped
@@ -143,7 +143,7 @@ func (b Bot) ImportServers(ctx context.Context, file string, shared []string) (e
 			edit.Skipped = append(edit.Skipped, config.Skipped{Name: server.Name, Reason: reason})
 			continue
 		}
-		switch err := config.AddServers(b.Path, server); {
+		switch err := config.AddServer(b.Path, server); {
 		case errors.Is(err, config.ErrServerExists):
 			edit.Skipped = append(edit.Skipped, config.Skipped{Name: server.Name, Reason: config.ErrServerExists.Error()})
 		case err != nil:
