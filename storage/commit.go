@@ -11,11 +11,15 @@ import (
 	"valet/internal/contain"
 )
 
-// batchDelay is how long an unhurried write waits for a commit to share.
-const batchDelay = 50 * time.Millisecond
+const (
+	// batchDelay is how long an unhurried write waits for a commit to share.
+	batchDelay = 50 * time.Millisecond
+	// maxBatch keeps a commit's pages within SQLite's cache, and lets the first of a crowd go on while the rest commit.
+	maxBatch = 128
+)
 
 // committer lets writes that arrive together share one transaction, and so one fsync.
-// It has no goroutine: a writer that finds it free commits everything queued, its own change included.
+// It has no goroutine: a writer that finds it free commits the head of the queue, until its own change is in.
 type committer struct {
 	inUse   sync.Mutex // Held for a transaction, or for a read that borrows conn.
 	conn    *sql.Conn
@@ -100,8 +104,8 @@ func (c *committer) handOver() {
 
 func (c *committer) commitQueued() {
 	c.mu.Lock()
-	batch := c.queue
-	c.queue = nil
+	batch := c.queue[:min(len(c.queue), maxBatch)]
+	c.queue = slices.Clone(c.queue[len(batch):])
 	c.mu.Unlock()
 
 	err := c.commit(batch)

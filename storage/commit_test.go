@@ -3,6 +3,7 @@ package storage
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -73,6 +74,30 @@ func TestASharedCommitKeepsOrderAndContainsFailures(t *testing.T) {
 			t.Errorf("got %v", errs)
 		}
 		if got := entered(t, db); got != "a b c" {
+			t.Errorf("stored %q", got)
+		}
+	})
+}
+
+func TestACrowdCommitsInBatchesAndInOrder(t *testing.T) {
+	withCommitter(t, func(t *testing.T, db *DB) {
+		var addresses []string
+		var changes []func(*Tx) error
+		var committed []int // How many each change finds on disk.
+		for i := range 2*maxBatch + 1 {
+			addresses = append(addresses, strconv.Itoa(i))
+			changes = append(changes, enter(addresses[i], func(*Tx) error {
+				committed = append(committed, len(strings.Fields(entered(t, db))))
+				return nil
+			}))
+		}
+		if err := errors.Join(together(t, db, changes...)...); err != nil {
+			t.Fatal(err)
+		}
+		if got := slices.Compact(committed); !slices.Equal(got, []int{0, maxBatch, 2 * maxBatch}) {
+			t.Errorf("commits began after %v writes", got)
+		}
+		if got := entered(t, db); got != strings.Join(addresses, " ") {
 			t.Errorf("stored %q", got)
 		}
 	})
