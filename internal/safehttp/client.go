@@ -21,6 +21,7 @@ const (
 	idlePerHost    = 1024
 	maxRedirects   = 5
 	maxHeaderBytes = 256 << 10
+	maxBodyBytes   = 128 << 20 // Once decompressed.
 )
 
 // ErrForbidden is wrapped by every refusal of the guard. Nothing was sent.

@@ -182,15 +182,6 @@ func TestProxyIsAskedOnlyForAllowedHosts(t *testing.T) {
 	}
 }
 
-func TestLimitBody(t *testing.T) {
-	for limit, want := range map[int64]error{5: nil, 4: ErrTooLarge} {
-		got, err := io.ReadAll(LimitBody(io.NopCloser(strings.NewReader("12345")), limit))
-		if string(got) != "12345"[:limit] || !errors.Is(err, want) {
-			t.Errorf("a limit of %d gave %q, %v", limit, got, err)
-		}
-	}
-}
-
 func TestEndlessResponseIsCutOff(t *testing.T) {
 	endless := newSite(t, func(w http.ResponseWriter, _ *http.Request) {
 		chunk := make([]byte, 1<<20)
@@ -203,7 +194,7 @@ func TestEndlessResponseIsCutOff(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer response.Body.Close()
-	if n, err := io.Copy(io.Discard, response.Body); n != MaxBody || !errors.Is(err, ErrTooLarge) {
+	if n, err := io.Copy(io.Discard, response.Body); n != maxBodyBytes || !errors.As(err, new(*http.MaxBytesError)) {
 		t.Errorf("read %d bytes, then %v", n, err)
 	}
 }

@@ -62,7 +62,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := t.pool.RoundTrip(request)
 	// After an upgrade the body is the connection itself, and must stay writable.
 	if err == nil && response.StatusCode != http.StatusSwitchingProtocols {
-		response.Body = LimitBody(response.Body, MaxBody)
+		response.Body = http.MaxBytesReader(nil, response.Body, maxBodyBytes)
 	}
 	return response, err
 }
