@@ -4,8 +4,6 @@ package oauthflow
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -17,6 +15,7 @@ import (
 	"valet/internal/config"
 	"valet/internal/contain"
 	"valet/internal/health"
+	"valet/internal/secret"
 	"valet/storage"
 )
 
@@ -169,7 +168,4 @@ func (f *Flow) underLease(ctx context.Context, lease string, work func(context.C
 }
 
 // digest makes a record's id from what identifies it.
-func digest(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return hex.EncodeToString(sum[:16])
-}
+func digest(parts ...string) string { return secret.Fingerprint([]byte(strings.Join(parts, "\x00"))) }

@@ -48,10 +48,8 @@ func (e *RefreshError) Is(target error) bool {
 // refresh renews c's tokens and commits them, or fails with a *RefreshError or a storage error.
 // The caller holds c's lease, and after a *RefreshError postpones or ends c.
 func (f *Flow) refresh(ctx context.Context, c *connection, server *config.Server) error {
-	atOnce := make(chan struct{})
-	close(atOnce)
 	// Without an fsync: after a power cut it would be too late to ask again anyway.
-	err := f.db.WriteUnhurried(ctx, atOnce, func(tx *storage.Tx) error {
+	err := f.db.WriteUnhurried(ctx, storage.AtOnce, func(tx *storage.Tx) error {
 		return tx.BeginRefresh(c.row, f.o.Now().Add(claimLife))
 	})
 	if err != nil {

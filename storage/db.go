@@ -186,6 +186,13 @@ func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
 	return db.WriteUnhurried(ctx, nil, change)
 }
 
+// AtOnce is the hurry of a write that needs no fsync, and must not wait for one.
+var AtOnce = func() <-chan struct{} {
+	closed := make(chan struct{})
+	close(closed)
+	return closed
+}()
+
 // WriteUnhurried is Write for housekeeping: it is batched with the next fsync, for at most batchDelay,
 // unless writes are sparse or hurry has something to receive.
 // Alone, it outlives a crash but perhaps not a power cut. With a nil hurry it is Write.

@@ -17,24 +17,15 @@ func (tx *Tx) AddOutgoing(user UserID, ref string, body []byte, now time.Time) e
 		int64(user), ref, now.UnixMilli(), tx.seal(place("outbox", user.String(), ref), body))
 }
 
-// Outbox returns the first of a user's replies, in order.
+// Outbox returns the first of a user's replies, in order, without their large bodies.
 func (r Reader) Outbox(user UserID, limit int) ([]Outgoing, error) {
-	return r.outbox(`sealed, 0`, user, limit)
-}
-
-// NextReplies is Outbox without the large bodies.
-func (r Reader) NextReplies(user UserID, limit int) ([]Outgoing, error) {
-	return r.outbox(smallBody, user, limit)
-}
-
-func (r Reader) outbox(body string, user UserID, limit int) ([]Outgoing, error) {
 	return collect(r, func(row scanner) (o Outgoing, err error) {
 		if err := row.Scan(&o.ID, &o.Ref, &o.Tries, &o.Body, &o.Unread); err != nil || o.Unread > 0 {
 			return o, err
 		}
 		o.Body, _ = r.unseal(place("outbox", user.String(), o.Ref), o.Body)
 		return o, nil
-	}, `SELECT id, ref, tries, `+body+` FROM outbox WHERE user_id = $1 ORDER BY id LIMIT $2`, int64(user), limit)
+	}, `SELECT id, ref, tries, `+smallBody+` FROM outbox WHERE user_id = $1 ORDER BY id LIMIT $2`, int64(user), limit)
 }
 
 // ReadOutgoing returns a reply's body, also if it is large, or nil if it is damaged or gone.

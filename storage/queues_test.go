@@ -81,11 +81,11 @@ func TestLargeBodiesAreReadOnlyWhenAskedFor(t *testing.T) {
 		return errors.Join(tx.AddItem(storage.Item{User: bob, Kind: "message", ReceivedAt: now, Body: large}), tx.AddOutgoing(bob, "R9", large, now))
 	})
 	read := r.read()
-	item, reply := must(read.Inbox(bob))[0], must(read.NextReplies(bob, 1))[0]
+	item, reply := must(read.Inbox(bob))[0], must(read.Outbox(bob, 1))[0]
 	equal(t, []bool{item.Body == nil, reply.Body == nil, item.Unread > budget.Small, reply.Unread > budget.Small}, []bool{true, true, true, true})
 	equal(t, len(must(read.ReadItem(item)).Body), len(large))
 	equal(t, len(must(read.ReadOutgoing(bob, reply))), len(large))
 
 	r.write(func(tx *storage.Tx) error { return tx.Inherit(bob, alice, now) })
-	equal(t, len(must(read.Outbox(alice, 2))[1].Body), len(large))
+	equal(t, len(must(read.ReadOutgoing(alice, must(read.Outbox(alice, 2))[1]))), len(large))
 }

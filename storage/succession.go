@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"errors"
 	"math"
 	"time"
 )
@@ -57,11 +58,14 @@ func (tx *Tx) Inherit(from, to UserID, now time.Time) error {
 		}
 	}
 	held, err := tx.Outbox(from, math.MaxInt32)
-	for i := 0; i < len(held) && err == nil; i++ { // Anew, so that they go behind what is being sent.
-		err = tx.AddOutgoing(to, held[i].Ref, held[i].Body, now)
-	}
 	if err != nil {
 		return err
+	}
+	for _, reply := range held { // Anew, so that they go behind what is being sent.
+		body, err := tx.ReadOutgoing(from, reply)
+		if err := errors.Join(err, tx.AddOutgoing(to, reply.Ref, body, now)); err != nil {
+			return err
+		}
 	}
 	for _, table := range []string{"audit", "model_usage"} {
 		if err := tx.exec(`UPDATE `+table+` SET user_id = $2 WHERE user_id = $1`, int64(from), int64(to)); err != nil {

@@ -21,13 +21,6 @@ const (
 	awaitingUserPause = 24 * time.Hour
 )
 
-// atOnce is always ready.
-var atOnce = func() chan struct{} {
-	ready := make(chan struct{})
-	close(ready)
-	return ready
-}()
-
 func (d *Dispatcher) send(tx *storage.Tx, user storage.UserID, reply channel.Reply) error {
 	body, err := json.Marshal(reply)
 	if err != nil {
@@ -77,7 +70,7 @@ type delivery struct {
 }
 
 func (d *delivery) sendBatch(ctx context.Context, woken <-chan struct{}) (more bool, err error) {
-	batch, err := d.DB.Read(ctx).NextReplies(d.user.ID, batchSize)
+	batch, err := d.DB.Read(ctx).Outbox(d.user.ID, batchSize)
 	if err != nil || len(batch) == 0 {
 		return false, err
 	}
@@ -96,7 +89,7 @@ func (d *delivery) sendBatch(ctx context.Context, woken <-chan struct{}) (more b
 	// So it needs no fsync, and waits for a commit to share unless something waits for it.
 	hurry := woken
 	if answerWaits := batch[len(batch)-1].Ref == d.user.Question; more || answerWaits {
-		hurry = atOnce
+		hurry = storage.AtOnce
 	}
 	return more, d.DB.WriteUnhurried(context.WithoutCancel(ctx), hurry, func(tx *storage.Tx) error {
 		for _, outgoing := range batch[:done] {
