@@ -20,11 +20,12 @@ const badArguments = "Not run: the arguments are not a valid JSON object for thi
 
 // lookup is an open call that goes to a server.
 type lookup struct {
-	call   *openCall
-	server string
-	isRead bool // Of a tool, not of a resource.
-	fetch  func(context.Context) (finding, error)
-	found  finding
+	call    *openCall
+	server  string
+	isRead  bool // Of a tool, not of a resource.
+	isSkill bool // Which every role may read.
+	fetch   func(context.Context) (finding, error)
+	found   finding
 }
 
 func (l *lookup) run(ctx context.Context) (err error) {
@@ -64,6 +65,9 @@ func (r *run) settle(ctx context.Context) Stop {
 		default:
 			l.call.From = l.server
 			l.call.Result = r.h.show(l.found, l.server)
+			if !l.isRead && !l.isSkill {
+				r.h.addOrigin(l.server, "")
+			}
 			verified := func(server string) bool { return l.isRead && server == l.server }
 			state.Unverified = slices.DeleteFunc(state.Unverified, verified)
 		}
@@ -184,7 +188,7 @@ func (r *run) reference(call *openCall, s *serverTools, link string, stop *Stop)
 		r.hold(call, read, stop)
 		return nil
 	}
-	return &lookup{call: call, server: s.Name, fetch: func(ctx context.Context) (found finding, _ error) {
+	fetch := func(ctx context.Context) (found finding, _ error) {
 		data, err := r.host.Resource(ctx, s.Name, uri)
 		folder, _ := path.Split(s.SkillURI)
 		if folder != "" && strings.HasPrefix(uri, folder) && !strings.Contains(uri, "..") {
@@ -192,5 +196,6 @@ func (r *run) reference(call *openCall, s *serverTools, link string, stop *Stop)
 		}
 		found.data = excerptOf(resolveLinks(data, uri), maxLongBytes)
 		return found, err
-	}}
+	}
+	return &lookup{call: call, server: s.Name, isSkill: uri == s.SkillURI, fetch: fetch}
 }

@@ -82,6 +82,17 @@ func TestAToolIsStillKnownToReadWhileItsServerIsDown(t *testing.T) {
 	r.wantNotIn(r.sent().Body, "Met on Friday", "Any notes?")
 }
 
+func TestAResourceIsForgottenOnceItIsBarred(t *testing.T) {
+	for uri, forgotten := range map[string]bool{"crm://deals/7": true, "crm://skills/operating/SKILL.md": false} {
+		r := newRig(t, modeltest.Call(readReference, `{"server":"crm","uri":"`+uri+`"}`), done, done)
+		r.wantAnswer("Done.")(r.ask("Read it"))
+		r.barred = []Origin{{Server: "crm", Resource: true}}
+		if stop, _ := r.ask("And?"); stop.Barred != forgotten || strings.Contains(r.sent().Body, "Then read") == forgotten {
+			t.Errorf("%s: told of it: %v, and sent %s", uri, stop.Barred, r.sent().Body)
+		}
+	}
+}
+
 func TestVersion1IsForgottenIfItsUserHasLimits(t *testing.T) {
 	r := newRig(t)
 	r.load("v1_written.bin")

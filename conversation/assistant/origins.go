@@ -4,15 +4,17 @@ import "slices"
 
 // Origin is where something in a conversation came from. In the zero value that is unknown.
 type Origin struct {
-	Server string `json:",omitzero"`
-	Tool   string `json:",omitzero"` // Empty for what is not a tool's result.
-	Reads  bool   `json:",omitzero"` // The server or the admin marked the tool read-only, when it was last on offer.
+	Server   string `json:",omitzero"` // Alone, it stands for what the server says of itself.
+	Tool     string `json:",omitzero"`
+	Reads    bool   `json:",omitzero"` // The server or the admin marked the tool read-only, when it was last on offer.
+	Resource bool   `json:",omitzero"` // Or a prompt.
 }
 
-// addOrigin records that the conversation holds a tool's result. Like a source, that outlasts the result.
+// addOrigin records that the conversation holds a tool's result or, with no tool, a resource.
+// Like a source, that outlasts the result.
 func (h *History) addOrigin(server, tool string) {
 	if !slices.ContainsFunc(h.origins, func(o Origin) bool { return o.Server == server && o.Tool == tool }) {
-		h.origins = append(h.origins, Origin{Server: server, Tool: tool})
+		h.origins = append(h.origins, Origin{Server: server, Tool: tool, Resource: tool == ""})
 	}
 }
 

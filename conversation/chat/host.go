@@ -87,10 +87,13 @@ func (h *host) MayUse(o assistant.Origin) bool {
 	rights := h.t.Rights
 	if o.Server == "" { // It may be from anywhere.
 		_, limited := rights.Servers()
-		return !limited && !rights.LimitsTools()
+		return !limited && !rights.LimitsTools() && rights.MayRead()
 	}
 	server, err := h.t.Servers.Get(o.Server)
-	return err == nil && (o.Tool == "" || server.Tools.Offers(o.Tool) && rights.MayCall(o.Tool, o.Reads))
+	if err != nil || o.Resource && !rights.MayRead() {
+		return false
+	}
+	return o.Tool == "" || server.Tools.Offers(o.Tool) && rights.MayCall(o.Tool, o.Reads)
 }
 
 // Servers implements assistant.Host.
