@@ -179,3 +179,14 @@ func TestALinkIsGivenOnlyIfTheModelDidNotWriteItFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestUnescape(t *testing.T) {
+	for text, want := range map[string]string{
+		`a\nb\u00e9\u003c`: "a\nbé<", `https:\/\/a.test\/x\_y?a=1&amp;b=2`: "https://a.test/x_y?a=1&b=2",
+		`\\n \"`: `\n "`, `C:\files\x41\u12 \é\`: `C:\files\x41\u12 \é\`,
+	} {
+		if got := unescape(text); got != want {
+			t.Errorf("%s gave %q, want %q", text, got, want)
+		}
+	}
+}

@@ -210,3 +210,17 @@ func BenchmarkTurn(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkCheckALink is what an answer with a link, or a call to a second server, adds to a long conversation.
+func BenchmarkCheckALink(b *testing.B) {
+	r := newRig(b)
+	r.model.Otherwise, r.model.Unrecorded = modeltest.CallThenSay("list_notes", `{}`, "Done."), true
+	r.returns(strings.Repeat(`{"note":"Met on Friday.\nThey asked for the deck.","url":"https://crm.test/n/1"}`, 80))
+	for range 8 {
+		r.wantAnswer("Done.")(r.ask("What is new in my notes?"))
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		gaveLink((&run{h: &r.history}).listPassages(), "https://crm.test/n/1")
+	}
+}

@@ -2,7 +2,6 @@ package assistant
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -99,20 +98,31 @@ func scalars(value []byte) (list []string) {
 	}
 }
 
-var escaped = regexp.MustCompile(`\\u[0-9a-fA-F]{4}|\\[nrt[:punct:]]|&amp;`)
-
 // unescape undoes the escapes of JSON, Markdown and HTML in which results carry their words and links.
 func unescape(text string) string {
-	return escaped.ReplaceAllStringFunc(text, func(escape string) string {
-		if escape == "&amp;" {
-			return "&"
+	var plain strings.Builder
+	plain.Grow(len(text))
+	for text = strings.ReplaceAll(text, "&amp;", "&"); ; {
+		before, rest, found := strings.Cut(text, `\`)
+		if plain.WriteString(before); !found {
+			return plain.String()
 		}
-		if plain, err := strconv.Unquote(`"` + escape + `"`); err == nil {
-			return plain
+		char, _, tail, err := strconv.UnquoteChar(text[len(before):], '"')
+		switch {
+		case err == nil && strings.ContainsAny(rest[:1], "nrtu"):
+			plain.WriteRune(char)
+			text = tail
+		case rest != "" && strings.ContainsAny(rest[:1], asciiPunctuation):
+			plain.WriteByte(rest[0])
+			text = rest[1:]
+		default:
+			plain.WriteByte('\\')
+			text = rest
 		}
-		return escape[1:]
-	})
+	}
 }
+
+const asciiPunctuation = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 
 // containsPhrase reports whether phrase stands in text without splitting a word.
 func containsPhrase(text, phrase string) bool {
