@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -111,14 +112,11 @@ func alias(server, name string) string {
 	return prefix + rest[max(0, len(prefix)+len(rest)-maxNameBytes):]
 }
 
+var unsafeInName = regexp.MustCompile(`[^\w-]`)
+
 // safeName is the end of name, in the characters and length that every provider takes.
 func safeName(name string) string {
-	name = strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' {
-			return r
-		}
-		return '_'
-	}, name)
+	name = unsafeInName.ReplaceAllLiteralString(name, "_")
 	return cmp.Or(name[max(0, len(name)-maxNameBytes):], "_")
 }
 

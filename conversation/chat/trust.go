@@ -9,7 +9,6 @@ import (
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/turn"
-	"valet/mcpclient"
 	"valet/storage"
 )
 
@@ -18,14 +17,6 @@ const lapsed = "-"
 
 // serverTool names a tool.
 type serverTool struct{ server, tool string }
-
-func definitions(catalog *mcpclient.Catalog) map[string]string {
-	all := make(map[string]string, len(catalog.Tools))
-	for _, tool := range catalog.Tools {
-		all[tool.Name] = action.Definition(tool)
-	}
-	return all
-}
 
 // addTrust allows the calls' flows for good, to their recipients' tools as those are now.
 func addTrust(ctx context.Context, t *turn.Turn, calls []assistant.Call) error {
@@ -43,9 +34,13 @@ func addTrust(ctx context.Context, t *turn.Turn, calls []assistant.Call) error {
 		if err != nil {
 			return err
 		}
+		tools := map[string]string{}
+		for _, tool := range catalog.Tools {
+			tools[tool.Name] = action.Definition(tool)
+		}
 		for _, flow := range call.Flows {
 			p.Trusted = slices.DeleteFunc(p.Trusted, func(old turn.Trust) bool { return old.Flow == flow })
-			p.Trusted = append(p.Trusted, turn.Trust{Flow: flow, URL: c.Server.URL, Tools: definitions(catalog)})
+			p.Trusted = append(p.Trusted, turn.Trust{Flow: flow, URL: c.Server.URL, Tools: tools})
 			if words := t.DataFlow(flow).In(t.Language); !slices.Contains(added, words) {
 				added = append(added, words)
 			}
@@ -64,23 +59,20 @@ func (h *host) Trusts(flow assistant.Flow, name string) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	catalog := h.catalogs[flow.To]
-	for i, given := range h.trusted {
+	for _, given := range h.trusted {
 		covers := given.From == flow.From && given.To == flow.To && (given.OpenWorld || !flow.OpenWorld)
 		if !covers || given.URL != servers[flow.To].URL || catalog == nil {
 			continue
-		}
-		if given.Tools == nil { // It was given before definitions were kept.
-			h.trusted[i].Tools = definitions(catalog)
 		}
 		tool, isTool := catalog.Tool(name)
 		if !isTool { // It reads a resource.
 			return true
 		}
-		if now := action.Definition(tool); now == h.trusted[i].Tools[name] {
+		if now := action.Definition(tool); now == given.Tools[name] {
 			h.reliedOn[serverTool{flow.To, name}] = now
 			return true
 		}
-		h.lapse(serverTool{flow.To, name}, h.trusted[i].Tools[name])
+		h.lapse(serverTool{flow.To, name}, given.Tools[name])
 	}
 	return false
 }
