@@ -239,7 +239,7 @@ func (c *Chat) OnWrite(ctx context.Context, _ *turn.Turn, event *turn.WriteEvent
 	if err := c.load(ctx); err != nil {
 		return err
 	}
-	report.Tool = event.Write.Proposal.Tool
+	report.Tool = event.Write.Tool
 	c.history.Resolve(event.Write.ModelID, report)
 	return c.save()
 }

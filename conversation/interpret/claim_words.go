@@ -25,6 +25,7 @@ var english = language{
 	reports: anywhere(`been|care|handled|i ve|i have|longer|new|now|sorted|success\w*|went through`),
 }
 
+//nolint:misspell // It is Spanish.
 var spanish = language{
 	common: strings.Fields(`algo aquí ayudarte cuál del dos el ellos en encontré es esta está están este hay hola las
 		los más ninguna ningún para pero por puedo que qué según sí sobre son su sus también tiene tienes tres tus y`),
@@ -44,6 +45,7 @@ var spanish = language{
 	reading: anywhere(`qué|porqué|aquí|ahí|allí|así|café|josé|encontré|busqué|consulté|revisé|leí|he encontrado`),
 }
 
+//nolint:misspell // It is Portuguese.
 var portuguese = language{
 	common: strings.Fields(`ainda ajudar aqui às com dois duas é eles em encontrei essa esse está estão há hoje mais
 		mas na não nenhum nenhuma olá os para posso que são seu seus sim sobre sua suas também tem têm três um uma
