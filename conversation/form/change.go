@@ -21,14 +21,8 @@ func (f *Form) keep(values *value, a answer) {
 	f.Extra, f.Returned = "", false
 }
 
-// Back takes back the last answer of a complete form.
+// Back takes back the last answer, so that its question is asked again.
 func (f *Form) Back() error {
-	values, _ := f.open(f.load(0))
-	return f.back(values)
-}
-
-// back takes back the last answer, so that its question is asked again.
-func (f *Form) back(values *value) error {
 	if f.Extra != "" && !f.Returned {
 		f.Extra = "" // The last answer picked it from the offer of optional arguments.
 		return nil
@@ -41,6 +35,7 @@ func (f *Form) back(values *value) error {
 	if last.Variant {
 		delete(f.Variants, last.At.String())
 	} else {
+		values, _ := f.open(f.load(0))
 		f.retype(values, last.At)
 	}
 	return nil
@@ -60,11 +55,10 @@ func (f *Form) retype(values *value, at path) {
 
 // Reopen drops the value of an argument, so that it is asked for in its turn even if it is optional.
 func (f *Form) Reopen(key string) {
-	if values, err := decodeArguments(f.Values); err == nil {
-		values.Delete(key)
-		f.Values, f.Wanted = values.Encode(), append(f.Wanted, path{key})
-		f.Skipped = slices.DeleteFunc(f.Skipped, func(skipped string) bool { return skipped == key })
-	}
+	values := valuesOf(f.Values)
+	values.Delete(key)
+	f.Values, f.Wanted = values.Encode(), append(f.Wanted, path{key})
+	f.Skipped = slices.DeleteFunc(f.Skipped, func(skipped string) bool { return skipped == key })
 }
 
 // Give answers the question for the argument at a path, whether or not it is the open one, with exact values such
@@ -129,15 +123,14 @@ func (f *Form) Amends(text string) bool {
 
 // Amend makes the change of a message for which Amends is true. The form may have questions again afterwards.
 func (f *Form) Amend(text string) error {
-	s := f.load(len(text))
-	values, _ := f.open(s)
 	text, err := cleanInput(text)
 	if err != nil {
 		return err
+	} else if f.words().Back.Has(word(text)) {
+		return f.Back()
 	}
-	if f.words().Back.Has(word(text)) {
-		return f.back(values)
-	}
+	s := f.load(len(text))
+	values, _ := f.open(s)
 	return f.merge(s.Root, values, text)
 }
 

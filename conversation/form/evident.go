@@ -22,11 +22,10 @@ var (
 // comment's body, or the state in update_issue_state. If an update would change nothing and none stands out,
 // all are offered. Nothing is asked of a user who wrote JSON, or gave another optional argument.
 func (f *Form) AskEvident(tool string) {
-	s := f.load(0)
-	values, err := decodeArguments(f.Values)
-	if err != nil || f.Literal {
+	if f.Literal {
 		return
 	}
+	s, values := f.load(0), valuesOf(f.Values)
 	var optional []string
 	needsText, needsChange := false, false
 	words := path{tool}.words()

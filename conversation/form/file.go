@@ -61,6 +61,13 @@ func isPlaceholder(text string) bool {
 	return stem != ""
 }
 
+// HoldsFile reports whether arguments have a placeholder among them.
+func HoldsFile(arguments json.RawMessage) bool { return holdsFile(valuesOf(arguments)) }
+
+func holdsFile(values *value) bool {
+	return slices.ContainsFunc(slices.Collect(values.All), func(v *value) bool { return isPlaceholder(v.Text) })
+}
+
 var (
 	textTypes = regexp.MustCompile(`(?i)^text/|` +
 		`[/+-](json|ndjson|xml|yaml|toml|csv|sql|javascript|sh|subrip|markdown)\s*(;|$)`)

@@ -93,7 +93,7 @@ func (f *Form) Answer(text string) error {
 		f.retype(values, next.time.at)
 		return nil
 	case back && (q == nil || !q.offers(text)):
-		return f.back(values)
+		return f.Back()
 	case next.time != nil:
 		return f.answerTime(next.time, values, text)
 	case q == nil:
@@ -139,10 +139,7 @@ func (f *Form) Arguments() (json.RawMessage, error) {
 
 // AsTyped returns the arguments with a time such as "today" still in words.
 func (f *Form) AsTyped() json.RawMessage {
-	values, err := decodeArguments(f.Values)
-	if err != nil {
-		return f.Values
-	}
+	values := valuesOf(f.Values)
 	f.listSingle(values)
 	return values.Encode()
 }
@@ -173,10 +170,7 @@ type gap struct {
 
 // open returns the values so far, with those that leave no choice filled in, and what is to be asked.
 func (f *Form) open(schema *toolschema.Schema) (*value, gap) {
-	values, err := decodeArguments(f.Values)
-	if err != nil {
-		values = jsontree.NewObject()
-	}
+	values := valuesOf(f.Values)
 	if q := f.settle(values); q != nil {
 		return values, gap{time: q}
 	}

@@ -3,7 +3,6 @@ package form
 import (
 	"cmp"
 	"strings"
-	"time"
 )
 
 // The parts of a template such as "DD/MM/YYYY hh:mm AM/PM". "JJ", "TT", "AAAA" and "JJJJ" are those of other languages.
@@ -21,7 +20,9 @@ const (
 var (
 	saysTemplate = lazyPattern(`(?i)\b(` + datePart + `)(?:('?T'?|,? )(` + clockPart + `)|[T_]|\b)|` +
 		`\b(hh?:mm(?::ss)?(?: ?am/pm)?)\b`)
-	saysDayAndMonth = lazyPattern(`\b\d\d([-/.])\d\d[-/.]\d{4}\b`)
+	// An example shows its layout only if its day could not be a month.
+	dayFirst   = lazyPattern(`\b(?:1[3-9]|[23]\d)([-/.])[01]\d[-/.]\d{4}\b`)
+	monthFirst = lazyPattern(`\b[01]\d([-/.])(?:1[3-9]|[23]\d)[-/.]\d{4}\b`)
 
 	fromStrftime = strings.NewReplacer(
 		"%Y", "YYYY", "%y", "YY", "%m", "MM", "%b", "MMM", "%B", "MMMM", "%d", "DD", "%H", "HH", "%M", "mm", "%S", "ss",
@@ -45,22 +46,13 @@ type template struct {
 
 // templatesIn finds the likes of "DD-MMM-YY", "%d/%m/%Y %H:%M" and "31/12/2030".
 func templatesIn(about string) (found []template) {
-	about = fromStrftime.Replace(about)
+	about = dayFirst().ReplaceAllString(fromStrftime.Replace(about), "DD${1}MM${1}YYYY")
+	about = monthFirst().ReplaceAllString(about, "MM${1}DD${1}YYYY")
 	for _, parts := range saysTemplate().FindAllStringSubmatch(about, maxNamed) {
 		t := template{date: dateLayouts.Replace(strings.ToUpper(parts[1])), clock: clockLayout(cmp.Or(parts[3], parts[4]))}
 		t.layout = t.date + strings.ToUpper(strings.Trim(parts[2], "'")) + t.clock
 		t.zulu = strings.Contains(about, parts[0]+"Z") || strings.Contains(about, parts[0]+"'Z'")
 		found = append(found, t)
-	}
-	// An example shows its layout only if its day could not be a month.
-	for _, parts := range saysDayAndMonth().FindAllStringSubmatch(about, maxNamed) {
-		dayFirst, monthFirst := "02"+parts[1]+"01"+parts[1]+"2006", "01"+parts[1]+"02"+parts[1]+"2006"
-		_, notDayFirst := time.Parse(dayFirst, parts[0])
-		if _, notMonthFirst := time.Parse(monthFirst, parts[0]); notDayFirst == nil && notMonthFirst != nil {
-			found = append(found, template{date: dayFirst, layout: dayFirst})
-		} else if notDayFirst != nil && notMonthFirst == nil {
-			found = append(found, template{date: monthFirst, layout: monthFirst})
-		}
 	}
 	return found
 }

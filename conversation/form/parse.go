@@ -38,8 +38,8 @@ func Parse(schema json.RawMessage, typed string, language locale.Language) (*For
 	if err != nil {
 		return nil, err
 	}
-	s := toolschema.Load(schema, len(typed))
-	s.Language = language
+	f := &Form{Schema: schema, Language: language, Literal: strings.HasPrefix(unfence(typed), "{")}
+	s := f.load(len(typed))
 	values, err := readObject(s.Root, nil, unfence(typed))
 	if err == nil {
 		err = check(s.Root, nil, values, false)
@@ -47,8 +47,8 @@ func Parse(schema json.RawMessage, typed string, language locale.Language) (*For
 	if err := unlessSpent(s, err); err != nil {
 		return nil, err
 	}
-	literal := strings.HasPrefix(unfence(typed), "{")
-	return &Form{Schema: schema, Language: language, Values: values.Encode(), Literal: literal}, nil
+	f.Values = values.Encode()
+	return f, nil
 }
 
 // Draft is Parse for someone who can be asked. Where only some pairs are wrong, it returns the first mistake together
@@ -60,10 +60,9 @@ func Draft(schema json.RawMessage, typed string, language locale.Language) (*For
 	if mistake == nil || err != nil || errors.Is(mistake, errTooIntricate) {
 		return f, mistake
 	}
-	s := toolschema.Load(schema, len(typed))
-	s.Language = language
+	f = &Form{Schema: schema, Language: language}
+	s, values := f.load(len(typed)), jsontree.NewObject()
 	pairs, _ := scan(s.Root, typed) // If it fails there are none, and so nothing to keep.
-	f, values := &Form{Schema: schema, Language: language}, jsontree.NewObject()
 	for _, p := range pairs {
 		at, _, err := locate(s.Root, p.key)
 		if p.key == "" || errors.As(err, new(phrase.Misspelling)) {

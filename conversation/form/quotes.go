@@ -35,10 +35,7 @@ func trimStop(text string) string {
 }
 
 func trimLeadingStop(text string) string {
-	if first, size := utf8.DecodeRuneInString(text); strings.ContainsRune(fullStops, first) {
-		return text[size:]
-	}
-	return text
+	return strings.TrimPrefix(strings.TrimPrefix(text, "."), "。")
 }
 
 // abbreviation matches a word whose full stop is its own, as in "S.A." and "Inc.", or that ends in no letter or digit.

@@ -150,16 +150,14 @@ func ReadAfresh(typed json.RawMessage, now time.Time, zone string) (json.RawMess
 // Understood says what each typed time was taken for, where the value that is sent would not show it: a count since
 // 1970, or a time that was moved to UTC.
 func (f *Form) Understood() (lines []phrase.Text) {
-	if values, err := decodeArguments(f.Values); err == nil {
-		f.eachTime(values, func(q *timeQuestion, object *value) bool {
-			settled := q.settle(f, object) == nil
-			if q.disguised {
-				meant := phrase.WithClock(phrase.Day(q.meant), phrase.Clock(q.meant))
-				lines = append(lines, phrase.TimeTakenAs(excerpt(q.typed.Words), meant))
-			}
-			return settled && len(lines) < maxNamed
-		})
-	}
+	f.eachTime(valuesOf(f.Values), func(q *timeQuestion, object *value) bool {
+		settled := q.settle(f, object) == nil
+		if q.disguised {
+			meant := phrase.WithClock(phrase.Day(q.meant), phrase.Clock(q.meant))
+			lines = append(lines, phrase.TimeTakenAs(excerpt(q.typed.Words), meant))
+		}
+		return settled && len(lines) < maxNamed
+	})
 	return lines
 }
 
@@ -208,15 +206,16 @@ func (q *timeQuestion) settle(f *Form, object *value) *timeQuestion {
 		q.context.After = t.startIn(object, zone)
 	}
 	m, err := when.Read(t.Words, q.context)
-	dayOpen := q.context.After.IsZero() && !m.HasDate && !namesDay(err, q.context)
+	ambiguous, isAmbiguous := errors.AsType[*when.AmbiguousError](err)
+	dayOpen := q.context.After.IsZero() && (err == nil && !m.HasDate || isAmbiguous && !ambiguous.HasDate)
 	if was := t.timeIn(t.Was, zone); dayOpen && !was.IsZero() {
 		year, month, day := was.In(zone).Date()
 		q.context.After = time.Date(year, month, day, 0, 0, 0, 0, zone)
 		m, err = when.Read(t.Words, q.context)
+		ambiguous, isAmbiguous = errors.AsType[*when.AmbiguousError](err)
 	}
 	dayWillDo := t.Date != "" && (!m.HasClock || t.dayOnly())
 	zoneless := t.clockOnly() && !m.HasDate || dayWillDo && m.FixedDate || m.Universal && !t.dayOnly() && t.absolute()
-	ambiguous, isAmbiguous := errors.AsType[*when.AmbiguousError](err)
 	switch {
 	case isAmbiguous && !t.dayOnly() && !t.clockOnly() && !zoneKnown, err == nil && !zoneless && !zoneKnown:
 		q.lacks = lacksZone
@@ -319,13 +318,4 @@ func (s *timeShape) timeIn(text string, zone *time.Location) time.Time {
 		return m.Time
 	}
 	return time.Time{}
-}
-
-// namesDay reports whether words that met an error name a day, or may.
-func namesDay(err error, c when.Context) bool {
-	if ambiguous, ok := errors.AsType[*when.AmbiguousError](err); ok {
-		m, _ := when.Read(ambiguous.Readings[0], c) // It was written to be read.
-		return m.HasDate
-	}
-	return err != nil
 }

@@ -19,6 +19,25 @@ const (
 // Usage shows how to type a tool's arguments, as in "query=… limit=… [stage=…]".
 func Usage(schema json.RawMessage) string { return usageOf(toolschema.Load(schema, 0).Root) }
 
+// Spell writes a form's Values as name=value, to remind a user of them. It is foreign text.
+func Spell(values json.RawMessage) string {
+	object := valuesOf(values)
+	for v := range object.All {
+		if typed, ok := asTypedTime(v); ok {
+			v.Text = typed.Words
+		}
+	}
+	var pairs []string
+	for i, v := range object.Members {
+		text := v.String()
+		if v.Is('"') && (text == "" || strings.ContainsAny(text, " \n")) {
+			text = strconv.Quote(text)
+		}
+		pairs = append(pairs, object.Keys[i]+"="+text)
+	}
+	return strings.Join(pairs, " ")
+}
+
 func pairsOf(f *field) phrase.Text {
 	if usage := usageOf(f); usage != "" {
 		return phrase.Verbatim(usage)

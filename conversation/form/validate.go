@@ -35,6 +35,12 @@ func decodeArguments(arguments json.RawMessage) (*value, error) {
 	return values, nil
 }
 
+// valuesOf is decodeArguments for what a form has encoded itself.
+func valuesOf(encoded json.RawMessage) *value {
+	values, _ := decodeArguments(encoded)
+	return cmp.Or(values, jsontree.NewObject())
+}
+
 // validate leaves the verdict to the validator, and the wording to check. Formats and files are beyond the validator.
 func validate(s *toolschema.Schema, values *value) error {
 	if err := eachString(s.Root, nil, values, checkString); err != nil && !s.Spent() {
@@ -46,10 +52,8 @@ func validate(s *toolschema.Schema, values *value) error {
 	if err := check(s.Root, nil, values, true); err != nil && !s.Spent() {
 		return err
 	}
-	for v := range values.All {
-		if isPlaceholder(v.Text) {
-			return nil // The validator would judge the placeholder as if it were the file.
-		}
+	if holdsFile(values) {
+		return nil // The validator would judge the placeholder as if it were the file.
 	}
 	return phrase.NotTogether.Err()
 }

@@ -3,10 +3,12 @@ package schedule
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"valet/conversation/phrase"
 	"valet/conversation/render"
 	"valet/conversation/turn"
+	"valet/internal/locale"
 	"valet/storage"
 )
 
@@ -44,4 +46,11 @@ func (r Runner) AnswerPlan(ctx context.Context, t *turn.Turn, q turn.Plan, doubt
 		return propose(t, s, q.From)
 	}
 	return r.start(ctx, t, s)
+}
+
+// Check reports why the words of a proposed schedule cannot be read, so that the model can try others.
+func Check(proposed turn.Schedule, zone string, now time.Time) error {
+	s := schedule{Zone: zone, row: storage.Schedule{Kind: proposed.Kind}}
+	_, err := s.read(proposed.Text, now, locale.English)
+	return err
 }

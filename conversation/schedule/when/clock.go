@@ -26,13 +26,13 @@ func (r *reader) dayPart() dayPart {
 	if part := r.inDayPart(); part != anyPart {
 		return part
 	}
-	return dayPart(1 + r.takeAny([]phrase.Words{r.words.Morning, r.words.Afternoon, r.words.Evening, r.words.Night}))
+	return dayPart(1 + r.which(r.words.Morning, r.words.Afternoon, r.words.Evening, r.words.Night))
 }
 
 // inDayPart leaves a noun alone: in "8:00 morning report" it begins the request, and "mañana" is tomorrow.
 func (r *reader) inDayPart() dayPart {
 	w := r.words
-	return dayPart(1 + r.takeAny([]phrase.Words{w.InMorning, w.InAfternoon, w.InEvening, w.AtNight}))
+	return dayPart(1 + r.which(w.InMorning, w.InAfternoon, w.InEvening, w.AtNight))
 }
 
 // clock is a time of day as it was typed.
@@ -55,14 +55,14 @@ func (c clock) evident() bool { return c.hasMinutes || c.announced || c.part != 
 func (r *reader) clock(inRange bool) (c clock, found bool) {
 	start := r.at
 	atOne := r.seesAccented(r.words.AtOne)
-	c.announced = r.take(r.words.At...)
+	c.announced = r.take(r.words.At)
 	shortAt := r.at == start+1 && !atOne
 	shift := r.minutesBefore()
 	noon, article, spelt := r.sees(r.words.Noon), r.sees(r.words.One, r.words.Ordinary), !r.seesDigit()
 	switch c.typed = r.peek(); {
-	case r.take(r.words.Noon...):
+	case r.take(r.words.Noon):
 		c.hour, c.part = 12, afternoon
-	case r.take(r.words.Midnight...):
+	case r.take(r.words.Midnight):
 		c.hour, c.part = 12, night
 	case spelt:
 		if c.hour, found = r.number(); !found {
@@ -72,9 +72,9 @@ func (r *reader) clock(inRange bool) (c clock, found bool) {
 		return c, false
 	}
 	exact := c.hasMinutes
-	marked := r.take(r.words.HourMark...)
+	marked := r.take(r.words.HourMark)
 	if exact && r.touches() {
-		r.take(r.words.Minutes...) // "9h30min"
+		r.take(r.words.Minutes) // "9h30min"
 	} else if !exact && shift == 0 {
 		secondHour := r.ahead(r.andHour)
 		if !inRange || !secondHour {
@@ -82,7 +82,7 @@ func (r *reader) clock(inRange bool) (c clock, found bool) {
 		}
 		c.orTwo = secondHour && shift != 0
 	}
-	oclock := r.take(r.words.OClock...)
+	oclock := r.take(r.words.OClock)
 	c.hasMinutes, c.announced = exact || marked, c.announced || oclock || shift != 0
 	if c.part == anyPart {
 		r.partAfter(&c)
@@ -97,7 +97,7 @@ func (r *reader) clock(inRange bool) (c clock, found bool) {
 
 // andHour reads the "y 17" that may be either minutes or another hour.
 func (r *reader) andHour() bool {
-	if !r.take(r.words.Plus...) || !r.seesDigit() {
+	if !r.take(r.words.Plus) || !r.seesDigit() {
 		return false
 	}
 	n, found := r.number()
@@ -128,9 +128,9 @@ func (r *reader) partAfter(c *clock) {
 	ordinary := r.sees(r.words.Ordinary) && !r.touches() // "Um 3 am Bahnhof".
 	switch c.part = r.inDayPart(); {
 	case c.part != anyPart:
-	case r.try(func() bool { return r.take(r.words.AM...) && (!ordinary || r.ahead(r.ended)) }):
+	case r.try(func() bool { return r.take(r.words.AM) && (!ordinary || r.ahead(r.ended)) }):
 		c.part, c.am = morning, true
-	case r.take(r.words.PM...):
+	case r.take(r.words.PM):
 		c.part = afternoon
 	}
 }
@@ -158,16 +158,16 @@ func (r *reader) minutesBefore() (shift time.Duration) {
 		if !found || n%(5*time.Minute) != 0 || n > 30*time.Minute {
 			return false
 		}
-		if r.take(r.words.Minutes...); r.take(r.words.Past...) {
+		if r.take(r.words.Minutes); r.take(r.words.Past) {
 			shift = n
-		} else if r.take(r.words.Before...) {
+		} else if r.take(r.words.Before) {
 			shift = -n
 		}
 		return shift != 0
 	})
-	if r.take(r.words.HalfTo...) {
+	if r.take(r.words.HalfTo) {
 		shift -= 30 * time.Minute
-	} else if r.take(r.words.QuarterTo...) {
+	} else if r.take(r.words.QuarterTo) {
 		shift -= 15 * time.Minute
 	}
 	return shift
@@ -176,8 +176,8 @@ func (r *reader) minutesBefore() (shift time.Duration) {
 // minutesAfter reads "y media", "moins le quart" or, if they may be bare, the minutes in "9 Uhr 30".
 func (r *reader) minutesAfter(bare bool) (shift time.Duration) {
 	r.try(func() bool {
-		less := r.take(r.words.Less...)
-		joined := less || r.take(r.words.Plus...)
+		less := r.take(r.words.Less)
+		joined := less || r.take(r.words.Plus)
 		spelt, twoDigits, w := !r.seesDigit(), isNumber(r.peek(), 2, 2), r.words
 		n, found := r.minutes()
 		likely := joined && (!spelt || n >= 5*time.Minute) || bare && (twoDigits || spelt && n >= 15*time.Minute)
@@ -185,7 +185,7 @@ func (r *reader) minutesAfter(bare bool) (shift time.Duration) {
 			r.sees(w.HourMark, w.Hours, w.Seconds, w.Day, w.Week) || r.sees(w.Ordinal) && !r.ahead(r.ended) {
 			return false // The number begins something else.
 		}
-		if r.take(w.Minutes...); less {
+		if r.take(w.Minutes); less {
 			n = -n
 		}
 		shift = n
@@ -195,7 +195,7 @@ func (r *reader) minutesAfter(bare bool) (shift time.Duration) {
 }
 
 func (r *reader) minutes() (time.Duration, bool) {
-	if i := r.takeAny([]phrase.Words{r.words.Quarter, r.words.Half}); i >= 0 {
+	if i := r.which(r.words.Quarter, r.words.Half); i >= 0 {
 		return time.Duration(i+1) * 15 * time.Minute, true
 	}
 	n, found := r.number()
@@ -224,7 +224,7 @@ func (c clock) readings(part dayPart) ([]time.Duration, error) {
 
 // clock adds a time of day to the rule. With minutes and no am or pm, it is on the 24-hour clock.
 func (p *parser) clock() bool {
-	p.skip(",")
+	p.skip(comma)
 	c, found := p.reader.clock(false)
 	if !found || len(p.rule.At) > 0 && !c.evident() {
 		return false

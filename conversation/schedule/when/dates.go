@@ -29,26 +29,26 @@ func (p *momentParser) readDate() bool {
 	if !p.hasDate() && p.sees(p.words.In) && p.try(p.readDistance) {
 		return true // "En" is "in" before it is "on".
 	}
-	p.skipAny(p.words.On, p.words.By)
+	p.skip(comma, p.words.On, p.words.By)
 	switch {
 	case p.day == nil && p.try(p.readWeekday): // First, since "mar" is Tuesday before it is March.
 		return true
 	case p.span != nil || p.dates != nil:
 		return false
 	case p.day != nil:
-		p.take(p.words.Of...)
+		p.take(p.words.Of)
 	case p.try(p.readDistance):
 		return true
 	}
-	p.take(p.words.The...)
+	p.take(p.words.The)
 	return p.try(p.readNumericDate) || p.try(p.readNamedDate) || p.try(p.readSpan)
 }
 
 // readWeekday reads "Friday", "next Friday" or "vendredi prochain".
 func (p *momentParser) readWeekday() bool {
-	p.take(p.words.The...)
-	step, stepped := p.readStep()
-	if p.guessing && !stepped && (p.seesOrdinary() || p.atEnd && p.sees(p.words.Ordinary)) {
+	p.take(p.words.The)
+	step, stepped := p.readStep(p.words.Last, p.words.This, p.words.Next)
+	if !p.whole && !stepped && (p.seesOrdinary() || p.atEnd && p.sees(p.words.Ordinary)) {
 		return false // "Appeler Sam à 9h".
 	}
 	day, found := p.weekday()
@@ -57,7 +57,7 @@ func (p *momentParser) readWeekday() bool {
 	}
 	p.day, p.step = &day, step
 	p.try(func() bool {
-		after, found := p.readStepAfter()
+		after, found := p.readStep(p.words.LastAfter, nil, p.words.NextAfter)
 		if found = found && !p.sees(p.words.Week); found {
 			p.step = after
 		}
@@ -66,15 +66,9 @@ func (p *momentParser) readWeekday() bool {
 	return true
 }
 
-func (p *momentParser) readStepAfter() (step int, found bool) {
-	if i := p.takeAny([]phrase.Words{p.words.LastAfter, p.words.NextAfter}); i >= 0 {
-		return 2*i - 1, true
-	}
-	return 0, false
-}
-
-func (p *momentParser) readStep() (step int, found bool) {
-	if i := p.takeAny([]phrase.Words{p.words.Last, p.words.This, p.words.Next}); i >= 0 {
+// readStep returns -1, 0 or 1.
+func (p *momentParser) readStep(last, this, next phrase.Words) (step int, found bool) {
+	if i := p.which(last, this, next); i >= 0 {
 		return i - 1, true
 	}
 	return 0, false
@@ -87,18 +81,18 @@ func (p *momentParser) readSpan() bool {
 		p.span = oneDay(today.AddDate(0, 0, ahead))
 		return true
 	}
-	if p.take(p.words.Tonight...) {
+	if p.take(p.words.Tonight) {
 		p.span, p.part = oneDay(today), night
 		return true
 	}
-	start := p.take(p.words.StartOf...)
-	end := !p.sees(p.words.Weekend) && p.take(p.words.EndOf...)
-	p.take(p.words.The...)
-	step, stepped := p.readStep()
+	start := p.take(p.words.StartOf)
+	end := !p.sees(p.words.Weekend) && p.take(p.words.EndOf)
+	p.take(p.words.The)
+	step, stepped := p.readStep(p.words.Last, p.words.This, p.words.Next)
 	const weekend, week, month, year = 0, 1, 2, 3
-	unit := p.takeAny([]phrase.Words{p.words.Weekend, p.words.Week, p.words.Month, p.words.Year})
+	unit := p.which(p.words.Weekend, p.words.Week, p.words.Month, p.words.Year)
 	if unit >= 0 && !stepped {
-		step, stepped = p.readStepAfter()
+		step, stepped = p.readStep(p.words.LastAfter, nil, p.words.NextAfter)
 	}
 	monday := today.AddDate(0, 0, 7*step-sinceMonday(today.Weekday()))
 	var s span
@@ -140,7 +134,7 @@ func (p *momentParser) readNumericDate() bool {
 	}
 	separator := p.peek()
 	for len(parts) < 3 && (separator == "/" || separator == "-") && p.try(func() bool {
-		return p.take(separator) && isNumber(p.peek(), 1, 4)
+		return p.take(phrase.Words{separator}) && isNumber(p.peek(), 1, 4)
 	}) {
 		parts = append(parts, p.peek())
 		p.at++
@@ -199,7 +193,7 @@ func (p *momentParser) readNamedDate() bool {
 	var d date
 	standsAlone := false // The day needs no month.
 	readDay := func() bool {
-		if p.try(func() bool { return p.take(p.words.First...) && p.seesMonth() }) {
+		if p.try(func() bool { return p.take(p.words.First) && p.seesMonth() }) {
 			d.day = 1
 			return true
 		} else if !isNumber(p.peek(), 1, 2) {
@@ -209,7 +203,7 @@ func (p *momentParser) readNamedDate() bool {
 		led := p.follows(p.words.BeforeDate, 0) || p.day != nil && len(p.words.BeforeDate) > 0 && !p.ahead(p.isHour)
 		article := p.follows(p.words.The, 0) || p.day != nil && p.dotted()
 		day, _ := p.number()
-		ordinal := p.take(p.words.Ordinal...)
+		ordinal := p.take(p.words.Ordinal)
 		if !ordinal && p.sees(p.words.AM, p.words.PM, p.words.HourMark) || day == 0 {
 			return false
 		}
@@ -218,17 +212,17 @@ func (p *momentParser) readNamedDate() bool {
 		return true
 	}
 	after := func(read func() bool) bool {
-		return p.try(func() bool { p.skipPunctuation(); p.take("-", "/"); p.take(p.words.Of...); return read() })
+		return p.try(func() bool { p.skip(punctuation); p.take(phrase.Words{"-", "/"}); p.take(p.words.Of); return read() })
 	}
 	readMonth := func() bool {
-		d.month = 1 + p.takeAny(p.words.Months[:])
+		d.month = 1 + p.which(p.words.Months[:]...)
 		return d.month > 0
 	}
 	if p.try(readDay) {
 		if !after(readMonth) && !standsAlone {
 			return false
 		}
-	} else if !readMonth() || !after(func() bool { p.take(p.words.The...); return readDay() }) && !p.whole {
+	} else if !readMonth() || !after(func() bool { p.take(p.words.The); return readDay() }) && !p.whole {
 		return false
 	}
 	after(func() bool {
@@ -243,7 +237,7 @@ func (p *momentParser) readNamedDate() bool {
 }
 
 func (r *reader) seesMonth() bool {
-	return r.ahead(func() bool { r.take(r.words.Of...); return r.sees(r.words.Months[:]...) })
+	return r.ahead(func() bool { r.take(r.words.Of); return r.sees(r.words.Months[:]...) })
 }
 
 // isHour reads the number in "lunes 9 de la mañana" or "lundi 9 et demie", but not in "lunes 11 por la mañana".
@@ -284,7 +278,7 @@ func (p *momentParser) days(named date, at time.Duration, zone *time.Location) (
 		candidates = []*span{oneDay(today), oneDay(today.AddDate(0, 0, 1)), oneDay(today.AddDate(0, 0, -1))}
 	}
 	switch t := instant(candidates[0].first.Add(at), zone); {
-	case p.step != 0 || p.time == nil && !p.guessing:
+	case p.step != 0 || p.time == nil && p.whole:
 	case lean == Ahead && t.Before(from):
 		return candidates[1], nil
 	case lean == Behind && t.After(from):

@@ -9,18 +9,18 @@ import (
 
 // monthly reads "month on the 1st" or "last day of the month".
 func (p *parser) monthly() bool {
-	led := p.take(p.words.Monthly...)
-	p.skipAny(p.words.On, p.words.The, p.words.Daily)
+	led := p.take(p.words.Monthly)
+	p.skip(comma, p.words.On, p.words.The, p.words.Daily)
 	date, found, ordinal := 0, true, false
 	switch {
-	case p.take(p.words.Last...):
+	case p.take(p.words.Last):
 		date = lastDate
-	case p.take(p.words.First...):
+	case p.take(p.words.First):
 		date = 1
 	default:
 		announced := led || p.follows(p.words.BeforeDate, 0) // "Todo dia 5".
 		date, found = p.number()
-		ordinal = found && p.take(p.words.Ordinal...)
+		ordinal = found && p.take(p.words.Ordinal)
 		isHour := p.sees(p.words.AM, p.words.PM, p.words.HourMark) ||
 			!led && (p.sees(p.words.Plus) || p.ahead(func() bool { return p.inDayPart() != anyPart }))
 		found = ordinal || found && (announced && !isHour || p.ahead(p.ofMonth))
@@ -32,7 +32,7 @@ func (p *parser) monthly() bool {
 		return led
 	}
 	named := len(p.days()) > 0
-	if named && !p.follows(p.words.Daily, 0) || p.take(p.words.And...) {
+	if named && !p.follows(p.words.Daily, 0) || p.take(p.words.And) {
 		return p.reject() // "First Monday", "1st and 15th".
 	}
 	if !p.try(p.ofMonth) && !led && named && ordinal && date > 1 {
@@ -46,15 +46,15 @@ func (p *parser) monthly() bool {
 }
 
 func (p *parser) ofMonth() bool {
-	p.skipAny(p.words.Of, p.words.The, p.words.Every)
-	return p.take(p.words.Monthly...)
+	p.skip(comma, p.words.Of, p.words.The, p.words.Every)
+	return p.take(p.words.Monthly)
 }
 
 func (p *parser) weekly() bool {
-	p.skip(",")
-	led := p.take(p.words.Weekly...)
+	p.skip(comma)
+	led := p.take(p.words.Weekly)
 	for more := true; more && !p.sees(p.words.Workdays, p.words.Daily); { // "Entre semana" begins as "entre" does.
-		more = p.take(",") || p.takeAny([]phrase.Words{p.words.On, p.words.Every, p.words.From}) >= 0
+		more = p.take(comma, p.words.On, p.words.Every, p.words.From)
 	}
 	days := p.days()
 	if led && len(days) == 0 {
@@ -65,8 +65,8 @@ func (p *parser) weekly() bool {
 	}
 	var except []time.Weekday
 	p.try(func() bool {
-		if p.skip(","); p.take(p.words.Except...) {
-			p.skip(p.words.On...)
+		if p.skip(comma); p.take(p.words.Except) {
+			p.skip(p.words.On)
 			except = p.days()
 		}
 		return len(except) > 0
@@ -88,14 +88,14 @@ func (p *parser) weekly() bool {
 func (p *parser) days() (days []time.Weekday) {
 	item := func() bool {
 		if len(days) > 0 {
-			p.skipAny(p.words.And, p.words.On, phrase.Words{"/", "+"})
+			p.skip(comma, p.words.And, p.words.On, phrase.Words{"/", "+"})
 		}
 		switch {
-		case p.take(p.words.Workdays...):
+		case p.take(p.words.Workdays):
 			days = append(days, weekdays()...)
-		case p.take(p.words.Weekend...):
+		case p.take(p.words.Weekend):
 			days = append(days, time.Saturday, time.Sunday)
-		case len(days) == 0 && p.take(p.words.Daily...):
+		case len(days) == 0 && p.take(p.words.Daily):
 			days = append(weekdays(), time.Saturday, time.Sunday)
 		default:
 			first, found := p.weekday()
@@ -103,16 +103,9 @@ func (p *parser) days() (days []time.Weekday) {
 				return false
 			}
 			last := first
-			p.try(func() bool {
-				if !p.take(p.words.To...) {
-					return false
-				}
-				day, found := p.weekday()
-				if found {
-					last = day
-				}
-				return found
-			})
+			if p.try(func() bool { return p.take(p.words.To) && p.sees(p.words.Weekdays[:]...) }) {
+				last, _ = p.weekday()
+			}
 			for days = append(days, first); first != last; days = append(days, first) {
 				first = (first + 1) % 7
 			}

@@ -22,16 +22,16 @@ type distance struct {
 func (p *momentParser) readDistance() bool {
 	var d distance
 	sign := 1
-	if !p.take(p.words.Now...) {
-		ahead, behind := p.take(p.words.In...), p.take(p.words.AgoBefore...)
-		p.take(p.words.The...)
-		d.untilNow = p.take(p.words.Last...)
+	if !p.take(p.words.Now) {
+		ahead, behind := p.take(p.words.In), p.take(p.words.AgoBefore)
+		p.take(p.words.The)
+		d.untilNow = p.take(p.words.Last)
 		if !p.amounts(&d) {
 			return false
 		}
-		if d.untilNow || behind || !ahead && p.take(p.words.Ago...) {
+		if d.untilNow || behind || !ahead && p.take(p.words.Ago) {
 			sign = -1
-		} else if !p.take(p.words.FromNow...) && !ahead {
+		} else if !p.take(p.words.FromNow) && !ahead {
 			return false
 		}
 	}
@@ -59,7 +59,7 @@ func addMonths(day time.Time, months int) time.Time {
 // amounts reads "2 hours", "an hour and a half" or "1 day 6h".
 func (r *reader) amounts(d *distance) (found bool) {
 	for r.try(func() bool {
-		if found && !r.take(r.words.And...) && (r.sees(r.words.One) || d.elapsed == 0 && len(r.words.Plus) > 0) {
+		if found && !r.take(r.words.And) && (r.sees(r.words.One) || d.elapsed == 0 && len(r.words.Plus) > 0) {
 			return false // "In 10 minutes a second look", or the time of day in "dans 2 jours 9h".
 		}
 		return r.amount(d)
@@ -74,10 +74,10 @@ func (r *reader) amount(d *distance) bool {
 		elapsed, _ := time.ParseDuration(r.peek() + "m") // Both parts are numbers.
 		d.elapsed += elapsed
 		r.at++
-		r.take(r.words.Minutes...)
+		r.take(r.words.Minutes)
 		return true
 	}
-	if r.take(r.words.QuarterHour...) {
+	if r.take(r.words.QuarterHour) {
 		d.elapsed += 15 * time.Minute
 		return true
 	}
@@ -85,8 +85,8 @@ func (r *reader) amount(d *distance) bool {
 	if !found {
 		return false
 	}
-	d.untilNow = r.take(r.words.Last...) || d.untilNow // "Les 7 derniers jours".
-	half := r.take(r.words.AndAHalf...)
+	d.untilNow = r.take(r.words.Last) || d.untilNow // "Les 7 derniers jours".
+	half := r.take(r.words.AndAHalf)
 	for _, unit := range []struct {
 		names phrase.Words
 		distance
@@ -95,10 +95,10 @@ func (r *reader) amount(d *distance) bool {
 		{r.words.Hours, distance{elapsed: time.Hour}}, {r.words.Day, distance{days: 1}},
 		{r.words.Week, distance{days: 7}}, {r.words.Month, distance{months: 1}}, {r.words.Year, distance{months: 12}},
 	} {
-		if !r.take(unit.names...) {
+		if !r.take(unit.names) {
 			continue
 		}
-		if half || r.take(r.words.AndAHalf...) {
+		if half || r.take(r.words.AndAHalf) {
 			count += 0.5
 		}
 		whole := int(count)
@@ -117,13 +117,13 @@ func (r *reader) amount(d *distance) bool {
 
 // count reads "2", "two", "1.5", "an" or "half an".
 func (r *reader) count() (float64, bool) {
-	if r.take(r.words.Half...) {
+	if r.take(r.words.Half) {
 		return 0.5, true
-	} else if r.take(r.words.OneAndAHalf...) {
+	} else if r.take(r.words.OneAndAHalf) {
 		return 1.5, true
 	} else if n, found := r.number(); found {
 		return float64(n), n <= maxCount
-	} else if r.take(r.words.One...) {
+	} else if r.take(r.words.One) {
 		return 1, true
 	}
 	word := r.peek()

@@ -35,10 +35,10 @@ func CutHours(text string, language locale.Language) (h Hours, rest string, err 
 
 // hours takes an hour that could be am or pm as a working day would have it: "9-5" ends in the afternoon.
 func (p *parser) hours() bool {
-	p.skip(",")
-	led := p.take(p.words.From...)
+	p.skip(comma)
+	led := p.take(p.words.From)
 	first, found := p.reader.clock(true)
-	if !found || !p.take(p.words.To...) && (!led || !p.take(p.words.And...)) {
+	if !found || !p.take(p.words.To) && (!led || !p.take(p.words.And)) {
 		return false
 	}
 	last, found := p.reader.clock(true)

@@ -57,7 +57,8 @@ func (e impossibleError) Unwrap() []error { return []error{e.error, ErrImpossibl
 // AmbiguousError is the error for "3/4" or "at 9". It wraps a phrase.Refusal.
 type AmbiguousError struct {
 	Readings []string // Read takes each of them.
-	NoClock  bool     // No time of day was understood, so the Readings are only suggestions.
+	HasDate  bool
+	NoClock  bool // No time of day was understood, so the Readings are only suggestions.
 }
 
 func (e *AmbiguousError) Error() string { return e.Unwrap().Error() }
@@ -81,7 +82,13 @@ func Read(text string, c Context) (Moment, error) {
 	if p == nil {
 		return Moment{}, ErrNoMoment
 	}
-	return only(p.readings())
+	all, err := p.readings()
+	if err != nil {
+		return Moment{}, err
+	} else if len(all) > 1 {
+		return Moment{}, &AmbiguousError{Readings: wordsOf(all), HasDate: all[0].HasDate}
+	}
+	return all[0], nil
 }
 
 // Cut finds the coming moment at the start or the end of a text, and returns the other words as they were typed.
@@ -91,7 +98,7 @@ func Read(text string, c Context) (Moment, error) {
 func Cut(text string, now time.Time, language locale.Language) (at time.Time, rest string, err error) {
 	c := Context{Now: now, Lean: Ahead, Language: language}
 	p := inEither(language, func(words *phrase.Calendar) (*momentParser, string) {
-		p := &momentParser{reader: newReader(text, words), Context: c, guessing: true}
+		p := &momentParser{reader: newReader(text, words), Context: c}
 		if p.cut(); !p.hasDate() && !p.hasClock() && !p.repeats {
 			return nil, text
 		}
@@ -114,24 +121,24 @@ func Cut(text string, now time.Time, language locale.Language) (at time.Time, re
 			return time.Time{}, "", phrase.RemindWhen.Err()
 		}
 		return time.Time{}, p.left, &AmbiguousError{Readings: wordsOf(all), NoClock: true}
+	case len(all) == 1 && all[0].Time.Before(now):
+		return time.Time{}, p.left, phrase.MomentPassed(all[0].Time.In(now.Location())).Err()
+	case len(all) == 1:
+		return all[0].Time.In(now.Location()), p.left, nil
 	}
-	m, err := only(all, nil)
-	if err == nil && m.Time.Before(now) {
-		err = phrase.MomentPassed(m.Time.In(now.Location())).Err()
-	}
-	return m.Time.In(now.Location()), p.left, err
+	return time.Time{}, p.left, &AmbiguousError{Readings: wordsOf(all)}
 }
 
 // longestDay is that on which the clocks go back.
 const longestDay = 25 * time.Hour
 
 func (p *momentParser) cut() {
-	p.skip(p.words.BeforeReminder...)
+	p.skip(p.words.BeforeReminder)
 	text := p.rest()
 	p.left = text
 	end := *p
 	if p.try(p.read) {
-		p.skip(p.words.BeforeReminder...)
+		p.skip(p.words.BeforeReminder)
 		p.left = p.rest()
 	}
 	// "Tomorrow call Sam at 9" has a part at each end, but "Sun cream tomorrow at 9" has not.
@@ -148,7 +155,7 @@ func (p *momentParser) cut() {
 // wrong day.
 func (p *momentParser) leavesDay() bool {
 	r := newReader(p.left, p.words)
-	return p.day != nil && (r.take(p.words.MoreOfDay...) || r.take(p.words.In...) && r.amounts(new(distance)))
+	return p.day != nil && (r.take(p.words.MoreOfDay) || r.take(p.words.In) && r.amounts(new(distance)))
 }
 
 // lacksHour reports whether neither a time nor a part of the day settles the hour. A part does not if a number is
@@ -199,15 +206,6 @@ func (p *momentParser) isRule() bool {
 	return rule.ended() && !p.hasDate() && !p.hasClock()
 }
 
-func only(readings []Moment, err error) (Moment, error) {
-	if err != nil {
-		return Moment{}, err
-	} else if len(readings) == 1 {
-		return readings[0], nil
-	}
-	return Moment{}, &AmbiguousError{Readings: wordsOf(readings)}
-}
-
 func wordsOf(readings []Moment) (words []string) {
 	for _, m := range readings {
 		words = append(words, m.words)
@@ -236,8 +234,7 @@ type momentParser struct {
 	*reader
 	Context
 	said
-	whole    bool // Nothing but the moment is there, so a bare number is an hour.
-	guessing bool
+	whole    bool // Nothing but the moment is there, so a bare number is an hour. Otherwise it is a reminder's.
 	dateLast bool // The part that was read last is a day.
 	atEnd    bool // Other words came first.
 	repeats  bool
@@ -252,7 +249,7 @@ func (p *momentParser) read() (found bool) {
 }
 
 func (p *momentParser) readPart() bool {
-	p.skipPunctuation()
+	p.skip(punctuation)
 	if p.try(p.readDayPart) {
 		return true
 	} else if p.dateLast = p.try(p.readDate); p.dateLast {
@@ -262,7 +259,7 @@ func (p *momentParser) readPart() bool {
 		return p.readZone()
 	}
 	if p.dates != nil {
-		p.take("t", "-") // As in ISO 8601.
+		p.take(phrase.Words{"t", "-"}) // As in ISO 8601.
 	}
 	c, found := p.clock(false)
 	if !found || !c.evident() && (!p.whole || c.hour > 23 || p.DayOnly) {
@@ -325,7 +322,7 @@ func (p *momentParser) readings() (all []Moment, err error) {
 	}
 	if p.orClock != "" && p.time == nil && p.dates != nil {
 		d := p.dates[0]
-		return []Moment{{words: fmt.Sprintf("%d.%d.", d.day, d.month)}, {words: p.orClock}}, nil
+		return []Moment{{HasDate: true, words: fmt.Sprintf("%d.%d.", d.day, d.month)}, {words: p.orClock}}, nil
 	}
 	times, err := p.timesOfDay()
 	if err != nil {
@@ -343,14 +340,14 @@ func (p *momentParser) readings() (all []Moment, err error) {
 				err = cmp.Or(err, mistake)
 				continue
 			}
-			m := Moment{HasDate: p.hasDate(), HasClock: p.time != nil || p.guessing, FixedDate: named.year != 0}
+			m := Moment{HasDate: p.hasDate(), HasClock: p.time != nil || !p.whole, FixedDate: named.year != 0}
 			m.Time = instant(days.first.Add(at), zone)
 			m.End = instant(days.last.AddDate(0, 0, 1), zone).Add(-time.Second)
 			m.Universal, m.words = m.FixedDate && p.zone != nil, p.spell(m)
 			all = append(all, m)
 		}
 	}
-	if p.guessing && len(times) == 2 && len(all) == 2 {
+	if !p.whole && len(times) == 2 && len(all) == 2 {
 		return []Moment{waking(all[0], all[1], p.Now)}, nil
 	} else if len(all) == 0 {
 		return nil, err
@@ -364,7 +361,7 @@ const firstWakingHour = 7
 func (p *momentParser) timesOfDay() ([]time.Duration, error) {
 	usual := []time.Duration{morning: 9 * time.Hour, 14 * time.Hour, 18 * time.Hour, 20 * time.Hour}
 	switch {
-	case p.time == nil && !p.guessing:
+	case p.time == nil && p.whole:
 		return []time.Duration{0}, nil
 	case p.time == nil && p.part == anyPart:
 		return usual[morning:night], nil

@@ -38,10 +38,10 @@ func Parse(text string, language locale.Language) (rule Rule, request string, er
 func Repeats(text string, language locale.Language) bool {
 	return inEither(language, func(words *phrase.Calendar) (bool, string) {
 		p := parser{reader: newReader(text, words)}
-		if p.skip(words.BeforeReminder...); !p.sees(p.repeating()...) {
+		if p.skip(words.BeforeReminder); !p.sees(p.repeating()...) {
 			return false, text
 		}
-		p.take(words.Every...)
+		p.take(words.Every)
 		start := p.at
 		if p.repetition(); p.at == start {
 			return false, text // "Todos los pedidos nuevos".
@@ -57,14 +57,14 @@ func (r *reader) repeating() []phrase.Words {
 // ParseReminder is Parse for "me every Monday 8:00 to call Sam".
 func ParseReminder(text string, language locale.Language) (rule Rule, request string, err error) {
 	return parse(text, language, func(p *parser) {
-		p.skip(p.words.BeforeReminder...)
+		p.skip(p.words.BeforeReminder)
 		p.repetition()
-		p.try(func() bool { p.skipAny(p.words.BeforeReminder); return p.rest() != "" })
+		p.try(func() bool { p.skip(comma, p.words.BeforeReminder); return p.rest() != "" })
 	}).result()
 }
 
 func (p *parser) repetition() {
-	p.take(p.words.Every...)
+	p.take(p.words.Every)
 	if !p.try(p.interval) {
 		p.calendar()
 	}
@@ -88,7 +88,7 @@ func (p *parser) result() (rule Rule, request string, err error) {
 // it was typed. If the text does not say, the Rule is zero. The error is a phrase.Refusal.
 func CutInterval(text string, language locale.Language) (rule Rule, rest string, err error) {
 	p := parse(text, language, func(p *parser) {
-		p.try(func() bool { p.take(p.words.Every...); return p.interval() })
+		p.try(func() bool { p.take(p.words.Every); return p.interval() })
 	})
 	return p.rule, p.rest(), p.mistake
 }
@@ -99,32 +99,32 @@ func (p *parser) fail(mistake phrase.Text) { p.mistake = cmp.Or(p.mistake, mista
 // qualifier finds more of a rule where the request should begin.
 // To ignore it would run the request at other times than meant.
 func (p *parser) qualifier() bool {
-	if p.take(p.words.MoreOfRule...) {
+	if p.take(p.words.MoreOfRule) {
 		return true
 	}
-	if p.take("-") {
+	if p.take(dash) {
 		return strings.Contains(p.peek(), ":") && isDigit(p.peek()[0])
 	}
-	if !p.take(p.words.BeforeTime...) {
+	if !p.take(p.words.BeforeTime) {
 		return false
 	}
-	p.skipAny(p.words.The, phrase.Words{":"})
+	p.skip(comma, p.words.The, phrase.Words{":"})
 	return p.seesDigit() || len(p.days()) > 0
 }
 
 func (p *parser) interval() bool {
-	if p.take(p.words.QuarterHour...) {
+	if p.take(p.words.QuarterHour) {
 		p.rule.Minutes = 15
 		return true
 	}
 	count, counted := p.number()
 	switch {
 	case counted:
-	case p.take(p.words.Other...):
+	case p.take(p.words.Other):
 		count = 2
-	case p.take(p.words.Half...):
+	case p.take(p.words.Half):
 		p.rule.Minutes = 30
-		return p.take(p.words.Hours...) || p.reject()
+		return p.take(p.words.Hours) || p.reject()
 	case p.try(p.fraction):
 		p.fail(phrase.IntervalNotWhole)
 		return true
@@ -132,18 +132,18 @@ func (p *parser) interval() bool {
 		count = 1
 	}
 	switch {
-	case p.takeAny([]phrase.Words{p.words.Hours, p.words.Hourly}) >= 0:
-		if p.rule.Minutes = count * 60; p.take(p.words.AndAHalf...) {
+	case p.take(p.words.Hours, p.words.Hourly):
+		if p.rule.Minutes = count * 60; p.take(p.words.AndAHalf) {
 			p.rule.Minutes += 30
 		}
-	case p.take(p.words.Minutes...):
+	case p.take(p.words.Minutes):
 		p.rule.Minutes = count
-	case p.take(p.words.Seconds...):
+	case p.take(p.words.Seconds):
 		p.rule.Minutes = count / 60
 		if !counted && len(p.days()) > 0 {
 			return p.reject() // "Second Tuesday".
 		}
-	case count != 1 && (p.takeAny([]phrase.Words{p.words.Day, p.words.Week, p.words.Month}) >= 0 || !counted):
+	case count != 1 && (p.take(p.words.Day, p.words.Week, p.words.Month) || !counted):
 		return p.reject()
 	default:
 		return false
@@ -159,7 +159,7 @@ func (p *parser) interval() bool {
 // fraction finds "1.5 hours" or "few minutes", but not the time in "8:30 h".
 func (p *parser) fraction() bool {
 	p.at++
-	return len(p.peek()) > 1 && p.takeAny([]phrase.Words{p.words.Hours, p.words.Minutes}) >= 0
+	return len(p.peek()) > 1 && p.take(p.words.Hours, p.words.Minutes)
 }
 
 func (p *parser) reject() bool {
@@ -172,7 +172,7 @@ func (p *parser) calendar() {
 	dated := p.try(p.monthly) || p.try(p.weekly)
 	p.part = p.dayPart()
 	timed := p.try(p.clock)
-	for timed && p.try(func() bool { return (p.take(",") || p.take(p.words.And...)) && p.clock() }) {
+	for timed && p.try(func() bool { return p.take(comma, p.words.And) && p.clock() }) {
 		slices.Sort(p.rule.At)
 	}
 	if timed && !dated {

@@ -63,21 +63,16 @@ func (r Rule) Next(after time.Time, zone *time.Location) time.Time {
 			times = append(times, at)
 		}
 	}
-	// cron misses skipped times and doubles repeated ones, so it is given a clock that never changes.
-	wall := after.UTC().Add(offset(after.In(zone)))
-	var next time.Time
-	for _, at := range times {
-		spec := r.spec(at)
-		for candidate := spec.Next(wall); !candidate.IsZero(); candidate = spec.Next(candidate) {
-			if run := instant(candidate, zone); r.onDate(candidate) && run.After(after) {
-				if next.IsZero() || run.Before(next) {
-					next = run
-				}
-				break
+	// cron misses skipped times and doubles repeated ones, so it finds only the days, on a clock that never changes.
+	days, today := r.days(), midnight(after.In(zone))
+	for day := days.Next(today.Add(-time.Second)); len(times) > 0 && !day.IsZero(); day = days.Next(day) {
+		for _, at := range times {
+			if run := instant(day.Add(time.Duration(at)*time.Minute), zone); r.onDate(day) && run.After(after) {
+				return run
 			}
 		}
 	}
-	return next
+	return time.Time{}
 }
 
 // nextElapsed counts real time, from a full hour of the zone.
@@ -86,10 +81,9 @@ func (r Rule) nextElapsed(after time.Time) time.Time {
 	return after.Add(shift).Truncate(interval).Add(interval - shift)
 }
 
-func (r Rule) spec(at int) *cron.SpecSchedule {
+func (r Rule) days() *cron.SpecSchedule {
 	const all = 1<<63 - 1
-	spec := &cron.SpecSchedule{Second: 1, Minute: 1 << (at % 60), Hour: 1 << (at / 60), Dom: all, Month: all}
-	spec.Location = time.UTC
+	spec := &cron.SpecSchedule{Second: 1, Minute: 1, Hour: 1, Dom: all, Month: all, Location: time.UTC}
 	// Without the top bit, cron takes a day that fits either the date or the weekday.
 	spec.Dow = 1 << 63
 	if len(r.Days) == 0 {
@@ -101,9 +95,8 @@ func (r Rule) spec(at int) *cron.SpecSchedule {
 	return spec
 }
 
-func (r Rule) onDate(wall time.Time) bool {
-	last := time.Date(wall.Year(), wall.Month()+1, 0, 0, 0, 0, 0, time.UTC).Day()
-	return r.Date == 0 || wall.Day() == min(r.Date, last)
+func (r Rule) onDate(day time.Time) bool {
+	return r.Date == 0 || day.Day() == min(r.Date, dayOf(day.Year(), int(day.Month())+1, 0).Day())
 }
 
 // instant is when zone's clocks first show wall, or jump past it.

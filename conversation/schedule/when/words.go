@@ -91,16 +91,29 @@ func (r *reader) peek() string {
 	return ""
 }
 
-// take steps over the longest of these that comes next. One may be several words, which may be typed with hyphens.
-func (r *reader) take(entries ...string) bool {
-	longest := r.at
-	for _, entry := range entries {
-		longest = max(longest, r.endOf(entry))
+// take steps over the longest words with one of these meanings.
+func (r *reader) take(meanings ...phrase.Words) bool { return r.which(meanings...) >= 0 }
+
+// which is take, and returns the meaning's index or -1. A phrase may be typed with hyphens.
+func (r *reader) which(meanings ...phrase.Words) int {
+	longest, index := r.at, -1
+	for i, entries := range meanings {
+		for _, entry := range entries {
+			if end := r.endOf(entry); end > longest {
+				longest, index = end, i
+			}
+		}
 	}
-	found := longest > r.at
 	r.at = longest
-	return found
+	return index
 }
+
+// Marks that mean the same in every language.
+var (
+	comma       = phrase.Words{","}
+	dash        = phrase.Words{"-"}
+	punctuation = phrase.Words{",", ".", "!", "·"}
+)
 
 // endOf returns where the reader would be after entry, or 0.
 func (r *reader) endOf(entry string) int {
@@ -119,7 +132,7 @@ func (r *reader) endOf(entry string) int {
 
 // sees reports whether words with one of these meanings come next.
 func (r *reader) sees(meanings ...phrase.Words) bool {
-	return r.ahead(func() bool { return r.takeAny(meanings) >= 0 })
+	return r.ahead(func() bool { return r.take(meanings...) })
 }
 
 // seesAccented reports whether what comes next begins with one of a list's phrases, accents included.
@@ -152,28 +165,20 @@ func (r *reader) seesDigit() bool { return r.peek() != "" && isDigit(r.peek()[0]
 // seesOrdinary reports whether the next word is also an everyday one, and nothing after it speaks for a date.
 func (r *reader) seesOrdinary() bool {
 	return r.ahead(func() bool {
-		return r.take(r.words.Ordinary...) && !r.seesDigit() && !r.sees(r.words.At, phrase.Words{"-", ","})
+		return r.take(r.words.Ordinary) && !r.seesDigit() && !r.sees(r.words.At, dash, comma)
 	})
 }
 
-func (r *reader) skip(entries ...string) {
-	for more := true; more; {
-		more = r.take(entries...)
+// skip steps over any number of words with these meanings.
+func (r *reader) skip(meanings ...phrase.Words) {
+	if r.take(meanings...) {
+		r.skip(meanings...)
 	}
 }
-
-// skipAny skips commas, and words with any of these meanings.
-func (r *reader) skipAny(meanings ...phrase.Words) {
-	for more := true; more; {
-		more = r.take(",") || r.takeAny(meanings) >= 0
-	}
-}
-
-func (r *reader) skipPunctuation() { r.skip(",", ".", "!", "·") }
 
 // ended reports whether only punctuation is left.
 func (r *reader) ended() bool {
-	r.skipPunctuation()
+	r.skip(punctuation)
 	return phrase.Trim(r.unread()) == ""
 }
 
@@ -206,29 +211,17 @@ func (r *reader) number() (int, bool) {
 	return r.takeNumbered(r.words.Numbers)
 }
 
-// takeNumbered is takeAny for meanings that are numbers.
+// takeNumbered is which for meanings that are numbers.
 func (r *reader) takeNumbered(meanings phrase.NumberedWords) (int, bool) {
-	if i := r.takeAny(meanings.Words); i >= 0 {
+	if i := r.which(meanings.Words...); i >= 0 {
 		return meanings.Numbers[i], true
 	}
 	return 0, false
 }
 
 func (r *reader) weekday() (time.Weekday, bool) {
-	i := r.takeAny(r.words.Weekdays[:])
+	i := r.which(r.words.Weekdays[:]...)
 	return time.Weekday(i), i >= 0
-}
-
-// takeAny steps over the longest of several meanings, and returns its index or -1.
-func (r *reader) takeAny(meanings []phrase.Words) int {
-	start, end, index := r.at, r.at, -1
-	for i, entries := range meanings {
-		if r.at = start; r.take(entries...) && r.at > end {
-			end, index = r.at, i
-		}
-	}
-	r.at = end
-	return index
 }
 
 // unread is the text after the words that were read.

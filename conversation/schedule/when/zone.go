@@ -9,8 +9,6 @@ import (
 	_ "time/tzdata" // The machine may have no zone files.
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
 	"valet/conversation/phrase"
 	"valet/internal/locale"
 )
@@ -54,7 +52,7 @@ func ZoneIn(typed string, language locale.Language) (*time.Location, error) {
 		return zone, nil
 	}
 	r := newReader(typed, &v.Calendar)
-	r.skip(v.Calendar.BeforePlace...)
+	r.skip(v.Calendar.BeforePlace)
 	parts := strings.Split(r.unread(), ",")
 	for i, part := range parts {
 		for english, names := range v.Places {
@@ -91,19 +89,14 @@ func place(name string) (*time.Location, error) {
 	return nil, phrase.NoSuchZone.Err()
 }
 
-// fold leaves lower-case words without accents or invisible marks.
+// fold leaves lower-case words without accents, quotes or invisible marks.
 func fold(typed string) string {
 	folded := strings.Map(func(r rune) rune {
-		switch {
-		case unicode.In(r, unicode.Mn, unicode.Cf) || strings.ContainsRune(`"'“”‘’!`, r):
+		if unicode.Is(unicode.Cf, r) || strings.ContainsRune(`"“”‘!`, r) {
 			return -1
-		case r == '_':
-			return ' '
-		case r == '−' || r == '–':
-			return '-'
 		}
-		return unicode.ToLower(r)
-	}, norm.NFD.String(typed))
+		return r
+	}, strings.NewReplacer("_", " ", "−", "-", "–", "-").Replace(phrase.Fold(typed)))
 	folded = strings.TrimRight(strings.Join(strings.Fields(folded), " "), ".")
 	if !strings.ContainsAny(folded, "0123456789") {
 		folded = strings.ReplaceAll(folded, ".", "")
