@@ -164,8 +164,13 @@ func (p *momentParser) lacksHour() bool {
 	if p.hasClock() || p.part == anyPart {
 		return !p.hasClock()
 	}
+	return p.leaves(func(r *reader) bool { c, found := r.clock(false); return found && c.hour < 24 })
+}
+
+// leaves reports whether read finds something anywhere in what is left.
+func (p *momentParser) leaves(read func(*reader) bool) bool {
 	for r := newReader(p.left, p.words); r.peek() != ""; r.at++ {
-		if r.ahead(func() bool { c, found := r.clock(false); return found && c.hour < 24 }) {
+		if r.ahead(func() bool { return read(r) }) {
 			return true
 		}
 	}
@@ -348,7 +353,7 @@ func (p *momentParser) readings() (all []Moment, err error) {
 		}
 	}
 	if !p.whole && len(times) == 2 && len(all) == 2 {
-		return []Moment{waking(all[0], all[1], p.Now)}, nil
+		return p.waking(all[0], all[1]), nil
 	} else if len(all) == 0 {
 		return nil, err
 	}
@@ -380,12 +385,16 @@ func (p *momentParser) timesOfDay() ([]time.Duration, error) {
 	return times, nil
 }
 
-// waking chooses between an hour's am and its pm.
-func waking(am, pm Moment, now time.Time) Moment {
-	if am.Time.Hour() < firstWakingHour || am.Time.Before(now) || pm.Time.Before(am.Time) {
-		return pm
+// waking chooses between an hour's am and its pm, unless words that are left speak for the other.
+func (p *momentParser) waking(am, pm Moment) []Moment {
+	likely, against := am, []phrase.Words{p.words.Afternoon, p.words.Evening, p.words.Night}
+	if am.Time.Hour() < firstWakingHour || am.Time.Before(p.Now) || pm.Time.Before(am.Time) {
+		likely, against = pm, []phrase.Words{p.words.Morning}
 	}
-	return am
+	if p.leaves(func(r *reader) bool { return r.take(against...) }) {
+		return []Moment{am, pm}
+	}
+	return []Moment{likely}
 }
 
 // spell writes a moment so that it has one reading.
