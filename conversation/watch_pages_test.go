@@ -59,6 +59,7 @@ func TestAWatchFollowsTheServersPages(t *testing.T) {
 	b.expect(b.with("alice> /watch hourly /call list_cards", "Pin", "Poster", "Bag"), "only the first 2 records")
 	b.refuseLater.Store(false)
 	b.expect(b.with(nextLook, "Pin", "Poster", "Banner", "Bag"), "1 new", "Bag")
+	b.expect(b.with("! stay 1h", "Pin", "Poster", "Banner", "Bag"))
 }
 
 func TestAWatchSaysOnceThatItsListIsCut(t *testing.T) {

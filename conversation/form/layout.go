@@ -49,7 +49,8 @@ func templatesIn(about string) (found []template) {
 	about = dayFirst().ReplaceAllString(fromStrftime.Replace(about), "DD${1}MM${1}YYYY")
 	about = monthFirst().ReplaceAllString(about, "MM${1}DD${1}YYYY")
 	for _, parts := range saysTemplate().FindAllStringSubmatch(about, maxNamed) {
-		t := template{date: dateLayouts.Replace(strings.ToUpper(parts[1])), clock: clockLayout(cmp.Or(parts[3], parts[4]))}
+		t := template{date: dateLayouts.Replace(strings.ToUpper(parts[1]))}
+		t.clock = clockLayout(cmp.Or(parts[3], parts[4]))
 		t.layout = t.date + strings.ToUpper(strings.Trim(parts[2], "'")) + t.clock
 		t.zulu = strings.Contains(about, parts[0]+"Z") || strings.Contains(about, parts[0]+"'Z'")
 		found = append(found, t)

@@ -57,10 +57,12 @@ func (c *comparison) compare(ctx context.Context, call action.Call, result *inte
 			return n, err
 		}
 		wasCut := c.noveltyOf(extentOf(source, true)) == unchanged
-		if records = len(all.records); all.cut && !wasCut || all.refused && c.first {
+		// A page that is refused now and then is no cut: what it holds is remembered, or told next time.
+		cut := all.cut || all.refused && (c.first || wasCut)
+		if records = len(all.records); cut && !wasCut {
 			cutAfter = records
 		}
-		n, found = c.sort(all, wasCut), slices.Concat(found, memory{extentOf(source, all.cut || all.refused && wasCut)}, all.sightings)
+		n, found = c.sort(all, wasCut), slices.Concat(found, memory{extentOf(source, cut)}, all.sightings)
 	case list.Single:
 		found[0] = sightingOf(source, interpret.RecordGist(list.Records[0]).Likely)
 		n.whole = c.noveltyOf(found[0]) != unchanged

@@ -35,13 +35,14 @@ func (r Runner) lookWithModel(ctx context.Context, t *turn.Turn, s *schedule, c 
 	var refusal error
 	for _, call := range s.Watch.Reads {
 		result, err := readToCompare(ctx, t, call)
-		if err == nil {
-			if _, err := c.compare(ctx, call, result); err != nil {
-				return err
-			}
-		} else if errors.Is(err, errReadFailed) || !mayPass(err) && !turn.NeedsSignIn(err) {
+		switch {
+		case errors.Is(err, errReadFailed) || err != nil && !mayPass(err) && !turn.NeedsSignIn(err):
 			refusal = err // Its record or its tool may be gone, and the model may find another way.
-		} else {
+			continue
+		case err == nil:
+			_, err = c.compare(ctx, call, result)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -212,7 +212,12 @@ func (p *momentParser) readNamedDate() bool {
 		return true
 	}
 	after := func(read func() bool) bool {
-		return p.try(func() bool { p.skip(punctuation); p.take(phrase.Words{"-", "/"}); p.take(p.words.Of); return read() })
+		return p.try(func() bool {
+			p.skip(punctuation)
+			p.take(phrase.Words{"-", "/"})
+			p.take(p.words.Of)
+			return read()
+		})
 	}
 	readMonth := func() bool {
 		d.month = 1 + p.which(p.words.Months[:]...)
