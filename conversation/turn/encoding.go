@@ -54,8 +54,8 @@ func (s *StoredPending) UnmarshalJSON(data []byte) (err error) {
 }
 
 func decodeOneOf[T any](data []byte, kinds []T, name func(T) string) (none T, err error) {
-	byKind, err := Decode[map[string]json.RawMessage](data)
-	if err != nil {
+	byKind := map[string]json.RawMessage{} // The parser would make one of 5 kB.
+	if err := fastjson.Unmarshal(data, &byKind); err != nil {
 		return none, err
 	}
 	for _, kind := range kinds {
