@@ -65,7 +65,7 @@ type block struct {
 }
 
 func parseAnswer(raw json.RawMessage) (*answer, *Error) {
-	var a answer
+	a := answer{Content: make([]block, 0, 1)} // The parser would make room for ten.
 	if !loose.IsObject(raw) || loose.Decode(raw, &a) != nil {
 		return nil, malformed(ResultNotMCP)
 	}
