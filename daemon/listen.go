@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"valet/daemon/admin"
@@ -19,11 +20,17 @@ func (d *Daemon) listenPublicly(settings *config.Config) error {
 		return nil
 	}
 	d.public.Handle("/", web.Handler(d.bot.Flow(), d.config.Load, d.bot))
-	listener, err := net.Listen("tcp", settings.Listen)
+	return d.listen("listen", settings.Listen, &d.public)
+}
+
+// listen serves on the address that a key of the configuration gives.
+func (d *Daemon) listen(key, address string, handler http.Handler) error {
+	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return fmt.Errorf("listen: %w", err)
+		return fmt.Errorf("%s: %w", key, err)
 	}
-	d.serve(listener, &d.public)
+	d.serve(listener, handler)
+	d.log.Info("listening", strings.TrimSuffix(key, ".listen"), "http://"+listener.Addr().String())
 	return nil
 }
 

@@ -3,9 +3,6 @@ package daemon
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net"
-	"net/http"
 	"time"
 
 	"valet/channel"
@@ -41,7 +38,7 @@ func (d *Daemon) watchServers(ctx context.Context) {
 
 func (d *Daemon) listenToObservers(settings *config.Config) error {
 	if d.observer.metrics != nil {
-		if err := d.listenAs("monitoring", settings.Monitoring.Listen, monitor.Handler(d.admin, d.observer.metrics)); err != nil {
+		if err := d.listen("monitoring.listen", settings.Monitoring.Listen, monitor.Handler(d.admin, d.observer.metrics)); err != nil {
 			return err
 		}
 	}
@@ -50,19 +47,9 @@ func (d *Daemon) listenToObservers(settings *config.Config) error {
 	}
 	d.observer.activity.DB = d.db
 	d.closers = append(d.closers, func() error { d.observer.activity.Store(); return nil })
-	return d.listenAs("dashboard", settings.Dashboard.Listen, dashboard.New(dashboard.Options{
+	return d.listen("dashboard.listen", settings.Dashboard.Listen, dashboard.New(dashboard.Options{
 		Service: d.admin, Activity: d.observer.activity, Config: d.config.Load, Now: time.Now, Log: d.log,
 	}))
-}
-
-func (d *Daemon) listenAs(section, address string, handler http.Handler) error {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return fmt.Errorf("%s.listen: %w", section, err)
-	}
-	d.serve(listener, handler)
-	d.log.Info("listening", section, "http://"+listener.Addr().String())
-	return nil
 }
 
 func (o observer) call(entry storage.AuditEntry) {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"valet/channel"
 	"valet/channel/internal/hosted"
@@ -90,7 +89,7 @@ func (c *Channel) report(component string, err error) {
 // call makes a request to the Graph API.
 func call[Result any](ctx context.Context, c *Channel, path string, body hosted.Body) (Result, error) {
 	var result Result
-	status, data, err := c.client.Do(ctx, strings.TrimSuffix(c.config.BaseURL, "/")+"/"+path, body)
+	status, data, err := c.client.Do(ctx, c.config.BaseURL+"/"+path, body)
 	if err != nil {
 		return result, fmt.Errorf("reaching the Cloud API: %w", err)
 	}

@@ -60,7 +60,7 @@ func New(options Options) *Channel {
 	return &Channel{
 		api: api{
 			Client: hosted.Client{HTTP: options.HTTP, Token: options.Config.Token},
-			base:   strings.TrimSuffix(options.Config.BaseURL, "/"),
+			base:   options.Config.BaseURL,
 		},
 		chats:    hosted.Chats{Memory: options.Memory, Log: log},
 		commands: options.Commands,

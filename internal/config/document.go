@@ -47,11 +47,7 @@ func openDocument(path, text string) (*document, error) {
 	case d.servers.key == nil:
 		return nil, d.unsupported()
 	case isNull(d.servers.value):
-		var presets []string
-		for _, name := range DefaultServers() {
-			presets = append(presets, NewServer{Name: name}.lines(d.serverIndent())...)
-		}
-		return d, d.insert(presets, DefaultServers())
+		return d, d.insert(serverLines(nil, d.serverIndent()), DefaultServers())
 	case d.servers.value.Kind != yaml.MappingNode:
 		return nil, d.unsupported()
 	}

@@ -14,7 +14,7 @@ type Answers struct {
 	Name          string
 	DataDir       string
 	Allow         []string    // As typed.
-	Servers       []NewServer // Nil means the default ones.
+	Servers       []NewServer // None means the default ones.
 	Phone         string      // The bot's own number, to pair by code.
 	TelegramToken secret.String
 	Model         Endpoint
@@ -47,7 +47,8 @@ func Starter(a Answers) ([]byte, error) {
 	}
 	section("Who is served, besides those you invite with `bot users invite`.", len(a.Allow) > 0, allow...)
 
-	section("The MCP servers that people may connect to. `bot servers add URL` adds one.", true, serverLines(a.Servers)...)
+	section("The MCP servers that people may connect to. `bot servers add URL` adds one.", true,
+		append([]string{"servers:"}, serverLines(a.Servers, "  ")...)...)
 	whatsApp := []string{"whatsapp:", "  enabled: true", `  # phone: "+1 555 010 0000"`}
 	if a.Phone != "" {
 		whatsApp[2] = "  phone: " + quote(a.Phone)
@@ -73,18 +74,15 @@ func Starter(a Answers) ([]byte, error) {
 	return []byte(text.String()), nil
 }
 
-func serverLines(servers []NewServer) []string {
-	if servers == nil {
+// serverLines writes the entries of "servers". None means the default ones.
+func serverLines(servers []NewServer, indent string) (lines []string) {
+	if len(servers) == 0 {
 		for _, preset := range DefaultServers() {
 			servers = append(servers, NewServer{Name: preset})
 		}
 	}
-	if len(servers) == 0 {
-		return []string{"servers: {}"}
-	}
-	lines := []string{"servers:"}
 	for _, server := range servers {
-		lines = append(lines, server.lines("  ")...)
+		lines = append(lines, server.lines(indent)...)
 	}
 	return lines
 }

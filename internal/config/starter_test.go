@@ -18,7 +18,6 @@ func starter(t *testing.T, answers Answers) *Config {
 
 func TestStarter(t *testing.T) {
 	equal(t, "no answers", starter(t, Answers{}), mustParse(t, ""))
-	equal(t, "no servers", serverNames(starter(t, Answers{Servers: []NewServer{}})), "")
 
 	got := starter(t, Answers{
 		Name: `Jo's "#1": bot`, DataDir: "/srv/valet", Allow: []string{"+1 555 010 0001"}, Phone: "+1 555 010 0000",
