@@ -54,7 +54,10 @@ func cutBullet(line string) (string, bool) {
 // pair reads a line such as "- **Status**: open". The key is empty for any other.
 func pair(line string) (key, value string) {
 	line, _ = cutBullet(strings.TrimSpace(line))
-	key, value, found := strings.Cut(strings.Replace(line, "：", ": ", 1), ":")
+	key, value, found := strings.Cut(line, ":")
+	if before, _, isWide := strings.Cut(key, "："); isWide { // As Chinese and Japanese write it, with no space after.
+		key, value, found = before, " "+line[len(before+"："):], true
+	}
 	if key = strings.Trim(key, "* "); strings.HasPrefix(value, "** ") {
 		value = value[len("**"):]
 	}

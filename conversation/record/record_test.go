@@ -87,6 +87,7 @@ func TestRecordsAreFoundInText(t *testing.T) {
 		strings.Repeat("- A | By: Ana | Room: 2\n", 3) + "- B | By: Sam":            ": A, A, A, B",
 		`{"day":"Mon","n":1}` + "\n" + `{"day":"Tue","n":2}`:                        ": Mon, Tue",
 		`{"day":"Mon","n":1}` + "\n" + `{"left":3,"of":9}`:                          "",
+		"ID: 1\nName: 件：A\n\nID：2\nName：B: C":                                       ": 件：A, B: C",
 		"Nombre;Año;País\nAna;2031;Perú":                                            ": Ana",
 		"- Name: \"A (old)\" (ID: 1x, Size: 2) Link: https://a.example/1":           ": A (old)",
 		"班次\nG1 北京\n- 一等：有\n- 二等：无\nG3 上海\n- 一等：无\n- 二等：有":                          ": G1 北京, G3 上海",
