@@ -14,12 +14,6 @@ const maxKey = 30
 var inlineID = pattern(
 	"(?i)(?:^|[ •·|,–—-]* )[(\\[]?\\**(\\w*_id|g?id)\\** ?[:=]\\** ?`?([^\\s,`)\\]]*[\\w=])`?[)\\]]?")
 
-var (
-	// bracketedPairs are fields within a line, as in "Lunch (Starts: 12, Room: B)".
-	bracketedPairs = pattern(` \(\pL[\pL\w ]{0,29}: [^()]*\)`)
-	nextPair       = pattern(`, (\pL[\pL\w ]{0,29}: )`)
-)
-
 var separators = strings.NewReplacer(" | ", " · ", " • ", " · ")
 
 // marker returns a line without the mark that starts an item, if it has that.
@@ -229,10 +223,12 @@ func (all members) addPairs(line string) members {
 
 // addInline adds the fields within an item's first line, and returns the rest of it.
 func (all members) addInline(line string) (string, members) {
+	if at := strings.LastIndex(line, " ("); at > 0 { // As in "Lunch (Starts: 12, Room: B)".
+		if inside, after, closed := strings.Cut(line[at+len(" ("):], ")"); closed && isPair(inside) {
+			line = line[:at] + " · " + strings.ReplaceAll(inside, ", ", " · ") + " ·" + after
+		}
+	}
 	if strings.ContainsAny(line, ":=") {
-		line = bracketedPairs().ReplaceAllStringFunc(line, func(found string) string {
-			return " · " + nextPair().ReplaceAllString(found[len(" ("):len(found)-1], " · $1") + " ·"
-		})
 		if id := inlineID().FindStringSubmatch(line); id != nil {
 			line, all = strings.Replace(line, id[0], "", 1), all.addText(id[1], id[2])
 		}

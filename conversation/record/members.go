@@ -100,6 +100,11 @@ func (all members) opened(depth int) members {
 	flat := make(members, 0, len(all))
 	kind := all.text("type") // As in {"type": "to_do", "to_do": {…}}.
 	for _, m := range all {
+		if loose.IsObject(m.value) && ownIDs.has(m.name) { // As in {"$id": {"type": "ID", "value": "7"}}.
+			if id := plain(m.value, maxDepth-1); loose.Text(id) != "" {
+				m.value = id
+			}
+		}
 		holds := holders.has(m.name) && all.find(ownIDs...) < 0 && membersOf(m.value).find(ownIDs...) >= 0
 		inner, isWrapper := m.unwrapped(holds || len(all) == 1 || m.key == kind || m.key == "_source")
 		if !isWrapper {

@@ -18,11 +18,11 @@ type Record struct {
 	Raw json.RawMessage // An object, as it came.
 }
 
-// Fields returns the record's own members, ids included, once wrappers are seen through. Values are as they came.
+// Fields returns the record's own members, ids included, once wrappers are seen through.
 func (r Record) Fields() loose.Object {
 	fields := loose.Object{}
 	for _, m := range open(r.Raw) {
-		fields[m.key] = m.value
+		fields[strings.TrimLeft(m.key, "$@")] = m.value
 	}
 	return fields
 }

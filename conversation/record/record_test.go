@@ -193,6 +193,8 @@ func TestWhatStandsBesideTheRecordsIsKeptUnlessItGoesWithoutSaying(t *testing.T)
 func TestFieldsKeepIdsAndSeeThroughWrappers(t *testing.T) {
 	r := Record{json.RawMessage(`{"cursor":"c","node":{"id":7,"fields":{"id":8,"team":{"id":9}}}}`)}
 	expect(t, "fields", string(r.Fields().Encode()), `{"cursor":"c","id":7,"team":{"id":9}}`)
+	r = Record{json.RawMessage(`{"$id":{"type":"ID","value":"7"}}`)}
+	expect(t, "a wrapped id", string(r.Fields().Encode()), `{"id":"7"}`)
 }
 
 func TestKeyAndDigest(t *testing.T) {
