@@ -77,16 +77,6 @@ func evident(tool, optional []string, needsText bool) string {
 	return ""
 }
 
-// firstWanted returns the question for the first of Wanted that is neither given nor skipped, or nil.
-func (f *Form) firstWanted(root *field, values *value) *question {
-	for _, at := range f.Wanted {
-		if values.At(at) == nil && !slices.Contains(f.Skipped, at.String()) {
-			return &question{at: at, field: fieldAt(root, at), optional: true}
-		}
-	}
-	return nil
-}
-
 func fieldAt(f *field, at path) *field {
 	for _, name := range at {
 		f = f.Property(name)

@@ -5,7 +5,6 @@ package form
 import (
 	"encoding/json"
 	"errors"
-	"slices"
 	"strconv"
 	"time"
 
@@ -21,9 +20,6 @@ type (
 	field  = toolschema.Field
 	choice = toolschema.Choice
 )
-
-// maxImplied bounds the required objects that a form opens by itself, since references can multiply them.
-const maxImplied = 100
 
 // Form is a set of arguments being filled in. It is stored as JSON between messages.
 type Form struct {
@@ -160,107 +156,3 @@ func (f *Form) words() *phrase.Vocabulary { return phrase.VocabularyOf(f.Languag
 
 // Field describes the argument at a path.
 func (f *Form) Field(at []string) *toolschema.Field { return fieldAt(f.load(0).Root, at) }
-
-// gap is what a form asks next: the first of these that is set.
-type gap struct {
-	time     *timeQuestion
-	argument *question
-	offered  extras
-}
-
-// open returns the values so far, with those that leave no choice filled in, and what is to be asked.
-func (f *Form) open(schema *toolschema.Schema) (*value, gap) {
-	values := valuesOf(f.Values)
-	if q := f.settle(values); q != nil {
-		return values, gap{time: q}
-	}
-	s := walk{implied: maxImplied}
-	q := f.firstGap(nil, schema.Root, values, &s)
-	if q == nil {
-		q = f.firstWanted(schema.Root, values)
-	}
-	return values, gap{argument: q, offered: s.offered}
-}
-
-// walk is what firstGap carries from object to object.
-type walk struct {
-	implied int // How many more objects it may open.
-	offered extras
-}
-
-func (f *Form) firstGap(at path, object *field, values *value, s *walk) *question {
-	object, whichKind := f.narrow(at, object, values)
-	for _, name := range object.Names() {
-		given, needed := values.Get(name), object.Needs(name)
-		key := at.child(name).String()
-		if !object.Schema.Spend(len(at) + len(key)) {
-			return nil
-		}
-		wanted := needed || f.Extra != "" && key == f.Extra ||
-			f.Optional && whichKind == nil && !slices.Contains(f.Skipped, key)
-		if f.Extras && given == nil && !wanted && len(s.offered) < maxPairs {
-			s.offered = append(s.offered, &question{at: at.child(name), field: object.Property(name)})
-		}
-		if !given.Is('{') && (given != nil || !wanted) {
-			continue
-		}
-		member := object.Property(name)
-		implied := given == nil && needed && member.Only("object") && member.HasProperties()
-		if implied && len(at) < MaxDepth-1 && s.implied > 0 {
-			s.implied--
-			given = jsontree.NewObject()
-			values.Set(name, given)
-		}
-		switch {
-		case given != nil:
-			if q := f.firstGap(at.child(name), member, given, s); q != nil {
-				return q
-			}
-		case needed && member.Keyword("const") != nil:
-			object.Schema.Spend(member.Keyword("const").Size)
-			values.Set(name, member.Keyword("const").Clone()) // All users share the schema.
-		default:
-			return &question{at: at.child(name), field: member, optional: !needed}
-		}
-	}
-	return whichKind
-}
-
-// narrow limits an object to one of its variants, or returns the question that will.
-func (f *Form) narrow(at path, object *field, values *value) (*field, *question) {
-	fitting := object.Fitting(values)
-	if len(fitting) == 0 {
-		return object, nil
-	}
-	if chosen, ok := f.Variants[at.String()]; ok && chosen >= 0 && chosen < len(object.Variants) {
-		return object.Narrowed(chosen), nil
-	}
-	for _, i := range fitting {
-		if len(fitting) == 1 || len(object.Variants[i].Missing(values)) == 0 {
-			return object.Narrowed(i), nil
-		}
-	}
-	return object, &question{at: at, field: whichVariant(object, fitting), variant: true}
-}
-
-// whichVariant makes a field whose choices are variants, each known by its title, tag or required fields.
-func whichVariant(f *field, indexes []int) *field {
-	which := f.Schema.Describe()
-	for _, i := range indexes {
-		variant := f.Variants[i]
-		title := variant.Keyword("title").String()
-		for _, name := range variant.Names() {
-			if tag := variant.Property(name).Choices; title == "" && len(tag) == 1 {
-				title = tag[0].Title
-			}
-		}
-		if title == "" {
-			title = phrase.AndEach(variant.Required()).In(f.Schema.Language)
-		}
-		if !f.Schema.Spend(len(title)) {
-			break
-		}
-		which.Choices = append(which.Choices, choice{Value: &value{Kind: '0', Text: strconv.Itoa(i)}, Title: title})
-	}
-	return which
-}

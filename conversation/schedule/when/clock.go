@@ -21,16 +21,16 @@ const (
 	night
 )
 
-// dayPart reads "morning" or "in the morning".
-func (r *reader) dayPart() dayPart {
-	if part := r.inDayPart(); part != anyPart {
+// readDayPart reads "morning" or "in the morning".
+func readDayPart(r *reader) dayPart {
+	if part := readInDayPart(r); part != anyPart {
 		return part
 	}
 	return dayPart(1 + r.which(r.words.Morning, r.words.Afternoon, r.words.Evening, r.words.Night))
 }
 
-// inDayPart leaves a noun alone: in "8:00 morning report" it begins the request, and "mañana" is tomorrow.
-func (r *reader) inDayPart() dayPart {
+// readInDayPart leaves a noun alone: in "8:00 morning report" it begins the request, and "mañana" is tomorrow.
+func readInDayPart(r *reader) dayPart {
 	w := r.words
 	return dayPart(1 + r.which(w.InMorning, w.InAfternoon, w.InEvening, w.AtNight))
 }
@@ -51,13 +51,13 @@ type clock struct {
 // evident reports whether it is more than a number, which could begin a request.
 func (c clock) evident() bool { return c.hasMinutes || c.announced || c.part != anyPart }
 
-// clock reads a time of day. In a range such as "entre 9 y 17", a number that follows is not its minutes.
-func (r *reader) clock(inRange bool) (c clock, found bool) {
+// readClock reads a time of day. In a range such as "entre 9 y 17", a number that follows is not its minutes.
+func readClock(r *reader, inRange bool) (c clock, found bool) {
 	start := r.at
 	atOne := r.seesAccented(r.words.AtOne)
 	c.announced = r.take(r.words.At)
 	shortAt := r.at == start+1 && !atOne
-	shift := r.minutesBefore()
+	shift := readMinutesBefore(r)
 	noon, article, spelt := r.sees(r.words.Noon), r.sees(r.words.One, r.words.Ordinary), !r.seesDigit()
 	switch c.typed = r.peek(); {
 	case r.take(r.words.Noon):
@@ -68,7 +68,7 @@ func (r *reader) clock(inRange bool) (c clock, found bool) {
 		if c.hour, found = r.number(); !found {
 			return c, false
 		}
-	case !r.digits(&c):
+	case !readDigits(r, &c):
 		return c, false
 	}
 	exact := c.hasMinutes
@@ -76,16 +76,16 @@ func (r *reader) clock(inRange bool) (c clock, found bool) {
 	if exact && r.touches() {
 		r.take(r.words.Minutes) // "9h30min"
 	} else if !exact && shift == 0 {
-		secondHour := r.ahead(r.andHour)
+		secondHour := r.ahead(func() bool { return readAndHour(r) })
 		if !inRange || !secondHour {
-			shift = r.minutesAfter(marked || spelt && c.part == anyPart)
+			shift = readMinutesAfter(r, marked || spelt && c.part == anyPart)
 		}
 		c.orTwo = secondHour && shift != 0
 	}
 	oclock := r.take(r.words.OClock)
 	c.hasMinutes, c.announced = exact || marked, c.announced || oclock || shift != 0
 	if c.part == anyPart {
-		r.partAfter(&c)
+		readPartAfter(r, &c)
 	}
 	// A word alone is no hour, nor is the article in "à une réunion".
 	if spelt && c.part == anyPart && !marked && !oclock && shift == 0 && (!c.announced || article && shortAt) {
@@ -95,8 +95,8 @@ func (r *reader) clock(inRange bool) (c clock, found bool) {
 	return c, true
 }
 
-// andHour reads the "y 17" that may be either minutes or another hour.
-func (r *reader) andHour() bool {
+// readAndHour reads the "y 17" that may be either minutes or another hour.
+func readAndHour(r *reader) bool {
 	if !r.take(r.words.Plus) || !r.seesDigit() {
 		return false
 	}
@@ -104,8 +104,8 @@ func (r *reader) andHour() bool {
 	return found && n <= 24
 }
 
-// digits reads "8", "8:30", "8.30" or "8h30".
-func (r *reader) digits(c *clock) bool {
+// readDigits reads "8", "8:30", "8.30" or "8h30".
+func readDigits(r *reader, c *clock) bool {
 	hours, minutes, seconds := c.typed, "00", ""
 	if mark := strings.IndexAny(c.typed, ":.h"); mark > 0 {
 		hours, c.hasMinutes = c.typed[:mark], true
@@ -123,10 +123,10 @@ func (r *reader) digits(c *clock) bool {
 	return true
 }
 
-// partAfter reads "pm" or "in the evening".
-func (r *reader) partAfter(c *clock) {
+// readPartAfter reads "pm" or "in the evening".
+func readPartAfter(r *reader, c *clock) {
 	ordinary := r.sees(r.words.Ordinary) && !r.touches() // "Um 3 am Bahnhof".
-	switch c.part = r.inDayPart(); {
+	switch c.part = readInDayPart(r); {
 	case c.part != anyPart:
 	case r.try(func() bool { return r.take(r.words.AM) && (!ordinary || r.ahead(r.ended)) }):
 		c.part, c.am = morning, true
@@ -151,10 +151,10 @@ func (c *clock) move(by time.Duration, noon bool) {
 	}
 }
 
-// minutesBefore reads "quarter past", "10 vor", "halb" or "5 vor halb", which come before their hour.
-func (r *reader) minutesBefore() (shift time.Duration) {
+// readMinutesBefore reads "quarter past", "10 vor", "halb" or "5 vor halb", which come before their hour.
+func readMinutesBefore(r *reader) (shift time.Duration) {
 	r.try(func() bool {
-		n, found := r.minutes()
+		n, found := readMinutes(r)
 		if !found || n%(5*time.Minute) != 0 || n > 30*time.Minute {
 			return false
 		}
@@ -173,13 +173,13 @@ func (r *reader) minutesBefore() (shift time.Duration) {
 	return shift
 }
 
-// minutesAfter reads "y media", "moins le quart" or, if they may be bare, the minutes in "9 Uhr 30".
-func (r *reader) minutesAfter(bare bool) (shift time.Duration) {
+// readMinutesAfter reads "y media", "moins le quart" or, if they may be bare, the minutes in "9 Uhr 30".
+func readMinutesAfter(r *reader, bare bool) (shift time.Duration) {
 	r.try(func() bool {
 		less := r.take(r.words.Less)
 		joined := less || r.take(r.words.Plus)
 		spelt, twoDigits, w := !r.seesDigit(), isNumber(r.peek(), 2, 2), r.words
-		n, found := r.minutes()
+		n, found := readMinutes(r)
 		likely := joined && (!spelt || n >= 5*time.Minute) || bare && (twoDigits || spelt && n >= 15*time.Minute)
 		if !found || !likely || r.seesMonth() || r.peek() == "/" ||
 			r.sees(w.HourMark, w.Hours, w.Seconds, w.Day, w.Week) || r.sees(w.Ordinal) && !r.ahead(r.ended) {
@@ -194,7 +194,7 @@ func (r *reader) minutesAfter(bare bool) (shift time.Duration) {
 	return shift
 }
 
-func (r *reader) minutes() (time.Duration, bool) {
+func readMinutes(r *reader) (time.Duration, bool) {
 	if i := r.which(r.words.Quarter, r.words.Half); i >= 0 {
 		return time.Duration(i+1) * 15 * time.Minute, true
 	}
@@ -225,7 +225,7 @@ func (c clock) readings(part dayPart) ([]time.Duration, error) {
 // clock adds a time of day to the rule. With minutes and no am or pm, it is on the 24-hour clock.
 func (p *parser) clock() bool {
 	p.skip(comma)
-	c, found := p.reader.clock(false)
+	c, found := readClock(p.reader, false)
 	if !found || len(p.rule.At) > 0 && !c.evident() {
 		return false
 	}

@@ -109,7 +109,7 @@ func (p *momentParser) readSpan() bool {
 	case unit == year:
 		s = span{dayOf(today.Year()+step, 1, 1), dayOf(today.Year()+step, 12, 31)}
 	default:
-		part := p.dayPart()
+		part := readDayPart(p.reader)
 		if part == anyPart || step > 0 {
 			return false
 		}

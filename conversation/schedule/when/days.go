@@ -22,7 +22,7 @@ func (p *parser) monthly() bool {
 		date, found = p.number()
 		ordinal = found && p.take(p.words.Ordinal)
 		isHour := p.sees(p.words.AM, p.words.PM, p.words.HourMark) ||
-			!led && (p.sees(p.words.Plus) || p.ahead(func() bool { return p.inDayPart() != anyPart }))
+			!led && (p.sees(p.words.Plus) || p.ahead(func() bool { return readInDayPart(p.reader) != anyPart }))
 		found = ordinal || found && (announced && !isHour || p.ahead(p.ofMonth))
 	}
 	if !found {

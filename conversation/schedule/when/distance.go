@@ -108,7 +108,7 @@ func (r *reader) amount(d *distance) bool {
 		d.months, d.days = d.months+whole*unit.months, d.days+whole*unit.days
 		d.elapsed += time.Duration(count * float64(unit.elapsed))
 		if unit.elapsed == time.Hour {
-			d.elapsed += max(0, r.minutesAfter(r.follows(r.words.HourMark, 0))) // "Dans 2 heures 30".
+			d.elapsed += max(0, readMinutesAfter(r, r.follows(r.words.HourMark, 0))) // "Dans 2 heures 30".
 		}
 		return true
 	}

@@ -37,11 +37,11 @@ func CutHours(text string, language locale.Language) (h Hours, rest string, err 
 func (p *parser) hours() bool {
 	p.skip(comma)
 	led := p.take(p.words.From)
-	first, found := p.reader.clock(true)
+	first, found := readClock(p.reader, true)
 	if !found || !p.take(p.words.To) && (!led || !p.take(p.words.And)) {
 		return false
 	}
-	last, found := p.reader.clock(true)
+	last, found := readClock(p.reader, true)
 	if !found {
 		return false
 	}

@@ -164,7 +164,7 @@ func (p *momentParser) lacksHour() bool {
 	if p.hasClock() || p.part == anyPart {
 		return !p.hasClock()
 	}
-	return p.leaves(func(r *reader) bool { c, found := r.clock(false); return found && c.hour < 24 })
+	return p.leaves(func(r *reader) bool { c, found := readClock(r, false); return found && c.hour < 24 })
 }
 
 // leaves reports whether read finds something anywhere in what is left.
@@ -266,7 +266,7 @@ func (p *momentParser) readPart() bool {
 	if p.dates != nil {
 		p.take(phrase.Words{"t", "-"}) // As in ISO 8601.
 	}
-	c, found := p.clock(false)
+	c, found := readClock(p.reader, false)
 	if !found || !c.evident() && (!p.whole || c.hour > 23 || p.DayOnly) {
 		return false
 	}
@@ -281,8 +281,8 @@ func (p *momentParser) readDayPart() bool {
 		return false
 	}
 	open := p.time == nil || p.dateLast && !strings.Contains(p.time.typed, ":") // As in "at 8 tomorrow evening".
-	if p.part = p.inDayPart(); p.part == anyPart && p.hasDate() && open {
-		p.part = p.dayPart()
+	if p.part = readInDayPart(p.reader); p.part == anyPart && p.hasDate() && open {
+		p.part = readDayPart(p.reader)
 	}
 	return p.part != anyPart
 }

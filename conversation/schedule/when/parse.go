@@ -170,7 +170,7 @@ func (p *parser) reject() bool {
 // calendar reads days and times, in either order.
 func (p *parser) calendar() {
 	dated := p.try(p.monthly) || p.try(p.weekly)
-	p.part = p.dayPart()
+	p.part = readDayPart(p.reader)
 	timed := p.try(p.clock)
 	for timed && p.try(func() bool { return p.take(comma, p.words.And) && p.clock() }) {
 		slices.Sort(p.rule.At)

@@ -59,7 +59,7 @@ func newReader(text string, words *phrase.Calendar) *reader {
 func (r *reader) uncompound(token string) []string {
 	for _, names := range r.words.Weekdays {
 		if part, found := strings.CutPrefix(token, names[0]); found && part != "" {
-			if joined := (reader{words: r.words, tokens: []string{part}}); joined.dayPart() != anyPart {
+			if joined := (reader{words: r.words, tokens: []string{part}}); readDayPart(&joined) != anyPart {
 				return []string{names[0], part}
 			}
 		}
