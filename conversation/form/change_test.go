@@ -49,17 +49,23 @@ func TestGiveConvertsAndCountsAsAnAnswer(t *testing.T) {
 }
 
 func TestADraftOutlastsAValueThatCannotBeRead(t *testing.T) {
-	f, err := Draft(deal, "note=A long note limit=many investor=B", locale.English)
+	none := func([]string, string) bool { return false }
+	f, err := Draft(deal, "note=A long note limit=many investor=B", locale.English, none)
 	expectRefusal(t, "many", err, "a whole number, such as 3")
 	if got := lastLine(talk(f, "", "3")); got != `{"note":"A long note","investor":"B","limit":3}` {
 		t.Errorf("got %s", got)
 	}
-	f, err = Draft(deal, "note=A investor=B colour=red", locale.English)
+	f, err = Draft(deal, "note=A investor=B colour=red", locale.English, none)
 	expectRefusal(t, "colour", err, "There is no argument")
 	if got := lastLine(talk(f, "", "limit=3", "done")); got != `{"note":"A","investor":"B","limit":3}` {
 		t.Errorf("got %s", got)
 	}
-	if f, err := Draft(deal, "note=A limt=3", locale.English); f != nil || err == nil {
+	f, err = Draft(deal, `investor=B note="Call back limit=3`, locale.English, none)
+	expectRefusal(t, "an open quote", err, "never closed")
+	if got := lastLine(talk(f, "", "Call back")); got != `{"investor":"B","limit":3,"note":"Call back"}` {
+		t.Errorf("got %s", got)
+	}
+	if f, err := Draft(deal, "note=A limt=3", locale.English, none); f != nil || err == nil {
 		t.Errorf("a misspelt key gave %v, %v", f, err)
 	}
 }

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,7 +14,10 @@ import (
 const maxKey = 128
 
 // pair is one typed argument. The key of a bare value is "", and text keeps its quotes.
-type pair struct{ key, text string }
+type pair struct {
+	key, text string
+	unclosed  error // Its quote is never closed, so where it ends is a guess.
+}
 
 // scanner cuts typed text into pairs. It needs the schema to tell a key from a word in a value.
 type scanner struct {
@@ -22,6 +26,7 @@ type scanner struct {
 	lines  bool // With one argument to a line.
 }
 
+// scan returns the pairs also beside the error of a quote that is never closed.
 func scan(object *field, text string) ([]pair, error) {
 	s := scanner{object: object, colons: true}
 	key, rest := s.key(text, true)
@@ -29,19 +34,18 @@ func scan(object *field, text string) ([]pair, error) {
 	s.lines = s.colons && strings.Contains(text, "\n")
 
 	var pairs []pair
+	var mistake error
 	for len(pairs) < maxPairs {
 		if object.Schema.Spent() {
 			return nil, errTooIntricate
 		}
-		end, err := s.valueEnd(key, rest)
-		if err != nil {
-			return nil, err
-		}
+		end, unclosed := s.valueEnd(key, rest)
+		mistake = cmp.Or(mistake, unclosed)
 		typed, next := trim(rest[:end]), trim(rest[end:])
 		if next == "" {
-			return append(pairs, pair{key, typed}), nil
+			return append(pairs, pair{key, typed, unclosed}), mistake
 		}
-		pairs = append(pairs, pair{key, trim(strings.TrimSuffix(typed, ","))})
+		pairs = append(pairs, pair{key, trim(strings.TrimSuffix(typed, ",")), unclosed})
 		key, rest = s.key(next, true)
 	}
 	return nil, phrase.TooManyPairs(maxPairs).Err()
@@ -98,7 +102,7 @@ func (s scanner) nextKey(text string) int {
 }
 
 // valueEnd returns where the value at the front of text ends. No key is looked for inside quotes or JSON.
-func (s scanner) valueEnd(key, text string) (int, error) {
+func (s scanner) valueEnd(key, text string) (end int, unclosed error) {
 	typed := strings.TrimLeftFunc(text, blank)
 	start, shielded := len(text)-len(typed), 0
 	first, _ := utf8.DecodeRuneInString(typed)
@@ -109,7 +113,7 @@ func (s scanner) valueEnd(key, text string) (int, error) {
 	case strings.ContainsRune(doubleQuotes+singleQuotes, first):
 		shielded = closing(typed, s.endsValue)
 		if family, size := opening(typed); family == doubleQuotes && !strings.ContainsAny(typed[size:], family) {
-			return 0, phrase.QuoteOpen(excerpt(typed[size:])).Err()
+			unclosed = phrase.QuoteOpen(excerpt(typed[size:])).Err()
 		}
 	case key != "" && start > 0:
 		// In "note = x=1" the value is "x=1"; in "note= limit=3" it is empty.
@@ -123,7 +127,7 @@ func (s scanner) valueEnd(key, text string) (int, error) {
 		if strings.ContainsRune("{["+doubleQuotes+singleQuotes, first) {
 			s.object.Schema.Spend(len(typed)) // The search for its end went through all of it.
 		}
-		return s.nextKey(text), nil
+		return s.nextKey(text), unclosed
 	}
 	return start + shielded + s.nextKey(typed[shielded:]), nil
 }

@@ -51,43 +51,6 @@ func Parse(schema json.RawMessage, typed string, language locale.Language) (*For
 	return f, nil
 }
 
-// Draft is Parse for someone who can be asked. Where only some pairs are wrong, it returns the first mistake together
-// with a form that holds the others. That asks again for each wrong value, and offers the optional arguments in place
-// of an unknown key. A key that seems misspelt is left to "Did you mean".
-func Draft(schema json.RawMessage, typed string, language locale.Language) (*Form, error) {
-	f, mistake := Parse(schema, typed, language)
-	typed, err := cleanInput(typed)
-	if mistake == nil || err != nil || errors.Is(mistake, errTooIntricate) {
-		return f, mistake
-	}
-	f = &Form{Schema: schema, Language: language}
-	s, values := f.load(len(typed)), jsontree.NewObject()
-	pairs, _ := scan(s.Root, typed) // If it fails there are none, and so nothing to keep.
-	for _, p := range pairs {
-		at, _, err := locate(s.Root, p.key)
-		if p.key == "" || errors.As(err, new(phrase.Misspelling)) {
-			return nil, mistake
-		}
-		if err != nil {
-			f.Extras = true
-		} else if _, _, err := readPair(s.Root, p); err != nil {
-			f.Wanted = append(f.Wanted, at)
-		} else if assign(s.Root, nil, values, p) != nil {
-			return nil, mistake
-		}
-	}
-	if s.Spent() || len(values.Keys) == 0 {
-		return nil, mistake
-	}
-	for _, at := range f.Wanted {
-		values.At(at[:len(at)-1]).Delete(at[len(at)-1]) // The rest of a list must not be sent as if it were all.
-	}
-	if f.Values = values.Encode(); f.Wanted == nil && (!f.Extras || f.Next() == nil) {
-		return nil, mistake // With nothing to ask, it would run as if the pair had not been typed.
-	}
-	return f, mistake
-}
-
 // Set returns the arguments with one of them replaced by text, read as its schema says.
 // The text may be a server's own, so it keeps its full stop.
 func Set(schema, arguments json.RawMessage, key, text string) (json.RawMessage, error) {
@@ -100,7 +63,7 @@ func Set(schema, arguments json.RawMessage, key, text string) (json.RawMessage, 
 	}
 	s := toolschema.Load(schema, len(text))
 	s.Exact = true
-	at, v, err := readPair(s.Root, pair{key, text})
+	at, v, err := readPair(s.Root, pair{key: key, text: text})
 	if err := unlessSpent(s, err); err != nil {
 		return nil, err
 	}

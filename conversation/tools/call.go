@@ -5,6 +5,7 @@ package tools
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"valet/conversation/action"
 	"valet/conversation/form"
@@ -19,7 +20,17 @@ import (
 func Start(
 	ctx context.Context, t *turn.Turn, server string, tool mcpclient.Tool, typed string, guided bool,
 ) (turn.Step, error) {
-	f, err := form.Draft(tool.Schema, typed, t.Language)
+	names := map[string]string{} // Those typed for an id that is a number.
+	keepName := func(at []string, text string) bool {
+		blank := callForm(server, tool, &form.Form{Schema: tool.Schema})
+		q, _ := asksForID(ctx, t, &blank, at)
+		isName := q != nil && q.isName(ctx, text)
+		if isName {
+			names[strings.Join(at, ".")] = text
+		}
+		return isName
+	}
+	f, err := form.Draft(tool.Schema, typed, t.Language, keepName)
 	if f != nil && err != nil { // The form asks again for what was wrong.
 		t.Say(turn.Describe(err))
 		err = nil
@@ -31,6 +42,7 @@ func Start(
 		return nil, err
 	}
 	call := callForm(server, tool, f)
+	call.Typed = names
 	if err := localize(ctx, t, f); err != nil {
 		return nil, err
 	}
@@ -56,7 +68,8 @@ func askEvident(call turn.Form) {
 
 // introduce says which tool a form is for, if it has anything to ask.
 func introduce(t *turn.Turn, call turn.Form, tool mcpclient.Tool) {
-	if prompt := call.Form.Next(); prompt != nil && !prompt.AboutTime {
+	prompt := call.Form.Next()
+	if prompt != nil && !prompt.AboutTime && call.Typed[strings.Join(prompt.Path, ".")] == "" {
 		heading := phrase.Heading(t.Servers.Label(call.Server, call.Name))
 		t.Say(heading, render.Quote(render.Line(tool.Description, 300)))
 	}

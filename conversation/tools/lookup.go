@@ -129,8 +129,7 @@ func (q *idQuestion) choose(ctx context.Context, name string, known []interpret.
 }
 
 // noteNames takes each name that has just been typed for an id, as in project_id=Launch, out of the arguments. It
-// answers that question when its turn comes, since finding it may need those before it. A word in lower case is
-// taken for the id, unless a record just seen has it as its name.
+// answers that question when its turn comes, since finding it may need those before it.
 func noteNames(ctx context.Context, t *turn.Turn, f *turn.Form, before json.RawMessage) {
 	old, typed := loose.AsObject(before), loose.AsObject(f.Form.Values)
 	for _, key := range typed.Keys() {
@@ -138,13 +137,8 @@ func noteNames(ctx context.Context, t *turn.Turn, f *turn.Form, before json.RawM
 		if name == loose.String(old[key]) || !interpret.NamesID(key).Likely || interpret.IsID(name).Likely {
 			continue
 		}
-		q, _ := asksForID(ctx, t, f, []string{key}) // The call itself reports a server that is down.
-		if q == nil || q.ref.TakesName {
-			continue
-		}
-		seen := q.seen(ctx)
-		isOwnID := slices.ContainsFunc(seen, func(m interpret.Match) bool { return m.Value == name })
-		if !isOwnID && (interpret.IsName(name).Likely || slices.ContainsFunc(seen, isExactly(name))) {
+		// The call itself reports a server that is down.
+		if q, _ := asksForID(ctx, t, f, []string{key}); q != nil && q.isName(ctx, name) {
 			if f.Typed == nil {
 				f.Typed = map[string]string{}
 			}
@@ -152,6 +146,17 @@ func noteNames(ctx context.Context, t *turn.Turn, f *turn.Form, before json.RawM
 			f.Form.Reopen(key)
 		}
 	}
+}
+
+// isName reports whether what was typed for the id is a name to look up. A word in lower case is taken for the id,
+// unless a record just seen has it as its name.
+func (q *idQuestion) isName(ctx context.Context, typed string) bool {
+	if q.ref.TakesName {
+		return false
+	}
+	seen := q.seen(ctx)
+	isOwnID := slices.ContainsFunc(seen, func(m interpret.Match) bool { return m.Value == typed })
+	return !isOwnID && (interpret.IsName(typed).Likely || slices.ContainsFunc(seen, isExactly(typed)))
 }
 
 // answerWithTyped answers a question with the name that was typed for it. It returns no step if the user is to.
