@@ -3,6 +3,7 @@ package access
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -107,6 +108,12 @@ func (r Rights) MayRead() bool {
 func (r Rights) LimitsTools() bool { return r.role.ReadOnly || r.picksTools() }
 
 func (r Rights) picksTools() bool { return len(r.role.Tools.Include)+len(r.role.Tools.Exclude) > 0 }
+
+// Limits is the same for two sets of rights that let one see the same things.
+func (r Rights) Limits() string {
+	servers, limited := r.Servers()
+	return fmt.Sprintf("%t %q %q %t", limited, servers, r.role.Tools, r.MayRead())
+}
 
 // DailyTokens returns what they may spend in a day. With transcription and no model, only a role limits that.
 func (r Rights) DailyTokens(model *config.Model) int {

@@ -18,6 +18,8 @@ type Page struct {
 	Name     string `json:"name,omitempty"`     // For a file that is made of it.
 	Page     int    `json:"page,omitempty"`     // Zero for the server's next one.
 	Picks    int    `json:"picks,omitempty"`    // How many records have been offered before it.
+	// Limits are the user's when text was shown that is no result, and so cannot be checked by its source.
+	Limits string `json:"limits,omitempty"`
 }
 
 func (p Page) document() string { return cmp.Or(p.Document, resultDocument) }
@@ -25,7 +27,7 @@ func (p Page) document() string { return cmp.Or(p.Document, resultDocument) }
 // ShowMore sends the next page of the held result, or all of it as a document. Its records are added to the open menu,
 // if that offers those before them. menu is nil while a question is open.
 func (r *Reply) ShowMore(ctx context.Context, all bool, menu *Menu) (Step, error) {
-	if r.t.Results.More == nil {
+	if more := r.t.Results.More; more == nil || more.Limits != "" && more.Limits != r.t.Rights.Limits() {
 		return nil, phrase.NothingMore.Err()
 	}
 	at := *r.t.Results.More

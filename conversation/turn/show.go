@@ -130,7 +130,8 @@ func (r *Reply) ShowBody(heading phrase.Text, name string, body render.Body) {
 	if page.More {
 		r.t.Results.keep(answerDocument, body.Encode())
 	}
-	r.showPage(heading, body, page, Page{Document: answerDocument, Name: name}, &stored{}, record.List{}, nil)
+	at := Page{Document: answerDocument, Name: name, Limits: r.t.Rights.Limits()}
+	r.showPage(heading, body, page, at, &stored{}, record.List{}, nil)
 }
 
 func (r *Reply) showPage(
