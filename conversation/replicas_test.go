@@ -33,11 +33,11 @@ func TestTwoReplicasRemindAndWatchExactlyOnce(t *testing.T) {
 		return cards(fmt.Sprintf("c%[1]d Card%[1]d", round.Load())), nil
 	}})
 	for i := range users {
-		script := "! connect USER\nUSER> /zone UTC\nUSER> /watch /call list_cards\nUSER> /remind every 15 minutes Drink\n"
+		script := []string{"! connect USER", "USER> /zone UTC", "USER> /watch /call list_cards", "USER> /remind every 15 minutes Drink"}
 		for r := 1; r <= rounds; r++ {
-			script += fmt.Sprintf("USER> /remind in %d minutes Stretch%d\n", 15*r, r)
+			script = append(script, fmt.Sprintf("USER> /remind in %d minutes Stretch%d", 15*r, r))
 		}
-		play(w, strings.ReplaceAll(script, "USER", fmt.Sprint("user", i)))
+		play(w, strings.ReplaceAll(strings.Join(script, "\n"), "USER", fmt.Sprint("user", i)))
 	}
 	other := w.replica()
 

@@ -104,6 +104,7 @@ func TestArchitecture(t *testing.T) {
 		"one package imports whatsmeow":   leavesWhatsmeow,
 		"test support stays out":          importsNoTestSupport,
 		"only presets name their servers": namesNoPreset,
+		"no type does everything":         keepsTypesSmall,
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, p := range packages {
@@ -160,6 +161,29 @@ func namesNoPreset(t *testing.T, p goPackage) {
 		check(t, err)
 		if name := presetName.Find(source); name != nil && !strings.HasSuffix(file, "_test.go") {
 			t.Errorf("%s/%s names %q", p.ImportPath, file, name)
+		}
+	}
+}
+
+var receiver = regexp.MustCompile(`(?m)^func \((?:\w+ )?\*?(\w+)`)
+
+// keepsTypesSmall stops the conversation's handlers from gathering on one value that can reach everything.
+func keepsTypesSmall(t *testing.T, p goPackage) {
+	const maxMethods = 30
+	if !within(p.ImportPath, "conversation") {
+		return
+	}
+	methods := map[string]int{}
+	for _, file := range p.GoFiles {
+		source, err := os.ReadFile(filepath.Join(p.Dir, file))
+		check(t, err)
+		for _, match := range receiver.FindAllSubmatch(source, -1) {
+			methods[string(match[1])]++
+		}
+	}
+	for name, count := range methods {
+		if count > maxMethods {
+			t.Errorf("%s.%s has %d methods", p.ImportPath, name, count)
 		}
 	}
 }

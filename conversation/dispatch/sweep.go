@@ -6,6 +6,7 @@ import (
 
 	"github.com/robfig/cron/v3"
 
+	"valet/internal/config"
 	"valet/internal/contain"
 	"valet/internal/sleep"
 	"valet/storage"
@@ -16,9 +17,9 @@ const verifyInterval = 24 * time.Hour
 
 // keepSweeping runs the sweep now and then on the configured schedule, until ctx ends.
 func (d *Dispatcher) keepSweeping(ctx context.Context) {
-	nextPrune := d.Now().Add(min(time.Minute, d.pruneInterval()))
+	nextPrune := d.Now().Add(min(time.Minute, pruneInterval(d.Config().Retention)))
 	nextVerify := d.Now().Add(time.Minute)
-	for again := true; again; again = sleep.For(ctx, d.untilSweep()) {
+	for again := true; again; again = sleep.For(ctx, untilNext(d.Config().Refresh.Schedule)) {
 		err := contain.Panic(func() error { return d.handler.Sweep(ctx) })
 		if ctx.Err() != nil {
 			return
@@ -27,8 +28,8 @@ func (d *Dispatcher) keepSweeping(ctx context.Context) {
 		now := d.Now()
 		d.rates.dropIdle(now)
 		if now.After(nextPrune) {
-			nextPrune = now.Add(d.pruneInterval())
 			keep := d.Config().Retention
+			nextPrune = now.Add(pruneInterval(keep))
 			retention := storage.Retention{MessageIDs: keep.MessageIDs, Audit: keep.Audit}
 			d.warn("prune old records", d.DB.Prune(ctx, now, retention))
 		}
@@ -41,14 +42,12 @@ func (d *Dispatcher) keepSweeping(ctx context.Context) {
 }
 
 // pruneInterval is long, because pruning reads whole tables, but keeps in step with a short retention.
-func (d *Dispatcher) pruneInterval() time.Duration {
-	keep := d.Config().Retention
+func pruneInterval(keep config.Retention) time.Duration {
 	return min(time.Hour, keep.MessageIDs/4, keep.Audit/4)
 }
 
-// untilSweep reads the schedule each time, so that it follows reloads.
-func (d *Dispatcher) untilSweep() time.Duration {
-	schedule, err := cron.ParseStandard(d.Config().Refresh.Schedule)
+func untilNext(expression string) time.Duration {
+	schedule, err := cron.ParseStandard(expression)
 	if err != nil {
 		panic(err) // Loading the configuration has checked it, and that it has a next time.
 	}
