@@ -13,7 +13,7 @@ import (
 	"valet/conversation/turn"
 )
 
-// The kinds of item that the conversation queues for itself, besides schedule.Item and signin.UnlockItem.
+// The kinds of item that the conversation queues for itself, besides those of schedule and signin.
 const (
 	responseItem  = "sign-in"   // An oauthflow.Completion, in place of the pasted response.
 	strayItem     = "exposed"   // An oauthflow.Completion of a response that turned up outside the user's chat.

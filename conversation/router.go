@@ -241,6 +241,8 @@ func (r *router) onNews(ctx context.Context) (turn.Step, error) {
 		return turn.Done{}, signin.Notice(ctx, t, notice)
 	case signin.UnlockItem:
 		return turn.Done{}, r.signIns.Unlock(ctx, t, string(r.item.Body), r.writes.Attendant.Machine.Speak)
+	case schedule.LostItem:
+		return t.Finish(phrase.Damaged["schedule"])
 	case dispatch.WelcomeItem:
 		t.Say(phrase.Welcome(t.Settings.Name))
 		return t.Finish(t.Servers.HowToConnect(phrase.HowToBegin))

@@ -118,13 +118,15 @@ var (
 	SetAsideReference = say1[string]("If this repeats, give the admin the reference {reference}.")
 )
 
-// Damaged is what is said of a stored document that cannot be opened, by the first word of its name.
+// Damaged is what is said of something stored that cannot be opened. A document goes by the first word of its name.
 var Damaged = map[string]Text{
 	"history":  say("The history that I had stored for you was damaged, so I go on without it."),
 	"profile":  say("The profile that I had stored for you was damaged, so I go on without it."),
 	"result":   say("The result that I had stored for you was damaged, so I go on without it."),
 	"shared":   say("What you sent just before was damaged in storage, so I go on without it."),
 	"commands": say("The commands that you had saved were damaged, so I go on without them."),
-	"watch":    say("What a watch had seen was damaged, so it starts afresh."),
-	"file":     say("The file that I had stored for you was damaged, so I go on without it."),
+	"schedule": say("One of your schedules, reminders or watches was damaged in storage, so I removed it. " +
+		"/every, /remind and /watch list the others."),
+	"watch": say("What a watch had seen was damaged, so it starts afresh."),
+	"file":  say("The file that I had stored for you was damaged, so I go on without it."),
 }

@@ -23,6 +23,9 @@ import (
 // Item is the kind of inbox item that runs a schedule. Its body is the schedule's Ref.
 const Item = "schedule"
 
+// LostItem is the kind of inbox item that tells a user of a damaged schedule.
+const LostItem = "schedule lost"
+
 // Many people choose 8:00. Their schedules wait in their rows, where they hold up nobody's messages,
 // and each one that ends starts the next.
 const (
@@ -86,7 +89,10 @@ func (r Runner) queueOne(tx *storage.Tx, row storage.Schedule, now time.Time) er
 	s, err := decode(row)
 	if err != nil {
 		r.Log.Error("removed a stored schedule that is damaged", "user", row.User, "error", err)
-		return erase(tx, row)
+		if err := erase(tx, row); err != nil {
+			return err
+		}
+		return r.Env.Dispatcher.Post(tx, row.User, LostItem, nil)
 	}
 	if err := tx.PutSchedule(s.dueAfter(now)); err != nil {
 		return err
