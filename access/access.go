@@ -112,7 +112,7 @@ func (r Rights) picksTools() bool { return len(r.role.Tools.Include)+len(r.role.
 // Limits is the same for two sets of rights that let one see the same things.
 func (r Rights) Limits() string {
 	servers, limited := r.Servers()
-	return fmt.Sprintf("%t %q %q %t", limited, servers, r.role.Tools, r.MayRead())
+	return fmt.Sprintf("%t %q %q %t %t", limited, servers, r.role.Tools, r.role.ReadOnly, r.MayRead())
 }
 
 // DailyTokens returns what they may spend in a day. With transcription and no model, only a role limits that.

@@ -55,3 +55,21 @@ func TestNoRightsAllowNothing(t *testing.T) {
 		t.Error("the zero value allows something")
 	}
 }
+
+func TestLimitsDifferWithWhatARoleLetsOneSee(t *testing.T) {
+	roles := map[string]string{}
+	for _, role := range []string{
+		"", "servers: ray", "read_only: true", "resources: false", "tools: {include: find}", "tools: {exclude: find}",
+		"tools: {exclude: find}, resources: true",
+	} {
+		settings, err := config.Parse([]byte("roles: {intern: {members: console:ian, " + role + "}}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		limits := Of(settings, storage.User{Address: "console:ian"}, nil).Limits()
+		if other, taken := roles[limits]; taken {
+			t.Errorf("{%s} has the limits of {%s}", role, other)
+		}
+		roles[limits] = role
+	}
+}
