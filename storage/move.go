@@ -67,12 +67,7 @@ func copyRecords(ctx context.Context, from Options, to secret.String, prepare Pr
 	if err := migrate(ctx, target); err != nil {
 		return nil, err
 	}
-	counts, err := copyTables(ctx, db.Read(ctx), target)
-	if err != nil {
-		return nil, err
-	}
-	moved := AdminAction("migrate", User{}, "from SQLite to PostgreSQL", time.Now())
-	return counts, (&Tx{Reader: Reader{db, target.reader(ctx)}}).AddAudit(moved)
+	return copyTables(ctx, db.Read(ctx), target)
 }
 
 func requireEmpty(ctx context.Context, target *postgres) error {
@@ -89,27 +84,38 @@ func copyTables(ctx context.Context, source Reader, target *postgres) (counts []
 		return nil, err
 	}
 	defer conn.Close()
+	tx, err := conn.BeginTx(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = tx.Rollback() }() // It does nothing after the commit.
 	err = conn.Raw(func(driver any) error {
-		return pgx.BeginFunc(ctx, driver.(*stdlib.Conn).Conn(), func(tx pgx.Tx) error {
-			for _, t := range tables {
-				rows, err := copyTable(ctx, source, tx, t.name)
-				if err == nil && t.serial {
-					err = continueIDs(ctx, source, tx, t.name)
-				}
-				if err != nil {
-					return fmt.Errorf("copy %s: %w; nothing was moved", t.name, err)
-				}
-				counts = append(counts, TableCount{t.name, rows})
+		raw := driver.(*stdlib.Conn).Conn() // Only pgx itself can COPY.
+		for _, t := range tables {
+			rows, err := copyTable(ctx, source, raw, t.name)
+			if err == nil && t.serial {
+				err = continueIDs(ctx, source, raw, t.name)
 			}
-			return nil
-		})
+			if err != nil {
+				return fmt.Errorf("copy %s: %w", t.name, err)
+			}
+			counts = append(counts, TableCount{t.name, rows})
+		}
+		return nil
 	})
-	return counts, err
+	if err == nil {
+		moved := AdminAction("migrate", User{}, "from SQLite to PostgreSQL", time.Now())
+		err = (&Tx{Reader: Reader{source.db, direct{ctx, tx}}}).AddAudit(moved)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; nothing was moved", err)
+	}
+	return counts, tx.Commit()
 }
 
 // copyTable streams a table across and counts it on both sides. The drivers convert each value
 // by its column's declared type, such as SQLite's 0 and 1 to booleans.
-func copyTable(ctx context.Context, source Reader, target pgx.Tx, table string) (int64, error) {
+func copyTable(ctx context.Context, source Reader, target *pgx.Conn, table string) (int64, error) {
 	err := source.query(func(rows *sql.Rows) error {
 		columns, err := rows.Columns()
 		if err != nil {
@@ -140,7 +146,7 @@ func copyTable(ctx context.Context, source Reader, target pgx.Tx, table string) 
 }
 
 // continueIDs starts a sequence after every id that SQLite gave out, even to a user who has been deleted.
-func continueIDs(ctx context.Context, source Reader, target pgx.Tx, table string) error {
+func continueIDs(ctx context.Context, source Reader, target *pgx.Conn, table string) error {
 	last, err := column[int64](source.row(
 		`SELECT COALESCE((SELECT seq FROM sqlite_sequence WHERE name = $1), max(id), 0) FROM `+quote(table), table))
 	if err == nil {

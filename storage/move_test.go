@@ -18,6 +18,7 @@ import (
 	"valet/internal/config"
 	"valet/internal/secret"
 	"valet/storage"
+	"valet/storage/storagetest"
 )
 
 func (r *rig) move(to storage.Options) (storage.Moved, error) {
@@ -77,7 +78,15 @@ func testFailedMove(t *testing.T, to storage.Options) {
 	r = r.start()
 	r.exec(`UPDATE seen SET received_at = 1`)
 	r.stop()
-	must(r.move(to)) // It would refuse any row that the first had left.
+	target, _ := storagetest.SQL(t, to, "")
+	defer target.Close()
+	must(target.Exec(`ALTER TABLE audit ADD CONSTRAINT last_step CHECK (tool <> 'migrate')`))
+	if _, err := r.move(to); err == nil || !strings.Contains(err.Error(), "last_step") {
+		t.Fatalf("got %v", err)
+	}
+
+	must(target.Exec(`ALTER TABLE audit DROP CONSTRAINT last_step`))
+	must(r.move(to)) // It would refuse any row that the others had left.
 	r.startOn(to).wantSpecimen()
 }
 
