@@ -27,8 +27,12 @@ func must[T any](value T, err error) T {
 
 // newService returns a stopped bot that has no way to the network.
 func newService(t testing.TB, yaml string) *Service {
+	return serviceOn(t, storagetest.Open(t), yaml)
+}
+
+func serviceOn(t testing.TB, db *storage.DB, yaml string) *Service {
 	settings := must(config.Parse([]byte(yaml)))
-	s := &Service{DB: storagetest.Open(t), Config: func() *config.Config { return settings }, Health: &health.Tracker{}}
+	s := &Service{DB: db, Config: func() *config.Config { return settings }, Health: &health.Tracker{}}
 	s.Bot = conversation.New(conversation.Options{
 		Options: dispatch.Options{DB: s.DB, Config: s.Config, Now: time.Now, Log: slog.New(slog.DiscardHandler)},
 		HTTP:    func(string) *http.Client { return nil }, // No test has a session to end.
@@ -48,22 +52,44 @@ func TestPagesOfAnySizeListEveryoneOnce(t *testing.T) {
 		}
 		return errors.Join(err, tx.SetMember("console:m1", storage.Member{}), tx.SetMember("console:z", storage.Member{}))
 	})
-	want = append(want, "console:listed1", "console:listed2", "console:m1", "console:z")
+	want = append(want, "console:m1", "console:z", "console:listed1", "console:listed2")
 
 	for _, limit := range []int{1, 7, window + 5, MaxPage} {
-		var got []string
-		for page := (UserPage{}); got == nil || page.Next != ""; {
-			page = must(s.Users(t.Context(), page.Next, limit))
-			if len(page.Users) > limit {
-				t.Fatalf("a page of %d holds %d", limit, len(page.Users))
-			}
-			for _, user := range page.Users {
-				got = append(got, user.Address)
-			}
-		}
-		if !slices.Equal(got, want) {
+		if got := pagedThrough(t, s, limit); !slices.Equal(got, want) {
 			t.Errorf("pages of %d list %v", limit, got)
 		}
+	}
+}
+
+func pagedThrough(t *testing.T, s *Service, limit int) (addresses []string) {
+	for page := (UserPage{}); addresses == nil || page.Next != ""; {
+		page = must(s.Users(t.Context(), page.Next, limit))
+		if len(page.Users) > limit {
+			t.Fatalf("a page of %d holds %d", limit, len(page.Users))
+		}
+		for _, user := range page.Users {
+			addresses = append(addresses, user.Address)
+		}
+	}
+	return addresses
+}
+
+// PostgreSQL orders text by its locale, which is seldom the order of Go's bytes.
+func TestPagesListEveryoneInWhateverOrderTheDatabaseHasThem(t *testing.T) {
+	options := storagetest.Options(t)
+	s := serviceOn(t, storagetest.OpenWith(t, options), "servers: {}")
+	want := []string{"console:ann", "console:Bob", "console:cy", "console:Di"}
+	for _, address := range want {
+		storagetest.Write(t, s.DB, func(tx *storage.Tx) error { return tx.SetMember(address, storage.Member{}) })
+	}
+	pool, dialect := storagetest.SQL(t, options, storage.RecordsFile)
+	defer pool.Close()
+	collation := map[string]string{"sqlite3": "NOCASE", "postgres": `"und-x-icu"`}[dialect]
+	must(pool.Exec(`ALTER TABLE members RENAME TO bytewise;
+		CREATE VIEW members AS SELECT address COLLATE ` + collation + ` AS address, servers, role, name FROM bytewise`))
+
+	if got := pagedThrough(t, s, 1); !slices.Equal(got, want) {
+		t.Errorf("the pages list %v", got)
 	}
 }
 

@@ -14,9 +14,8 @@ import (
 // UsersByName is Users in the order of their names. Those whom only the configuration names come last.
 func (s *Service) UsersByName(ctx context.Context, cursor string, limit int) (UserPage, error) {
 	r := s.DB.Read(ctx)
-	onlyListed := func(p storage.User) bool { return p.ID == 0 && p.Member == nil }
-	if after, silent := strings.CutPrefix(cursor, silentStage); silent {
-		return s.addSilent(r, UserPage{}, limit, s.Config().Listed(), after, onlyListed)
+	if after, listed := strings.CutPrefix(cursor, listedStage); listed {
+		return s.addConfigured(r, UserPage{}, limit, after)
 	}
 	after, err := base64.RawURLEncoding.DecodeString(cursor)
 	if err != nil {
@@ -30,7 +29,7 @@ func (s *Service) UsersByName(ctx context.Context, cursor string, limit int) (Us
 	if err != nil || next != "" {
 		return UserPage{users, base64.RawURLEncoding.EncodeToString([]byte(next))}, err
 	}
-	return s.addSilent(r, UserPage{Users: users}, limit, s.Config().Listed(), "", onlyListed)
+	return s.addConfigured(r, UserPage{Users: users}, limit, "")
 }
 
 // NewestUsers returns a page of those who have written, the latest to join first.

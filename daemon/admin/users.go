@@ -75,7 +75,8 @@ type UserPage struct {
 // A cursor is one of these stages, and then the last key that the stage has passed.
 const (
 	writtenStage = "user."
-	silentStage  = "silent."
+	memberStage  = "member." // In the database's order, which on PostgreSQL is its locale's, and so not that of the next.
+	listedStage  = "listed."
 )
 
 // window is how many addresses one page examines in search of people who have not written.
@@ -88,7 +89,10 @@ func (s *Service) Users(ctx context.Context, cursor string, limit int) (page Use
 	if limit, err = pageSize(limit); err != nil {
 		return page, err
 	}
-	after, silent := strings.CutPrefix(cursor, silentStage)
+	if after, listed := strings.CutPrefix(cursor, listedStage); listed {
+		return s.addConfigured(r, page, limit, after)
+	}
+	after, silent := strings.CutPrefix(cursor, memberStage)
 	if !silent {
 		if page, err = s.written(r, cursor, limit); err != nil || page.Next != "" {
 			return page, err
@@ -99,12 +103,14 @@ func (s *Service) Users(ctx context.Context, cursor string, limit int) (page Use
 	if err != nil {
 		return page, err
 	}
-	addresses := s.Config().Listed()
+	var addresses []string
 	for _, member := range members {
 		addresses = append(addresses, member.Address)
 	}
-	slices.Sort(addresses)
-	return s.addSilent(r, page, limit, slices.Compact(addresses), after, func(p storage.User) bool { return p.ID == 0 })
+	if page, err = s.addSilent(r, page, limit, memberStage, after, addresses); err != nil || page.Next != "" {
+		return page, err
+	}
+	return s.addConfigured(r, page, limit, "")
 }
 
 func (s *Service) written(r storage.Reader, cursor string, limit int) (page UserPage, err error) {
@@ -123,20 +129,25 @@ func (s *Service) written(r storage.Reader, cursor string, limit int) (page User
 	return page, err
 }
 
-// addSilent fills a page with the wanted people at the sorted addresses that come after one.
-func (s *Service) addSilent(
-	r storage.Reader, page UserPage, limit int, addresses []string, after string, wanted func(storage.User) bool,
-) (UserPage, error) {
+// addConfigured fills a page with those whom only the configuration names.
+func (s *Service) addConfigured(r storage.Reader, page UserPage, limit int, after string) (UserPage, error) {
+	addresses := slices.DeleteFunc(s.Config().Listed(), func(address string) bool { return address <= after })
+	return s.addSilent(r, page, limit, listedStage, after, addresses)
+}
+
+// addSilent fills a page with a stage's people who have not written, from its addresses that come after one.
+func (s *Service) addSilent(r storage.Reader, page UserPage, limit int, stage, after string, addresses []string) (UserPage, error) {
 	page.Users = append([]User{}, page.Users...) // Never null in JSON.
-	for i, address := range slices.DeleteFunc(addresses, func(address string) bool { return address <= after }) {
+	for i, address := range addresses {
 		person, err := r.Person(address)
+		wanted := person.ID == 0 && (person.Member != nil) == (stage == memberStage)
 		switch {
 		case err != nil && !errors.Is(err, storage.ErrNotFound):
 			return page, err
-		case i == window || wanted(person) && len(page.Users) == limit:
-			page.Next = silentStage + after
+		case i == window || wanted && len(page.Users) == limit:
+			page.Next = stage + after
 			return page, nil
-		case wanted(person):
+		case wanted:
 			page.Users = append(page.Users, s.describe(person))
 		}
 		after = address
