@@ -147,6 +147,11 @@ func (r *reader) checkChannels(c *Config) {
 		r.require("cloudapi.app_secret", api.AppSecret.Reveal())
 		r.require("cloudapi.verify_token", api.VerifyToken.Reveal())
 		r.checkURL("cloudapi.base_url", api.BaseURL)
+		for i, code := range api.TemplateLanguages {
+			if strings.ContainsAny(code, ",; ") {
+				r.fail(item("cloudapi.template_language", i), "expected one language code; write several as [en_US, pt_BR]")
+			}
+		}
 	}
 }
 

@@ -72,6 +72,7 @@ func (r *reader) completeChannels(c *Config) {
 	}
 	if c.CloudAPI != nil {
 		c.CloudAPI.BaseURL = cmp.Or(strings.TrimRight(c.CloudAPI.BaseURL, "/"), "https://graph.facebook.com/v23.0")
+		c.CloudAPI.TemplateLanguages = slices.DeleteFunc(c.CloudAPI.TemplateLanguages, func(code string) bool { return code == "" })
 		if len(c.CloudAPI.TemplateLanguages) == 0 {
 			c.CloudAPI.TemplateLanguages = List{"en_US"}
 		}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -171,5 +172,18 @@ func TestLoad(t *testing.T) {
 	}
 	if _, err := Load(path + ".missing"); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("a missing named file: %v", err)
+	}
+}
+
+func TestATemplateHasWholeLanguageCodes(t *testing.T) {
+	const api = "cloudapi:\n  {phone_number_id: 1, access_token: a, app_secret: b, verify_token: c, template_language: %s}"
+	for written, want := range map[string]List{
+		`""`: {"en_US"}, `"${VALET_UNSET:-}"`: {"en_US"}, `["${VALET_UNSET:-}", de]`: {"de"}, `[pt_BR, de]`: {"pt_BR", "de"},
+	} {
+		equal(t, written, mustParse(t, fmt.Sprintf(api, written)).CloudAPI.TemplateLanguages, want)
+	}
+	_, err := Parse(fmt.Appendf(nil, api, `"en_US, pt_BR"`))
+	if err == nil || !strings.HasPrefix(err.Error(), "line 2: cloudapi.template_language[1]: expected one") {
+		t.Errorf("two codes in one value give %v", err)
 	}
 }
