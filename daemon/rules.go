@@ -31,10 +31,13 @@ func rulesOf(settings *config.Config) rules {
 
 // auditStart records the rules that were edited while the bot was stopped, as a reload would have.
 func (d *Daemon) auditStart(ctx context.Context, settings *config.Config) error {
-	stored, _ := d.db.Read(ctx).Setting(rulesSetting) // One that is damaged is replaced.
+	stored, err := d.db.Read(ctx).Setting(rulesSetting)
+	if err != nil {
+		return err
+	}
 	var before rules
 	now := rulesOf(settings)
-	if json.Unmarshal(stored, &before) != nil { // The first start.
+	if json.Unmarshal(stored, &before) != nil { // The first start, or they were damaged.
 		return d.rememberRules(ctx, now)
 	}
 	changed := strings.Join(changedKeys("", before, now), ", ")

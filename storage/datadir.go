@@ -119,7 +119,7 @@ func (r Reader) firstWithRows(listing string, ignored ...string) (string, error)
 	return "", err
 }
 
-// readFile lends read what a SQLite file holds in the clear, with no key, lock or migration.
+// readFile lends read a SQLite file, with no key, lock or migration. It is open for writing too.
 func readFile(ctx context.Context, path string, read func(Reader) error) error {
 	if err := requireFile(path); err != nil {
 		return err
