@@ -65,9 +65,12 @@ var (
 	saysLength   = lazyPattern(`(?i)\bduration\b|\bPT?\d+[YMWDHS]\b`)
 	saysWords    = lazyPattern(`(?i)natural[- ]language|human[- ](readable|defined)|plain english|free[- ]form|` +
 		`['"“(, ](tomorrow (at )?\d|(next|last|every) (week|month|\w+day)['"”,)]|(in \d+ \w+|\d+ \w+ ago)['"”])`)
-	// saysOther finds what is no moment, or is one in a layout that was not understood.
+	// saysOther finds what is no moment, such as '7d', or is one in a layout that was not understood.
 	saysOther = lazyPattern(`(?i)\bin (milli)?(seconds|minutes|hours|days)\b|\b(number|name|index|timestamp|id) of\b|` +
-		`\b(sort|threshold|cursor|weekday|days? of (the )?(week|month))\b|yy|\b(19|20)\d\d\b|\d ?[ap]m\b`)
+		`\b(sort|threshold|cursor|weekday|days? of (the )?(week|month))\b|yy|\b(19|20)\d\d\b|\d ?[ap]m\b|` +
+		`['"\x60]\d+[smhdw]['"\x60]`)
+	// saysStamp finds a time so exact that it tells one record from another.
+	saysStamp = lazyPattern(`\b1\d{9}\.\d{6}\b`)
 	saysClock = lazyPattern(`(?i)\btime of day\b|(^|[ '"(])\d\d:\d\d($|[ '",.)])`)
 	saysUnit  = lazyPattern(`(?i)\b(nano|micro|milli|ms\b|second)`)
 )
@@ -97,6 +100,9 @@ func timeShapeOf(f *field, at path) *timeShape {
 	s.UTC = s.UTC || s.Time == time.RFC3339 && saysUTC().MatchString(about) && !saysOffset().MatchString(about)
 	s.fitPattern(f)
 	s.readName(at, about)
+	if s.Epoch != 0 && s.Text && s.Edge == noEdge && saysStamp().MatchString(about) {
+		return nil // It is a message's id, which no typed time would hit.
+	}
 	return s
 }
 
