@@ -138,6 +138,62 @@ func TestListers(t *testing.T) {
 	}
 }
 
+func TestTheListerIsOfTheKindThatTheToolMeans(t *testing.T) {
+	ts := ReadTools(toolsOf(
+		"R list_room_keys", "R list_locker_keys", "W drop_locker_key key_id",
+		"R list_pass_types", "W drop_pass_type type_id", "W drop_guest_pass pass_id",
+		"R get_visit_details visit_id?",
+	))
+	for _, c := range []struct{ tool, key, want string }{
+		{"drop_locker_key", "key_id", "list_locker_keys"},
+		{"drop_pass_type", "type_id", "list_pass_types"},
+		{"drop_guest_pass", "pass_id", ""},
+		{"get_visit_details", "visit_id", ""},
+	} {
+		r := ts.Refers(c.tool, []string{c.key}, toolschema.Load([]byte(`{}`), 0).Root, nil).Likely
+		got := ""
+		if listers := ts.Listers(r, "Oak", nil).Likely; listers != nil {
+			got = listers[0].Tool.Name
+		}
+		if got != c.want {
+			t.Errorf("%s of %s is looked up with %q, want %q", c.key, c.tool, got, c.want)
+		}
+	}
+}
+
+func TestTheKindOfAReference(t *testing.T) {
+	ts := ReadTools(toolsOf(
+		"R list_cards", "R list_notes", "R get_card_details", "R get_desk_info", "R get_fire_alarm", "W create_card",
+		"W create_or_update_card", "W add_card_to_deck", "W update_card", "W delete_reservation",
+	))
+	for _, c := range []struct{ tool, key, description, want string }{
+		{"get_fire_alarm", "alarm_id", "", "fire alarm"},
+		{"get_desk_info", "desk_id", "", "desk"},
+		{"get_card_details", "id", "", "card"},
+		{"delete_reservation", "res_id", "", "reservation"},
+		{"list_notes", "id", "The ID of the card to read", "card"},
+		{"list_notes", "id", "The card ID", "card"},
+		{"update_card", "id", "The unique ID", "card"},
+		{"update_card", "id", "The ID of the note holder", "card"},
+		{"update_card", "parent_id", "The ID of the card to put it under", "parent card"},
+		{"update_card", "guest_identifier", "", "guest"},
+		{"delete_reservation", "identifier", "", "reservation"},
+		{"create_card", "slug", "", "none"},
+		{"create_card", "card_key", "", "none"},
+		{"create_card", "parent_id", "", "parent card"},
+		{"create_or_update_card", "card_id", "", "card"},
+		{"add_card_to_deck", "card_id", "", "card"},
+	} {
+		field, got := toolschema.Load(fmt.Appendf(nil, `{"description":%q}`, c.description), 0).Root, "none"
+		if r := ts.Refers(c.tool, []string{c.key}, field, nil).Likely; r != nil {
+			got = r.Kind()
+		}
+		if got != c.want {
+			t.Errorf("%s of %s (%s) refers to %q, want %q", c.key, c.tool, c.description, got, c.want)
+		}
+	}
+}
+
 func TestWhatNamesARecord(t *testing.T) {
 	ts := ReadTools(toolsOf("R list_teams", "W drop_team team_gid", "R list_tags"))
 	for _, c := range []struct{ key, field, want string }{

@@ -20,6 +20,7 @@ type Lister struct {
 
 	fit     likeness
 	general bool // It searches all kinds of record.
+	strays  int  // How many words of its kind are not the asking tool's: the "draft" of list_draft_notes.
 }
 
 // Filled is a value that the bot has chosen for an argument.
@@ -48,19 +49,21 @@ func (n named) lists() bool {
 // reference, which may say where to look.
 func (ts Tools) Listers(r *Reference, name string, given loose.Object) Guess[[]Lister] {
 	var found []Lister
+	asked := slices.Concat(r.kind, singulars(wordsIn(r.tool)))
 	for _, n := range ts.all {
 		if !n.lists() || !n.ReadOnly && !ReadsByName(n.Name).Likely {
 			continue
 		}
 		if l, ok := ts.lister(n, r, name, given); ok {
+			l.strays = len(slices.DeleteFunc(slices.Clone(n.kind), func(w string) bool { return slices.Contains(asked, w) }))
 			found = append(found, l)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Lister) int {
 		return cmp.Or(
 			preferring(!a.general, !b.general), cmp.Compare(a.Missing, b.Missing), cmp.Compare(b.fit, a.fit),
-			preferring(a.Tool.ReadOnly, b.Tool.ReadOnly), preferring(a.Searches, b.Searches),
-			cmp.Compare(len(a.Tool.Name), len(b.Tool.Name)),
+			cmp.Compare(a.strays, b.strays), preferring(a.Tool.ReadOnly, b.Tool.ReadOnly),
+			preferring(a.Searches, b.Searches), cmp.Compare(len(a.Tool.Name), len(b.Tool.Name)),
 		)
 	})
 	return guess(found)
@@ -79,6 +82,9 @@ func preferring(a, b bool) int {
 func (ts Tools) lister(n named, r *Reference, name string, given loose.Object) (Lister, bool) {
 	l := Lister{Tool: n.Tool, fit: ts.liken(r.kind, n.kind)}
 	if l.fit == unlike && len(n.kind) > 0 && !slices.Contains(generalKinds, strings.Join(n.kind, "")) {
+		return l, false
+	}
+	if l.fit == shorter && slices.Contains(aspects, lastOf(n.kind)) && lastOf(n.kind) != lastOf(r.kind) {
 		return l, false
 	}
 	root, taken := toolschema.Load(n.Schema, 0).Root, map[string]bool{}
@@ -119,8 +125,14 @@ func (ts Tools) lister(n named, r *Reference, name string, given loose.Object) (
 	return l, true
 }
 
-// generalKinds name no kind in particular.
-var generalKinds = []string{"object", "item", "record", "entity", "resource"}
+var (
+	// generalKinds name no kind in particular.
+	generalKinds = []string{"object", "item", "record", "entity", "resource"}
+	// aspects end the name of a tool that tells about a kind of record and lists none: a link type is no link.
+	aspects = []string{"detail", "type", "version"}
+)
+
+func lastOf(words []string) string { return strings.Join(words[max(0, len(words)-1):], "") }
 
 func spelledIn(object *toolschema.Field, keys []string) (spelled string, ok bool) {
 	for _, key := range keys {

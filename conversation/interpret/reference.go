@@ -44,6 +44,10 @@ var (
 	mentionsID   = regexp.MustCompile(`(?i)\b(g?ids?|uuids?|identifiers?)\b`)
 	mentionsName = regexp.MustCompile(`(?i)\bnames?\b`)
 	slug         = regexp.MustCompile(`^[a-z0-9_-]+$`)
+
+	// describesID finds the kind in "The ID of the card to move" and in "The card ID".
+	describesID = lazyPattern(`(?i)^(?:the )?(?:(?:ids?|identifier) of (?:the |an? )?([a-z ]{1,60}?)` +
+		`(?: (?:to|for|that|which|whose)\b| ?[.,(]|$)|(\w+) ids?\b)`)
 )
 
 // Refers guesses which kind of record an argument of a tool names, given the arguments so far. It is nil for none.
@@ -66,17 +70,36 @@ func (ts Tools) Refers(tool string, path []string, field *toolschema.Field, give
 	}
 	getsOne := of.says(naming.Getting...) && !of.lists()
 	switch stated := singulars(wordsIn(loose.String(given.Get(typeKeys...)))); {
-	case ts.liken(r.kind, of.kind) == shorter && len(of.kind) > len(r.kind) && getsOne:
+	case ts.liken(r.kind, of.kind) == shorter && lastOf(r.kind) == lastOf(of.kind) && getsOne:
 		r.kind = of.kind // The alert of get_security_alert is no other sort of alert.
+	case len(r.kind) == 1 && len(of.kind) == 1 && strings.HasPrefix(of.kind[0], r.kind[0]) && !ts.kinds[r.kind[0]]:
+		r.kind = of.kind // The app of delete_application.
 	case len(r.kind) > 0 && r.Kind() != "parent":
 	case within != nil:
 		r.kind = within
 	case stated != nil:
 		r.kind = stated
 	default:
-		r.kind = slices.Concat(r.kind, of.kind)
+		r.kind = slices.Concat(r.kind, ts.impliedKind(r, of))
+	}
+	if len(path) == 1 && of.says("create") && !of.says(naming.Updating...) && slices.Equal(r.kind, of.kind) {
+		return Guess[*Reference]{} // The slug of create_project is chosen, and must not become an old project's.
 	}
 	return guess(r)
+}
+
+// impliedKind returns the kind of a bare "id": the description says, or else the tool's name. The description comes
+// first, since the id of list_comments is a card's.
+func (ts Tools) impliedKind(r *Reference, tool named) []string {
+	if said := describesID().FindStringSubmatch(r.description); said != nil && len(r.kind) == 0 {
+		if kind := singulars(wordsIn(said[1] + said[2])); len(kind) > 0 && ts.kinds[strings.Join(kind, "")] {
+			return kind
+		}
+	}
+	if last := lastOf(tool.kind); last == "detail" || last == "info" {
+		return tool.kind[:len(tool.kind)-1]
+	}
+	return tool.kind
 }
 
 // reference reads an argument's name and description.
@@ -93,6 +116,8 @@ func (ts Tools) reference(key, description string) *Reference {
 	switch {
 	case slices.Contains(referenceWords, words[at]):
 		r.kind, r.word, r.TakesName = words[:at], words[at], last == "name" || last == "title"
+	case last == "identifier":
+		r.kind, r.word, r.TakesName = words[:at], "id", mentionsName.MatchString(description)
 	case len(words) > 1 && last == "name":
 		r.kind = words[:at]
 	case saysWhat(key):
