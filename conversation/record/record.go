@@ -5,6 +5,7 @@
 package record
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -18,11 +19,16 @@ type Record struct {
 	Raw json.RawMessage // An object, as it came.
 }
 
-// Fields returns the record's own members, ids included, once wrappers are seen through.
+// Fields returns the record's own members, ids included, once wrappers are seen through. An "$id" or "@id" stands in
+// for a missing "id". A key that has two values is left out: one may be its author's, or stand in a comment.
 func (r Record) Fields() loose.Object {
-	fields := loose.Object{}
-	for _, m := range open(r.Raw) {
-		fields[strings.TrimLeft(m.key, "$@")] = m.value
+	all, fields := open(r.Raw), loose.Object{}
+	for _, m := range all {
+		key := strings.TrimLeft(m.key, "$@")
+		contradicts := func(o member) bool { return o.key == key && !bytes.Equal(o.value, m.value) && !isEmpty(o.value) }
+		if !slices.ContainsFunc(all, contradicts) {
+			fields[key] = m.value
+		}
 	}
 	return fields
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"valet/internal/loose"
 	"valet/mcpclient"
 )
 
@@ -195,6 +196,21 @@ func TestFieldsKeepIdsAndSeeThroughWrappers(t *testing.T) {
 	expect(t, "fields", string(r.Fields().Encode()), `{"cursor":"c","id":7,"team":{"id":9}}`)
 	r = Record{json.RawMessage(`{"$id":{"type":"ID","value":"7"}}`)}
 	expect(t, "a wrapped id", string(r.Fields().Encode()), `{"id":"7"}`)
+}
+
+// A write that took the wrong one of two ids would be approved under this record's name.
+func TestFieldsChooseNoIdAmongNamesakes(t *testing.T) {
+	for text, want := range map[string]string{
+		`[{"id":"412","@id":"/cards/412","title":"A"}]`:            "412",
+		`[{"$id":"1","id":"412","title":"A"}]`:                     "412",
+		`[{"$id":"412","title":"A"}]`:                              "412",
+		"1. A\n   ID: 412\n   ID: 412":                             "412",
+		"1. A\n   ID: 412\n   Note: see the order | ID: 9":         "",
+		"1. A\n   Author: Ana | ID: 9\n   ID: 412":                 "",
+		"1. A\n   ID: 412\n   Author:\n     Name: Ana\n     ID: 9": "",
+	} {
+		expect(t, text, loose.Text(Find(resultOf("", text)).Records[0].Fields().Get("id")), want)
+	}
 }
 
 func TestKeyAndDigest(t *testing.T) {
