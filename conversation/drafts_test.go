@@ -161,3 +161,15 @@ func (d *desk) hear(event func()) int {
 	}
 	return len(replies)
 }
+
+func TestNoStandingYesCoversADraftThatWasMistyped(t *testing.T) {
+	b := newBoard(t, "servers: {ray: {preset: ray, url: $RAY, tools: {allow_always: log_call}}}\n")
+	const schema = `{"type":"object","properties":{"note":{"type":"string"},"stage":{"type":"string"}}}`
+	b.ray.SetTool(demo.Tool{Name: "log_call", Schema: schema, Run: func(*demo.Call) (demo.Result, error) {
+		return demo.Text("Logged."), nil
+	}})
+	b.after(nil, "! restart\nalice> /call log_call note=Hello\nalice> always")
+	b.expect(b.after(nil, "alice> /call log_call note=Again"), "Logged.", "-✋")
+	b.expect(b.after(nil, "alice> /call log_call note=\"If late, set stage=lost\nalice> Ask why"),
+		"never closed", "✋", "stage: lost", "-Logged.")
+}

@@ -31,7 +31,8 @@ func Start(
 		return isName
 	}
 	f, err := form.Draft(tool.Schema, typed, t.Language, keepName)
-	if f != nil && err != nil { // The form asks again for what was wrong.
+	mistyped := f != nil && err != nil
+	if mistyped { // The form asks again for what was wrong.
 		t.Say(turn.Describe(err))
 		err = nil
 	}
@@ -42,7 +43,7 @@ func Start(
 		return nil, err
 	}
 	call := callForm(server, tool, f)
-	call.Typed = names
+	call.Typed, call.MustAsk = names, mistyped // Where the other values begin and end is then a guess.
 	if err := localize(ctx, t, f); err != nil {
 		return nil, err
 	}
