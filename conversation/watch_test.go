@@ -182,3 +182,15 @@ func TestAWatchsNewsCanBeOpenedButTakesNoListsNumbers(t *testing.T) {
 	b.expect(b.after(cards("c Flyer"), nextLook), "• Flyer")
 	b.expect(b.after(cards(), "alice> 1"), "Poster", "-Flyer")
 }
+
+func TestAPickedTimeTakesNoWordOfItsReminder(t *testing.T) {
+	b := newBoard(t, "")
+	for _, words := range []string{"PM sync", "EST filing", "H&M return", "3 invoices"} {
+		b.expect(b.after(nil, "alice> /remind tomorrow "+words+"\nalice> 1"), "27 Mar at 09:00 UTC: "+words)
+	}
+	b.expect(b.after(nil, "alice> /remind 3/4 9:00 UTC+2 x\nalice> 1"), "3 Apr at 07:00 UTC: x")
+	b.after(nil, "alice> /language de")
+	b.expect(b.after(nil, "alice> /remind morgen Uhr abholen\nalice> 1"), "09:00 UTC: Uhr abholen")
+	b.expect(b.after(nil, "alice> /remind 15.10 Zahnarzt\nalice> 1\nalice> 2"), "15. Okt. um 14:00 UTC: Zahnarzt")
+	b.expect(b.after(nil, "alice> /remind 15.10 Zahnarzt\nalice> 2"), "15:10 UTC: Zahnarzt")
+}

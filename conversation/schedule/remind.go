@@ -40,7 +40,8 @@ func (s *schedule) readReminder(text string, now time.Time, language locale.Lang
 func offerReadings(t *turn.Turn, typed turn.Schedule, e *when.AmbiguousError, request string) (turn.Step, error) {
 	var entries []turn.Entry
 	for _, reading := range e.Readings {
-		meant := turn.Schedule{Kind: typed.Kind, Text: reading + " " + request}
+		// No moment goes on past a colon, so the time cannot take the "PM" of "PM sync".
+		meant := turn.Schedule{Kind: typed.Kind, Text: reading + " : " + request}
 		entries = append(entries, turn.Entry{Title: reading, Then: meant})
 	}
 	if e.NoClock {
