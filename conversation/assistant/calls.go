@@ -66,7 +66,7 @@ func (r *run) settle(ctx context.Context) Stop {
 			l.call.From = l.server
 			l.call.Result = r.h.show(l.found, l.server)
 			if !l.isRead && !l.isSkill {
-				r.h.addOrigin(l.server, "")
+				r.h.addOrigin(l.server, "", false)
 			}
 			verified := func(server string) bool { return l.isRead && server == l.server }
 			state.Unverified = slices.DeleteFunc(state.Unverified, verified)
@@ -151,7 +151,7 @@ func (r *run) routeTool(open *openCall, name string, given llm.Arguments, stop *
 	case call.Flows != nil:
 		r.hold(open, call, stop)
 	default:
-		r.h.addOrigin(t.server, t.name)
+		r.h.addOrigin(t.server, t.name, false)
 		return &lookup{call: open, server: t.server, isRead: true, fetch: func(ctx context.Context) (finding, error) {
 			result, err := r.host.Read(ctx, call)
 			if err != nil {

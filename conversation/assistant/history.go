@@ -187,7 +187,7 @@ func (h *History) Resolve(callID string, w WriteReport) {
 		h.progress.Unverified = append(h.progress.Unverified, call.Proposed)
 	}
 	call.Result, call.From = note, call.Proposed
-	h.addOrigin(call.From, w.Tool)
+	h.addOrigin(call.From, w.Tool, false)
 	if w.Result != nil {
 		call.Result += "\n" + h.show(findingOf(w.Result), call.From)
 	}

@@ -12,9 +12,9 @@ type Origin struct {
 
 // addOrigin records that the conversation holds a tool's result or, with no tool, a resource.
 // Like a source, that outlasts the result.
-func (h *History) addOrigin(server, tool string) {
+func (h *History) addOrigin(server, tool string, knownToRead bool) {
 	if !slices.ContainsFunc(h.origins, func(o Origin) bool { return o.Server == server && o.Tool == tool }) {
-		h.origins = append(h.origins, Origin{Server: server, Tool: tool, Resource: tool == ""})
+		h.origins = append(h.origins, Origin{Server: server, Tool: tool, Reads: knownToRead, Resource: tool == ""})
 	}
 }
 

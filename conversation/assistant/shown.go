@@ -16,6 +16,7 @@ type Shown struct {
 	Name         string // Of a resource or a prompt, which has no Tool.
 	Arguments    json.RawMessage
 	Result       *interpret.Result
+	Reads        bool // The tool is known only to read, even if its server is now down.
 	First        int  // The number beside its first record, if they had numbers.
 	Opened       bool // Result is just the record that the user has opened.
 }
@@ -33,7 +34,7 @@ func (h *History) addShown(s Shown, at time.Time) {
 	call := fmt.Sprintf("%s %s %s", s.Server, cmp.Or(s.Tool, s.Name), s.Arguments)
 	f.note = note + ":\n" + fence(clip(scrub(call), maxIndexBytes)) + "\n" + f.note
 	h.addSource(s.Server)
-	h.addOrigin(s.Server, s.Tool)
+	h.addOrigin(s.Server, s.Tool, s.Reads)
 	h.turns = append(h.turns, turn{At: at, Messages: []message{
 		{llm.Message{Role: llm.User, Text: h.show(f, s.Server)}, s.Server},
 		{Message: llm.Message{Role: llm.Assistant, Text: "Noted."}},

@@ -17,12 +17,14 @@ const maxUnseen = 3
 type unseen struct {
 	Document string `json:"document,omitempty"`
 	Open     Open   `json:"open,omitzero"`
+	Reads    bool   `json:"reads,omitempty"` // It was shown to a role that only reads.
 }
 
 func (r *Results) noteUnseen(shown unseen) {
 	if r.t.Settings.Model == nil {
 		return
 	}
+	shown.Reads = r.t.Rights.Role().ReadOnly
 	all := slices.DeleteFunc(slices.Clone(r.Index.Unseen), func(u unseen) bool { return u == shown })
 	all = append(all, shown)
 	r.Index.Unseen = all[max(0, len(all)-maxUnseen):]
@@ -34,6 +36,7 @@ func (r *Results) Unseen(ctx context.Context) (all []assistant.Shown) {
 		if shown, err := r.loadUnseen(ctx, u); err != nil {
 			r.t.Log().Warn("could not load a result", "error", err)
 		} else if shown.Result != nil {
+			shown.Reads = u.Reads
 			all = append(all, shown)
 		}
 	}
