@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"valet/conversation/turn"
 	"valet/demo"
 )
 
@@ -88,4 +89,29 @@ func TestAWatchFollowsThePagesOfWhatTheModelRead(t *testing.T) {
 	requests := b.model.Requests()
 	news, _, _ := strings.Cut(requests[len(requests)-1].Last().Text(), "unchanged")
 	b.expect(news, "Mug", "-Flyer")
+}
+
+// documents gives each card as a block of its own, as Python servers give a list. One card is then a lone record.
+func documents(titles ...string) demo.Result {
+	blocks := []map[string]string{}
+	for _, title := range titles {
+		blocks = append(blocks, map[string]string{"type": "text", "text": fmt.Sprintf(`{"id":"id-%s","title":%[1]q}`, title)})
+	}
+	return turn.Encode(map[string]any{"content": blocks})
+}
+
+func TestAWatchTakesALoneRecordForAShortPage(t *testing.T) {
+	b := newPagedBoard(t, "")
+	const schema = `{"type":"object","properties":{"offset":{"type":"integer"},"limit":{"type":"integer"}}}`
+	b.ray.SetTool(demo.Tool{Name: "list_cards", Schema: schema, ReadOnly: true, Run: func(call *demo.Call) (demo.Result, error) {
+		var at struct{ Offset, Limit int }
+		all, err := *b.all.Load(), json.Unmarshal(call.Arguments, &at)
+		return documents(all[min(at.Offset, len(all)):min(at.Offset+at.Limit, len(all))]...), err
+	}})
+	b.expect(b.with("! restart\nalice> /watch /call list_cards limit=2", "Poster"), "Watching")
+	b.expect(b.with(nextLook, "Poster", "Banner"), "1 new", "Banner", "-Poster")
+	b.expect(b.with(nextLook, "Poster", "Banner", "Flyer"), "1 new", "Flyer")
+	b.expect(b.with(nextLook, "Banner"))
+	b.expect(b.with(nextLook))
+	b.expect(b.with(nextLook, "Mug"), "1 new", "Mug")
 }

@@ -44,14 +44,19 @@ func extentOf(source string, cut bool) sighting {
 	return sightingOf("extent "+source, strconv.FormatBool(cut))
 }
 
+func sightingIn(source string, r record.Record) sighting {
+	return sightingOf(source+"\x00"+r.Key(), interpret.RecordGist(r).Likely)
+}
+
 // compare takes in a call's result, and reads the pages after it. The arguments do not count, since "today" changes
 // them.
 func (c *comparison) compare(ctx context.Context, call action.Call, result *interpret.Result) (n news, err error) {
 	source := call.Server + "\x00" + call.Tool
 	list, found := record.Find(&result.Result), memory{sightingOf(source, isList)}
 	records, cutAfter := len(list.Records), 0
+	wasList := c.noveltyOf(found[0]) == unchanged
 	switch {
-	case list.Records != nil && !list.Single:
+	case list.Records != nil && (!list.Single || wasList): // Some servers give a list of one as a lone record.
 		all, err := readPages(ctx, c.t, call, source, list)
 		if err != nil {
 			return n, err
@@ -65,8 +70,8 @@ func (c *comparison) compare(ctx context.Context, call action.Call, result *inte
 		n, found = c.sort(all, wasCut), slices.Concat(found, memory{extentOf(source, cut)}, all.sightings)
 	case list.Single:
 		found[0] = sightingOf(source, interpret.RecordGist(list.Records[0]).Likely)
-		n.whole = c.noveltyOf(found[0]) != unchanged
-	case result.Structured != nil && c.noveltyOf(found[0]) == unchanged: // The list has become empty.
+		n.whole, found = c.noveltyOf(found[0]) != unchanged, append(found, sightingIn(source, list.Records[0]))
+	case wasList && (result.Structured != nil || len(result.Content) == 0): // It has become empty.
 	default:
 		found[0] = sightingOf(source, interpret.Gist(result).Likely)
 		n.whole = c.noveltyOf(found[0]) != unchanged

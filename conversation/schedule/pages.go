@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"valet/conversation/action"
-	"valet/conversation/interpret"
 	"valet/conversation/record"
 	"valet/conversation/turn"
 	"valet/mcpclient"
@@ -34,7 +33,7 @@ func readPages(
 	for page := 1; ; page++ {
 		before := len(all.records)
 		for _, r := range list.Records {
-			if seen := sightingOf(source+"\x00"+r.Key(), interpret.RecordGist(r).Likely); !taken[seen] {
+			if seen := sightingIn(source, r); !taken[seen] {
 				taken[seen], all.records, all.sightings = true, append(all.records, r), append(all.sightings, seen)
 			}
 		}
@@ -52,7 +51,7 @@ func readPages(
 			return all, err
 		}
 		list = record.Find(&result.Result)
-		if all.cut = len(all.records)+len(list.Records) > maxRecords; all.cut || list.Single {
+		if all.cut = len(all.records)+len(list.Records) > maxRecords; all.cut {
 			return all, nil
 		}
 	}
