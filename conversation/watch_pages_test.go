@@ -115,3 +115,23 @@ func TestAWatchTakesALoneRecordForAShortPage(t *testing.T) {
 	b.expect(b.with(nextLook))
 	b.expect(b.with(nextLook, "Mug"), "1 new", "Mug")
 }
+
+func TestACutListHidesNoNewsOfAnotherFromTheSameTool(t *testing.T) {
+	b := newPagedBoard(t, "model: {base_url: $MODEL, name: scripted}\n")
+	const schema = `{"type":"object","properties":{"cursor":{"type":"string"},"mine":{"type":"boolean"}}}`
+	b.ray.SetTool(demo.Tool{Name: "list_cards", Schema: schema, ReadOnly: true, Run: func(call *demo.Call) (demo.Result, error) {
+		if strings.Contains(string(call.Arguments), "mine") {
+			return *b.answer.Load(), nil
+		}
+		return b.page(call)
+	}})
+	var many []string
+	for i := range 30 {
+		many = append(many, fmt.Sprint("Card", i))
+	}
+	b.all.Store(&many)
+	const answer = "! model calls list_cards {} & list_cards {\"mine\":true}\n! model says Noted.\n"
+	b.expect(b.after(cards("a Poster"), "! restart\n"+answer+"alice> /watch the cards, and mine"), "only the first 20")
+	b.expect(b.after(cards("a Poster"), nextLook))
+	b.expect(b.after(cards("a Poster", "b Mug"), answer+nextLook), "Noted.", "-only the first")
+}

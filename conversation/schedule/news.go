@@ -67,7 +67,9 @@ func (c *comparison) compare(ctx context.Context, call action.Call, result *inte
 		if records = len(all.records); cut && !wasCut {
 			cutAfter = records
 		}
-		n, found = c.sort(all, wasCut), slices.Concat(found, memory{extentOf(source, cut)}, all.sightings)
+		// A model may read several lists with one tool. If one of them was whole, this may be the one.
+		surelyCut := wasCut && c.noveltyOf(extentOf(source, false)) != unchanged
+		n, found = c.sort(all, surelyCut), slices.Concat(found, memory{extentOf(source, cut)}, all.sightings)
 	case list.Single:
 		found[0] = sightingOf(source, interpret.RecordGist(list.Records[0]).Likely)
 		n.whole, found = c.noveltyOf(found[0]) != unchanged, append(found, sightingIn(source, list.Records[0]))
