@@ -105,7 +105,8 @@ func (all members) opened(depth int) members {
 				m.value = id
 			}
 		}
-		holds := holders.has(m.name) && all.find(ownIDs...) < 0 && membersOf(m.value).find(ownIDs...) >= 0
+		holds := holders.has(m.name) && all.find(ownIDs...) < 0 && all.find(references...) < 0 &&
+			membersOf(m.value).find(ownIDs...) >= 0
 		inner, isWrapper := m.unwrapped(holds || len(all) == 1 || m.key == kind || m.key == "_source")
 		if !isWrapper {
 			flat = append(flat, m)

@@ -196,6 +196,10 @@ func TestFieldsKeepIdsAndSeeThroughWrappers(t *testing.T) {
 	expect(t, "fields", string(r.Fields().Encode()), `{"cursor":"c","id":7,"team":{"id":9}}`)
 	r = Record{json.RawMessage(`{"$id":{"type":"ID","value":"7"}}`)}
 	expect(t, "a wrapped id", string(r.Fields().Encode()), `{"id":"7"}`)
+	r = Record{json.RawMessage(`{"rank":1,"document":{"id":9}}`)}
+	expect(t, "a hit", string(r.Fields().Encode()), `{"id":9,"rank":1}`)
+	r = Record{json.RawMessage(`{"number":4,"document":{"id":9}}`)}
+	expect(t, "a record with a number of its own", string(r.Fields().Encode()), `{"document":{"id":9},"number":4}`)
 }
 
 // A write that took the wrong one of two ids would be approved under this record's name.

@@ -33,7 +33,7 @@ var (
 	echoes = wordsOf("query applied_filters time_zone access_role took search_duration elapsed")
 	// wrappers hold a record's own fields.
 	wrappers = wordsOf("node fields properties attributes payload snippet cell_values commit message")
-	// holders are wrappers too, in a record that has no id outside them, such as a search's hit.
+	// holders are wrappers too, in a record that has no id or number outside them, such as a search's hit.
 	holders = wordsOf("data item record document content object entity resource")
 	// pairLists hold them as a list of names and values.
 	pairLists   = wordsOf("headers custom_fields column_values fields properties attributes")
