@@ -125,3 +125,14 @@ func TestACardFillsTheFieldThatItFits(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeptNameTakesThePlaceOfNoOtherValue(t *testing.T) {
+	schema := []byte(`{"type":"object","properties":{"n":{},"ids":{"type":"array","items":{"type":"integer"}}}}`)
+	for typed, want := range map[string]int{"n=1 ids=Mug": 1, "n=1 ids=3 ids=Mug": 0, "n=1 ids=Mug IDs=3": 0, "n=1 ids=Mug ids=Cap": 0} {
+		kept := 0
+		_, mistake := Draft(schema, typed, locale.English, func([]string, string) bool { kept++; return true })
+		if kept != want || (mistake == nil) != (want == 1) {
+			t.Errorf("%q kept %d names, with the mistake %v", typed, kept, mistake)
+		}
+	}
+}

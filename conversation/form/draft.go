@@ -14,7 +14,8 @@ import (
 // with a form that holds the others. That asks again for each wrong value, and offers the optional arguments in place
 // of an unknown key. A key that seems misspelt is left to "Did you mean".
 //
-// A value that does not fit is no mistake if keep takes it, to answer its question with later.
+// A value that does not fit is no mistake if keep takes it, to answer its question with later. That answer is the
+// argument's whole value, so keep is not asked about one that is given twice.
 func Draft(
 	schema json.RawMessage, typed string, language locale.Language, keep func(at []string, text string) bool,
 ) (*Form, error) {
@@ -26,6 +27,11 @@ func Draft(
 	f = &Form{Schema: schema, Language: language}
 	s, values, kept := f.load(len(typed)), jsontree.NewObject(), false
 	pairs, _ := scan(s.Root, typed) // Its error is that of a pair, or there are none.
+	given := map[string]int{}
+	for _, p := range pairs {
+		at, _, _ := locate(s.Root, p.key) // Its error is dealt with below.
+		given[at.String()]++
+	}
 	var mistake error
 	for _, p := range pairs {
 		at, _, err := locate(s.Root, p.key)
@@ -41,7 +47,7 @@ func Draft(
 			if assign(s.Root, nil, values, p) != nil {
 				return nil, refusal
 			}
-		case p.unclosed == nil && keep(at, text):
+		case p.unclosed == nil && given[at.String()] == 1 && keep(at, text):
 			f.Wanted, kept = append(f.Wanted, at), true
 		default:
 			f.Wanted, mistake = append(f.Wanted, at), cmp.Or(mistake, p.unclosed, misfit)
