@@ -122,3 +122,12 @@ func TestATranscriptionIsCountedInTokens(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyReplyIsNotAskedForAgainUnchanged(t *testing.T) {
+	r := newRig(t)
+	r.history.Resolve(r.propose().ID, WriteReport{Summary: "Saved."})
+	r.model.Otherwise = func(q modeltest.Request) modeltest.Response {
+		return modeltest.Say(when(q.Last().Role != "tool", "Done."))(q)
+	}
+	r.wantAnswer("Done.")(r.resume())
+}

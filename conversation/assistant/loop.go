@@ -105,8 +105,9 @@ func (r *run) accept(reply llm.Reply) (string, error) {
 		h.correct("(Cut off.)", "It was too long and was cut off. Try again, much shorter.")
 	case len(reply.Calls) > 0:
 		r.open(llm.Message{Role: llm.Assistant, Text: said, Calls: reply.Calls, Opaque: reply.Opaque})
-	case said == "":
+	case said == "": // The same request would get the same reply.
 		state.Faults++
+		h.correct("(Empty.)", "It was empty. Go on, or answer in a few words.")
 	case slices.ContainsFunc(state.Unverified, r.canRead):
 		state.Unverified = nil // Asked once: the bot states the outcome of a write in any case.
 		h.correct(said, "First read the record that you wrote to, then answer from what you find.")
