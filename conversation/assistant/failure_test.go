@@ -131,3 +131,16 @@ func TestAnEmptyReplyIsNotAskedForAgainUnchanged(t *testing.T) {
 	}
 	r.wantAnswer("Done.")(r.resume())
 }
+
+func TestAnUnfinishedReplyIsNoAnswer(t *testing.T) {
+	for reason, want := range map[string]llm.Kind{
+		"model_length": llm.Truncated, "error": llm.Truncated, "insufficient_system_resource": llm.Truncated,
+		"model_context_window_exceeded": llm.Truncated, "content_filter: PROHIBITED_CONTENT": llm.Refused,
+	} {
+		r := newRig(t)
+		r.model.Otherwise = modeltest.Raw(`{"choices":[{"finish_reason":"` + reason + `","message":{"content":"You owe 1"}}]}`)
+		if stop, err := r.ask("Go"); kindOf(err) != want {
+			t.Errorf("%s gave %q, %v", reason, stop.Answer.Markdown, err)
+		}
+	}
+}

@@ -4,6 +4,8 @@ package completions
 import (
 	"context"
 	"encoding/json"
+	"slices"
+	"strings"
 
 	"valet/conversation/assistant/llm"
 )
@@ -19,6 +21,11 @@ const (
 
 // unsigned is the signature that Gemini takes for a call that has none.
 var unsigned = json.RawMessage(`{"google":{"thought_signature":"skip_thought_signature_validator"}}`)
+
+// unfinished has the providers' reasons for a reply that stops in the middle.
+var unfinished = []string{
+	"length", "model_length", "model_context_window_exceeded", "error", "insufficient_system_resource",
+}
 
 type tool struct {
 	Type     string    `json:"type"`
@@ -79,8 +86,9 @@ func (r *response) Reply() llm.Reply {
 		return reply
 	}
 	m, finish := r.Choices[0].Message, r.Choices[0].FinishReason
-	reply.Message, reply.CutOff = m.neutral(), finish == "length"
-	reply.Declined = m.Refusal != "" || finish == "content_filter" || finish == "refusal"
+	reply.Message, reply.CutOff = m.neutral(), slices.Contains(unfinished, finish)
+	// Gemini adds which filter it was.
+	reply.Declined = m.Refusal != "" || strings.HasPrefix(finish, "content_filter") || finish == "refusal"
 	return reply
 }
 
