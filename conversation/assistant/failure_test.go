@@ -35,6 +35,8 @@ func TestEachFailureHasItsKindAndSpoilsNothing(t *testing.T) {
 		"unknown model":      {once(modeltest.Fail(404, "", "Nothing for "+testKey)), llm.Rejected, "model_not_found"},
 		"too long":           {modeltest.Times(2, modeltest.TooLong()), llm.TooLong, ""},
 		"refusal":            {once(modeltest.Refused()), llm.Refused, ""},
+		"filter as 400":      {once(modeltest.Fail(400, "content_filter", "Filtered")), llm.Refused, ""},
+		"moderation":         {once(modeltest.Fail(403, "", "Your input was flagged")), llm.Refused, ""},
 		"cut off":            {modeltest.Times(2, modeltest.Truncated("Half a")), llm.Truncated, ""},
 		"web page":           {once(modeltest.Raw("<html>")), llm.Malformed, ""},
 		"empty":              {always(modeltest.Empty()), llm.Malformed, ""},

@@ -159,3 +159,16 @@ func TestTheFallbackAnswersDuringAnOutage(t *testing.T) {
 	r.chat("The fourth")
 	r.wantIn(r.sent().Body, `"model":"scripted"`, "The third")
 }
+
+func TestAToolsNameDoesNotDecideTheKindOfARefusal(t *testing.T) {
+	for _, name := range []string{"list_flagged", "set_content_filter", "get_content_policy", "get_context_length"} {
+		r := newRig(t)
+		r.servers[0].Catalog.Tools[1].Name = name
+		r.refuse(400, done, func(q modeltest.Request) string {
+			return when(q.Offered(name) != "", "Invalid schema for function 'crm__"+name+"': in ('properties', 'flagged')")
+		})
+		if _, err := r.ask("Go"); err != nil || !strings.Contains(r.problems(), "model_tool_refused") {
+			t.Errorf("%s gave %v, and the problems %s", name, err, r.problems())
+		}
+	}
+}

@@ -84,7 +84,8 @@ func (e *Error) problem(section string) (health.Problem, bool) {
 }
 
 // classify reads a provider's refusal. The status alone misleads: an empty account is 429 at OpenAI
-// and 400 at Anthropic, and Gemini answers a wrong key with 400.
+// and 400 at Anthropic, and Gemini answers a wrong key with 400. A code is matched from its opening quote,
+// since the message may name a tool that has the same words.
 func classify(status int, body []byte, key secret.String) *Error {
 	body = body[:min(len(body), 16<<10)]
 	lower := strings.ToLower(string(body))
@@ -100,12 +101,12 @@ func classify(status int, body []byte, key secret.String) *Error {
 	case status == http.StatusTooManyRequests:
 		failure.Kind = RateLimited
 	case status == http.StatusRequestEntityTooLarge,
-		says("context_length", "context length", "context size", "context window"),
+		says(`"context_length`, "context length", "context size", "context window"),
 		says("prompt is too long", "exceeds the maximum number of tokens"):
 		failure.Kind = TooLong
 	case status >= 500, status == http.StatusRequestTimeout:
 		failure.Kind = Unavailable
-	case says("content_filter", "content_policy", "flagged"):
+	case says(`"content_filter`, `"content_policy`, "content filter", "was flagged"):
 		failure.Kind, failure.Detail = Refused, "" // The message may quote the user.
 	case status == http.StatusForbidden:
 		failure.Kind = BadKey
