@@ -172,3 +172,17 @@ func TestAToolsNameDoesNotDecideTheKindOfARefusal(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusalIsReadThroughAGateway(t *testing.T) {
+	r := newRig(t)
+	r.model.Otherwise = func(q modeltest.Request) modeltest.Response {
+		if q.Offered("add_note") == "" {
+			return done(q)
+		}
+		return modeltest.Response{Status: 400, Body: `{"error":{"message":"Provider returned error","code":400,
+			"metadata":{"raw":"{\"error\":{\"message\":\"Bad keys\",\"param\":\"tools[0].function\"}}"}}}`}
+	}
+	r.wantAnswer("Done.")(r.ask("Go"))
+	r.wantIn(r.problems(), "Bad keys")
+	r.wantNotIn(r.problems(), "list_notes")
+}

@@ -119,10 +119,17 @@ func classify(status int, body []byte, key secret.String) *Error {
 // errorMessage finds the sentence in an error document, which Gemini wraps in a list.
 func errorMessage(body []byte, key secret.String) string {
 	var document struct {
-		Error struct{ Message, Param string }
+		Error struct {
+			Message, Param string
+			Metadata       struct{ Raw string }
+		}
 	}
 	text := strings.Trim(string(body), "[] \r\n")
 	_ = json.Unmarshal([]byte(text), &document) // Any other body is its own message.
+	// OpenRouter wraps the refusal of the provider behind it.
+	if inner := document.Error.Metadata.Raw; inner != "" {
+		return errorMessage([]byte(inner), key)
+	}
 	text = cmp.Or(document.Error.Message, text)
 	if document.Error.Param != "" {
 		text = document.Error.Param + ": " + text
