@@ -91,13 +91,19 @@ func (p *provider) complete(ctx context.Context, request llm.Request) (llm.Reply
 	return reply, err
 }
 
-// Check sends a model the least request that is like real use: one with a tool. It holds nobody's words, so a
-// refusal of it is one of every question, and can be quoted to the admin.
-func (a *Assistant) Check(ctx context.Context, section string, settings *config.Provider) error {
-	_, err := a.provider(section, settings).complete(ctx, llm.Request{
-		System: "This is a test of the connection.", Tools: []llm.Tool{readMoreTool},
+// try sends the least request with these tools. It holds nobody's words, so a refusal of it is one of every
+// question with them, and can be quoted to the admin.
+func (p *provider) try(ctx context.Context, tools ...llm.Tool) error {
+	_, err := p.complete(ctx, llm.Request{
+		System: "This is a test of the connection.", Tools: tools,
 		Messages: []*llm.Message{{Role: llm.User, Text: "Reply with one word."}},
 	})
+	return err
+}
+
+// Check sends a model the least request that is like real use: one with a tool.
+func (a *Assistant) Check(ctx context.Context, section string, settings *config.Provider) error {
+	err := a.provider(section, settings).try(ctx, readMoreTool)
 	if mendable(err) {
 		a.options.Health.Set(section, health.Problem{
 			Code: llm.Code(section, "rejected"), Summary: "The " + section + " provider refuses every request.",

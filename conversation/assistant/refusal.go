@@ -56,7 +56,6 @@ func (r *run) ask(ctx context.Context, p *provider) (llm.Reply, error) {
 		sent.photo = r.h.photo
 	}
 	reply, err := r.send(ctx, p, sent)
-	refusal := err
 	for alias := r.blamedTool(err); alias != ""; alias = r.blamedTool(err) {
 		without := sent
 		without.refused = append(slices.Clip(sent.refused), alias)
@@ -80,7 +79,10 @@ func (r *run) ask(ctx context.Context, p *provider) (llm.Reply, error) {
 		return reply, err
 	}
 	if len(sent.refused) > len(known) && !tooLong {
-		p.withhold(sent.refused, refusal)
+		taken := func(t llm.Tool) bool { return !slices.Contains(sent.refused, t.Name) }
+		if refusal := p.try(ctx, slices.DeleteFunc(r.box.direct(known), taken)...); llm.Is(refusal, llm.Rejected) {
+			p.withhold(sent.refused, refusal)
+		}
 	}
 	r.droppedPast = r.droppedPast || len(sent.turns) < len(r.h.turns)
 	if r.h.turns = sent.turns; p.Images {

@@ -63,7 +63,7 @@ func TestARefusedToolIsLeftToTheSearch(t *testing.T) {
 		r := newRig(t)
 		r.chat("The first")
 		r.refuse(400, done, func(q modeltest.Request) string { return when(q.Offered("add_note") != "", message) })
-		r.wantRequests("The second", 2)
+		r.wantRequests("The second", 3) // The last has only the tools that were left out.
 		r.wantRequests("The third", 1)
 		r.wantIn(r.sent().Body, "The first", searchTools+`\nadd_note`)
 		r.wantIn(r.problems(), "model_tool_refused", "crm__add_note", message)
@@ -185,4 +185,17 @@ func TestARefusalIsReadThroughAGateway(t *testing.T) {
 	r.wantAnswer("Done.")(r.ask("Go"))
 	r.wantIn(r.problems(), "Bad keys")
 	r.wantNotIn(r.problems(), "list_notes")
+}
+
+func TestOneUsersRequestWithholdsNoToolFromOthers(t *testing.T) {
+	r := newRig(t)
+	r.refuse(400, done, func(q modeltest.Request) string { // Too long, in words that the bot does not know.
+		return when(strings.Contains(q.Body, "private") && q.Offered("add_note") != "", "No room for: "+q.Last().Text())
+	})
+	r.wantAnswer("Done.")(r.ask("A private matter"))
+	r.wantNotIn(r.problems(), "model", "private")
+	r.history = History{}
+	if r.chat("Hello"); r.sent().Offered("add_note") == "" {
+		t.Error("the tool was withheld")
+	}
 }
