@@ -48,6 +48,9 @@ func mendable(err error) bool {
 	return ok && llm.Is(err, llm.Rejected, llm.TooLong) && failure.Status != http.StatusNotFound
 }
 
+// maxBlamed is how many tools are left out one by one. Each costs a request, so past that they all are.
+const maxBlamed = 8
+
 // ask sends the conversation, and less of it while the provider refuses. Only what proved necessary stays out.
 func (r *run) ask(ctx context.Context, p *provider) (llm.Reply, error) {
 	known := p.known().refused
@@ -56,7 +59,7 @@ func (r *run) ask(ctx context.Context, p *provider) (llm.Reply, error) {
 		sent.photo = r.h.photo
 	}
 	reply, err := r.send(ctx, p, sent)
-	for alias := r.blamedTool(err); alias != ""; alias = r.blamedTool(err) {
+	for alias := r.blamedTool(err); alias != "" && len(sent.refused) < len(known)+maxBlamed; alias = r.blamedTool(err) {
 		without := sent
 		without.refused = append(slices.Clip(sent.refused), alias)
 		if reply, err = r.send(ctx, p, without); err != nil && mentions(err, alias) {

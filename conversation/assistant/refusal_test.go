@@ -199,3 +199,12 @@ func TestOneUsersRequestWithholdsNoToolFromOthers(t *testing.T) {
 		t.Error("the tool was withheld")
 	}
 }
+
+func TestARefusalOfWhicheverToolIsFirstTakesFewRequests(t *testing.T) {
+	r := newRig(t)
+	r.servers[0].Catalog.Tools = manyTools(50)
+	r.refuse(400, done, func(modeltest.Request) string { return "tools[0].type is not supported" })
+	if _, err := r.ask("Go"); kindOf(err) != llm.Rejected || len(r.model.Requests()) > 12 {
+		t.Errorf("got %v after %d requests", err, len(r.model.Requests()))
+	}
+}
