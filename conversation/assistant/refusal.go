@@ -2,7 +2,9 @@ package assistant
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
@@ -121,7 +123,7 @@ func (r *run) simpler(d draft, tooLong bool) (drafts []draft) {
 		drafts = append(drafts, d)
 	}
 	// Signed reasoning is void once anything before it has changed, and another model may not take it at all.
-	if turns, had := withoutReasoning(d.turns); had && !tooLong {
+	if turns, changed := neutral(d.turns, !tooLong); changed {
 		d.turns = turns
 		drafts = append(drafts, d)
 	}
@@ -142,15 +144,40 @@ func (r *run) simpler(d draft, tooLong bool) (drafts []draft) {
 	return drafts
 }
 
-func withoutReasoning(turns []turn) (_ []turn, had bool) {
+// edited returns a copy of turns with each message edited, and whether any edit changed something.
+func edited(turns []turn, edit func(*message) (changed bool)) (_ []turn, changed bool) {
 	turns = slices.Clone(turns)
 	for i := range turns {
 		turns[i].Messages = slices.Clone(turns[i].Messages)
 		for j := range turns[i].Messages {
-			had = turns[i].Messages[j].dropReasoning() || had
+			changed = edit(&turns[i].Messages[j]) || changed
 		}
 	}
-	return turns, had
+	return turns, changed
+}
+
+// neutral takes out what a provider has put into turns for itself: its reasoning and, if asked, its ids for calls.
+func neutral(turns []turn, ids bool) (_ []turn, changed bool) {
+	return edited(turns, func(m *message) bool {
+		had, id := m.dropReasoning(), m.CallID
+		if ids {
+			m.CallID = plainID(id)
+			for i := range m.Calls {
+				m.Calls[i].ID = plainID(m.Calls[i].ID)
+			}
+		}
+		return had || m.CallID != id
+	})
+}
+
+var isPlainID = regexp.MustCompile(`^([a-zA-Z0-9]{9})?$`)
+
+// plainID is a call's id in the narrowest form that a provider asks for, which is Mistral's.
+func plainID(id string) string {
+	if isPlainID.MatchString(id) {
+		return id
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(id)))[:9]
 }
 
 func (r *run) send(ctx context.Context, p *provider, d draft) (llm.Reply, error) {

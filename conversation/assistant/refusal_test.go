@@ -93,7 +93,7 @@ func TestAToolIsNotWithheldForAFaultInAPastCall(t *testing.T) {
 	r.refuse(400, done, func(q modeltest.Request) string {
 		return when(strings.Contains(q.Body, "tool_calls"), "The call of crm__list_notes is out of order")
 	})
-	r.wantRequests("The second", 4)
+	r.wantRequests("The second", 5)
 	if r.wantNotIn(r.problems(), "model"); r.sent().Offered("list_notes") == "" {
 		t.Error("the tool was withheld")
 	}
@@ -207,4 +207,32 @@ func TestARefusalOfWhicheverToolIsFirstTakesFewRequests(t *testing.T) {
 	if _, err := r.ask("Go"); kindOf(err) != llm.Rejected || len(r.model.Requests()) > 12 {
 		t.Errorf("got %v after %d requests", err, len(r.model.Requests()))
 	}
+}
+
+func TestAFallbackThatRefusesAnothersCallIDsGoesOnWithTheTurn(t *testing.T) {
+	r := newRig(t)
+	r.chat("The first")
+	r.history.Resolve(r.propose().ID, WriteReport{Summary: "Saved."})
+	r.config.Model.Fallback = &config.Provider{Endpoint: config.Endpoint{BaseURL: r.config.Model.BaseURL, Name: "spare"}}
+	r.model.Script(modeltest.Times(modeltest.Attempts, modeltest.Unavailable())...)
+	r.refuse(400, done, func(q modeltest.Request) string {
+		id := q.Last().ToolCallID
+		return when(len(id) != 9 || strings.Contains(id, "_"), "An id must be 9 letters or digits")
+	})
+	r.wantAnswer("Done.")(r.resume())
+	r.wantIn(r.sent().Body, "The first", "Saved.")
+}
+
+func TestReasoningGoesBeforeThePastThatItIsSignedOver(t *testing.T) {
+	r := newRig(t)
+	r.chat("The first")
+	r.model.Script(modeltest.Raw(`{"choices":[{"message":{"reasoning":"signed","tool_calls":[
+		{"id":"a","function":{"name":"crm__list_notes"}}]}}]}`))
+	r.refuse(400, done, func(q modeltest.Request) string {
+		if strings.Contains(q.Body, "The first") {
+			return "prompt is too long"
+		}
+		return when(strings.Contains(q.Body, "signed"), "Bad signature")
+	})
+	r.wantAnswer("Done.")(r.ask("The second"))
 }
