@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"valet/conversation/assistant/llm"
 )
@@ -135,13 +136,30 @@ func (r *run) simpler(d draft, tooLong bool) (drafts []draft) {
 	neither := draft{turns: noPast.turns, refused: noTools.refused}
 	switch hasTools, hasPast := len(noTools.refused) > len(d.refused), len(d.turns) > 1; {
 	case hasTools && hasPast && tooLong:
-		return append(drafts, noPast, noTools, neither)
+		drafts = append(drafts, noPast, noTools, neither)
 	case hasTools && hasPast:
-		return append(drafts, noTools, noPast, neither)
+		drafts = append(drafts, noTools, noPast, neither)
 	case hasTools || hasPast:
-		return append(drafts, neither)
+		drafts = append(drafts, neither)
+	}
+	for limit := pageBytes / 4; tooLong && limit >= 1<<10; limit /= 4 {
+		if turns, cut := edited(neither.turns, func(m *message) bool { return m.cutResult(limit) }); cut {
+			drafts = append(drafts, draft{turns: turns, refused: neither.refused})
+		}
 	}
 	return drafts
+}
+
+const cutToFit = "The rest was more than you can take. Ask for less at a time, or tell the user what you did not see."
+
+// cutResult shortens a result's data to limit bytes.
+func (m *message) cutResult(limit int) (cut bool) {
+	note, data, _ := strings.Cut(m.Text, "<data>\n")
+	data, _, _ = strings.Cut(data, "\n</data>")
+	if cut = m.Role == llm.Result && len(data) > limit; cut {
+		m.Text = note + fence(clip(data, limit)) + "\n" + cutToFit
+	}
+	return cut
 }
 
 // edited returns a copy of turns with each message edited, and whether any edit changed something.

@@ -2,6 +2,7 @@ package assistant
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -235,4 +236,12 @@ func TestReasoningGoesBeforeThePastThatItIsSignedOver(t *testing.T) {
 		return when(strings.Contains(q.Body, "signed"), "Bad signature")
 	})
 	r.wantAnswer("Done.")(r.ask("The second"))
+}
+
+func TestATurnsOwnResultsAreCutIfNothingElseHelps(t *testing.T) {
+	r := newRig(t, modeltest.Calls(slices.Repeat([]modeltest.Use{{Tool: "list_notes", Arguments: "{}"}}, 8)...))
+	r.returns("Met on Friday" + strings.Repeat(".", 15<<10))
+	r.refuse(429, done, func(q modeltest.Request) string { return when(len(q.Body) > 24<<10, "Request too large") })
+	r.wantAnswer("Done.")(r.ask("Go"))
+	r.wantIn(r.sent().Last().Text(), "<data>\nMet on Friday", ".\n</data>\n"+cutToFit)
 }
