@@ -20,6 +20,7 @@ type History struct {
 	long     []longResult
 	serial   int        // Numbers the call ids and long results that we name.
 	photo    *llm.Image // That of the current request. Never stored.
+	declined bool       // The last request was.
 
 	sources      []string // The servers that have written into the conversation, sorted.
 	unattributed bool     // It has gained text that any server may have written.

@@ -78,7 +78,7 @@ func (r *run) loop(ctx context.Context) (_ Stop, said string, _ error) {
 		case state.Steps >= maxSteps || state.Steps > 0 && r.h.current().size() > maxTurnBytes:
 			return Stop{}, "", &llm.Error{Kind: llm.TooManySteps}
 		}
-		reply, err := r.complete(ctx)
+		reply, err := r.next(ctx)
 		if err != nil {
 			return Stop{}, "", err
 		}

@@ -14,6 +14,25 @@ import (
 	"valet/conversation/assistant/llm"
 )
 
+// next gets the model's next step. What a filter objects to may be a past message, which would stop every question,
+// so a second request in a row that is declined is tried on its own.
+func (r *run) next(ctx context.Context) (reply llm.Reply, err error) {
+	h := r.h
+	declined := func() bool { return reply.Declined || llm.Is(err, llm.Refused) }
+	reply, err = r.complete(ctx)
+	if all, used := h.turns, reply.Usage; declined() && h.declined && len(all) > 1 {
+		h.turns = all[len(all)-1:]
+		r.host.Spend(used)
+		if reply, err = r.complete(ctx); err != nil || reply.Declined {
+			h.turns = all
+			return reply, err
+		}
+		r.droppedPast = true
+	}
+	h.declined = declined()
+	return reply, err
+}
+
 // complete asks the model for its next step, or the fallback if the model cannot answer anyone.
 func (r *run) complete(ctx context.Context) (llm.Reply, error) {
 	main := r.provider("model", &r.settings.Model.Provider)

@@ -9,6 +9,7 @@ import (
 
 	"valet/conversation/assistant/llm"
 	"valet/conversation/assistant/modeltest"
+	"valet/conversation/interpret"
 	"valet/internal/config"
 )
 
@@ -244,4 +245,35 @@ func TestATurnsOwnResultsAreCutIfNothingElseHelps(t *testing.T) {
 	r.refuse(429, done, func(q modeltest.Request) string { return when(len(q.Body) > 24<<10, "Request too large") })
 	r.wantAnswer("Done.")(r.ask("Go"))
 	r.wantIn(r.sent().Last().Text(), "<data>\nMet on Friday", ".\n</data>\n"+cutToFit)
+}
+
+func TestAPastMessageThatIsFilteredDoesNotStopEveryQuestion(t *testing.T) {
+	for _, filter := range []modeltest.Step{modeltest.Refused(), modeltest.Fail(400, "content_filter", "Filtered")} {
+		r := newRig(t)
+		r.chat("The first")
+		r.model.Otherwise = func(q modeltest.Request) modeltest.Response {
+			if strings.Contains(q.Body, "Rude") {
+				return filter(q)
+			}
+			return done(q)
+		}
+		for range 2 {
+			if stop, err := r.ask("Rude"); kindOf(err) != llm.Refused || stop.DroppedPast {
+				t.Fatalf("stopped with %+v, %v", stop, err)
+			}
+		}
+		r.wantRequests("The second", 1)
+		r.wantIn(r.sent().Body, "The first")
+
+		shown := Shown{Server: "crm", Tool: "list_notes", Result: &interpret.Result{}}
+		shown.Result.Structured = []byte(`"Rude"`)
+		r.history.Ask(Request{Text: "Sum it up", At: r.now, Shown: []Shown{shown}})
+		if _, err := r.resume(); kindOf(err) != llm.Refused {
+			t.Fatalf("got %v", err)
+		}
+		if stop := r.wantRequests("The third", 2); !stop.DroppedPast {
+			t.Errorf("stopped with %+v", stop)
+		}
+		r.wantRequests("The fourth", 1)
+	}
 }

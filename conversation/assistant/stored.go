@@ -21,6 +21,7 @@ type storedState struct {
 	Sources      []string     `json:",omitzero"`
 	Unattributed bool         `json:",omitzero"`
 	Origins      []Origin     `json:",omitzero"`
+	Declined     bool         `json:",omitzero"`
 }
 
 var errStored = errors.New("the stored history is damaged or from a later version")
@@ -28,7 +29,8 @@ var errStored = errors.New("the stored history is damaged or from a later versio
 // MarshalBinary implements encoding.BinaryMarshaler.
 func (h *History) MarshalBinary() ([]byte, error) {
 	c := codec{out: append(make([]byte, 0, h.size()+1<<10), storedVersion)}
-	c.history(&storedState{h.ReadOnly, h.progress, h.long, h.serial, h.sources, h.unattributed, h.origins}, &h.turns)
+	state := storedState{h.ReadOnly, h.progress, h.long, h.serial, h.sources, h.unattributed, h.origins, h.declined}
+	c.history(&state, &h.turns)
 	return c.out, nil
 }
 
@@ -55,7 +57,7 @@ func (h *History) UnmarshalBinary(data []byte) error {
 	}
 	*h = History{
 		ReadOnly: s.ReadOnly, turns: turns, progress: s.Progress, long: s.Long, serial: s.Serial,
-		sources: s.Sources, unattributed: s.Unattributed, origins: s.Origins,
+		sources: s.Sources, unattributed: s.Unattributed, origins: s.Origins, declined: s.Declined,
 	}
 	return nil
 }
