@@ -248,7 +248,7 @@ func (p *player) script(step string) {
 		"has-no-credit":    {modeltest.OutOfCredit()},
 		"rejects-the-key":  {modeltest.BadKey()},
 		"rejects":          modeltest.Times(3, modeltest.Rejected()),
-		"finds-it-too-big": modeltest.Times(2, modeltest.TooLong()),
+		"finds-it-too-big": modeltest.Times(3, modeltest.TooLong()),
 		"declines":         {modeltest.Refused()},
 	}[verb]
 	if steps == nil {

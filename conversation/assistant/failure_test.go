@@ -33,7 +33,7 @@ func TestEachFailureHasItsKindAndSpoilsNothing(t *testing.T) {
 		"key":                {once(modeltest.BadKey()), llm.BadKey, "model_bad_key"},
 		"key as 400":         {once(listed), llm.BadKey, "model_bad_key"},
 		"unknown model":      {once(modeltest.Fail(404, "", "Nothing for "+testKey)), llm.Rejected, "model_not_found"},
-		"too long":           {modeltest.Times(2, modeltest.TooLong()), llm.TooLong, ""},
+		"too long":           {append(modeltest.Times(2, modeltest.TooLong()), done), llm.TooLong, ""},
 		"refusal":            {once(modeltest.Refused()), llm.Refused, ""},
 		"filter as 400":      {once(modeltest.Fail(400, "content_filter", "Filtered")), llm.Refused, ""},
 		"moderation":         {once(modeltest.Fail(403, "", "Your input was flagged")), llm.Refused, ""},

@@ -98,7 +98,7 @@ func (r *run) ask(ctx context.Context, p *provider) (llm.Reply, error) {
 		}
 	}
 	if err != nil {
-		if mendable(err) && llm.Is(err, llm.Rejected) {
+		if mendable(err) {
 			_ = r.Check(ctx, p.client.Section, p.Provider) // It tells the admin, if the fault is not this request's.
 		}
 		return reply, err

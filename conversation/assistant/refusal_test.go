@@ -277,3 +277,12 @@ func TestAPastMessageThatIsFilteredDoesNotStopEveryQuestion(t *testing.T) {
 		r.wantRequests("The fourth", 1)
 	}
 }
+
+func TestTheAdminHearsIfEveryRequestIsTooLong(t *testing.T) {
+	r := newRig(t)
+	r.refuse(400, done, func(modeltest.Request) string { return "max_tokens is above the context length" })
+	if _, err := r.ask("Hi"); kindOf(err) != llm.TooLong {
+		t.Fatalf("got %v", err)
+	}
+	r.wantIn(r.problems(), "model_rejected", "max_tokens is above")
+}

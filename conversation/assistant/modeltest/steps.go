@@ -105,12 +105,13 @@ func Empty() Step { return Say("") }
 // Truncated is a reply that was cut off. It takes two to fail.
 func Truncated(text string) Step { return reply(Message{Content: marshal(text)}, "length") }
 
-// TooLong is retried while there are past turns or tools to leave out.
+// TooLong is retried while there are past turns or tools to leave out. Then one more request checks whether every
+// request is refused.
 func TooLong() Step {
 	return Fail(http.StatusBadRequest, "context_length_exceeded", "The request is too large for the model.")
 }
 
-// Rejected is retried as TooLong is. Then one more request checks whether every request is rejected.
+// Rejected is retried as TooLong is.
 func Rejected() Step {
 	return Fail(http.StatusBadRequest, "invalid_request_error", "Unsupported value.")
 }
