@@ -115,3 +115,17 @@ func TestReasoningStaysOutOfTheAnswer(t *testing.T) {
 	r := newRig(t, modeltest.Say("<think>Never closed"), modeltest.Say("Never opened.\n</think>\n\n1 < 2"))
 	r.wantAnswer("1 < 2")(r.ask("Go"))
 }
+
+func TestReasoningIsTakenOutWhereverItStands(t *testing.T) {
+	for text, want := range map[string]string{
+		"<think>a</think>One. <think>b</think>Two.": "One. Two.",
+		"One. <think>a</think>Two.":                 "One. Two.",
+		"a</think>One.\n<think>b":                   "One.",
+		"The tag is <think>, in lower case.":        "The tag is <think>, in lower case.",
+	} {
+		r := newRig(t, modeltest.Say(text))
+		if stop, _ := r.ask("Go"); stop.Answer.Markdown != want {
+			t.Errorf("%q gave %q", text, stop.Answer.Markdown)
+		}
+	}
+}

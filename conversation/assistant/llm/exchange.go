@@ -53,7 +53,7 @@ func (c Client) Exchange(ctx context.Context, path string, r Request, body Body,
 		reply.Usage = estimate(r, len(encoded), reply.Size())
 	}
 	if strings.Contains(reply.Text, "<") {
-		reply.Text = reasoningInText.ReplaceAllString(reply.Text, "")
+		reply.Text = halfTagged.ReplaceAllString(tagged.ReplaceAllString(reply.Text, ""), "")
 	}
 	return reply, nil
 }
@@ -68,8 +68,13 @@ func estimate(r Request, sent, received int) Usage {
 	return Usage{Input: sent / 4, Output: received / 4}
 }
 
-// reasoningInText allows for a template that opens the tag in the prompt, and a model that never closes it.
-var reasoningInText = regexp.MustCompile(`(?s)^.*?</(think|thinking|thought)>|^\s*<(think|thinking|thought)>.*`)
+const reasoningTag = `(think|thinking|thought)>`
+
+// Reasoning in a reply's text. A template may open the tag in the prompt, and a model may never close it.
+var (
+	tagged     = regexp.MustCompile(`(?s)<` + reasoningTag + `.*?</` + reasoningTag)
+	halfTagged = regexp.MustCompile(`(?s)^.*</` + reasoningTag + `|(^|\n)\s*<` + reasoningTag + `.*`)
+)
 
 // DataURL is the image as OpenAI's APIs take it.
 func (i *Image) DataURL() string {
