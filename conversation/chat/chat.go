@@ -39,6 +39,7 @@ type Chat struct {
 
 	history *assistant.History  // Loaded on first use.
 	piled   []dispatch.Incoming // Later messages that have joined the request.
+	added   bool                // The history has gained a request, and with it the results that were unseen.
 }
 
 func (c *Chat) load(ctx context.Context) error {
@@ -104,6 +105,7 @@ func (c *Chat) add(ctx context.Context, request assistant.Request) error {
 	request.At, request.ZoneUnknown = c.Turn.Now().In(p.Location()), p.Zone == ""
 	request.Language, request.Shown = c.Turn.LanguageForModel(), c.Turn.Results.Unseen(ctx)
 	c.history.Ask(request)
+	c.added = true
 	return nil
 }
 
@@ -151,7 +153,10 @@ func (c *Chat) Consult(ctx context.Context, consult turn.Consult) (turn.Step, er
 	for _, in := range c.piled {
 		t.Inbox.Take(in)
 	}
-	c.piled, t.Results.Index.Unseen = nil, nil
+	if c.added {
+		t.Results.Index.Unseen = nil
+	}
+	c.piled, c.added = nil, false
 	if err := c.save(); err != nil {
 		return nil, err
 	}
