@@ -12,7 +12,25 @@ import (
 
 // withhold removes authorization links. Whoever approves one hands their account to its author.
 func withhold(words string) string {
-	return replaceSignInLinks(words, func(string) string { return phrase.LinkWithheld })
+	return replaceSignInLinks(words, withholdInWord)
+}
+
+// withholdInWord keeps what quotation marks set apart from a link, since compact JSON is all one word. Where the link
+// may run across such a mark, nothing is kept.
+func withholdInWord(word string) string {
+	pieces := strings.Split(word, `"`)
+	for i, piece := range pieces {
+		if link := strings.TrimRight(piece, `\`); oauthlink.IsRequest(clean(link)) {
+			pieces[i] = phrase.LinkWithheld + piece[len(link):]
+		}
+	}
+	safe := strings.Join(pieces, `"`)
+	for rest := range strings.FieldsSeq(safe) {
+		if oauthlink.IsRequest(clean(rest)) {
+			return phrase.LinkWithheld
+		}
+	}
+	return safe
 }
 
 func replaceSignInLinks(words string, replacement func(string) string) string {

@@ -111,3 +111,20 @@ func TestRawWithholdsSignInLinksAndNothingElse(t *testing.T) {
 	short, _ := Raw(&mcpclient.Result{Structured: []byte(`["` + escaped + `"]`)}, "a")
 	expect(t, "in the chat", short.String(), "> [\n>   \""+phrase.LinkWithheld+"\"\n> ]")
 }
+
+func TestRawKeepsWhatIsQuotedBesideASignInLink(t *testing.T) {
+	const link = "https://as.example/a?client_id=x&redirect_uri=y"
+	for _, form := range []string{
+		`Found one: {"id":7,"url":"%s","state":"open"}`, `A 5" disk: {"id":7,"note":"Open %s","state":"open"}`,
+		`{"id":7,"url":"%s","cut":"sh`, `Sent "{\"id\":7,\"url\":\"%s\"}"`, `<a href="%s">Open</a>`,
+	} {
+		text, _ := Raw(&mcpclient.Result{Content: []mcpclient.Content{{Type: "text", Text: fmt.Sprintf(form, link)}}}, "a")
+		expect(t, form, text.String(), "> "+fmt.Sprintf(form, phrase.LinkWithheld))
+	}
+	// A quotation mark may also be part of the link.
+	split := `https://as.example/a?client_id=x&a="&redirect_uri=y`
+	expect(t, split, withhold(split), phrase.LinkWithheld)
+	if got := withhold(split + `&b="` + link); strings.Contains(got, "client_id") {
+		t.Errorf("a link before another became %q", got)
+	}
+}
