@@ -216,3 +216,26 @@ func TestWhatNamesARecord(t *testing.T) {
 		}
 	}
 }
+
+func TestARecordIsNotOfTheKindThatItsNameBeginsWith(t *testing.T) {
+	for _, c := range []struct {
+		lister, key string
+		offered     bool
+	}{
+		{"get_link_types", "link_id", false},
+		{"get_queue_tickets", "queue_id", false},
+		{"list_team_members", "team_id", false},
+		{"list_repository_hooks", "repo_id", false},
+		{"list_repositories", "repo_id", true},
+		{"list_pull_requests", "pull_id", true},
+		{"get_visit_details", "visit_id", true},
+	} {
+		ts := ReadTools(toolsOf("R "+c.lister, "W drop_one "+c.key))
+		r := ts.Refers("drop_one", []string{c.key}, toolschema.Load([]byte(`{}`), 0).Root, nil).Likely
+		l := Listing{Tool: c.lister, List: record.Find(&mcpclient.Result{Structured: []byte(`[{"id":"a1","name":"A"}]`)})}
+		matches, actions := ts.Matches(r, l, nil).Likely, ts.Actions(l, l.Records[0]).Likely
+		if (matches != nil) != c.offered || (actions != nil) != c.offered {
+			t.Errorf("%s gives %d answers to %s, and %d actions", c.lister, len(matches), c.key, len(actions))
+		}
+	}
+}

@@ -130,6 +130,9 @@ const (
 // people are the roles that a user's id fills.
 var people = []string{"user", "assignee", "owner", "member", "reviewer", "author", "person", "collaborator", "attendee"}
 
+// unsaid may be left off the end of a kind, which then still means the same record.
+var unsaid = []string{"detail", "info", "profile", "request", "policy"}
+
 func (ts Tools) liken(asked, kind []string) likeness {
 	a, k := strings.Join(asked, ""), strings.Join(kind, "")
 	const shortestStem = 4
@@ -140,8 +143,12 @@ func (ts Tools) liken(asked, kind []string) likeness {
 		return sameKind
 	case len(asked) < len(kind) && slices.Equal(asked, kind[len(kind)-len(asked):]):
 		return shorter
-	// A project is no short name for a project status, if some tool is about projects.
-	case len(a) >= shortestStem && (strings.HasSuffix(k, a) || strings.HasPrefix(k, a) && !ts.kinds[a]):
+	case len(a) >= shortestStem && strings.HasSuffix(k, a):
+		return shorter
+	// The last word says what a thing is: a link type is no link. Nor is "work" short for a workspace, if some tool is
+	// about work.
+	case len(a) >= shortestStem && strings.HasPrefix(k, a) && !ts.kinds[a] &&
+		(len(a) > len(k)-len(lastOf(kind)) || slices.Contains(unsaid, lastOf(kind)) && a+lastOf(kind) == k):
 		return shorter
 	case len(asked) > len(kind) && slices.Equal(kind, asked[len(asked)-len(kind):]):
 		return related

@@ -84,8 +84,8 @@ func (ts Tools) lister(n named, r *Reference, name string, given loose.Object) (
 	if l.fit == unlike && len(n.kind) > 0 && !slices.Contains(generalKinds, strings.Join(n.kind, "")) {
 		return l, false
 	}
-	if l.fit == shorter && slices.Contains(aspects, lastOf(n.kind)) && lastOf(n.kind) != lastOf(r.kind) {
-		return l, false
+	if l.fit == shorter && lastOf(n.kind) == "detail" && lastOf(r.kind) != "detail" {
+		return l, false // Despite its plural, it tells of one record.
 	}
 	root, taken := toolschema.Load(n.Schema, 0).Root, map[string]bool{}
 	fill := func(key, value string) {
@@ -125,12 +125,8 @@ func (ts Tools) lister(n named, r *Reference, name string, given loose.Object) (
 	return l, true
 }
 
-var (
-	// generalKinds name no kind in particular.
-	generalKinds = []string{"object", "item", "record", "entity", "resource"}
-	// aspects end the name of a tool that tells about a kind of record and lists none: a link type is no link.
-	aspects = []string{"detail", "type", "version"}
-)
+// generalKinds name no kind in particular.
+var generalKinds = []string{"object", "item", "record", "entity", "resource"}
 
 func lastOf(words []string) string { return strings.Join(words[max(0, len(words)-1):], "") }
 
