@@ -28,15 +28,19 @@ func TestNumbersOpenTheirOwnRecordsOrSayThatTheListIsGone(t *testing.T) {
 }
 
 func TestTheRestOfAnOpenedRecordGoesWithTheRightToIt(t *testing.T) {
-	const wide = "roles: {intern: {members: console:ian}}\n"
+	const wide = "roles: {intern: {members: console:ian}}\nservers: {ray: {preset: ray, url: $RAY, tools: {read_only: list_memos}}}\n"
 	memos := `{"memos":[{"id":"m-1","title":"Plan","body":"` + strings.Repeat("A line of it. ", 400) + `THE END"},{"id":"m-2","title":"Notes"}]}`
-	for role, shown := range map[string]bool{wide: true, strings.Replace(wide, "ian", "ian, tools: {exclude: list_memos}", 1): false} {
-		w := newWorld(t, wide+"servers: {ray: {preset: ray, url: $RAY, tools: {read_only: [list_memos]}}}\n")
-		chat := string(play(w, "! shape ray list_memos "+memos+"\n! connect ian\nian> /call list_memos\nian> 1\n! configure "+role+
-			"ian> /more\nian> /more\nian> /more\n"))
+	for settings, shown := range map[string]bool{
+		wide: true,
+		strings.Replace(wide, "ian", "ian, tools: {exclude: list_memos}", 1):    false,
+		strings.Replace(wide, "read_only", "exclude: list_memos, read_only", 1): false,
+	} {
+		w := newWorld(t, wide)
+		chat := string(play(w, "! shape ray list_memos "+memos+"\n! connect ian\nian> /call list_memos\nian> 1\n"+
+			"! configure "+strings.ReplaceAll(settings, "\n", `\n`)+"\nian> /more\nian> /more\nian> /more\n"))
 		_, afterwards, _ := strings.Cut(chat, "ian> /more")
 		if strings.Contains(afterwards, "THE END") != shown {
-			t.Errorf("under %s/more gave:%s", role, afterwards)
+			t.Errorf("under %s/more gave:%s", settings, afterwards)
 		}
 	}
 }

@@ -3,6 +3,8 @@ package turn
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
 
 	"valet/conversation/action"
 	"valet/conversation/interpret"
@@ -22,12 +24,21 @@ type Page struct {
 	Limits string `json:"limits,omitempty"`
 }
 
+// limits changes with what the user's rights and the servers' settings let them see.
+func (t *Turn) limits() string {
+	limits := []byte(t.Rights.Limits())
+	for _, server := range t.Servers.All() {
+		limits = fmt.Appendf(limits, " %q %q %q %q", server.Name, server.URL, server.Tools.Selection, server.Tools.ReadOnly)
+	}
+	return fmt.Sprintf("%.12x", sha256.Sum256(limits))
+}
+
 func (p Page) document() string { return cmp.Or(p.Document, resultDocument) }
 
 // ShowMore sends the next page of the held result, or all of it as a document. Its records are added to the open menu,
 // if that offers those before them. menu is nil while a question is open.
 func (r *Reply) ShowMore(ctx context.Context, all bool, menu *Menu) (Step, error) {
-	if more := r.t.Results.More; more == nil || more.Limits != "" && more.Limits != r.t.Rights.Limits() {
+	if more := r.t.Results.More; more == nil || more.Limits != "" && more.Limits != r.t.limits() {
 		return nil, phrase.NothingMore.Err()
 	}
 	at := *r.t.Results.More

@@ -130,7 +130,7 @@ func (r *Reply) ShowBody(heading phrase.Text, name string, body render.Body) {
 	if page.More {
 		r.t.Results.keep(answerDocument, body.Encode())
 	}
-	at := Page{Document: answerDocument, Name: name, Limits: r.t.Rights.Limits()}
+	at := Page{Document: answerDocument, Name: name, Limits: r.t.limits()}
 	r.showPage(heading, body, page, at, &stored{}, record.List{}, nil)
 }
 
