@@ -4,12 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"valet/conversation/action"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/conversation/tools"
 	"valet/conversation/turn"
 )
 
-// aside is what comes back when the work ends, last first: a form while the user looks something up, and an open
+// aside is what comes back when the work ends, last first: a draft while the user looks something up, and an open
 // record while a tool acts on it.
 type aside []pending
 
@@ -25,17 +27,31 @@ func (a *aside) pop() pending {
 	return top
 }
 
-// hasForm reports whether a form is next to come back.
-func (a *aside) hasForm() bool { return len(*a) > 0 && (*a)[len(*a)-1].isForm() }
+// hasDraft reports whether a draft is next to come back.
+func (a *aside) hasDraft() bool { return len(*a) > 0 && (*a)[len(*a)-1].isDraft() }
+
+// isDraft reports whether a question holds what the user has typed: it is a form, or the approval of their own write.
+// A tool that seems only to read is itself a look-up, which the next one replaces.
+func (p pending) isDraft() bool {
+	if a, ok := p.Is.Pending.(turn.Approval); ok {
+		return a.Writes[0].Origin == action.Typed && !interpret.FindsRecords(a.Writes[0].Tool).Likely
+	}
+	return p.isForm()
+}
+
+// withdrawn says that a question is closed.
+func (p pending) withdrawn() phrase.Text {
+	if _, ok := p.Is.Pending.(turn.Approval); ok {
+		return phrase.WithdrawnWrite
+	}
+	return phrase.Withdrawn
+}
 
 // withdraw ends all that the last request left open, and says so if that was a question.
 func withdraw(m *machine) {
-	switch m.pending.Is.Pending.(type) {
-	case turn.Approval:
-		m.turn.Say(phrase.WithdrawnWrite)
-	case turn.Question:
-		m.turn.Say(phrase.Withdrawn)
-	default:
+	if m.pending.isQuestion() {
+		m.turn.Say(m.pending.withdrawn())
+	} else {
 		m.dropAside()
 	}
 	dropAll(m)
@@ -43,14 +59,17 @@ func withdraw(m *machine) {
 
 func dropAll(m *machine) { m.aside, m.turn.Results.More = nil, nil }
 
-// setAside keeps a form. Any other question is withdrawn.
+// setAside keeps a draft. Any other question is withdrawn, and so is an approval that the user has walked away from:
+// an "ok" to their new request must not send it.
 func setAside(m *machine) {
-	if m.pending.isForm() {
-		m.aside.push(m.pending)
+	draft := m.pending
+	if draft.isForm() || draft.isDraft() && m.turn.Now().Sub(draft.AskedAt) <= approvalLife {
+		draft.Overtaken = true // No yes counts until it has been shown again.
+		m.aside.push(draft)
 	} else if m.pending.isQuestion() {
-		forms := m.aside
-		if withdraw(m); forms.hasForm() { // The question was that of a look-up.
-			m.aside = forms
+		drafts := m.aside
+		if withdraw(m); drafts.hasDraft() { // The question was that of a look-up.
+			m.aside = drafts
 		}
 	}
 	m.turn.Results.More = nil
@@ -66,19 +85,19 @@ func setRecordAside(m *machine) {
 
 // dropAside withdraws what was set aside, and says so before what follows from that.
 func (m *machine) dropAside() {
-	if m.aside.hasForm() {
+	if m.aside.hasDraft() {
 		said := m.turn.Reply.Take()
-		m.turn.Say(phrase.Withdrawn)
+		m.turn.Say(m.aside.pop().withdrawn())
 		m.turn.Say(said)
 	}
 	m.aside = nil
 }
 
-// supersede withdraws the forms that were set aside once a call turns out to be no look-up: it may write, or it is
+// supersede withdraws the drafts that were set aside once a call turns out to be no look-up: it may write, or it is
 // one of them typed afresh.
 func (m *machine) supersede(step turn.Step) {
 	call := turn.FormOf(step)
-	if call == nil || !m.aside.hasForm() {
+	if call == nil || !m.aside.hasDraft() {
 		return
 	}
 	same := func(p pending) bool {
@@ -95,17 +114,19 @@ func (m *machine) resume(ctx context.Context) (turn.Step, error) {
 	m.closed = m.aside.pop()
 	f, isForm := m.closed.Is.Pending.(turn.Form)
 	switch {
-	case !isForm:
+	case !m.closed.isDraft():
 		return tools.BackToRecord(m.turn, m.closed.menu())
 	case m.meant != nil: // Asking again would bury "Did you mean …?".
 		return turn.Again{}, nil
+	case !isForm:
+		return m.router.writes.Resume(ctx, m.closed.Is.Pending.(turn.Approval))
 	}
 	return tools.Resume(ctx, m.turn, f)
 }
 
 // offer opens a list, which takes the place of a record that was set aside.
 func (m *machine) offer(menu turn.Menu) {
-	if !m.aside.hasForm() {
+	if !m.aside.hasDraft() {
 		m.aside = nil
 	}
 	if menu.Picks != nil {
@@ -114,9 +135,9 @@ func (m *machine) offer(menu turn.Menu) {
 	m.move(offer, waitFor(menu))
 }
 
-// leaveList goes back to a form from a list that was shown in its middle, when the user answers or cancels it.
+// leaveList goes back to a draft from a list that was shown in its middle, when the user answers or cancels it.
 func (m *machine) leaveList() {
-	if m.state != choosing || !m.aside.hasForm() {
+	if m.state != choosing || !m.aside.hasDraft() {
 		return
 	}
 	text := m.turn.Message.Text
@@ -125,9 +146,15 @@ func (m *machine) leaveList() {
 	if !turn.IsShared(m.turn.Message.Kind) && (isCommand && name != "cancel" || m.pending.takes(text, m.turn.Language)) {
 		return
 	}
-	if f := m.aside.pop(); f.expired(m.turn.Now()) {
+	if _, isNumber := phrase.ReadNumber(text); isNumber && !m.aside[len(m.aside)-1].isForm() {
+		return // An approval would take it for a workspace's.
+	}
+	switch draft := m.aside.pop(); {
+	case draft.expired(m.turn.Now()):
 		m.aside = nil
-	} else {
-		m.move(formGoesOn, f)
+	case draft.isForm():
+		m.move(formGoesOn, draft)
+	default:
+		m.move(writeGoesOn, draft)
 	}
 }

@@ -57,6 +57,7 @@ const (
 	scheduleDue    event = "a due schedule"
 	modelGoesOn    event = "the model's step after a write"
 	formGoesOn     event = "an answer to the form beneath"
+	writeGoesOn    event = "an answer to the approval beneath"
 	timeout        event = "30 minutes, or a day for a write"
 	crash          event = "a crash, so the outcome is unknown"
 
@@ -104,6 +105,7 @@ var transitions = []transition{
 	{from: waiting, on: news, to: unchanged, run: (*router).onNews},
 	{from: waiting, on: scheduleDue, to: unchanged, run: (*router).onScheduleDue},
 	{from: []state{choosing}, on: formGoesOn, to: awaitingInput},
+	{from: []state{choosing}, on: writeGoesOn, to: awaitingApproval},
 	{from: asking, on: timeout, to: idle},
 
 	// Steps.

@@ -49,7 +49,9 @@ func (r *router) onAnswer(ctx context.Context) (turn.Step, error) {
 	} else if !q.takes(text, r.turn.Language) {
 		return turn.Again{Reason: phrase.NeedYesOrNo.Err()}, nil
 	}
-	if q.state() == awaitingApproval && phrase.ReadAnswer(text, r.turn.Language) != phrase.No {
+	said := phrase.ReadAnswer(text, r.turn.Language)
+	onlyRepeats := q.Overtaken && said != phrase.Unclear // Whichever question came last.
+	if q.state() == awaitingApproval && said != phrase.No && !onlyRepeats {
 		if seen, err := r.item.Answers(ctx, q.ID); err != nil {
 			return turn.AskAgain(err)
 		} else if !seen {

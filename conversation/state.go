@@ -145,7 +145,7 @@ func (b *Bot) begin(item *dispatch.Turn, found storedState) *machine {
 	attendant := &tools.Attendant{Machine: runningCall{m}, OnCall: b.onCall, Began: b.env.Now()}
 	t := turn.New(b.env, item, attendant)
 	m.turn, attendant.Turn = t, t
-	t.Results.More, t.Results.Index, t.Reply.InForm = found.More, found.Results, m.aside.hasForm
+	t.Results.More, t.Results.Index, t.Reply.InForm = found.More, found.Results, m.aside.hasDraft
 
 	talk := &chat.Chat{Service: b.chats, Turn: t}
 	listeners := []turn.Listener{feedback.OnWrite, talk.OnWrite}

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"valet/conversation/action"
@@ -72,6 +73,24 @@ func (s Writes) askAgain(ctx context.Context, writes []turn.Write) (turn.Step, e
 		return nil, err
 	}
 	return s.ask(ctx, turn.Approval{Writes: writes})
+}
+
+// Resume shows an approval again that was set aside for a read. A server that is down does not cost the draft.
+// A time in words is read afresh if the user has changed their zone meanwhile.
+func (s Writes) Resume(ctx context.Context, a turn.Approval) (turn.Step, error) {
+	_, _, err := s.Turn.Servers.Tool(ctx, a.Writes[0].Call)
+	if errors.Is(err, action.ErrNotInRole) || errors.Is(err, action.ErrNoSuchTool) {
+		return s.Turn.Finish(phrase.WithdrawnWrite)
+	}
+	p, err := s.Turn.Store.Profile(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if f := a.Writes[0].From; f != nil && f.Form.HasTypedTimes() && f.Form.Zone != p.Zone {
+		return Resume(ctx, s.Turn, *f)
+	}
+	s.Turn.Say(phrase.BackToForm(s.Turn.Servers.Label(a.Writes[0].Server, a.Writes[0].Tool)))
+	return s.ask(ctx, a)
 }
 
 // ask shows each write's real arguments and account, in a message that holds nothing else.

@@ -15,7 +15,7 @@ type Reply struct {
 	// Asks says that a question or a list is the last thing in the chat.
 	Asks bool
 	News News
-	// InForm reports whether a form comes back after this reply, so a number will answer that and open nothing.
+	// InForm reports whether a form or an approval comes back after this reply, so a number opens nothing.
 	InForm func() bool
 
 	t      *Turn

@@ -96,7 +96,7 @@ func (u *user) write(ctx context.Context) error {
 		return err
 	}
 	switch u.random.IntN(6) {
-	case 0: // The next request withdraws the question.
+	case 0: // The question is left open.
 	case 1:
 		w.Outcome, err = u.ask(ctx, "no")
 	default:
