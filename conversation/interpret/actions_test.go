@@ -239,3 +239,21 @@ func TestARecordIsNotOfTheKindThatItsNameBeginsWith(t *testing.T) {
 		}
 	}
 }
+
+func TestALinkSaysWhereARecordIsThatAFilterLetThrough(t *testing.T) {
+	for _, c := range []struct{ lister, writer, arguments, path, want string }{
+		{"org? repo?", "org repo", `{"org":"acme","repo":"shop"}`, "other/blog", "org=other repo=blog"},
+		{"org? repo?", "org repo", `{"org":"acme"}`, "other/blog", "org=other repo=blog"},
+		{"org repo", "org repo", `{"org":"acme","repo":"shop"}`, "other/blog", "org=acme repo=shop"},
+		{"org_id? repo_id?", "org_id repo_id", `{"org_id":"1","repo_id":"2"}`, "other/blog", "org_id=1 repo_id=2"},
+		{"org? repo?", "org repo", `{"org":"acme","repo":"shop"}`, "api/v2", "org=acme repo=shop"},
+		{"org?", "org", `{"org":"acme"}`, "app", "org=acme"},
+	} {
+		ts := ReadTools(toolsOf("R search_tickets "+c.lister, "W close_ticket ticket_number "+c.writer))
+		result := fmt.Appendf(nil, `[{"number":7,"title":"A","url":"https://example.com/%s/tickets/7"}]`, c.path)
+		l := Listing{"search_tickets", []byte(c.arguments), record.Find(&mcpclient.Result{Structured: result})}
+		if got := spellCall("", ts.Actions(l, l.Records[0]).Likely[0].Arguments[1:]); got != " "+c.want {
+			t.Errorf("listed by %s with %s, one in %s is at%s, want %s", c.lister, c.arguments, c.path, got, c.want)
+		}
+	}
+}

@@ -41,9 +41,17 @@ func (ts Tools) placeKeys(tool named, saysWhere func(key string) bool) (keys []p
 // placeOf takes a record's place from its fields, the call that listed it, or its link.
 func (ts Tools) placeOf(rec record.Record, id string, l Listing, keys []placeKey) (place []Filled) {
 	fields, listedWith := rec.Fields(), loose.AsObject(l.Arguments)
+	lister := toolschema.Load(ts.named(l.Tool).Schema, 0).Root
 	var unknown []placeKey
+	var filters []Filled // A search's own words may overrule these, so the link comes first.
 	for _, key := range keys {
 		value := ts.shared(key.name, key.ref, listedWith)
+		inLink := key.required >= 0 && !key.choice
+		if value != "" && inLink && lister.Declares(key.name) && !lister.Needs(key.name) &&
+			(key.ref == nil || key.ref.word == "name") {
+			filters, unknown = append(filters, Filled{Path: []string{key.name}, Value: value}), append(unknown, key)
+			continue
+		}
 		if r := key.ref; r != nil && r.word != "name" && key.required >= 0 {
 			owner := loose.AsObject(fields.Get(r.Kind()))
 			value = cmp.Or(ts.shared(key.name, r, fields), loose.Text(owner.Get(r.word)), value)
@@ -52,7 +60,7 @@ func (ts Tools) placeOf(rec record.Record, id string, l Listing, keys []placeKey
 		}
 		if value != "" {
 			place = append(place, Filled{Path: []string{key.name}, Value: value})
-		} else if key.required >= 0 && !key.choice {
+		} else if inLink {
 			unknown = append(unknown, key)
 		}
 	}
@@ -60,10 +68,12 @@ func (ts Tools) placeOf(rec record.Record, id string, l Listing, keys []placeKey
 		return place
 	}
 	slices.SortFunc(unknown, func(a, b placeKey) int { return a.required - b.required })
-	if steps := stepsTo(fields, id); len(steps) == len(unknown) {
-		for i, key := range unknown {
-			place = append(place, Filled{Path: []string{key.name}, Value: steps[i]})
-		}
+	steps := stepsTo(fields, id)
+	if len(steps) != len(unknown) || len(steps) == 1 && filters != nil { // One step may be any word, such as "app".
+		return append(place, filters...)
+	}
+	for i, key := range unknown {
+		place = append(place, Filled{Path: []string{key.name}, Value: steps[i]})
 	}
 	return place
 }
@@ -77,6 +87,9 @@ func stepsTo(fields loose.Object, id string) (fewest []string) {
 			continue
 		}
 		steps := strings.Split(strings.Trim(link.Path, "/"), "/")
+		if steps[0] == "api" {
+			continue
+		}
 		if n := len(steps) - 2; n > 0 && steps[n+1] == id && (fewest == nil || n < len(fewest)) {
 			fewest = steps[:n]
 		}
