@@ -13,6 +13,8 @@ import (
 type answer struct {
 	At      path `json:"at"`
 	Variant bool `json:"variant,omitempty"`
+	// Along are the arguments that came with it, and go with it.
+	Along []string `json:"along,omitempty"`
 }
 
 // keep stores the values that an answer has led to.
@@ -36,6 +38,9 @@ func (f *Form) Back() error {
 		delete(f.Variants, last.At.String())
 	} else {
 		values, _ := f.open(f.load(0))
+		for _, key := range last.Along {
+			values.Delete(key)
+		}
 		f.retype(values, last.At)
 	}
 	return nil
@@ -78,6 +83,13 @@ func (f *Form) Give(at []string, texts ...string) error {
 	values.Put(at, v)
 	f.keep(values, answer{At: at})
 	return nil
+}
+
+// JoinAnswers makes one answer of the last two, so that "back" takes back both and asks the first's question.
+func (f *Form) JoinAnswers() {
+	last := len(f.Answered) - 1
+	first := &f.Answered[last-1]
+	first.Along, f.Answered = append(first.Along, f.Answered[last].At[0]), f.Answered[:last]
 }
 
 func exactly(f *field, at path, texts []string) (*value, error) {

@@ -217,10 +217,9 @@ func (q *idQuestion) give(ctx context.Context, picks ...interpret.Filled) (turn.
 		return turn.Ask{Question: *q.f}, nil
 	}
 	for _, part := range picks[0].Place {
-		if q.given().Get(part.Path[0]) == nil && q.f.Typed[part.Path[0]] == "" {
-			answered := q.f.Form.Answered
-			_ = give(q.f, part)          // One that does not fit is asked for.
-			q.f.Form.Answered = answered // "back" takes back only what the user has answered.
+		vacant := q.given().Get(part.Path[0]) == nil && q.f.Typed[part.Path[0]] == ""
+		if vacant && give(q.f, part) == nil { // One that does not fit is asked for.
+			q.f.Form.JoinAnswers()
 		}
 	}
 	return proceed(ctx, q.t, *q.f, q.hint)
