@@ -104,3 +104,17 @@ func liesElsewhere(place []Filled, given loose.Object) bool {
 		return other != nil && !strings.EqualFold(loose.Text(other), part.Value)
 	})
 }
+
+// LieApart guesses whether some records are in different places, which one call cannot name.
+func LieApart(ids []Filled) Guess[bool] {
+	met := loose.Object{}
+	for _, id := range ids {
+		if liesElsewhere(id.Place, met) {
+			return guess(true)
+		}
+		for _, part := range id.Place {
+			met[part.Path[0]] = loose.Quote(part.Value)
+		}
+	}
+	return guess(false)
+}

@@ -18,6 +18,7 @@ var (
 	NumberNameOrID        = say("Reply with a number from the list, a name, or an id.")
 	NumberNameOrOwnNumber = say1[string]("Reply with a number from the list, a name, or its own number, such as #{number}.")
 	NumberOrOtherName     = say("Reply with a number from the list, or type your answer.")
+	PlacesDiffer          = say("Those are in different places, so they can't go in one call. Pick some from one place.")
 	LookingUp             = say2[Text, string]("To find{name}, I need to run {tool}.")
 	TakenAs               = say1[Text]("I take{name} to be this one:")
 	SeveralCalled         = say2[int, Text]("I found {count} that fit{name}. Which one?")

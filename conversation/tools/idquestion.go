@@ -212,6 +212,10 @@ func picked(offered []interpret.Filled, text string, several bool) (picks []inte
 
 // give answers the question with records, and goes on with the form.
 func (q *idQuestion) give(ctx context.Context, picks ...interpret.Filled) (turn.Step, error) {
+	if interpret.LieApart(picks).Likely {
+		q.t.Say(phrase.PlacesDiffer)
+		return turn.Ask{Question: *q.f}, nil
+	}
 	if err := give(q.f, picks...); err != nil {
 		q.t.Say(turn.Describe(err))
 		return turn.Ask{Question: *q.f}, nil
