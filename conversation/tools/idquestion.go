@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"valet/conversation/action"
@@ -149,7 +150,7 @@ func answerWithRecord(ctx context.Context, t *turn.Turn, f turn.Form, text strin
 		return nil, nil
 	}
 	own, marked := strings.CutPrefix(text, "#")
-	_, isNumber := phrase.ReadNumber(own)
+	number, isNumber := phrase.ReadNumber(own)
 	switch picks := picked(f.Offered, text, prompt.TakesList); {
 	case marked && isNumber:
 		picks = slices.DeleteFunc(slices.Clone(f.Offered), func(o interpret.Filled) bool { return o.Value != own })
@@ -161,6 +162,8 @@ func answerWithRecord(ctx context.Context, t *turn.Turn, f turn.Form, text strin
 		return q.give(ctx, picks...)
 	case isNumber && f.Offered != nil && !slices.ContainsFunc(f.Offered, hasDigitsOnly):
 		return turn.AskAgain(phrase.NotOnList(len(f.Offered)).Err())
+	case isNumber && q.mayMeanRow(ctx, number):
+		return turn.AskAgain(phrase.NotOnList(len(f.Offered)).Then(phrase.NumberNameOrOwnNumber(strconv.Itoa(number))).Err())
 	case q.ref.TakesName || !form.IsPlainValue(text, t.Language) || interpret.IsID(text).Likely:
 		return nil, nil
 	}
@@ -190,6 +193,12 @@ func (q *idQuestion) each(names string, known []interpret.Match) (picks []interp
 		picks = append(picks, q.filled(matches[0]))
 	}
 	return picks
+}
+
+// mayMeanRow reports whether a number past the offered ones has stood in the chat before a record with another id.
+func (q *idQuestion) mayMeanRow(ctx context.Context, number int) bool {
+	seen := q.seen(ctx)
+	return q.f.Offered != nil && number <= len(seen) && seen[number-1].Value != strconv.Itoa(number)
 }
 
 func hasDigitsOnly(id interpret.Filled) bool { return strings.Trim(id.Value, "0123456789") == "" }
