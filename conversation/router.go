@@ -37,7 +37,7 @@ func (r *router) onPick(ctx context.Context) (turn.Step, error) {
 	case picked != nil:
 		return turn.Do{Intent: picked}, nil
 	case r.turn.Words().Back.Has(text):
-		return tools.BackToList(r.turn, menu.Record)
+		return tools.BackToList(r.turn, menu)
 	}
 	return browse.SuggestFor(ctx, r.turn, menu)
 }

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -52,9 +53,10 @@ func Open(ctx context.Context, t *turn.Turn, open turn.Open, list turn.Menu) (tu
 	}
 	if menu.Picks == nil {
 		t.Say(phrase.NumberOpensAnother)
+		t.Results.More = cmp.Or(t.Results.More, list.More)
 		return turn.Offer{Menu: list}, nil
 	}
-	menu.Record.List = list.Picks
+	menu.Record.List, menu.More = list.Picks, list.More
 	return ListActions(t, menu, firstActions)
 }
 
@@ -102,8 +104,9 @@ func BackToRecord(t *turn.Turn, menu turn.Menu) (turn.Step, error) {
 }
 
 // BackToList offers the records that an open one was picked from.
-func BackToList(t *turn.Turn, open *turn.OpenRecord) (turn.Step, error) {
+func BackToList(t *turn.Turn, menu turn.Menu) (turn.Step, error) {
 	const most = 30
+	open := menu.Record
 	if open.List == nil {
 		return t.Finish(phrase.NothingToGoBackTo)
 	}
@@ -112,8 +115,8 @@ func BackToList(t *turn.Turn, open *turn.OpenRecord) (turn.Step, error) {
 	for _, pick := range open.List[first:] {
 		entries = append(entries, turn.Entry{Title: pick.Title, Then: pick.Then.Intent})
 	}
-	t.Reply.Foreign = true
-	return t.Offer(phrase.Text{}, entries, turn.Menu{Picks: slices.Clone(open.List[:first])})
+	t.Reply.Foreign, t.Results.More = true, menu.More
+	return t.Offer(phrase.Text{}, entries, turn.Menu{Picks: slices.Clone(open.List[:first]), More: menu.More})
 }
 
 // Act starts a tool on the open record.

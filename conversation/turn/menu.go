@@ -68,7 +68,7 @@ func (t *Turn) Offer(heading phrase.Text, entries []Entry, menu Menu) (Step, err
 		rows = append(rows, row)
 	}
 	t.Say(phrase.Rows(rows))
-	if menu.Next != nil {
+	if menu.Next != nil || menu.More != nil {
 		t.Say(phrase.NumberOrMore)
 	} else {
 		t.Say(phrase.ReplyWithNumber)

@@ -20,6 +20,7 @@ type Page struct {
 	Name     string `json:"name,omitempty"`     // For a file that is made of it.
 	Page     int    `json:"page,omitempty"`     // Zero for the server's next one.
 	Picks    int    `json:"picks,omitempty"`    // How many records have been offered before it.
+	Result   int    `json:"result,omitempty"`   // Its number, if it has records. Another may take over the document.
 	// Limits are the user's when text was shown that is no result, and so cannot be checked by its source.
 	Limits string `json:"limits,omitempty"`
 }
@@ -49,6 +50,8 @@ func (r *Reply) ShowMore(ctx context.Context, all bool, menu *Menu) (Step, error
 	switch {
 	case err != nil:
 		return nil, err
+	case at.Result != 0 && at.Result != s.Number:
+		return nil, phrase.ListGone.Err()
 	case at.Page == 0:
 		s.Result, s.Shape = mcpclient.Result{}, shape{} // It may be large, and the server slow.
 		return r.showNext(ctx, s, menu)

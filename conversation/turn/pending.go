@@ -97,6 +97,8 @@ type (
 		Waiting StoredIntent `json:",omitzero"`
 		Record  *OpenRecord  `json:",omitempty"` // Set if the picks are the tools that act on it.
 		IsNews  bool         `json:",omitzero"`  // A watch left it, so the next may replace it.
+		// More is the next page of the records that are offered, or that the open one was picked from.
+		More *Page `json:",omitempty"`
 	}
 
 	// Calling is committed before a write leaves. Finding it at the start of a turn means that the bot crashed.

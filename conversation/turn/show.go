@@ -106,7 +106,7 @@ func (r *Reply) show(
 	if heading.IsZero() && body.Empty() && len(files) == 0 {
 		heading = phrase.AnswerEmpty
 	}
-	step := r.showPage(heading, body, page, Page{Document: document, Name: s.Name}, s, list, menu)
+	step := r.showPage(heading, body, page, Page{Document: document, Name: s.Name, Result: s.Number}, s, list, menu)
 	if len(files) > maxFiles {
 		r.t.Say(phrase.FirstFiles(maxFiles, len(files)))
 	}
@@ -140,16 +140,16 @@ func (r *Reply) showPage(
 	r.Foreign = true
 	r.t.Say(heading, page.Text)
 
-	var step Step = Done{}
+	var picks []Pick
 	var hints []phrase.Text
 	if menu != nil && s.First > 0 && !list.Single {
-		picks := slices.Clip(menu.Picks)
+		picks = slices.Clip(menu.Picks)
 		for place := max(len(picks)+1-s.First, 0); place < page.Records; place++ {
 			title := render.Name(list.Records[place].Title())
 			picks = append(picks, Pick{Title: title, Then: StoredIntent{Open{Result: s.Number, Place: place}}})
 		}
 		if at.Picks = len(picks); picks != nil {
-			step, hints = Offer{Menu{Picks: picks}}, append(hints, phrase.NumberOpens)
+			hints = append(hints, phrase.NumberOpens)
 		}
 	}
 	var more phrase.Text
@@ -163,11 +163,14 @@ func (r *Reply) showPage(
 	case hints == nil && body.Hides():
 		hints = append(hints, phrase.RawHasAll)
 	}
+	offered := Menu{Picks: picks}
 	if !more.IsZero() {
-		r.t.Results.More = &at
+		r.t.Results.More, offered.More = &at, &at
 	}
-	r.t.Say(more.Then(hints...))
-	return step
+	if r.t.Say(more.Then(hints...)); picks == nil {
+		return Done{}
+	}
+	return Offer{offered}
 }
 
 // Opening returns the first page of what a server answered, to quote it.
