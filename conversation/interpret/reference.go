@@ -132,10 +132,9 @@ func (ts Tools) reference(key, description string) *Reference {
 	return r
 }
 
-// NamesID guesses, from its name alone, whether an argument takes an id.
+// NamesID guesses, from its name alone, whether an argument takes an id or several.
 func NamesID(key string) Guess[bool] {
-	words := wordsIn(key)
-	return guess(len(words) > 0 && slices.Contains(naming.IDs, words[len(words)-1]))
+	return guess(slices.Contains(naming.IDs, singular(lastOf(wordsIn(key)))))
 }
 
 // takesIDOf reports whether any tool has an argument such as "workspace_gid".

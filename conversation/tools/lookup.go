@@ -133,19 +133,36 @@ func (q *idQuestion) choose(ctx context.Context, name string, known []interpret.
 func noteNames(ctx context.Context, t *turn.Turn, f *turn.Form, before json.RawMessage) {
 	old, typed := loose.AsObject(before), loose.AsObject(f.Form.Values)
 	for _, key := range typed.Keys() {
-		name := loose.String(typed[key])
-		if name == loose.String(old[key]) || !interpret.NamesID(key).Likely || interpret.IsID(name).Likely {
+		if !interpret.NamesID(key).Likely {
 			continue
 		}
-		// The call itself reports a server that is down.
-		if q, _ := asksForID(ctx, t, f, []string{key}); q != nil && q.isName(ctx, name) {
+		names := textsIn(typed[key])
+		isID := func(name string) bool { return interpret.IsID(name).Likely }
+		if names == nil || slices.Equal(names, textsIn(old[key])) || slices.ContainsFunc(names, isID) {
+			continue
+		}
+		q, _ := asksForID(ctx, t, f, []string{key}) // The call itself reports a server that is down.
+		if q != nil && !slices.ContainsFunc(names, func(name string) bool { return !q.isName(ctx, name) }) {
 			if f.Typed == nil {
 				f.Typed = map[string]string{}
 			}
-			f.Typed[key] = name
+			f.Typed[key] = strings.Join(names, ", ")
 			f.Form.Reopen(key)
 		}
 	}
+}
+
+// textsIn returns a string, or those of a short list that commas can set apart.
+func textsIn(value json.RawMessage) (texts []string) {
+	if !loose.IsList(value) {
+		return []string{loose.String(value)}
+	}
+	for _, item := range loose.AsList(value) {
+		if texts = append(texts, loose.String(item)); strings.Contains(loose.String(item), ",") || len(texts) > maxOffered {
+			return nil
+		}
+	}
+	return texts
 }
 
 // isName reports whether what was typed for the id is a name to look up. A word in lower case is taken for the id,
@@ -175,10 +192,14 @@ func answerWithTyped(
 	}
 	q.hint = hint
 	known, searched, err := q.search(ctx, name)
-	if err == nil && !q.isID(name, known, searched) {
+	if picks := q.each(name, known); picks != nil && prompt.TakesList {
+		return q.give(ctx, picks...)
+	} else if err == nil && !q.isID(name, known, searched) {
 		return q.lookUp(ctx, name, known, searched)
 	}
-	if err == nil {
+	if err == nil && prompt.TakesList {
+		err = f.Form.Give(q.path, strings.Split(name, ", ")...)
+	} else if err == nil {
 		err = f.Form.Give(q.path, name)
 	}
 	if err == nil {

@@ -26,10 +26,15 @@ func namesIn(ctx context.Context, t *turn.Turn, w turn.Write) map[string]string 
 func seenNames(ctx context.Context, t *turn.Turn, w turn.Write) map[string]string {
 	given, keys, names := loose.AsObject(w.Arguments), map[string]string{}, map[string]string{}
 	for key, value := range given {
-		if id := loose.Text(value); interpret.NamesID(key).Likely && interpret.IsUnique(id).Likely {
-			keys[id] = key
+		if !interpret.NamesID(key).Likely {
+			continue
+		}
+		keys[loose.Text(value)] = key
+		for i, item := range loose.AsList(value) {
+			keys[loose.Text(item)] = key + "." + strconv.Itoa(i)
 		}
 	}
+	maps.DeleteFunc(keys, func(id, _ string) bool { return !interpret.IsUnique(id).Likely })
 	if len(keys) == 0 {
 		return names
 	}
