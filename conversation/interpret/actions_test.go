@@ -257,3 +257,17 @@ func TestALinkSaysWhereARecordIsThatAFilterLetThrough(t *testing.T) {
 		}
 	}
 }
+
+func TestAMethodSaysWhatAGeneralToolListed(t *testing.T) {
+	ts := ReadTools(toolsOf("R ticket_read method", "W close_ticket ticket_id", "W delete_comment comment_id"))
+	list := record.Find(&mcpclient.Result{Structured: []byte(`[{"id":3,"title":"A"}]`)})
+	for method, want := range map[string]string{
+		"get_comments": "delete_comment", "get_sub_tickets": "close_ticket", "get_details": "close_ticket",
+		"list": "close_ticket", "list_items": "close_ticket", "get_parent": "close_ticket",
+	} {
+		l := Listing{"ticket_read", fmt.Appendf(nil, `{"method":%q}`, method), list}
+		if got := ts.Actions(l, l.Records[0]).Likely; len(got) != 1 || got[0].Tool.Name != want {
+			t.Errorf("a record of %s is not offered just %s", method, want)
+		}
+	}
+}

@@ -185,6 +185,12 @@ func (ts Tools) kindsOf(l Listing, fields loose.Object) (kinds [][]string) {
 		}
 	}
 	tool, list := ts.named(l.Tool).kind, singulars(wordsIn(l.Name))
+	// What issue_read returns for method=get_comments are no issues.
+	method := named{words: wordsIn(loose.String(loose.AsObject(l.Arguments).Get("method", "action", "operation")))}
+	if kind := kindIn(method.words); method.lists() && strings.HasSuffix(lastOf(method.words), "s") &&
+		!slices.Contains(slices.Concat(unsaid, generalKinds), lastOf(kind)) {
+		tool = kind
+	}
 	if len(list) == 0 || slices.Contains(wrappers, loose.Fold(l.Name)) {
 		return append(kinds, tool)
 	}
