@@ -110,8 +110,15 @@ func (s *Server) initialize() error {
 	if err := s.writeFile("password", s.password); err != nil {
 		return err
 	}
-	output, err := s.command("initdb", "--pgdata=data", "--username=postgres", "--pwfile=password",
-		"--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync").CombinedOutput()
+	options := []string{
+		"--pgdata=data", "--username=postgres", "--pwfile=password", "--auth=scram-sha-256",
+		"--encoding=UTF8", "--no-locale", "--no-sync",
+	}
+	// Real servers do not order text by its bytes. ICU needs no locale on the machine, but PostgreSQL 15.
+	if help, _ := s.command("initdb", "--help").Output(); strings.Contains(string(help), "--icu-locale") {
+		options = append(options, "--locale-provider=icu", "--icu-locale=en-u-ka-shifted") // Skips punctuation.
+	}
+	output, err := s.command("initdb", options...).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("initdb: %w\n%s", err, output)
 	}

@@ -44,3 +44,24 @@ func TestRestartEndsConnectionsAndKeepsData(t *testing.T) {
 		t.Error("the stopped server took a connection")
 	}
 }
+
+func TestTextIsNotOrderedByItsBytes(t *testing.T) {
+	server, err := pgtest.Start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = server.Stop() })
+	database, err := server.NewDatabase()
+	if err != nil {
+		t.Fatal(err)
+	}
+	conn, err := pgconn.Connect(t.Context(), database)
+	if err != nil {
+		t.Fatal(err)
+	}
+	results, err := conn.Exec(t.Context(),
+		`SELECT current_setting('server_version_num')::int < 150000 OR 'a' < 'B' AND 'ab' < 'a-c'`).ReadAll()
+	if err != nil || string(results[0].Rows[0][0]) != "t" {
+		t.Errorf("letter case or punctuation decides the order: %v", err)
+	}
+}
