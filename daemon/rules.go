@@ -3,9 +3,11 @@ package daemon
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"valet/internal/config"
 	"valet/storage"
@@ -17,16 +19,21 @@ type rules map[string][]byte
 const rulesSetting = "daemon:rules"
 
 func rulesOf(settings *config.Config) rules {
-	hash := func(section any) []byte {
-		encoded, _ := json.Marshal(section) // They hold only plain values.
-		sum := sha256.Sum256(encoded)
-		return sum[:]
-	}
-	all := rules{"access": hash(settings.Access), "roles": hash(settings.Roles)}
+	all := rules{"access": hashOf(settings.Access), "roles": hashOf(settings.Roles)}
 	for name, server := range settings.Servers {
-		all["servers."+name] = hash(server)
+		all["servers."+name] = hashOf(server)
 	}
 	return all
+}
+
+// hashOf leaves out unset fields and the order of the others, so that a release which adds one changes no hash.
+func hashOf(section any) []byte {
+	durations := json.MarshalFunc(func(d time.Duration) ([]byte, error) { return json.Marshal(d.String()) })
+	encoded, _ := json.Marshal(section, // They hold only plain values.
+		json.OmitZeroStructFields(true), json.WithMarshalers(durations), jsontext.AllowInvalidUTF8(true))
+	_ = (*jsontext.Value)(&encoded).Canonicalize()
+	sum := sha256.Sum256(encoded)
+	return sum[:]
 }
 
 // auditStart records the rules that were edited while the bot was stopped, as a reload would have.
