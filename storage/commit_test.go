@@ -2,6 +2,7 @@ package storage
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -186,5 +187,21 @@ func TestAHurriedWriteWaitsWithoutSpinning(t *testing.T) {
 			t.Error("the write is still waiting for a commit to share")
 		}
 		c.queue[0].wake <- false
+	})
+}
+
+func TestAFileIsAuditedDurably(t *testing.T) {
+	withCommitter(t, func(t *testing.T, db *DB) {
+		err := readFile(t.Context(), filepath.Join(db.engine.(*sqlite).dir, RecordsFile), func(r Reader) error {
+			const full = 2
+			level, err := column[int](r.row(`PRAGMA synchronous`))
+			if level != full {
+				t.Errorf("it would commit at the level %d", level)
+			}
+			return err
+		})
+		if err != nil {
+			t.Error(err)
+		}
 	})
 }

@@ -124,7 +124,7 @@ func readFile(ctx context.Context, path string, read func(Reader) error) error {
 	if err := requireFile(path); err != nil {
 		return err
 	}
-	pool, err := sql.Open("sqlite3", sqliteURL(path, "mode=rw&_busy_timeout=10000"))
+	pool, err := sql.Open("sqlite3", sqliteURL(path, "mode=rw&_synchronous=FULL&_busy_timeout=10000"))
 	if err != nil {
 		return err
 	}
