@@ -194,7 +194,8 @@ func TestEndlessResponseIsCutOff(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer response.Body.Close()
-	if n, err := io.Copy(io.Discard, response.Body); n != maxBodyBytes || !errors.As(err, new(*http.MaxBytesError)) {
+	n, err := io.Copy(io.Discard, response.Body)
+	if n != maxBodyBytes || err == nil || err.Error() != "the response is over 128 MiB" {
 		t.Errorf("read %d bytes, then %v", n, err)
 	}
 }

@@ -2,6 +2,9 @@ package safehttp
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -62,9 +65,20 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := t.pool.RoundTrip(request)
 	// After an upgrade the body is the connection itself, and must stay writable.
 	if err == nil && response.StatusCode != http.StatusSwitchingProtocols {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxBodyBytes)
+		response.Body = boundedBody{http.MaxBytesReader(nil, response.Body, maxBodyBytes)}
 	}
 	return response, err
+}
+
+// boundedBody rewords the error of http.MaxBytesReader, which blames the request.
+type boundedBody struct{ io.ReadCloser }
+
+func (b boundedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if _, cut := errors.AsType[*http.MaxBytesError](err); cut {
+		err = fmt.Errorf("the response is over %d MiB", maxBodyBytes>>20)
+	}
+	return n, err
 }
 
 func (t *transport) CloseIdleConnections() { t.pool.CloseIdleConnections() }
