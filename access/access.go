@@ -43,7 +43,7 @@ func Of(settings *config.Config, user storage.User, alsoAllow []string) Rights {
 	switch {
 	case member.Removed:
 		return Rights{user: user, state: Removed}
-	case byAlias != nil && byAlias != role:
+	case byAlias != nil && byAlias != role, role == nil && member.HasTwoRoles():
 		return Rights{user: user, state: TwoRoles}
 	case role == nil && member.Role != "":
 		return Rights{user, UnknownRole, config.Role{Name: member.Role}}

@@ -34,6 +34,7 @@ roles:
 		{user{Address: "telegram:1", Member: staff}, "allowed staff ray clueso"},
 		{user{Address: "telegram:2", Member: staff}, "allowed intern ray"},
 		{user{Address: "telegram:1", Member: &storage.Member{Role: "gone"}}, "unknown_role gone"},
+		{user{Address: "telegram:1", Member: &storage.Member{Role: "intern,staff"}}, "two_roles "},
 		{user{Address: "telegram:2", Member: &storage.Member{Removed: true}}, "removed "},
 		{user{Address: "telegram:2", Member: &storage.Member{Servers: []string{"clueso"}}}, "allowed intern"},
 	} {

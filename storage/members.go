@@ -45,11 +45,21 @@ func (c memberColumns) decode() *Member {
 	return member
 }
 
-// Member returns the rule for a person with this address and alias, or nil. A removal outweighs the rest.
+// A person's number and id can each get a rule before the network shows that they belong together.
+// Then a removal outweighs a limit, a limit outweighs none, and two roles are both kept: see HasTwoRoles.
+const (
+	ownServers = `COALESCE(min(NULLIF(servers, '*')), min(servers))`
+	ownRole    = `CASE WHEN min(role) IN ('', max(role)) THEN max(role) ELSE min(role) || ',' || max(role) END`
+)
+
+// HasTwoRoles reports whether the person's number was given one role, and their id another. No role has such a name.
+func (m Member) HasTwoRoles() bool { return strings.Contains(m.Role, ",") }
+
+// Member returns the rule for a person with this address and alias, or nil.
 func (r Reader) Member(address, alias string) (*Member, error) {
 	var c memberColumns
-	err := r.row(`SELECT min(servers), max(role), max(name) FROM members WHERE address IN ($1, $2)`, address, alias).
-		Scan(&c.servers, &c.role, &c.name)
+	err := r.row(`SELECT `+ownServers+`, `+ownRole+`, max(name) FROM members WHERE address IN ($1, $2)`,
+		address, alias).Scan(&c.servers, &c.role, &c.name)
 	return c.decode(), err
 }
 

@@ -38,13 +38,13 @@ func (u User) Channel() (name, address string) {
 
 const userColumns = `id, COALESCE(address, ''), COALESCE(alias, ''), name, identity_key, owner,
 	question, asked_at, forgotten, changed_at,
-	(SELECT min(servers) ` + fromOwnRule + `), (SELECT max(role) ` + fromOwnRule + `), ` + givenName
+	(SELECT ` + ownServers + ` ` + fromOwnRule + `), (SELECT ` + ownRole + ` ` + fromOwnRule + `), ` + givenName
 
 const (
 	// For OR or IN, SQLite would build a temporary table each time.
 	fromOwnRule = `FROM (SELECT * FROM members WHERE members.address = users.address
-		UNION ALL SELECT * FROM members WHERE members.address = users.alias) members`
-	givenName = `(SELECT max(members.name) ` + fromOwnRule + `)`
+		UNION ALL SELECT * FROM members WHERE members.address = users.alias) own_rules`
+	givenName = `(SELECT max(own_rules.name) ` + fromOwnRule + `)`
 )
 
 const selectUsers = `SELECT ` + userColumns + ` FROM users `

@@ -103,3 +103,26 @@ func TestAForgottenUserLastsUntilTheGoodbyeAndLeavesNothing(t *testing.T) {
 	})
 	r.wantCounts(map[string]int{"users WHERE id = 1": 0, "users": 1, "seen": 0})
 }
+
+// A person's number and id can each get a rule before the network shows that they belong together.
+func TestTwoRulesForOnePersonLiftNoLimit(t *testing.T) {
+	const id, number = "whatsapp:7@lid", "whatsapp:+15550100007"
+	type member = storage.Member
+	crm := []string{"crm"}
+	for _, c := range []struct{ ofID, ofNumber, want member }{
+		{member{}, member{Servers: crm}, member{Servers: crm}},
+		{member{Role: "intern"}, member{}, member{Role: "intern"}},
+		{member{Role: "intern"}, member{Role: "intern"}, member{Role: "intern"}},
+		{member{Role: "staff"}, member{Role: "intern"}, member{Role: "intern,staff"}},
+		{member{Servers: crm}, member{Removed: true}, member{Removed: true}},
+	} {
+		r := newRig(t)
+		r.write(func(tx *storage.Tx) error {
+			user := must(tx.AddUser(id, now))
+			user.Alias = number
+			return errors.Join(tx.SetMember(id, c.ofID), tx.SetMember(number, c.ofNumber), tx.DescribeUser(user))
+		})
+		equal(t, must(r.read().Member(id, number)), &c.want)
+		equal(t, must(r.read().UserAt(id)).Member, &c.want)
+	}
+}
