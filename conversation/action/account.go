@@ -41,13 +41,17 @@ func (e *AccountError) Error() string {
 	return "the account is not allowed"
 }
 
-// Account reads the context afresh.
+// Account reads the context afresh. It leaves out the whole answer if the user's role withholds that tool.
 func (c *Connection) Account(ctx context.Context) (interpret.Account, error) {
 	if c.Server.Context.Call == "" {
 		return interpret.Account{}, nil
 	}
 	read := func(s session) (interpret.Account, error) { return s.account(ctx) }
-	return inSession(ctx, c, nil, read)
+	account, err := inSession(ctx, c, nil, read)
+	if tool, _, _ := strings.Cut(c.Server.Context.Call, " "); !c.rights.MayCall(tool, true) {
+		account.Context = ""
+	}
+	return account, err
 }
 
 // account reads the context, records whose account it names, and holds that to the server's accounts.

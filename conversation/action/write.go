@@ -179,7 +179,7 @@ const maxLookups = 2
 func (c *Connection) ReadBack(ctx context.Context, write Call, result *interpret.Result) (found *interpret.ReadBack) {
 	written := interpret.NewWritten(write.Tool, write.Arguments, result)
 	lookups := written.Configured(c.Server.Verify)
-	if lookups == nil {
+	if lookups == nil || !c.rights.MayCall(lookups[0].Tool, true) { // The record is shown, so the role holds.
 		catalog, _ := c.Catalog(ctx) // Without it, a link in the result may still show the record.
 		lookups = written.Lookups(cmp.Or(catalog, &mcpclient.Catalog{}).Tools).Likely
 	}
