@@ -53,6 +53,8 @@ func Cause(err error) string {
 		return "the sign-in has ended"
 	case errors.Is(err, oauthflow.ErrClientRefused):
 		return "the client is refused"
+	case remote && failure.Kind == mcpclient.NoToken:
+		return "the token could not be renewed"
 	case remote && failure.Status != 0:
 		return fmt.Sprintf("%v (HTTP %d)", failure.Kind, failure.Status)
 	case remote:

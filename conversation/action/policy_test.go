@@ -63,4 +63,12 @@ func TestAConnectionRefusesAServerThatIsNotTheUsers(t *testing.T) {
 	}
 }
 
+// The 401 is only the server's answer to the old token.
+func TestAFailedRenewalIsNotBlamedOnTheServer(t *testing.T) {
+	err := &mcpclient.Error{Kind: mcpclient.NoToken, Status: 401, Err: errors.New("HTTP 503")}
+	if got := Cause(err); got != "the token could not be renewed" {
+		t.Errorf("the audit says %q", got)
+	}
+}
+
 func second[T any](_ T, err error) error { return err }
