@@ -242,11 +242,12 @@ func TestARecordIsNotOfTheKindThatItsNameBeginsWith(t *testing.T) {
 
 func TestALinkSaysWhereARecordIsThatAFilterLetThrough(t *testing.T) {
 	for _, c := range []struct{ lister, writer, arguments, path, want string }{
-		{"org? repo?", "org repo", `{"org":"acme","repo":"shop"}`, "other/blog", "org=other repo=blog"},
+		{"org? repo?", "org repo", `{"org":"acme","repo":"shop","q":"repo:other/blog"}`, "other/blog", "org=other repo=blog"},
+		{"org? repo?", "org repo", `{"org":"acme","repo":"shop"}`, "acme/old-name", "org=acme repo=shop"},
 		{"org? repo?", "org repo", `{"org":"acme"}`, "other/blog", "org=other repo=blog"},
 		{"org repo", "org repo", `{"org":"acme","repo":"shop"}`, "other/blog", "org=acme repo=shop"},
 		{"org_id? repo_id?", "org_id repo_id", `{"org_id":"1","repo_id":"2"}`, "other/blog", "org_id=1 repo_id=2"},
-		{"org? repo?", "org repo", `{"org":"acme","repo":"shop"}`, "api/v2", "org=acme repo=shop"},
+		{"org? repo?", "org repo", `{"org":"acme","repo":"shop","q":"api/v2"}`, "api/v2", "org=acme repo=shop"},
 		{"org?", "org", `{"org":"acme"}`, "app", "org=acme"},
 	} {
 		ts := ReadTools(toolsOf("R search_tickets "+c.lister, "W close_ticket ticket_number "+c.writer))

@@ -43,7 +43,7 @@ func (ts Tools) placeOf(rec record.Record, id string, l Listing, keys []placeKey
 	fields, listedWith := rec.Fields(), loose.AsObject(l.Arguments)
 	lister := toolschema.Load(ts.named(l.Tool).Schema, 0).Root
 	var unknown []placeKey
-	var filters []Filled // A search's own words may overrule these, so the link comes first.
+	var filters []Filled // What a search was narrowed to, which it may have ignored.
 	for _, key := range keys {
 		value := ts.shared(key.name, key.ref, listedWith)
 		inLink := key.required >= 0 && !key.choice
@@ -69,7 +69,10 @@ func (ts Tools) placeOf(rec record.Record, id string, l Listing, keys []placeKey
 	}
 	slices.SortFunc(unknown, func(a, b placeKey) int { return a.required - b.required })
 	steps := stepsTo(fields, id)
-	if len(steps) != len(unknown) || len(steps) == 1 && filters != nil { // One step may be any word, such as "app".
+	// A link may be out of date, or no place at all. It overrules a whole filter only if the search's words name it too.
+	path := strings.ToLower(strings.Join(steps, "/"))
+	overruled := len(steps) > 1 && strings.Contains(strings.ToLower(string(l.Arguments)), path)
+	if len(steps) != len(unknown) || len(filters) == len(unknown) && !overruled {
 		return append(place, filters...)
 	}
 	for i, key := range unknown {
