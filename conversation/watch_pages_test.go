@@ -135,3 +135,20 @@ func TestACutListHidesNoNewsOfAnotherFromTheSameTool(t *testing.T) {
 	b.expect(b.after(cards("a Poster"), nextLook))
 	b.expect(b.after(cards("a Poster", "b Mug"), answer+nextLook), "Noted.", "-only the first")
 }
+
+func TestAWatchSaysOnceThatALaterPageStaysRefused(t *testing.T) {
+	b := newPagedBoard(t, "")
+	b.expect(b.with("alice> /watch /call list_cards", "Poster", "Banner"), "2 records")
+	b.refuseLater.Store(true)
+	for range 3 {
+		b.expect(b.with(nextLook, "Poster", "Banner", "Flyer"))
+	}
+	b.expect(b.with(nextLook, "Poster", "Banner", "Flyer"), "👀", "only the first 2 records")
+	b.expect(b.with(nextLook, "Poster", "Banner", "Flyer"))
+	b.refuseLater.Store(false)
+	b.expect(b.with(nextLook, "Poster", "Banner", "Flyer"), "1 new", "Flyer")
+
+	b.expect(b.with("alice> /watch remove all\nalice> /watch every 2 hours /call list_cards", "Poster"), "Watching")
+	b.refuseLater.Store(true)
+	b.expect(b.with("! stay 2h", "Poster", "Banner", "Flyer"), "1 new", "only the first 2 records")
+}

@@ -25,6 +25,8 @@ type comparison struct {
 	records  int
 	hasNews  bool
 	cutAfter int // How many records were read of a list that has more, unless the user knows.
+
+	refusedAfter int // The same, of a list that was whole until a later page was refused.
 }
 
 // news is what one result has that a watch did not know.
@@ -66,6 +68,8 @@ func (c *comparison) compare(ctx context.Context, call action.Call, result *inte
 		cut := all.cut || all.refused && (c.first || wasCut)
 		if records = len(all.records); cut && !wasCut {
 			cutAfter = records
+		} else if all.refused && !cut {
+			c.refusedAfter = records
 		}
 		// A model may read several lists with one tool. If one of them was whole, this may be the one.
 		surelyCut := wasCut && c.noveltyOf(extentOf(source, false)) != unchanged

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,7 @@ const (
 type watch struct {
 	Failures int  `json:"failures,omitempty"` // Looks in a row that have failed.
 	Reported bool `json:"reported,omitempty"` // The user has been told of them.
+	Partial  int  `json:"partial,omitempty"`  // Looks in a row at which a later page was refused.
 
 	// For a request to the model: the reads that it made, and on which of the user's days.
 	Reads  []action.Call `json:"reads,omitempty"`
@@ -79,15 +81,34 @@ func (r Runner) look(ctx context.Context, t *turn.Turn, s *schedule) error {
 	if err != nil {
 		return err
 	}
-	if c.cutAfter > 0 {
+	if seen := cmp.Or(c.cutAfter, s.notePartial(t, c.refusedAfter)); seen > 0 {
 		s.announce(t)
 		t.Reply.Foreign = true
-		t.Say(phrase.WatchIsCut(c.cutAfter))
+		t.Say(phrase.WatchIsCut(seen))
 	}
 	if now := remembered.after(c.found); !slices.Equal(now, remembered) {
 		now.save(t, s.row.Ref)
 	}
 	return nil
+}
+
+// notePartial counts the looks in a row that saw only so many records, since the page after them was refused.
+// It returns that number once, when this has lasted as long as an outage that is reported.
+func (s *schedule) notePartial(t *turn.Turn, seen int) int {
+	switch w := &s.Watch; {
+	case seen == 0:
+		w.Partial = 0
+	case w.Partial < maxQuietFailures:
+		if w.Partial++; !s.mayKeepQuiet(t, w.Partial) {
+			w.Partial = maxQuietFailures
+			return seen
+		}
+	}
+	return 0
+}
+
+func (s *schedule) mayKeepQuiet(t *turn.Turn, looks int) bool {
+	return looks < maxQuietFailures && s.next(t.Now()).Sub(t.Now()) <= maxQuietTime
 }
 
 func lookAtCall(ctx context.Context, t *turn.Turn, s *schedule, c *comparison) error {
@@ -158,7 +179,7 @@ func (s *schedule) noteFailure(t *turn.Turn, err error) error {
 		return err
 	}
 	w.Failures++
-	mayWait := mayPass(err) && w.Failures < maxQuietFailures && s.next(t.Now()).Sub(t.Now()) <= maxQuietTime
+	mayWait := mayPass(err) && s.mayKeepQuiet(t, w.Failures)
 	if !w.Reported && !mayWait {
 		t.Log().Info("a watch fails", "error", err)
 		w.Reported, t.Reply.Foreign = true, true
