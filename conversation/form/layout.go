@@ -15,21 +15,26 @@ const (
 		`(?:` + dayPart + partsGap + monthPart + `|` + monthPart + partsGap + dayPart + `)` + partsGap + yearPart +
 		`|` + monthPart + `[-/.]` + yearPart
 	clockPart = `hh?:?m[mi](?::?ss)?(?:\.[sf]+)?(?: ?am/pm| a(?:$|\B|\b[^\w ]))?`
+	// clockGap stands between a date and its time.
+	clockGap   = `'?T'?|,? (?:'?(?:at|on|um|à|às|a las|[-@|])'? )?|[-_]?`
+	offsetPart = ` ?(?:(?:\+/?-|[-+±])(?:[01]\d:?[034][05]\b|hh:?mm)|(?-i:XXX|xxx|zzz|TZD)\b)`
 )
 
 var (
-	saysTemplate = lazyPattern(`(?i)\b(` + datePart + `)(?:('?T'?|,? )(` + clockPart + `)|[T_]|\b)|` +
-		`\b(hh?:mm(?::ss)?(?: ?am/pm)?)\b`)
+	saysTemplate = lazyPattern(`(?i)\b(` + datePart + `)` +
+		`(?:(` + clockGap + `)(` + clockPart + `)(` + offsetPart + `)?|[T_]|\b)|` +
+		`\b(hh?:mm(?::ss)?(?: ?am/pm)?)\b(?:(` + clockGap + `)(` + datePart + `)\b)?`)
 	// An example shows its layout only if its day could not be a month.
 	dayFirst   = lazyPattern(`\b(?:1[3-9]|[23]\d)([-/.])[01]\d[-/.]\d{4}\b`)
 	monthFirst = lazyPattern(`\b[01]\d([-/.])(?:1[3-9]|[23]\d)[-/.]\d{4}\b`)
+	yearFirst  = lazyPattern(`\b\d{4}-\d\d-\d\d( \d\d:\d\d)`)
 	// exampleClock follows an example's date, once that is a template.
-	exampleClock = lazyPattern(`(YYYY,? )\d\d?:\d\d(:\d\d)?( [AP]M\b)?`)
+	exampleClock = lazyPattern(`((?:YYYY|-DD),? (?:at )?)\d\d?:\d\d(:\d\d)?( [AP]M\b)?`)
 	fraction     = lazyPattern(`\.[SF]+`)
 
 	fromStrftime = strings.NewReplacer(
 		"%Y", "YYYY", "%y", "YY", "%m", "MM", "%b", "MMM", "%B", "MMMM", "%d", "DD", "%H", "HH", "%M", "mm", "%S", "ss",
-		"%I", "hh", "%p", "AM/PM", "%f", "ffffff",
+		"%I", "hh", "%p", "AM/PM", "%f", "ffffff", "%z", "+hhmm", "%:z", "+hh:mm",
 	)
 	dateLayouts = strings.NewReplacer(
 		"YYYY", "2006", "AAAA", "2006", "JJJJ", "2006", "YY", "06", "DD", "02", "JJ", "02", "TT", "02", "D", "2",
@@ -42,22 +47,48 @@ var (
 type template struct {
 	date, clock string
 	layout      string // Of both.
-	zulu        bool   // A "Z" follows it.
+	offset      string // The layout of an offset that follows it.
+	utc         bool   // That offset is always zero.
 }
 
 // templatesIn finds the likes of "DD-MMM-YY", "%d/%m/%Y %H:%M" and "31/12/2030".
 func templatesIn(about string) (found []template) {
 	about = dayFirst().ReplaceAllString(fromStrftime.Replace(about), "DD${1}MM${1}YYYY")
 	about = monthFirst().ReplaceAllString(about, "MM${1}DD${1}YYYY")
+	about = yearFirst().ReplaceAllString(about, "YYYY-MM-DD$1")
 	about = exampleClock().ReplaceAllStringFunc(about, clockTemplate)
 	for _, parts := range saysTemplate().FindAllStringSubmatch(about, maxNamed) {
-		t := template{date: dateLayouts.Replace(strings.ToUpper(parts[1]))}
-		t.clock = clockLayout(cmp.Or(parts[3], parts[4]))
-		t.layout = t.date + strings.ToUpper(strings.Trim(parts[2], "'")) + t.clock
-		t.zulu = strings.Contains(about, parts[0]+"Z") || strings.Contains(about, parts[0]+"'Z'")
+		t := template{date: dateLayouts.Replace(strings.ToUpper(cmp.Or(parts[1], parts[7])))}
+		t.clock = clockLayout(cmp.Or(parts[3], parts[5]))
+		gap := strings.ReplaceAll(cmp.Or(parts[2], parts[6]), "'", "")
+		if gap == "t" {
+			gap = "T"
+		}
+		if t.layout = t.date + gap + t.clock; parts[1] == "" {
+			t.layout = t.clock + gap + t.date
+		}
+		switch offset := parts[4]; {
+		case strings.Contains(about, parts[0]+"Z") || strings.Contains(about, parts[0]+"'Z'"):
+			t.offset, t.utc = "Z07:00", true
+		case strings.Contains(offset, "-") && !strings.Contains(offset, "+") && !strings.Contains(t.clock, "05"):
+			// "HH:mm-HH:mm" is a range.
+		case offset != "":
+			t.offset, t.utc = offsetLayout(offset), strings.Trim(offset, " +0:") == ""
+		}
 		found = append(found, t)
 	}
 	return found
+}
+
+func offsetLayout(written string) string {
+	layout := "-07:00"
+	if !strings.Contains(written, ":") && strings.ContainsAny(written, "+-±") {
+		layout = "-0700"
+	}
+	if written[0] == ' ' {
+		return " " + layout
+	}
+	return layout
 }
 
 func clockTemplate(example string) string {

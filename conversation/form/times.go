@@ -242,7 +242,7 @@ func (q *timeQuestion) settle(f *Form, object *value) *timeQuestion {
 
 // absolute reports whether a time in this shape is the same instant for every reader.
 func (s *timeShape) absolute() bool {
-	return s.Epoch != 0 || s.UTC || strings.HasSuffix(s.Time, "Z07:00")
+	return s.Epoch != 0 || s.UTC || strings.Contains(s.Time, "07")
 }
 
 func (s *timeShape) write(t time.Time, asDay bool, zone *time.Location) *value {

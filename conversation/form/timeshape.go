@@ -191,12 +191,14 @@ func describedShape(f *field, name []string, about string) *timeShape {
 		switch {
 		case t.clock == "":
 			s.Date = cmp.Or(s.Date, t.date)
-		case strings.Contains(t.layout, "-02T") && (standard || saysOffset().MatchString(about)):
+		case strings.Contains(t.layout, "-02T") && (standard || !strings.HasSuffix(t.offset, "0700") && saysOffset().MatchString(about)):
 			s.Time = time.RFC3339
-		case t.zulu:
-			s.Time, s.UTC = cmp.Or(s.Time, t.layout+"Z07:00"), true
+		case t.offset != "" && (s.Time == "" || s.clockOnly()):
+			s.Time, s.UTC = t.layout+t.offset, t.utc
+		case t.utc:
+			s.UTC = true
 		case s.Time == "" && (s.Date == "" || t.date != ""):
-			s.Time, s.UTC = t.layout, strings.Contains(about, "UTC")
+			s.Time, s.UTC = t.layout, strings.Contains(about, "UTC") || strings.Contains(about, "GMT")
 		}
 	}
 	for _, example := range saysExample().FindAllString(about, maxNamed) {
@@ -205,8 +207,6 @@ func describedShape(f *field, name []string, about string) *timeShape {
 			s.Date = cmp.Or(s.Date, time.DateOnly)
 		case strings.Contains(example, "T"):
 			s.Time = cmp.Or(s.Time, time.RFC3339)
-		default:
-			s.Time, s.UTC = cmp.Or(s.Time, time.DateTime), strings.Contains(about, "UTC")
 		}
 	}
 	if standard && s.Time == "" && s.Date == "" {
