@@ -26,8 +26,8 @@ type Calendar struct {
 	This, Next, Last, NextAfter, LastAfter, In, Ago, AgoBefore, FromNow, StartOf, EndOf Words
 	At, On, By, Of, The, One, And, Ordinal, BeforeDate, From, To                        Words
 
-	Every, Other, Hourly, Daily, Weekly, Monthly, Workdays, First, Except, Repeating Words
-	MoreOfRule, MoreOfDay, BeforeTime, BeforeReminder, BeforePlace, Ordinary         Words
+	Every, Other, Hourly, Daily, Weekly, Monthly, Workdays, First, Except, Repeating      Words
+	MoreOfRule, MoreOfDay, BeforeTime, BeforeReminder, BeforeTopic, BeforePlace, Ordinary Words
 }
 
 // NumberedWords are words that each stand for the number at their index.

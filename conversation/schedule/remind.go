@@ -22,6 +22,9 @@ func (s *schedule) readReminder(text string, now time.Time, language locale.Lang
 		s.Rule, s.Request, err = when.ParseReminder(text, language)
 		return true, err
 	}
+	if s.Rule, s.Request, err = when.FindRule(text, language); s.Request != "" || err != nil {
+		return true, err
+	}
 	s.At, s.Request, err = when.Cut(text, now.In(turn.Location(s.Zone)), language)
 	switch {
 	case errors.Is(err, when.ErrNoMoment):

@@ -130,7 +130,6 @@ func TestRemindersInEachLanguage(t *testing.T) {
 		es a las 11 preguntar por la mañana => 01-08 11:00 preguntar por la mañana
 		es mañana a las 9 y una cosa más => 01-09 09:00 y una cosa más
 		es ir al mar a las 11 => 01-08 11:00 ir al mar
-		es sacar la basura todos los lunes a las 8 => refused
 		es me to call Sam in an hour => 01-08 11:00 call Sam
 		pt me de ligar pro João sexta às 15h => 01-10 15:00 ligar pro João
 		pt amanhã ter uma ideia => asked
@@ -155,7 +154,6 @@ func TestRemindersInEachLanguage(t *testing.T) {
 		en tomorrow look at one => asked
 		en 9:00 tomorrow evening report => 01-09 09:00 evening report
 		de 15.10 Zahnarzt => asked
-		en bins every Monday 8:00 => refused
 	`, func(typed string, language locale.Language) string {
 		at, rest, err := Cut(typed, midweek, language)
 		return outcome(err, "%s %s", at.Format("01-02 15:04"), rest)

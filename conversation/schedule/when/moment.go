@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"valet/conversation/phrase"
 	"valet/internal/locale"
@@ -74,7 +72,7 @@ func Read(text string, c Context) (Moment, error) {
 	}
 	p := inEither(c.Language, func(words *phrase.Calendar) (*momentParser, string) {
 		p := &momentParser{reader: newReader(text, words), Context: c, whole: true}
-		if !p.read() || !p.ended() || !p.hasDate() && !p.hasClock() {
+		if !p.read() || !p.ended() || !p.saysWhen() {
 			return nil, text
 		}
 		return p, ""
@@ -89,126 +87,6 @@ func Read(text string, c Context) (Moment, error) {
 		return Moment{}, &AmbiguousError{Readings: wordsOf(all), HasDate: all[0].HasDate}
 	}
 	return all[0], nil
-}
-
-// Cut finds the coming moment at the start or the end of a text, and returns the other words as they were typed.
-// now is in the user's zone. "Evening" means 18:00, and an hour that could be am or pm the one in waking hours, so
-// the caller must show the result. A day alone is ambiguous: the other words may say when, as "after lunch" does.
-// The error is, or wraps, a phrase.Refusal.
-func Cut(text string, now time.Time, language locale.Language) (at time.Time, rest string, err error) {
-	c := Context{Now: now, Lean: Ahead, Language: language}
-	p := inEither(language, func(words *phrase.Calendar) (*momentParser, string) {
-		p := &momentParser{reader: newReader(text, words), Context: c}
-		if p.cut(); !p.hasDate() && !p.hasClock() && !p.repeats {
-			return nil, text
-		}
-		return p, p.left
-	})
-	switch {
-	case p == nil || p.leavesDay():
-		return time.Time{}, "", ErrNoMoment
-	case p.repeats:
-		return time.Time{}, "", phrase.WhenMissing.Err()
-	}
-	all, err := p.readings()
-	switch {
-	case err != nil:
-		return time.Time{}, p.left, err
-	case all[0].End.Sub(all[0].Time) > longestDay:
-		return time.Time{}, "", phrase.RemindWhichDay.Err()
-	case p.lacksHour() && p.orClock == "":
-		if all = slices.DeleteFunc(all, func(m Moment) bool { return m.Time.Before(now) }); len(all) == 0 {
-			return time.Time{}, "", phrase.RemindWhen.Err()
-		}
-		return time.Time{}, p.left, &AmbiguousError{Readings: wordsOf(all), NoClock: true}
-	case len(all) == 1 && all[0].Time.Before(now):
-		return time.Time{}, p.left, phrase.MomentPassed(all[0].Time.In(now.Location())).Err()
-	case len(all) == 1:
-		return all[0].Time.In(now.Location()), p.left, nil
-	}
-	return time.Time{}, p.left, &AmbiguousError{Readings: wordsOf(all)}
-}
-
-// longestDay is that on which the clocks go back.
-const longestDay = 25 * time.Hour
-
-func (p *momentParser) cut() {
-	p.skip(p.words.BeforeReminder)
-	text := p.rest()
-	p.left = text
-	end := *p
-	if p.try(p.read) {
-		p.skip(p.words.BeforeReminder)
-		p.left = p.rest()
-	}
-	// "Tomorrow call Sam at 9" has a part at each end, but "Sun cream tomorrow at 9" has not.
-	if p.complete() {
-		return
-	} else if end.readEnd(text); end.complete() || end.repeats {
-		*p = end
-	} else {
-		p.readEnd(p.left)
-	}
-}
-
-// leavesDay reports whether what is left moves a weekday, as "in einer Woche" does. To pass over it would set the
-// wrong day.
-func (p *momentParser) leavesDay() bool {
-	r := newReader(p.left, p.words)
-	return p.day != nil && (r.take(p.words.MoreOfDay) || r.take(p.words.In) && r.amounts(new(distance)))
-}
-
-// lacksHour reports whether neither a time nor a part of the day settles the hour. A part does not if a number is
-// left that could be the hour, as in "tomorrow evening around 8".
-func (p *momentParser) lacksHour() bool {
-	if p.hasClock() || p.part == anyPart {
-		return !p.hasClock()
-	}
-	return p.leaves(func(r *reader) bool { c, found := readClock(r, false); return found && c.hour < 24 })
-}
-
-// leaves reports whether read finds something anywhere in what is left.
-func (p *momentParser) leaves(read func(*reader) bool) bool {
-	for r := newReader(p.left, p.words); r.peek() != ""; r.at++ {
-		if r.ahead(func() bool { return read(r) }) {
-			return true
-		}
-	}
-	return false
-}
-
-// readEnd adds the longest moment that text ends with, and leaves the words before it.
-func (p *momentParser) readEnd(text string) {
-	afterSpace := true
-	for i, r := range text {
-		if afterSpace && len(text)-i <= maxMoment && p.endsWith(text[:i], text[i:]) {
-			return
-		}
-		afterSpace = unicode.IsSpace(r)
-	}
-}
-
-// endsWith reports whether last is about time and nothing else, and adds what it says.
-func (p *momentParser) endsWith(before, last string) bool {
-	end := *p
-	end.reader, end.atEnd = newReader(last, p.words), before != ""
-	end.repeats = end.sees(end.repeating()...) && end.ahead(end.isRule)
-	if !end.repeats && (!end.read() || !end.ended()) {
-		return false
-	}
-	// In "at 9 ask about trains at night" the time is said already.
-	if onlyPart := end.part != p.part && end.hasDate() == p.hasDate(); !onlyPart || p.time == nil {
-		end.left = strings.TrimRightFunc(before, separates)
-		*p = end
-	}
-	return true
-}
-
-// isRule reads the end of "bins every Monday 8:00", which is not one moment.
-func (p *momentParser) isRule() bool {
-	rule := parser{reader: p.reader}
-	rule.repetition()
-	return rule.ended() && !p.hasDate() && !p.hasClock()
 }
 
 func wordsOf(readings []Moment) (words []string) {
@@ -233,16 +111,16 @@ type said struct {
 
 func (s said) hasDate() bool  { return s.dates != nil || s.span != nil || s.day != nil }
 func (s said) hasClock() bool { return s.time != nil || s.elapsed != nil }
+func (s said) saysWhen() bool { return s.hasDate() || s.hasClock() }
 func (s said) complete() bool { return s.hasDate() && s.time != nil || s.elapsed != nil }
 
 type momentParser struct {
 	*reader
 	Context
 	said
-	whole    bool // Nothing but the moment is there, so a bare number is an hour. Otherwise it is a reminder's.
-	dateLast bool // The part that was read last is a day.
-	atEnd    bool // Other words came first.
-	repeats  bool
+	whole    bool   // Nothing but the moment is there, so a bare number is an hour. Otherwise it is a reminder's.
+	dateLast bool   // The part that was read last is a day.
+	atEnd    bool   // Other words came first.
 	left     string // What is no part of the moment.
 }
 
@@ -323,7 +201,9 @@ func (p *momentParser) readZone() bool {
 func (p *momentParser) readings() (all []Moment, err error) {
 	if p.elapsed != nil {
 		at := p.Now.Add(*p.elapsed).Truncate(time.Second)
-		return []Moment{{Time: at, HasDate: true, HasClock: true, Universal: true}}, nil
+		m := Moment{Time: at, HasDate: true, HasClock: true, Universal: true}
+		m.words = p.spell(m)
+		return []Moment{m}, nil
 	}
 	if p.orClock != "" && p.time == nil && p.dates != nil {
 		d := p.dates[0]
@@ -400,7 +280,7 @@ func (p *momentParser) waking(am, pm Moment) []Moment {
 // spell writes a moment so that it has one reading.
 func (p *momentParser) spell(m Moment) string {
 	var parts []string
-	if m.HasDate {
+	if m.HasDate || !p.whole { // A reminder's other words could give it a day.
 		parts = append(parts, phrase.Date(m.Time).In(p.Language))
 	}
 	if m.HasClock {

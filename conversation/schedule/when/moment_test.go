@@ -253,8 +253,9 @@ func FuzzMoment(f *testing.F) {
 			_, _ = Read(text, Context{Now: now, Language: language})
 			_, _, _ = CutHours(text, language)
 			_, _, _ = ParseReminder(text, language)
+			_, _, _ = FindRule(text, language)
 			at, rest, err := Cut(text, now, language)
-			if err == nil && (at.Before(now) || !strings.Contains(text, rest)) {
+			if err == nil && (at.Before(now) || len(rest) > len(text)) {
 				t.Errorf("%s %q gave %v, %q", language, text, at, rest)
 			}
 		}

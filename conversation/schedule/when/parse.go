@@ -16,6 +16,7 @@ type parser struct {
 	rule    Rule
 	limit   Hours
 	part    dayPart
+	dated   bool // The rule names its days, or a part of each.
 	mistake error
 }
 
@@ -178,8 +179,8 @@ func (p *parser) calendar() {
 	if timed && !dated {
 		dated = p.sees(p.words.On) && p.try(p.monthly) || !p.seesOrdinary() && p.try(p.weekly)
 	}
-	switch {
-	case !timed && !dated && p.part == anyPart:
+	switch p.dated = dated || p.part != anyPart; {
+	case !timed && !p.dated:
 		p.fail(phrase.WhenMissing)
 	case !timed:
 		p.fail(phrase.TimeMissing)

@@ -1,0 +1,79 @@
+package when
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"valet/internal/locale"
+)
+
+// cutAt describes what Cut makes of a text, and checks that each reading that it offers ends the asking.
+func cutAt(t *testing.T, now time.Time) func(string, locale.Language) string {
+	return func(typed string, language locale.Language) string {
+		at, rest, err := Cut(typed, now, language)
+		e, asked := errors.AsType[*AmbiguousError](err)
+		if !asked {
+			return outcome(err, "%s %s", at.Format("01-02 15:04"), rest)
+		}
+		for _, reading := range e.Readings {
+			picked := reading + " : " + rest
+			rule, _, _ := FindRule(picked, language)
+			if _, kept, err := Cut(picked, now, language); !Repeats(picked, language) && (err != nil || kept != rest || rule.At != nil) {
+				t.Errorf("%q gave %q, %v, %v", picked, kept, rule, err)
+			}
+		}
+		return strings.ReplaceAll(strings.Join(e.Readings, ", "), " 2031", "") + "?"
+	}
+}
+
+func TestADayOrTimeAmongAReminderIsReadOrAskedAbout(t *testing.T) {
+	eachCase(t, `
+		en Friday call Sam at 5pm about rent => 01-10 17:00 call Sam about rent
+		en call Sam tomorrow at 5pm about rent => 01-09 17:00 call Sam about rent
+		en me to call Sam in 20 minutes about rent => 01-08 10:20 call Sam about rent
+		en call mum tomorrow 6pm 🙏 => 01-09 18:00 call mum 🙏
+		en tonight take pills at 10pm with water => 01-08 22:00 take pills with water
+		pt amanhã ligar pro João às 15h sobre o aluguel => 01-09 15:00 ligar pro João sobre o aluguel
+		de Paul morgen um 17 Uhr anrufen => 01-09 17:00 Paul anrufen
+		en tomorrow ask about the 3pm train at 9am => 01-09 09:00 ask about the 3pm train
+		en print the Monday slides tomorrow at 9 => 01-09 09:00 print the Monday slides
+		en at 5pm plan next week with Sam => 01-08 17:00 plan next week with Sam
+		en at 5pm call Sam today about rent => 01-08 17:00 call Sam today about rent
+		fr à 17h appeler Sam pour mon loyer => 01-08 17:00 appeler Sam pour mon loyer
+		en at 5pm call Sam on Monday about rent => 8 Jan 17:00, 13 Jan 17:00?
+		en call Sam on Monday about rent at 5pm => 8 Jan 17:00, 13 Jan 17:00?
+		en at 5pm book a table for tomorrow => 8 Jan 17:00, 9 Jan 17:00?
+		en tomorrow call Sam at 3pm about dinner at 8pm => 9 Jan 20:00, 9 Jan 15:00?
+		en tomorrow look at 3 flats => 9 Jan 15:00, 9 Jan 09:00, 9 Jan 14:00, 9 Jan 18:00?
+		en tomorrow say we leave in 2 hours => 8 Jan 12:00, 9 Jan 09:00, 9 Jan 14:00, 9 Jan 18:00?
+		en buy a gift the day before 20 Jan at 9am => 20 Jan 09:00?
+		en at 8am take pills every day => 9 Jan 08:00, every day at 08:00?
+		es a las 17 llamar a Ana el lunes por el alquiler => 8 ene 17:00, 13 ene 17:00?
+		fr acheter du pain pour demain 17h => 9 janv. 17:00?
+		de um 17 Uhr Paul am Montag anrufen => 8. Jan. 17:00, 13. Jan. 17:00?
+		en Friday after next at 9am x => refused
+	`, cutAt(t, midweek))
+}
+
+func TestAReminderRepeatsWhereverItSaysSo(t *testing.T) {
+	eachCase(t, `
+		en me to take pills every day at 8am => every day at 08:00 take pills
+		en at 8am every day take pills => every day at 08:00 take pills
+		en take pills at 8am daily => every day at 08:00 take pills
+		en drink water every 2 hours => every 2 hours drink water
+		es sacar la basura todos los lunes a las 8:00 => every Monday at 08:00 sacar la basura
+		de Tabletten jeden Tag um 8 Uhr nehmen => every day at 08:00 Tabletten nehmen
+		en bins every Monday => refused
+		en cancel the daily 9am standup => once
+		en tomorrow say that we meet every Monday 8:00 => once
+		de um 17 Uhr alle Kunden anrufen => once
+	`, func(typed string, language locale.Language) string {
+		rule, request, err := FindRule(typed, language)
+		if err == nil && request == "" {
+			return "once"
+		}
+		return outcome(err, "%s %s", rule.Words(), request)
+	})
+}
