@@ -12,16 +12,17 @@ type Calendar struct {
 	Months   [12]Words // From January on.
 	Numbers  NumberedWords
 	Days     NumberedWords // By how many days they lie ahead of today.
+	Lengths  NumberedWords // In minutes.
 	DayFirst bool
 	AtOne    string // Not folded: "à uma" is not "a uma".
 
 	Seconds, Minutes, Hours, Day, Week, Month, Year, Weekend Words
 	Half, AndAHalf, OneAndAHalf, QuarterHour                 Words
 
-	Now, Noon, Midnight, AM, PM, OClock, HourMark        Words
-	Quarter, Past, Before, HalfTo, QuarterTo, Plus, Less Words
-	Morning, Afternoon, Evening, Night, Tonight          Words
-	InMorning, InAfternoon, InEvening, AtNight           Words
+	Now, Noon, Midnight, AM, PM, ShortAM, ShortPM, OClock, HourMark Words
+	Quarter, Past, Before, HalfTo, QuarterTo, Plus, Less            Words
+	Morning, Afternoon, Evening, Night, Tonight                     Words
+	InMorning, InAfternoon, InEvening, AtNight                      Words
 
 	This, Next, Last, NextAfter, LastAfter, In, Ago, AgoBefore, FromNow, StartOf, EndOf Words
 	At, On, By, Of, The, One, And, Ordinal, BeforeDate, From, To                        Words

@@ -104,12 +104,18 @@ func readAndHour(r *reader) bool {
 	return found && n <= 24
 }
 
-// readDigits reads "8", "8:30", "8.30" or "8h30".
+// readDigits reads "8", "8:30", "8.30", "8h30" or, where it is plainly a time, "830pm" and "at 1730".
 func readDigits(r *reader, c *clock) bool {
 	hours, minutes, seconds := c.typed, "00", ""
 	if mark := strings.IndexAny(c.typed, ":.h"); mark > 0 {
 		hours, c.hasMinutes = c.typed[:mark], true
 		minutes, seconds, _ = strings.Cut(c.typed[mark+1:], ":")
+	}
+	if isNumber(hours, 3, 4) && !c.hasMinutes && r.ahead(func() bool {
+		r.at++
+		return r.sees(r.words.PM) || r.sees(r.words.AM) && r.touches() || c.announced && len(hours) == 4 && (hours[3] == '0' || hours[3] == '5')
+	}) {
+		hours, minutes, c.hasMinutes = hours[:len(hours)-2], hours[len(hours)-2:], true
 	}
 	hour, err := strconv.ParseUint(hours, 10, 20)
 	if err != nil {
@@ -132,7 +138,30 @@ func readPartAfter(r *reader, c *clock) {
 		c.part, c.am = morning, true
 	case r.take(r.words.PM):
 		c.part = afternoon
+	case r.touches() && r.take(r.words.ShortAM):
+		c.part, c.am = morning, true
+	case r.touches() && r.take(r.words.ShortPM):
+		c.part = afternoon
 	}
+}
+
+// readRange gives the start of "8-9pm" the part of the day that only its end names.
+func readRange(r *reader, c *clock) bool {
+	if c.part != anyPart || c.hour > 12 || !r.take(r.words.To) {
+		return false
+	}
+	end, found := readClock(r, true)
+	if !found || end.part == anyPart || end.hour > 12 {
+		return false
+	}
+	switch c.part, c.am = end.part, end.am; {
+	case c.hour%12 <= end.hour%12:
+	case end.part == afternoon:
+		c.part, c.am = morning, true
+	default:
+		c.part = evening
+	}
+	return true
 }
 
 // move adds minutes. Those before an hour belong to the hour before, which decides between am and pm.
@@ -180,7 +209,8 @@ func readMinutesAfter(r *reader, bare bool) (shift time.Duration) {
 		joined := less || r.take(r.words.Plus)
 		spelt, twoDigits, w := !r.seesDigit(), isNumber(r.peek(), 2, 2), r.words
 		n, found := readMinutes(r)
-		likely := joined && (!spelt || n >= 5*time.Minute) || bare && (twoDigits || spelt && n >= 15*time.Minute)
+		likely := joined && (!spelt || n >= 5*time.Minute) || bare && (twoDigits || spelt && n >= 15*time.Minute) ||
+			twoDigits && r.sees(w.AM, w.PM) && !r.sees(w.Ordinary) // "8 30 pm"
 		if !found || !likely || r.seesMonth() || r.peek() == "/" ||
 			r.sees(w.HourMark, w.Hours, w.Seconds, w.Day, w.Week) || r.sees(w.Ordinal) && !r.ahead(r.ended) {
 			return false // The number begins something else.

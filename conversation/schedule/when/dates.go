@@ -33,6 +33,8 @@ func (p *momentParser) readDate() bool {
 	switch {
 	case p.day == nil && p.try(p.readWeekday): // First, since "mar" is Tuesday before it is March.
 		return true
+	case p.try(p.readRestOfDate):
+		return true
 	case p.span != nil || p.dates != nil:
 		return false
 	case p.day != nil:
@@ -42,6 +44,25 @@ func (p *momentParser) readDate() bool {
 	}
 	p.take(p.words.The)
 	return p.try(p.readNumericDate) || p.try(p.readNamedDate) || p.try(p.readSpan)
+}
+
+// readRestOfDate joins "the 20th" and "next month", in either order.
+func (p *momentParser) readRestOfDate() bool {
+	both := *p
+	p.take(p.words.Of)
+	p.take(p.words.The)
+	if p.span == nil && p.dates != nil {
+		both.readSpan()
+	} else if p.span != nil && p.dates == nil {
+		both.readNamedDate()
+	}
+	s := both.span
+	if s == nil || len(both.dates) != 1 || both.dates[0].month != 0 || p.span != nil && p.dates != nil ||
+		s.first.Day() != 1 || !s.last.Equal(s.first.AddDate(0, 1, -1)) {
+		return false
+	}
+	p.said = both.said
+	return true
 }
 
 // readWeekday reads "Friday", "next Friday" or "vendredi prochain".
@@ -207,7 +228,7 @@ func (p *momentParser) readNamedDate() bool {
 		if !ordinal && p.sees(p.words.AM, p.words.PM, p.words.HourMark) || day == 0 {
 			return false
 		}
-		standsAlone = led || ordinal && (p.whole || article)
+		standsAlone = led || ordinal && (p.whole || article || !p.atEnd && p.sees(p.words.At))
 		d.day = day
 		return true
 	}
@@ -260,6 +281,8 @@ func (p *momentParser) days(named date, at time.Duration, zone *time.Location) (
 	today := midnight(from)
 	var candidates []*span
 	switch {
+	case p.span != nil && named != date{}:
+		return p.dated(date{p.span.first.Year(), int(p.span.first.Month()), named.day}, today, lean)
 	case p.span != nil && p.day != nil:
 		ahead := sinceMonday(*p.day) - sinceMonday(p.span.first.Weekday())
 		if day := p.span.first.AddDate(0, 0, (ahead+7)%7); !day.After(p.span.last) {

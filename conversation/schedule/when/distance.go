@@ -46,7 +46,8 @@ func (p *momentParser) readDistance() bool {
 	if p.time != nil {
 		return false
 	}
-	p.elapsed = new(day.Sub(today) + time.Duration(sign)*d.elapsed)
+	sameTime := p.Now.AddDate(0, 0, int(day.Sub(today)/(24*time.Hour)))
+	p.elapsed = new(sameTime.Sub(p.Now) + time.Duration(sign)*d.elapsed)
 	return true
 }
 
@@ -77,7 +78,10 @@ func (r *reader) amount(d *distance) bool {
 		r.take(r.words.Minutes)
 		return true
 	}
-	if r.take(r.words.QuarterHour) {
+	if minutes, found := r.takeNumbered(r.words.Lengths); found {
+		d.elapsed += time.Duration(minutes) * time.Minute
+		return true
+	} else if r.take(r.words.QuarterHour) {
 		d.elapsed += 15 * time.Minute
 		return true
 	}

@@ -145,6 +145,11 @@ func (p *momentParser) readPart() bool {
 		p.take(phrase.Words{"t", "-"}) // As in ISO 8601.
 	}
 	c, found := readClock(p.reader, false)
+	if p.atEnd && c.part == anyPart && isNumber(c.typed, 3, 4) {
+		return false // "Meet at 1200 Main St".
+	} else if found && !p.whole {
+		p.try(func() bool { return readRange(p.reader, &c) })
+	}
 	if !found || !c.evident() && (!p.whole || c.hour > 23 || p.DayOnly) {
 		return false
 	}
@@ -258,7 +263,11 @@ func (p *momentParser) timesOfDay() ([]time.Duration, error) {
 	case err != nil:
 		return nil, err
 	case cmp.Or(c.part, p.part) >= evening && times[0] < 6*time.Hour && p.hasDate():
-		times[0] += 24 * time.Hour // Friday's midnight is at its end.
+		// Friday's midnight is at its end, but in the small hours "tonight" has begun.
+		today := midnight(p.Now)
+		if p.span == nil || *p.span != *oneDay(today) || !instant(today.Add(times[0]), p.Now.Location()).After(p.Now) {
+			times[0] += 24 * time.Hour
+		}
 	case len(times) == 1 && cmp.Or(c.part, p.part) == anyPart && c.hour < firstWakingHour && c.typed[0] != '0':
 		times = append(times, times[0]+12*time.Hour) // Few who type "3:30" mean the night.
 	}
@@ -271,7 +280,8 @@ func (p *momentParser) waking(am, pm Moment) []Moment {
 	if am.Time.Hour() < firstWakingHour || am.Time.Before(p.Now) || pm.Time.Before(am.Time) {
 		likely, against = pm, []phrase.Words{p.words.Morning}
 	}
-	if p.leaves(func(r *reader) bool { return r.take(against...) }) {
+	early := !p.hasDate() && am.Time.Hour() < firstWakingHour && am.Time.Before(pm.Time) // "At 6", said at bedtime.
+	if early || p.leaves(func(r *reader) bool { return r.take(against...) }) {
 		return []Moment{am, pm}
 	}
 	return []Moment{likely}

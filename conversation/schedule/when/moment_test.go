@@ -174,7 +174,7 @@ func TestAVagueReminderGetsItsHourOrAQuestion(t *testing.T) {
 		en today after lunch x => 8 Jan 2031 14:00, 8 Jan 2031 18:00
 		en in a week x at bedtime => 15 Jan 2031 09:00, 15 Jan 2031 14:00, 15 Jan 2031 18:00
 		es hoy en la tardecita x => 8 ene 2031 14:00, 8 ene 2031 18:00
-		en tomorrow evening around 8 x => 9 Jan 2031 18:00
+		en tomorrow evening maybe 8 x => 9 Jan 2031 18:00
 		en tomorrow at 8 late in the evening x => That can be read in more than one way
 		en tomorrow at 5 early in the morning x => That can be read in more than one way
 		en yesterday x => Say when

@@ -81,6 +81,11 @@ func (r *reminder) cut() {
 	if r.lead = r.momentParser; r.complete() {
 		return
 	}
+	if second := newReader(r.left, r.words); r.time != nil && second.take(r.words.And) {
+		if other, ok := blank.with(second.rest()); ok && other.time != nil && !other.hasDate() {
+			r.others = append(r.others, other) // "At 9am and 9pm".
+		}
+	}
 	// "Tomorrow call Sam at 9" has a part at each end, but "Sun cream tomorrow at 9" has not.
 	end := blank
 	if end.readEnd(text); !end.complete() {

@@ -77,3 +77,55 @@ func TestAReminderRepeatsWhereverItSaysSo(t *testing.T) {
 		return outcome(err, "%s %s", rule.Words(), request)
 	})
 }
+
+func TestClocksAsTheyAreTypedOnAPhone(t *testing.T) {
+	eachCase(t, `
+		en tomorrow at 8p gym => 01-09 20:00 gym
+		en tomorrow 5:30a gym => 01-09 05:30 gym
+		en tomorrow at 8 a walk => 01-09 08:00 a walk
+		en tomorrow 930pm gym => 01-09 21:30 gym
+		en tomorrow at 1730 train => 01-09 17:30 train
+		en tomorrow meet at 1200 Main St => 9 Jan 09:00, 9 Jan 14:00, 9 Jan 18:00?
+		en tomorrow 1000 euros => 9 Jan 09:00, 9 Jan 14:00, 9 Jan 18:00?
+		en tomorrow at 8 30 pm gym => 01-09 20:30 gym
+		en tomorrow at 8 30 invoices => 01-09 08:00 30 invoices
+		en tomorrow at five thirty leave => 01-09 17:30 leave
+		en tomorrow at quarter to 5 leave => 01-09 16:45 leave
+		en tomorrow at 8-9pm gym => 01-09 20:00 gym
+		en tomorrow 7:30 to 8:30pm yoga => 01-09 19:30 yoga
+		en tomorrow 11-1pm lunch => 01-09 11:00 lunch
+		en at 9am and 9pm pills => 9 Jan 09:00, 8 Jan 21:00?
+		en pls at 9 tmw bins => 01-09 09:00 bins
+		en in twenty minutes tea => 01-08 10:20 tea
+		en in a couple of hours tea => 01-08 12:00 tea
+		en in 1/2 hour tea => 01-08 10:30 tea
+		es mañana como a las 5 de la tarde gym => 01-09 17:00 gym
+		es en hora y media horno => 01-08 11:30 horno
+		pt amanhã por volta das 15h ligar => 01-09 15:00 ligar
+		fr ce midi appeler => 01-08 12:00 appeler
+		fr dans 3/4 d'heure four => 01-08 10:45 four
+		de in ner Stunde Ofen => 01-08 11:00 Ofen
+	`, cutAt(t, midweek))
+}
+
+func TestRemindersAtTheEndsOfDaysMonthsAndSeasons(t *testing.T) {
+	berlin := wednesday(t, "Berlin").Location()
+	eachCase(t, `
+		en at 9am on the 20th of next month rent => 02-20 09:00 rent
+		en next month on the 20th at 9am rent => 02-20 09:00 rent
+		en the 30th of next month at 9am rent => refused
+		en 20th at 9am rent => 01-20 09:00 rent
+		en last day of the month at 9am rent => 01-31 09:00 rent
+		es el 15 del mes que viene a las 9 x => 02-15 09:00 x
+		pt às 9h dia 20 do mês que vem x => 02-20 09:00 x
+		fr le 20 du mois prochain à 9h x => 02-20 09:00 x
+		de am 20. nächsten Monat um 9 Uhr x => 02-20 09:00 x
+	`, cutAt(t, midweek))
+	eachCase(t, `
+		en in 1 day and 2 hours x => 03-31 00:00 x
+		en in 26 hours x => 03-31 01:00 x
+		en at 6 wake up => 30 Mar 06:00, 30 Mar 18:00?
+		en tonight at 1 x => 03-30 01:00 x
+	`, cutAt(t, time.Date(2031, 3, 29, 22, 0, 0, 0, berlin)))
+	eachCase(t, `en tonight at 1 x => 01-08 01:00 x`, cutAt(t, time.Date(2031, 1, 8, 0, 30, 0, 0, berlin)))
+}
