@@ -49,12 +49,25 @@ func (s *schedule) readWatch(text string, language locale.Language) (needsZone b
 		s.Rule, s.Request, err = when.CutInterval(s.Request, language)
 	}
 	if hasRange := s.Hours.From != s.Hours.Until; err == nil && s.Rule.Minutes == 0 && !hasRange {
-		if rule, request, err := when.Parse(text, language); err == nil { // "Every weekday 8:00".
+		rule, request, mistake := when.Parse(text, language) // "Every weekday 8:00".
+		repeats := when.Repeats(text, language)
+		if mistake != nil && !repeats && s.Hours.IsZero() && !strings.Contains(" "+text, " /") {
+			if r, rest, _ := when.FindRule(text, language); rest != "" { // "New tickets every hour".
+				rule, request, mistake = r, rest, nil
+			}
+		}
+		switch {
+		case mistake == nil:
 			s.Rule, s.Hours, s.Request = rule, when.Hours{}, request
-			return true, nil
-		} else if when.Repeats(text, language) { // "Daily", or "every Monday".
+			return rule.Minutes == 0, nil
+		case repeats && (s.Request == strings.TrimSpace(text) || when.GoesOn(s.Request, true, language)):
+			return false, mistake
+		case repeats: // "Daily", or "every Monday".
 			s.Rule.Minutes = int((24 * time.Hour).Minutes())
 		}
+	}
+	if err == nil && (s.Rule.Minutes > 0 || !s.Hours.IsZero()) && when.GoesOn(s.Request, false, language) {
+		err = phrase.WatchHow.Err()
 	}
 	if s.Rule.Minutes == 0 {
 		s.Rule.Minutes = int(watchInterval.Minutes())

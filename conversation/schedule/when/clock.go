@@ -266,6 +266,9 @@ func (p *parser) clock() bool {
 		p.fail(phrase.TimeMissing)
 	case len(readings) == 1:
 		p.rule.At = append(p.rule.At, int(readings[0].Minutes()))
+		if cmp.Or(c.part, p.part) >= evening && readings[0] < 6*time.Hour {
+			p.late++
+		}
 	case len(readings) == 2:
 		p.fail(phrase.MorningOrLater(c.hour))
 	}

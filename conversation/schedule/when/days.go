@@ -9,6 +9,10 @@ import (
 
 // monthly reads "month on the 1st" or "last day of the month".
 func (p *parser) monthly() bool {
+	if p.try(func() bool { p.skip(p.words.At, p.words.On, p.words.The); return p.take(p.words.EndOf) && p.ofMonth() }) {
+		p.rule.Date = lastDate
+		return true
+	}
 	led := p.take(p.words.Monthly)
 	p.skip(comma, p.words.On, p.words.The, p.words.Daily)
 	date, found, ordinal := 0, true, false

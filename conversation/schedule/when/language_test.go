@@ -167,6 +167,7 @@ func TestWhatRepeatsInEachLanguage(t *testing.T) {
 		es el lunes 8:00 basura => once
 		pt às sextas 18h de sair => every Friday at 18:00 sair
 		de montags 8 Uhr Müll => every Monday at 08:00 Müll
+		en on Mondays at 9am bins => every Monday at 09:00 bins
 		de alle Kunden anrufen morgen => once
 		fr me every day at 8:00 to stretch => every day at 08:00 stretch
 	`, func(typed string, language locale.Language) string {

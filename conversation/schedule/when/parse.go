@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"valet/conversation/phrase"
 	"valet/internal/locale"
@@ -16,6 +17,7 @@ type parser struct {
 	rule    Rule
 	limit   Hours
 	part    dayPart
+	late    int  // How many of the times are a night's, after its midnight.
 	dated   bool // The rule names its days, or a part of each.
 	mistake error
 }
@@ -32,7 +34,35 @@ func parse(text string, language locale.Language, read func(*parser)) *parser {
 // Parse splits what follows /every into the rule and the request, which is returned as it was typed.
 // The error is a phrase.Refusal.
 func Parse(text string, language locale.Language) (rule Rule, request string, err error) {
-	return parse(text, language, (*parser).repetition).result()
+	p := parse(text, language, (*parser).repetition)
+	// "9am my tasks on Mondays" would run every day.
+	if r := p.rest(); !p.dated && !strings.HasPrefix(r, "/") && endsInDays(r, p.words) {
+		p.reject()
+	}
+	return p.result()
+}
+
+func endsInDays(text string, words *phrase.Calendar) bool {
+	text = text[max(0, len(text)-maxMoment):]
+	for i := range wordStarts(text) {
+		p := parser{reader: newReader(text[i:], words)}
+		if p.sees(p.repeating()...) && p.weekly() && p.rule.Days != nil && p.ended() {
+			return true
+		}
+	}
+	return false
+}
+
+// GoesOn reports whether what is left after a rule or its hours begins with more about when.
+// "Morning" does only after a day.
+func GoesOn(rest string, afterDay bool, language locale.Language) bool {
+	return inEither(language, func(words *phrase.Calendar) (bool, string) {
+		p := parser{reader: newReader(rest, words)}
+		if p.try(p.qualifier) || afterDay && readDayPart(p.reader) != anyPart {
+			return true, p.rest()
+		}
+		return false, rest
+	})
 }
 
 // Repeats reports whether a text starts by saying that it repeats.
@@ -100,17 +130,26 @@ func (p *parser) fail(mistake phrase.Text) { p.mistake = cmp.Or(p.mistake, mista
 // qualifier finds more of a rule where the request should begin.
 // To ignore it would run the request at other times than meant.
 func (p *parser) qualifier() bool {
-	if p.take(p.words.MoreOfRule) {
+	if p.take(p.words.MoreOfRule) || p.try((&momentParser{reader: p.reader}).readZone) {
+		return true
+	}
+	if p.rule.Minutes > 0 && p.ahead(p.limits) {
 		return true
 	}
 	if p.take(dash) {
 		return strings.Contains(p.peek(), ":") && isDigit(p.peek()[0])
 	}
-	if !p.take(p.words.BeforeTime) {
+	if !p.take(p.words.BeforeTime, p.words.And) {
 		return false
 	}
 	p.skip(comma, p.words.The, phrase.Words{":"})
 	return p.seesDigit() || len(p.days()) > 0
+}
+
+// limits finds the "weekdays" or "9-17" that only a watch can have after its interval.
+func (p *parser) limits() bool {
+	other := parser{reader: p.reader}
+	return other.try(other.hours) || !p.sees(p.words.Daily) && len(p.days()) > 1
 }
 
 func (p *parser) interval() bool {
@@ -118,6 +157,18 @@ func (p *parser) interval() bool {
 		p.rule.Minutes = 15
 		return true
 	}
+	// "1h30" is a length of time, and "8h30" a time of day.
+	if word := p.peek(); len(word) == len("1h30") && "1h" <= word[:2] && word[0] <= '4' && word[1] == 'h' {
+		var d distance
+		found := p.amount(&d)
+		p.rule.Minutes = int(d.elapsed.Minutes())
+		return found
+	}
+	p.try(func() bool { // "De 2 em 2 horas".
+		led := p.take(p.words.From)
+		first, _ := p.number()
+		return led && p.take(p.words.In) && p.ahead(func() bool { n, found := p.number(); return found && n == first })
+	})
 	count, counted := p.number()
 	switch {
 	case counted:
@@ -137,6 +188,14 @@ func (p *parser) interval() bool {
 		if p.rule.Minutes = count * 60; p.take(p.words.AndAHalf) {
 			p.rule.Minutes += 30
 		}
+		p.try(func() bool {
+			p.take(p.words.And)
+			minutes, found := p.number()
+			if found = found && p.take(p.words.Minutes); found {
+				p.rule.Minutes += minutes
+			}
+			return found
+		})
 	case p.take(p.words.Minutes):
 		p.rule.Minutes = count
 	case p.take(p.words.Seconds):
@@ -186,9 +245,23 @@ func (p *parser) calendar() {
 		p.fail(phrase.TimeMissing)
 	}
 	p.rule.At = slices.Compact(p.rule.At)
+	p.moveNights()
 	for i, at := range p.rule.At {
 		if gap := (p.rule.At[(i+1)%len(p.rule.At)] - at + minutesPerDay) % minutesPerDay; 0 < gap && gap < minInterval {
 			p.fail(phrase.TooOften(minInterval))
 		}
 	}
+}
+
+// moveNights puts Friday's midnight at its end, as it is for a moment.
+func (p *parser) moveNights() {
+	if p.late == 0 || p.rule.Days == nil {
+		return
+	} else if p.late < len(p.rule.At) {
+		p.reject()
+	}
+	for i, day := range p.rule.Days {
+		p.rule.Days[i] = (day + 1) % 7
+	}
+	slices.SortFunc(p.rule.Days, func(a, b time.Weekday) int { return sinceMonday(a) - sinceMonday(b) })
 }

@@ -103,7 +103,7 @@ func TestNext(t *testing.T) {
 		{"repeated", "day 2:30", "Berlin", "2027-10-30T12:00:00Z", "10-31 02:30+02, 11-01 02:30+01"},
 		{"repeated in the west", "day 1:30", "New York", "2027-11-06T12:00:00Z", "11-07 01:30-04, 11-08 01:30-05"},
 		{"asked within the repeat", "day 2:30", "Berlin", "2027-10-31T02:10:00+01:00", "11-01 02:30+01"},
-		{"skipped midnight", "sunday midnight", "Sao Paulo", "2018-11-01T00:00:00Z", "11-04 01:00-02, 11-11 00:00-02"},
+		{"skipped midnight", "sunday 0:00", "Sao Paulo", "2018-11-01T00:00:00Z", "11-04 01:00-02, 11-11 00:00-02"},
 		{"skipped half hour", "day 2:15", "Lord Howe", "2026-10-03T00:00:00Z", "10-04 02:30+11, 10-05 02:15+11"},
 		{"hours are real hours", "hour", "Berlin", "2027-10-31T01:30:00+02:00", "10-31 02:00+02, 10-31 02:00+01, 10-31 03:00+01"},
 		{"full hours of the zone", "hour", "India", "2027-01-01T08:10:00+05:30", "01-01 09:00+05"},
@@ -193,5 +193,33 @@ func FuzzCost(f *testing.F) {
 			}
 			_, _ = Zone(typed)
 		})
+	})
+}
+
+func TestNoPartOfARuleIsLeftToItsRequest(t *testing.T) {
+	eachCase(t, `
+		en 2 hours 30 minutes x => every 150 minutes
+		en 1h30 x => every 90 minutes
+		fr 8h30 x => every day at 08:30
+		en Friday at midnight x => every Saturday at 00:00
+		en Sat and Sun night at 1 x => every Monday and Sunday at 01:00
+		en Friday at noon and midnight x => refused
+		en end of month 5pm x => every month on the last day at 17:00
+		es fin de mes a las 18:00 x => every month on the last day at 18:00
+		pt de 2 em 2 horas x => every 2 hours
+		en everyday 8am x => every day at 08:00
+		en hour weekdays x => refused
+		en hour 9-17 x => refused
+		en hour after 6pm x => refused
+		en Monday 9am and Friday 5pm x => refused
+		fr lundi 9h et jeudi 14h x => refused
+		en day 9am EST x => refused
+		en day 9am starting Monday x => refused
+		en day 9am for 5 days x => refused
+		en day 9am for my 5 teams x => every day at 09:00 for my 5 teams
+		en 9am x on Mondays => refused
+	`, func(typed string, language locale.Language) string {
+		rule, request, err := Parse(typed, language)
+		return outcome(err, "%s %s", rule.Words(), strings.TrimSuffix(request, "x"))
 	})
 }
