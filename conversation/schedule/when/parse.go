@@ -238,6 +238,9 @@ func (p *parser) calendar() {
 	if timed && !dated {
 		dated = p.sees(p.words.On) && p.try(p.monthly) || !p.seesOrdinary() && p.try(p.weekly)
 	}
+	if timed && p.rule.Days != nil {
+		p.try(func() bool { return p.take(p.words.Every) && p.take(p.words.Weekly) })
+	}
 	switch p.dated = dated || p.part != anyPart; {
 	case !timed && !p.dated:
 		p.fail(phrase.WhenMissing)

@@ -96,12 +96,20 @@ func (r *reminder) cut() {
 		r.others = append(r.others, r.lead)
 	}
 	r.readMiddle(blank)
+	// "10 min tea" may lack its "in". In English, so may "2h oven", which other languages write for two o'clock.
+	var d distance
+	if !r.saysWhen() || r.Language == locale.English && r.lead.time != nil && !r.hasDate() {
+		if newReader(text, r.words).amounts(&d) && d.days == 0 && d.months == 0 {
+			blank.elapsed = &d.elapsed
+			r.others = append(r.others, blank)
+		}
+	}
 }
 
 // readMiddle looks at the days and times among the other words. It takes a time that is plainly the one that was
 // missing, and keeps the rest to ask about.
 func (r *reminder) readMiddle(blank momentParser) {
-	text, read, plain := r.left, 0, 0
+	text, read, plain := r.left, 0, false
 	var found momentParser
 	for i := range wordStarts(text) {
 		if i < read {
@@ -127,17 +135,16 @@ func (r *reminder) readMiddle(blank momentParser) {
 		}
 		if meant == nil {
 			continue
-		} else if r.others != nil || !sure || r.hasClock() || !meant[0].complete() {
-			plain = -1
-		} else {
-			found, plain = meant[0], 1
+		}
+		if plain = r.others == nil && sure && !r.hasClock() && meant[0].complete(); plain {
+			found = meant[0]
 			found.left = without(text, i, read)
 		}
 		if r.others = append(r.others, meant...); len(r.others) >= maxOthers {
 			break
 		}
 	}
-	if plain == 1 {
+	if plain {
 		r.momentParser, r.others = found, nil
 	}
 }
@@ -299,21 +306,20 @@ func FindRule(text string, language locale.Language) (rule Rule, request string,
 	return found.result()
 }
 
-// isRule reads a rule that says that it repeats, before or after its time.
+// isRule reads a rule with a word that says that it repeats. "Daily" counts only at the end: "the daily 9am standup"
+// names a thing.
 func (p *parser) isRule() bool {
-	var every, repeats bool
-	p.ahead(func() bool {
-		p.try(func() bool { c, found := readClock(p.reader, false); return found && c.evident() })
-		p.skip(comma)
-		every, repeats = p.sees(p.words.Every), p.sees(p.repeating()...)
-		return repeats
-	})
-	if !repeats {
+	led := p.sees(p.words.Every)
+	if p.repetition(); !p.dated && p.rule.Minutes == 0 || p.mistake != nil && !led {
 		return false
 	}
-	p.repetition()
-	said := len(p.rule.At) == 0 && p.rule.Minutes > 0 || p.dated
-	return said && (every || p.mistake == nil && p.ahead(p.ended))
+	last := p.ahead(p.ended)
+	for word := (reader{words: p.words, tokens: p.tokens}); word.at < p.at; word.at++ {
+		if word.sees(p.words.Every) || last && word.sees(p.repeating()...) {
+			return true
+		}
+	}
+	return false
 }
 
 // wordStarts yields where each word begins.

@@ -65,6 +65,10 @@ func TestAReminderRepeatsWhereverItSaysSo(t *testing.T) {
 		en drink water every 2 hours => every 2 hours drink water
 		es sacar la basura todos los lunes a las 8:00 => every Monday at 08:00 sacar la basura
 		de Tabletten jeden Tag um 8 Uhr nehmen => every day at 08:00 Tabletten nehmen
+		en on the 1st of every month at 9am pay rent => every month on the 1st at 09:00 pay rent
+		en pills at 8am and 8pm every day => every day at 08:00 and 20:00 pills
+		en Monday at 9am every week bins => every Monday at 09:00 bins
+		en take 2 every day at 8am => every day at 08:00 take 2
 		en bins every Monday => refused
 		en cancel the daily 9am standup => once
 		en tomorrow say that we meet every Monday 8:00 => once
@@ -96,6 +100,10 @@ func TestClocksAsTheyAreTypedOnAPhone(t *testing.T) {
 		en tomorrow 11-1pm lunch => 01-09 11:00 lunch
 		en at 9am and 9pm pills => 9 Jan 09:00, 8 Jan 21:00?
 		en pls at 9 tmw bins => 01-09 09:00 bins
+		en 2h oven => 8 Jan 14:00, 8 Jan 12:00?
+		en 10 min tea => 8 Jan 10:10?
+		en 30 min walk at 5pm => 01-08 17:00 30 min walk
+		en after 10 minutes tea => 01-08 10:10 tea
 		en in twenty minutes tea => 01-08 10:20 tea
 		en in a couple of hours tea => 01-08 12:00 tea
 		en in 1/2 hour tea => 01-08 10:30 tea
