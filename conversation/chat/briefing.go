@@ -27,6 +27,7 @@ type briefing struct {
 	context, skill     string
 	contextAt, skillAt time.Time
 	version            string // Of the catalog that the skill came with.
+	limits             string // Of the rights that the context was read with.
 }
 
 const (
@@ -34,14 +35,17 @@ const (
 	skillLife   = 15 * time.Minute
 )
 
-func (all *briefings) get(ctx context.Context, c *action.Connection, version string, now time.Time) (briefing, error) {
+func (all *briefings) get(
+	ctx context.Context, c *action.Connection, version, limits string, now time.Time,
+) (briefing, error) {
 	key := briefingKey{c.Server.Name, c.Key()}
 	all.mu.Lock()
 	b := all.byKey[key]
 	all.mu.Unlock()
 
 	var due []func() error
-	if now.Sub(b.contextAt) > contextLife {
+	if b.limits != limits || now.Sub(b.contextAt) > contextLife {
+		b.limits = limits
 		due = append(due, func() error { return b.readContext(ctx, c, now) })
 	}
 	if c.Server.Skill != "" && (b.version != version || now.Sub(b.skillAt) > skillLife) {

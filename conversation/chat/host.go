@@ -124,7 +124,7 @@ func (h *host) brief(ctx context.Context, c *action.Connection, s *assistant.Ser
 	}
 	catalog, err := c.Catalog(ctx, extras...)
 	if err == nil {
-		b, err = h.service.briefings.get(ctx, c, catalog.Version, h.t.Now())
+		b, err = h.service.briefings.get(ctx, c, catalog.Version, h.t.Rights.Limits(), h.t.Now())
 	} else { // The model is offered none of its tools, so no call will record the failure.
 		c.AuditFailure(storage.AuditEntry{Kind: storage.AuditCall, Origin: string(h.origin)}, err)
 	}
