@@ -12,8 +12,11 @@ import (
 	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -29,6 +32,7 @@ type observed struct {
 	ctx                   context.Context
 	browser               http.Client
 	monitoring, dashboard string
+	reload                func(yaml string)
 }
 
 func startObserved(t *testing.T, network *whatsapptest.Server, yaml string) *observed {
@@ -36,12 +40,19 @@ func startObserved(t *testing.T, network *whatsapptest.Server, yaml string) *obs
 }
 
 func startObservedIn(t *testing.T, dataDir string, network *whatsapptest.Server, yaml string) *observed {
-	settings, err := config.Parse(fmt.Appendf(nil, `
+	file, hangups := filepath.Join(t.TempDir(), "config.yaml"), make(chan os.Signal)
+	configure := func(yaml string) {
+		if err := os.WriteFile(file, fmt.Appendf(nil, `
 data_dir: %q
 log: {format: json}
 monitoring: {listen: "127.0.0.1:0"}
 dashboard: {listen: "127.0.0.1:0", token: a-long-enough-token}
-%s`, dataDir, yaml))
+%s`, dataDir, yaml), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	configure(yaml)
+	settings, err := config.Load(file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,6 +63,7 @@ dashboard: {listen: "127.0.0.1:0", token: a-long-enough-token}
 	go func() {
 		err := daemon.Run(t.Context(), settings, daemon.Options{
 			Out: io.Discard, Log: logged, WhatsAppHTTP: whatsapptest.Confine(network.Address()), Dial: dialLoopback,
+			ConfigFile: file, Hangups: hangups,
 		})
 		ended <- errors.Join(err, logged.Close())
 	}()
@@ -69,6 +81,7 @@ dashboard: {listen: "127.0.0.1:0", token: a-long-enough-token}
 	}
 	go func() { _, _ = io.Copy(io.Discard, log) }()
 	o := &observed{T: t, ctx: ctx, monitoring: addresses.Monitoring, dashboard: addresses.Dashboard}
+	o.reload = func(yaml string) { configure(yaml); hangups <- syscall.SIGHUP }
 	o.browser.Jar, _ = cookiejar.New(nil) // It cannot fail.
 	return o
 }

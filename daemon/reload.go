@@ -52,6 +52,12 @@ func (d *Daemon) reconfigure(apply bool) (admin.Reloaded, error) {
 	}
 	d.adopt(next)
 	d.servers.Reconsider()
+	for _, key := range changes.Applied {
+		// Only a request could clear these, and a provider that is gone or a fallback may never get one.
+		if key == "model" || key == "transcription" {
+			d.health.ClearAll(key)
+		}
+	}
 	if err = d.admin.RecordReload(context.Background(), running, next, &changes); err == nil {
 		err = d.rememberRules(context.Background(), rulesOf(next))
 	}

@@ -50,9 +50,6 @@ func (a *Assistant) provider(section string, settings *config.Provider) *provide
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	now, p := a.options.Now(), a.providers[section]
-	if p != nil && p.Provider != settings { // A fallback may not be asked again for months.
-		a.options.Health.Clear(section)
-	}
 	if p == nil || p.Provider != settings || now.Sub(p.since) > quirksLast {
 		p = &provider{Provider: settings, client: a.client(section, &settings.Endpoint), since: now}
 		a.providers[section] = p

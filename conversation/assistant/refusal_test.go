@@ -286,17 +286,3 @@ func TestTheAdminHearsIfEveryRequestIsTooLong(t *testing.T) {
 	}
 	r.wantIn(r.problems(), "model_rejected", "max_tokens is above")
 }
-
-func TestAFallbacksProblemEndsWithItsSettings(t *testing.T) {
-	r := newRig(t, modeltest.BadKey(), modeltest.BadKey())
-	r.config.Model.Fallback = &config.Provider{Endpoint: r.config.Model.Endpoint}
-	if _, err := r.ask("Go"); !strings.Contains(r.problems(), "model_fallback_bad_key") {
-		t.Fatalf("got %v, and the problems %s", err, r.problems())
-	}
-	r.now = r.now.Add(2 * quirksLast)
-	r.chat("The model is back")
-	r.wantIn(r.problems(), "model_fallback_bad_key")
-	r.config.Model.Fallback = new(*r.config.Model.Fallback)
-	r.chat("The key is mended")
-	r.wantNotIn(r.problems(), "model")
-}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -74,6 +75,13 @@ func (t *Tracker) Clear(component string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	delete(t.reports, component)
+}
+
+// ClearAll is Clear for every component whose name starts with prefix.
+func (t *Tracker) ClearAll(prefix string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	maps.DeleteFunc(t.reports, func(component string, _ Report) bool { return strings.HasPrefix(component, prefix) })
 }
 
 // Reports lists the current problems by component.

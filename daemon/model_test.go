@@ -28,3 +28,20 @@ func TestTheMetricsCountCachedTokensApart(t *testing.T) {
 		o.await(o.monitoring+"/metrics", regexp.QuoteMeta(series))
 	}
 }
+
+func TestAModelsProblemsEndWithItsSettings(t *testing.T) {
+	network := whatsapptest.NewServer()
+	t.Cleanup(network.Close)
+	model := httptest.NewServer(&modeltest.Model{Otherwise: modeltest.BadKey()})
+	t.Cleanup(model.Close)
+	withoutModel := fmt.Sprintf("access: {allow: '+15550100001'}\nservers: {crm: %s}\n", demotest.Start(t).Settings())
+	o := startObserved(t, network, withoutModel+fmt.Sprintf(
+		"model: {base_url: %q, name: first, fallback: {base_url: %[1]q, name: second}}", model.URL+"/v1"))
+	o.pair(network)
+	o.await(o.monitoring+"/readyz", "^ready")
+	o.ask(network.AddPerson("Alice", "+15550100001"), "Hello")
+	o.await(o.monitoring+"/metrics", "model_fallback_bad_key")
+
+	o.reload(withoutModel)
+	o.await(o.dashboard+"/", "No problems")
+}
