@@ -80,6 +80,11 @@ func (c *Connection) Tool(ctx context.Context, name string) (mcpclient.Tool, err
 	return inSession(ctx, c, nil, func(s session) (mcpclient.Tool, error) { return s.tool(name) })
 }
 
+// ToolFor is Tool for a call that is about to be made, which is audited if it gets no further.
+func (c *Connection) ToolFor(ctx context.Context, origin Origin, name string) (mcpclient.Tool, error) {
+	return inSession(ctx, c, requestFor(name, origin, ""), func(s session) (mcpclient.Tool, error) { return s.tool(name) })
+}
+
 func (s session) tool(name string) (tool mcpclient.Tool, err error) {
 	tool, listed := s.mcp.Catalog.Tool(name)
 	if !listed {

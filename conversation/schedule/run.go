@@ -184,7 +184,7 @@ func (r Runner) repeat(ctx context.Context, t *turn.Turn, s *schedule) error {
 }
 
 func read(ctx context.Context, t *turn.Turn, call action.Call) (*interpret.Result, error) {
-	c, err := t.Servers.Open(ctx, call.Server)
+	c, err := t.Servers.OpenFor(ctx, action.Scheduled, call)
 	if err != nil {
 		return nil, err
 	}

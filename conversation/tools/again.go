@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"valet/conversation/action"
 	"valet/conversation/form"
 	"valet/conversation/phrase"
 	"valet/conversation/render"
@@ -22,7 +23,11 @@ func Again(ctx context.Context, t *turn.Turn, changes string) (turn.Step, error)
 
 // Rerun puts an earlier call through a form, against its tool as that is now.
 func Rerun(ctx context.Context, t *turn.Turn, rerun turn.Rerun) (turn.Step, error) {
-	_, tool, err := t.Servers.Tool(ctx, rerun.Call)
+	c, err := t.Servers.OpenFor(ctx, action.Typed, rerun.Call)
+	if err != nil {
+		return nil, err
+	}
+	tool, err := c.ToolFor(ctx, action.Typed, rerun.Tool)
 	if err != nil {
 		return nil, err
 	}

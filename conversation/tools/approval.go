@@ -46,7 +46,7 @@ func (s Writes) check(ctx context.Context, writes []turn.Write) error {
 		if _, err := turn.FilesIn(w.Arguments); err != nil {
 			return err
 		}
-		c, err := s.Turn.Servers.Open(ctx, w.Server)
+		c, err := s.Turn.Servers.OpenFor(ctx, w.Origin, w.Call)
 		if err != nil {
 			return err
 		}

@@ -78,7 +78,7 @@ func introduce(t *turn.Turn, call turn.Form, tool mcpclient.Tool) {
 
 // Call runs a read, and proposes anything else.
 func Call(ctx context.Context, t *turn.Turn, call turn.Call) (turn.Step, error) {
-	c, err := t.Servers.Open(ctx, call.Server)
+	c, err := t.Servers.OpenFor(ctx, action.Typed, call.Call)
 	if err != nil {
 		return nil, err
 	}

@@ -63,7 +63,7 @@ func (s Writes) sendFirst(
 	ctx context.Context, writes []turn.Write, approval action.Approval,
 ) (c *action.Connection, report action.Report, err error) {
 	t, w := s.Turn, writes[0]
-	if c, err = t.Servers.Open(ctx, w.Server); err != nil {
+	if c, err = t.Servers.OpenFor(ctx, w.Origin, w.Call); err != nil {
 		return nil, report, err
 	}
 	p, err := t.Store.Profile(ctx)

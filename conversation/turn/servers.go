@@ -16,6 +16,7 @@ import (
 	"valet/internal/config"
 	"valet/mcpclient"
 	"valet/oauthflow"
+	"valet/storage"
 )
 
 // ServerWait is how long one server may hold up a request that is also about others.
@@ -148,6 +149,15 @@ func (s *Servers) Open(ctx context.Context, name string) (*action.Connection, er
 		}
 	}
 	return c, nil
+}
+
+// OpenFor is Open for a call that is about to be made. It audits one at a server that the user may not use.
+func (s *Servers) OpenFor(ctx context.Context, origin action.Origin, call action.Call) (*action.Connection, error) {
+	if server := s.t.Settings.Servers[call.Server]; server != nil && !s.t.Rights.MayUse(call.Server) {
+		request := storage.AuditEntry{Kind: storage.AuditCall, Tool: call.Tool, Origin: string(origin)}
+		s.With(server, nil).AuditFailure(request, action.ErrNotInRole)
+	}
+	return s.Open(ctx, call.Server)
 }
 
 // Tool returns the connection that a call goes through, and its tool as the server offers it now.
