@@ -85,7 +85,7 @@ func TestAnswersThatAreTheSameForEveryone(t *testing.T) {
 			"já", "ja\u0301", "ja ja", "na ja", "ya no", "si no", "ja nicht", "¿sí", "no sé", "pois não", "pode ser", "danke",
 			"ha", "sí pero mañana", "oui mais non", "نعم؟", "sim card", "si...", "ok…", "you sure", "ahead", "yeah yeah",
 			"¡Ya vale!", "vale ya", "Ya, por favor", "ya, gracias", "ya, claro", "y si", "y ya", "Ja, obrigado", "y dale",
-			"ya dale", "ja gracias", "y claro",
+			"ya dale", "ja gracias", "y claro", "immer gern", "Gracias siempre", "obrigada sempre", "thanks always",
 		},
 	} {
 		for _, reply := range replies {

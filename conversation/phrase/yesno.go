@@ -84,18 +84,21 @@ func cutAnswerWord(words []string) (found answerWord, typed string, rest []strin
 
 // sumUp reads a reply whose words are all of one language and, courtesies aside, of one meaning. It also returns
 // those words, as they were typed. A question, a trailing off and a repeated yes ("ja ja") are Unclear.
+// Always must stand alone: "immer gern" and "gracias siempre" are only polite.
 func sumUp(text string) (sum answerWord, said []string) {
 	if len(text) > 2*maxReply || strings.ContainsAny(text, "?¿؟") || strings.Contains(text, "..") {
 		return answerWord{}, nil
 	}
 	sum.tags = vocabularyTags()
-	for words := shortWords(text); len(words) > 0; {
+	all := shortWords(text)
+	for words := all; len(words) > 0; {
 		word, typed, rest := cutAnswerWord(words)
 		sum.tags = slices.DeleteFunc(sum.tags, func(tag string) bool { return !slices.Contains(word.tags, tag) })
 		repeated := word.meaning == Yes && hasLetter(typed) && slices.Contains(said, typed)
 		switch words = rest; {
 		case len(sum.tags) > 0 && word.meaning == courtesy:
-		case len(sum.tags) == 0, repeated, sum.meaning != Unclear && sum.meaning != word.meaning:
+		case len(sum.tags) == 0, repeated, sum.meaning != Unclear && sum.meaning != word.meaning,
+			word.meaning == Always && typed != strings.Join(all, " "):
 			return answerWord{}, nil
 		default:
 			sum.meaning, sum.plain, said = word.meaning, sum.plain || word.plain, append(said, typed)
