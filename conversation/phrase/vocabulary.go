@@ -48,9 +48,15 @@ var umlauts = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue")
 // maxReply is more bytes than any of the words takes.
 const maxReply = 60
 
-// Has reports whether a reply is one of the words, whatever its capitals, accents and closing punctuation.
+// Has reports whether a reply is one of the words, whatever its capitals, accents, courtesies and closing punctuation.
 func (w Words) Has(reply string) bool {
-	return len(reply) <= maxReply && slices.Contains(w, Fold(strings.TrimLeft(Bare(reply), "¡")))
+	if len(reply) > maxReply {
+		return false
+	}
+	all := shortWords(reply)
+	left := strings.Join(withoutCourtesies(all), " ")
+	return slices.Contains(w, Fold(strings.TrimLeft(Bare(reply), "¡"))) ||
+		left != strings.Join(all, " ") && slices.Contains(w, Fold(left))
 }
 
 // Fold leaves out what people leave out when they type: capitals, apostrophes, accents and Arabic's vowel marks.

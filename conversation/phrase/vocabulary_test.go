@@ -124,3 +124,19 @@ func TestRepliesCountInOwnLanguageAndEnglishOnly(t *testing.T) {
 		t.Error("a word counts in the wrong language")
 	}
 }
+
+func TestACourtesyDoesNotMakeAValueOfAReply(t *testing.T) {
+	for language, skips := range map[locale.Language]string{
+		locale.English: "Skip, please", locale.Spanish: "omitir, por favor", locale.Portuguese: "Pular pfv",
+		locale.French: "passer, s’il te plaît\u00a0!", locale.German: "Bitte überspringen 🙏",
+	} {
+		if !VocabularyOf(language).Skip.Has(skips) {
+			t.Errorf("%v: %q does not skip", language, skips)
+		}
+	}
+	for _, value := range []string{"por favor", `"omitir" por favor`, "omitir la cena, por favor", "_omitir"} {
+		if VocabularyOf(locale.Spanish).Skip.Has(value) {
+			t.Errorf("%q skips", value)
+		}
+	}
+}
