@@ -35,7 +35,7 @@ var languages = [...]struct {
 	English: {language.English, "English", "English", "ingles anglais englisch"},
 	Spanish: {language.Spanish, "Español", "Spanish", "castellano espanhol espagnol spanisch"},
 	Portuguese: {
-		language.BrazilianPortuguese, "Português", "Brazilian Portuguese", "portugais portugiesisch brasileiro",
+		language.BrazilianPortuguese, "Português", "Brazilian Portuguese", "portugais portugiesisch brasileiro brasil pt",
 	},
 	French: {language.French, "Français", "French", "frances franzosisch franzoesisch"},
 	German: {language.German, "Deutsch", "German", "aleman alemao allemand"},
@@ -84,9 +84,12 @@ func Match(tags string) (Language, bool) {
 }
 
 // Named returns the language that text names: by its tag, or by its name in any of the languages,
-// as in "Spanish", "en español" or "Português (Brasil)".
+// as in "Spanish", "en español" or "Português (Brasil)". "No hablo inglés" names none.
 func Named(text string) (Language, bool) {
 	named := words(text)
+	if slices.ContainsFunc(named, isNegation) {
+		return English, false
+	}
 	found := slices.DeleteFunc(All(), func(l Language) bool {
 		names := words(l.Name() + " " + l.EnglishName() + " " + languages[l].otherNames)
 		return !slices.ContainsFunc(named, func(word string) bool { return slices.Contains(names, word) })
@@ -95,6 +98,11 @@ func Named(text string) (Language, bool) {
 		return found[0], true
 	}
 	return Match(strings.Trim(text, " .!"))
+}
+
+func isNegation(word string) bool {
+	const negations = "no not t dont nao pas non kein nicht" // The t is that of "don't".
+	return slices.Contains(strings.Fields(negations), word)
 }
 
 func words(text string) []string {

@@ -6,7 +6,7 @@ func TestALanguageIsFoundByAnyOfItsNames(t *testing.T) {
 	for want, names := range map[Language][]string{
 		English:    {"en", "EN-gb", "English.", "inglés", "Inglês", "anglais", "Englisch"},
 		Spanish:    {"es", "es-419", "es_MX", "Español", "espanol", "en español, por favor", "castellano", "Spanisch"},
-		Portuguese: {"pt", "pt-br", "pt-PT", "Português (Brasil)", "portugués", "Brazilian Portuguese", "portugais"},
+		Portuguese: {"pt", "pt-br", "pt br", "Brasil", "pt-PT", "Português (Brasil)", "portugués", "Brazilian Portuguese", "portugais"},
 		French:     {"fr", "fr-CA", "français", "francés", "Französisch", "french"},
 		German:     {"de", "De.", "de-CH", "deu", "auf Deutsch", "alemán", "alemão", "allemand"},
 	} {
@@ -16,7 +16,10 @@ func TestALanguageIsFoundByAnyOfItsNames(t *testing.T) {
 			}
 		}
 	}
-	for _, name := range []string{"", "it", "italiano", "en italiano", "eu", "sw", "und", "*", "Spanish or French", "\xff"} {
+	for _, name := range []string{
+		"", "it", "italiano", "en italiano", "eu", "sw", "und", "*", "Spanish or French", "\xff",
+		"no hablo inglés", "não falo inglês", "pas anglais", "kein Englisch", "not English", "I don’t speak German",
+	} {
 		if got, ok := Named(name); ok {
 			t.Errorf("%q: got %v", name, got)
 		}
