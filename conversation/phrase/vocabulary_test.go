@@ -60,6 +60,7 @@ func TestWhatApprovesDependsOnTheUsersLanguage(t *testing.T) {
 	for reply, want := range map[string]string{
 		"ya": "en pt de", "y": "en pt de", "Ja": "en fr de", "ja 🙂": "en fr de", "si": "en es de", "han": "en de",
 		"Dale": "es", "vale": "es", "claro": "es pt", "pode": "pt", "D'accord": "fr", "vas y": "fr", "klar": "de",
+		"s": "es pt", "ss": "pt", "sim sim": "pt", "jap": "de",
 	} {
 		var got []string
 		for _, language := range locale.All() {
@@ -77,9 +78,13 @@ func TestAnswersThatAreTheSameForEveryone(t *testing.T) {
 	for want, replies := range map[Answer][]string{
 		Yes: {
 			"yes", "ok", "Sí", "Si\u0301", "¡Sí, por favor!", "sí, dale", "Sim 👍", "Oui, s’il vous plait", "ok merci",
+			"okay gracias", "okay merci", "Sim, pf", "हाँजी", "iya, silakan",
 			"हाँ", "जी हां।", "Haan ji", "Iya", "نعم", "نَعَم، شكرا", "ايوه", "aywa",
 		},
-		No:     {"Não", "nao, obrigado", "Non merci", "Nein danke", "claro que no", "नहीं", "ji nahi", "tidak", "لا", "la"},
+		No: {
+			"Não", "nao, obrigado", "Non merci", "Nein danke", "claro que no", "नहीं", "ji nahi", "tidak", "لا", "la",
+			"ahora no", "naum", "surtout pas", "Bitte nicht", "auf keinen Fall",
+		},
 		Always: {"Always."},
 		Unclear: {
 			"já", "ja\u0301", "ja ja", "na ja", "ya no", "si no", "ja nicht", "¿sí", "no sé", "pois não", "pode ser", "danke",
