@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 
 	"valet/channel"
@@ -15,13 +16,18 @@ func withhold(words string) string {
 	return replaceSignInLinks(words, withholdInWord)
 }
 
+// signInPart finds more of a link, or a secret that comes with one.
+var signInPart = regexp.MustCompile(`(?i)[&#]\w+=|\\u00(26|3d)|%26|code|token|secret|verifier`)
+
 // withholdInWord keeps what quotation marks set apart from a link, since compact JSON is all one word. Where the link
-// may run across such a mark, nothing is kept.
+// may run across such a mark, or more of the sign-in may stand beside it, nothing is kept.
 func withholdInWord(word string) string {
 	pieces := strings.Split(word, `"`)
 	for i, piece := range pieces {
 		if link := strings.TrimRight(piece, `\`); oauthlink.IsRequest(clean(link)) {
 			pieces[i] = phrase.LinkWithheld + piece[len(link):]
+		} else if signInPart.MatchString(clean(piece)) {
+			return phrase.LinkWithheld
 		}
 	}
 	safe := strings.Join(pieces, `"`)

@@ -128,3 +128,18 @@ func TestRawKeepsWhatIsQuotedBesideASignInLink(t *testing.T) {
 		t.Errorf("a link before another became %q", got)
 	}
 }
+
+func TestNothingOfASignInIsKeptBesideItsLink(t *testing.T) {
+	const link = "https://as.example/a?response_type=code"
+	for _, word := range []string{
+		link + `&claims={"userinfo":{"email":null}}&client_id=x&state=s`,
+		`{"url":"` + link + `","other":"https://as.example/a?client_id=x\u0026redirect_uri=y"}`,
+		`{"url":"` + link + `","back":"https://app.example/callback?code=0123456789abcdef"}`,
+		`{"url":"https://as.example/device?user_code=ABCD-EFGH","userCode":"ABCD-EFGH"}`,
+		`{"access_token":"t","url":"` + link + `"}`,
+		`{"url":"` + link + `","client_secret":"s"}`,
+	} {
+		text, _ := Raw(&mcpclient.Result{Content: []mcpclient.Content{{Type: "text", Text: "Sign in: " + word}}}, "a")
+		expect(t, word, text.String(), "> Sign in: "+phrase.LinkWithheld)
+	}
+}
