@@ -59,11 +59,9 @@ func withdraw(m *machine) {
 
 func dropAll(m *machine) { m.aside, m.turn.Results.More = nil, nil }
 
-// setAside keeps a draft. Any other question is withdrawn, and so is an approval that the user has walked away from:
-// an "ok" to their new request must not send it.
+// setAside keeps a draft. Any other question is withdrawn.
 func setAside(m *machine) {
-	draft := m.pending
-	if draft.isForm() || draft.isDraft() && m.turn.Now().Sub(draft.AskedAt) <= approvalLife {
+	if draft := m.pending; draft.isDraft() {
 		draft.Overtaken = true // No yes counts until it has been shown again.
 		m.aside.push(draft)
 	} else if m.pending.isQuestion() {
@@ -81,6 +79,18 @@ func setRecordAside(m *machine) {
 		m.aside.push(m.pending)
 	}
 	m.turn.Results.More = nil
+}
+
+// dropOldApproval withdraws one that the user has walked away from, with what lies beneath it. If it came back, an
+// "ok" to their new request would send it.
+func (m *machine) dropOldApproval() {
+	isOld := func(p pending) bool {
+		return p.state() == awaitingApproval && m.turn.Now().Sub(p.AskedAt) > approvalLife
+	}
+	if i := slices.IndexFunc(m.aside, isOld); i >= 0 {
+		m.aside = m.aside[i+1:]
+		m.turn.Say(phrase.WithdrawnWrite)
+	}
 }
 
 // dropAside withdraws what was set aside, and says so before what follows from that.

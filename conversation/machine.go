@@ -138,6 +138,7 @@ func (m *machine) move(on event, next pending) transition {
 	if t.to != unchanged {
 		if t.to == working && on != writeEnds {
 			m.closed = m.pending
+			m.dropOldApproval()
 		}
 		m.state, m.pending = t.to, next
 	}
