@@ -190,6 +190,9 @@ func (s Writes) Answer(ctx context.Context, a turn.Approval, doubt phrase.Text) 
 		}
 		t.Say(phrase.AlwaysAdded(render.Name(first.Tool)))
 	}
+	if call, typed := first.Intent().(turn.Call); typed && call.From != nil {
+		noteCall(t, call, true) // A read may have come between.
+	}
 	return s.send(ctx, a.Writes, action.ByUser)
 }
 
