@@ -59,6 +59,19 @@ func withdraw(m *machine) {
 
 func dropAll(m *machine) { m.aside, m.turn.Results.More = nil, nil }
 
+// cancelLookUp keeps a form that the bot itself has set aside to look up a name, as a no would. All else ends.
+func cancelLookUp(m *machine) {
+	if m.pending.isQuestion() && m.aside.hasDraft() {
+		top := &m.aside[len(m.aside)-1].Is
+		if f, _ := top.Pending.(turn.Form); f.Sought != "" {
+			f.Sought = ""
+			top.Pending, m.turn.Results.More = f, nil
+			return
+		}
+	}
+	dropAll(m)
+}
+
 // setAside keeps a draft. Any other question is withdrawn.
 func setAside(m *machine) {
 	if draft := m.pending; draft.isDraft() {

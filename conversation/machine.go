@@ -96,7 +96,7 @@ var transitions = []transition{
 	{from: waiting, on: lookUp, to: working, first: setAside, run: (*router).onCommand},
 	{from: []state{choosing}, on: pick, to: working, first: setRecordAside, run: (*router).onPick},
 	{from: asking, on: answer, to: working, run: (*router).onAnswer},
-	{from: waiting, on: cancel, to: working, first: dropAll, run: (*router).onCancel},
+	{from: waiting, on: cancel, to: working, first: cancelLookUp, run: (*router).onCancel},
 	{from: waiting, on: modelGoesOn, to: working, run: (*router).onModelGoesOn},
 	{from: []state{calling}, on: crash, to: working, run: (*router).onCrash},
 	{from: waiting, on: glance, to: unchanged, run: (*router).onCommand},
