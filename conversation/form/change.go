@@ -134,7 +134,10 @@ func (f *Form) Amends(text string) bool {
 }
 
 // Amend makes the change of a message for which Amends is true. The form may have questions again afterwards.
-func (f *Form) Amend(text string) error {
+func (f *Form) Amend(text string) error { return f.AmendOrKeep(text, nil) }
+
+// AmendOrKeep is Amend, but leaves a value that does not fit to keep, as Draft does.
+func (f *Form) AmendOrKeep(text string, keep func(at []string, text string) bool) error {
 	text, err := cleanInput(text)
 	if err != nil {
 		return err
@@ -143,7 +146,7 @@ func (f *Form) Amend(text string) error {
 	}
 	s := f.load(len(text))
 	values, _ := f.open(s)
-	return f.merge(s.Root, values, text)
+	return f.merge(s.Root, values, text, keep)
 }
 
 // IsPlainValue reports whether a reply is neither quoted, nor JSON or pairs, nor a word to the form such as "skip".

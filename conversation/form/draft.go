@@ -27,11 +27,7 @@ func Draft(
 	f = &Form{Schema: schema, Language: language}
 	s, values, kept := f.load(len(typed)), jsontree.NewObject(), false
 	pairs, _ := scan(s.Root, typed) // Its error is that of a pair, or there are none.
-	given := map[string]int{}
-	for _, p := range pairs {
-		at, _, _ := locate(s.Root, p.key) // Its error is dealt with below.
-		given[at.String()]++
-	}
+	given := timesGiven(s.Root, pairs)
 	var mistake error
 	for _, p := range pairs {
 		at, _, err := locate(s.Root, p.key)
@@ -63,4 +59,14 @@ func Draft(
 		return nil, refusal // With nothing to ask, it would run as if the pair had not been typed.
 	}
 	return f, mistake
+}
+
+// timesGiven counts the pairs for each argument, by path.
+func timesGiven(root *field, pairs []pair) map[string]int {
+	given := map[string]int{}
+	for _, p := range pairs {
+		at, _, _ := locate(root, p.key) // Reading the pair meets this error again.
+		given[at.String()]++
+	}
+	return given
 }

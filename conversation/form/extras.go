@@ -43,7 +43,7 @@ func (f *Form) answerExtras(root *field, e extras, values *value, text string) e
 	case e.find(said) != nil:
 		f.Extra, f.Returned = e.find(said).at.String(), false
 	case strings.ContainsAny(text, "=:"):
-		return f.merge(root, values, text)
+		return f.merge(root, values, text, nil)
 	default:
 		return phrase.NeedNumberOrDone.Err()
 	}
@@ -51,17 +51,24 @@ func (f *Form) answerExtras(root *field, e extras, values *value, text string) e
 }
 
 // merge sets the arguments in typed pairs, all or none.
-func (f *Form) merge(root *field, values *value, text string) error {
+func (f *Form) merge(root *field, values *value, text string, keep func(at []string, text string) bool) error {
 	pairs, err := scan(root, text)
 	if err != nil {
 		return err
 	}
-	answered := f.Answered
+	answered, given := f.Answered, timesGiven(root, pairs)
+	var kept []string
 	for _, p := range pairs {
 		if p.key == "" {
 			return phrase.NumberFirst(excerpt(p.text)).Err()
 		}
 		at, v, err := readPair(root, p)
+		if err != nil && keep != nil && len(at) == 1 && given[at.String()] == 1 {
+			if text, _ := unquote(p.text); keep(at, text) {
+				kept = append(kept, at[0])
+				continue
+			}
+		}
 		if err := unlessSpent(root.Schema, err); err != nil {
 			return err
 		}
@@ -73,5 +80,8 @@ func (f *Form) merge(root *field, values *value, text string) error {
 		answered = append(answered, answer{At: at})
 	}
 	f.Values, f.Answered = values.Encode(), answered
+	for _, key := range kept {
+		f.Reopen(key)
+	}
 	return nil
 }

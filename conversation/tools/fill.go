@@ -115,11 +115,19 @@ func AnswerForm(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, erro
 
 // amend takes "room=B" or "back" in reply to an approval. The write is asked about again, whatever else allows it.
 func amend(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, error) {
-	before := f.Form.Values
-	if err := f.Form.Amend(t.Message.Text); err != nil {
+	before, names := f.Form.Values, map[string]string{}
+	keepName := func(at []string, text string) bool { // One typed for an id that is a number.
+		q, _ := asksForID(ctx, t, &f, at)
+		if q == nil || !q.isName(ctx, text) {
+			return false
+		}
+		names[at[0]] = text
+		return true
+	}
+	if err := f.Form.AmendOrKeep(t.Message.Text, keepName); err != nil {
 		return turn.AskAgain(err)
 	}
-	f.MustAsk = true
+	f.Typed, f.MustAsk = names, true
 	noteNames(ctx, t, &f, before)
 	return proceed(ctx, t, f, phrase.Text{})
 }
