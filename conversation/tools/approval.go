@@ -23,6 +23,7 @@ func (s Writes) Propose(ctx context.Context, step turn.Propose) (turn.Step, erro
 	if err != nil {
 		return nil, err
 	}
+	carryNames(t, writes[0])
 	for i := range writes {
 		if err := s.lookForEarlier(ctx, p, &writes[i]); err != nil {
 			return nil, err

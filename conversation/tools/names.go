@@ -70,6 +70,30 @@ func filledNames(w turn.Write) map[string]string {
 	return names
 }
 
+// carryNames gives a repeated write the names that its ids had before, and keeps them for the next repeat.
+func carryNames(t *turn.Turn, w turn.Write) {
+	f, last := w.From, t.Results.Index.Named
+	t.Results.Index.Named = nil
+	if f == nil || f.Connection != "" && f.Connection != w.Connection {
+		return
+	}
+	now := turn.Named{Server: w.Server, Tool: w.Tool, Connection: w.Connection, Account: w.Account.Label()}
+	if last != nil && f.MustAsk && last.Server == now.Server && last.Tool == now.Tool &&
+		last.Connection == now.Connection && last.Account == now.Account {
+		arguments, _ := jsontree.Decode(w.Arguments, maxNamedDepth) // Without them, nothing is found.
+		own := f.Filled
+		for _, id := range last.IDs {
+			replaces := func(other interpret.Filled) bool { return slices.Equal(other.Path, id.Path) }
+			if !slices.ContainsFunc(own, replaces) && find(arguments, id, nil, id.Path) != nil {
+				f.Filled, f.Connection = append(f.Filled, id), w.Connection
+			}
+		}
+	}
+	if now.IDs = f.Filled; now.IDs != nil {
+		t.Results.Index.Named = &now
+	}
+}
+
 // unnameShortIDs is for a write that moves to another workspace. Its form is nil if the model proposed it.
 func unnameShortIDs(f *turn.Form) {
 	for i := 0; f != nil && i < len(f.Filled); i++ {

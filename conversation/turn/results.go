@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"valet/conversation/action"
+	"valet/conversation/interpret"
 	"valet/conversation/phrase"
 	"valet/conversation/record"
 	"valet/internal/budget"
@@ -46,11 +47,19 @@ type ResultIndex struct {
 
 	// Call is the last typed call, where the typed result does not show it as the user gave it.
 	Call *action.Call `json:"call,omitempty"`
+	// Named are the ids that the bot filled in for the last typed write, so that a repeat can name them too.
+	Named *Named `json:"named,omitempty"`
+}
+
+// Named is some ids with their records' names, and where those hold.
+type Named struct {
+	Server, Tool, Connection, Account string
+	IDs                               []interpret.Filled
 }
 
 // IsZero reports whether there is nothing to store.
 func (r ResultIndex) IsZero() bool {
-	return r.Listed == 0 && r.Typed == "" && r.Last == nil && r.Unseen == nil && r.Call == nil
+	return r.Listed == 0 && r.Typed == "" && r.Last == nil && r.Unseen == nil && r.Call == nil && r.Named == nil
 }
 
 func (r ResultIndex) typed() string { return cmp.Or(r.Typed, resultDocument) }
@@ -181,7 +190,7 @@ func (r *Results) listed(ctx context.Context, number int) (Held, error) {
 }
 
 // LeaveWorkspace notes that the records seen so far may be out of reach, and their short ids those of others.
-func (r *Results) LeaveWorkspace() { r.Index.Moved = r.Index.Listed }
+func (r *Results) LeaveWorkspace() { r.Index.Moved, r.Index.Named = r.Index.Listed, nil }
 
 // Seen returns the last few results that had records, newest first. It leaves out what it cannot read.
 func (r *Results) Seen(ctx context.Context) (seen []Held) {
