@@ -72,6 +72,12 @@ func (f *Form) merge(root *field, values *value, text string, keep func(at []str
 		if err := unlessSpent(root.Schema, err); err != nil {
 			return err
 		}
+		if slices.ContainsFunc(answered[len(f.Answered):], func(a answer) bool { return slices.Equal(a.At, at) }) {
+			if err := assign(root, nil, values, p); err != nil { // It adds to a list, as after /call.
+				return err
+			}
+			continue
+		}
 		if typed, ok := asTypedTime(v); ok {
 			typed.Was = excerpt(values.At(at).String())
 			v = typed.value()
