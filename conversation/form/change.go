@@ -134,10 +134,8 @@ func (f *Form) Amends(text string) bool {
 }
 
 // Amend makes the change of a message for which Amends is true. The form may have questions again afterwards.
-func (f *Form) Amend(text string) error { return f.AmendOrKeep(text, nil) }
-
-// AmendOrKeep is Amend, but leaves a value that does not fit to keep, as Draft does.
-func (f *Form) AmendOrKeep(text string, keep func(at []string, text string) bool) error {
+// It leaves a value that does not fit to keep, as Draft does.
+func (f *Form) Amend(text string, keep func(at []string, text string) bool) error {
 	text, err := cleanInput(text)
 	if err != nil {
 		return err

@@ -140,10 +140,10 @@ func TestAKeptNameTakesThePlaceOfNoOtherValue(t *testing.T) {
 func TestAnAmendmentDropsNoValueOfARepeatedKey(t *testing.T) {
 	const schema = `{"properties":{"ids":{"type":"array","items":{"type":"integer"}},"room":{"type":"string"}}}`
 	f := &Form{Schema: []byte(schema), Values: []byte(`{"ids":[3]}`)}
-	if err := f.Amend("ids=4 ids=5"); err != nil || string(f.Values) != `{"ids":[4,5]}` {
+	if err := f.Amend("ids=4 ids=5", nil); err != nil || string(f.Values) != `{"ids":[4,5]}` {
 		t.Errorf("got %s, %v", f.Values, err)
 	}
-	if err := f.Amend("room=A room=B"); err == nil {
+	if err := f.Amend("room=A room=B", nil); err == nil {
 		t.Errorf("two rooms became %s", f.Values)
 	}
 }

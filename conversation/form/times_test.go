@@ -182,7 +182,7 @@ func TestATimeAloneKeepsTheDayThatItAmends(t *testing.T) {
 		"at=Friday 9am": "2027-01-08T09:00:00+09:00",
 	} {
 		f := parsed(t, deal, "note=A investor=B at=2027-03-04T20:00:00Z")
-		if err := f.Amend(typed); err != nil {
+		if err := f.Amend(typed, nil); err != nil {
 			t.Fatal(err)
 		}
 		if got := talk(f, "Tokyo", "2"); !strings.Contains(got, want) {

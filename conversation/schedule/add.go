@@ -139,9 +139,9 @@ func (r Runner) addSaved(
 	if err != nil {
 		return nil, err
 	}
-	f, err := tools.Refill(tool, turn.Rerun{Call: call, Changes: changes})
+	f, err := tools.Refill(ctx, t, tool, turn.Rerun{Call: call, Changes: changes})
 	if err == nil {
-		err = s.setCall(ctx, t, c, tool, f)
+		err = s.setCall(ctx, t, c, tool, f.Form)
 	}
 	if err != nil {
 		return nil, err

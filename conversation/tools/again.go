@@ -31,27 +31,26 @@ func Rerun(ctx context.Context, t *turn.Turn, rerun turn.Rerun) (turn.Step, erro
 	if err != nil {
 		return nil, err
 	}
-	f, err := Refill(tool, rerun)
+	call, err := Refill(ctx, t, tool, rerun)
 	if err == nil && t.Message.Attachment != nil {
-		err = attach(t, t.Message.Attachment, f.Attach)
+		err = attach(t, t.Message.Attachment, call.Form.Attach)
 	}
 	if err != nil {
 		return nil, err
 	}
-	call := callForm(rerun.Server, tool, f)
 	call.MustAsk = rerun.MustAsk
-	noteNames(ctx, t, &call, rerun.Arguments)
 	return Fill(ctx, t, call)
 }
 
 // Refill returns a form that holds an earlier call's arguments, with the changes that were typed.
-func Refill(tool mcpclient.Tool, rerun turn.Rerun) (*form.Form, error) {
-	f := &form.Form{Schema: tool.Schema, Values: rerun.Arguments}
+func Refill(ctx context.Context, t *turn.Turn, tool mcpclient.Tool, rerun turn.Rerun) (call turn.Form, err error) {
+	call = callForm(rerun.Server, tool, &form.Form{Schema: tool.Schema, Values: rerun.Arguments, Language: t.Language})
 	switch {
 	case rerun.Changes == "":
-		return f, nil
-	case !strings.Contains(rerun.Changes, "=") && !f.Amends(rerun.Changes):
-		return nil, phrase.ChangesNeedNames(render.Name(tool.Name)).Err()
+	case !strings.Contains(rerun.Changes, "=") && !call.Form.Amends(rerun.Changes):
+		err = phrase.ChangesNeedNames(render.Name(tool.Name)).Err()
+	default:
+		err = change(ctx, t, &call, rerun.Changes)
 	}
-	return f, f.Amend(rerun.Changes)
+	return call, err
 }

@@ -20,16 +20,7 @@ import (
 func Start(
 	ctx context.Context, t *turn.Turn, server string, tool mcpclient.Tool, typed string, guided bool,
 ) (turn.Step, error) {
-	names := map[string]string{} // Those typed for an id that is a number.
-	keepName := func(at []string, text string) bool {
-		blank := callForm(server, tool, &form.Form{Schema: tool.Schema})
-		q, _ := asksForID(ctx, t, &blank, at)
-		isName := q != nil && q.isName(ctx, text)
-		if isName {
-			names[strings.Join(at, ".")] = text
-		}
-		return isName
-	}
+	names, keepName := namesForNumbers(ctx, t, callForm(server, tool, &form.Form{Schema: tool.Schema}))
 	f, err := form.Draft(tool.Schema, typed, t.Language, keepName)
 	mistyped := f != nil && err != nil
 	if mistyped { // The form asks again for what was wrong.

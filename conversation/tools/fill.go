@@ -115,21 +115,23 @@ func AnswerForm(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, erro
 
 // amend takes "room=B" or "back" in reply to an approval. The write is asked about again, whatever else allows it.
 func amend(ctx context.Context, t *turn.Turn, f turn.Form) (turn.Step, error) {
-	before, names := f.Form.Values, map[string]string{}
-	keepName := func(at []string, text string) bool { // One typed for an id that is a number.
-		q, _ := asksForID(ctx, t, &f, at)
-		if q == nil || !q.isName(ctx, text) {
-			return false
-		}
-		names[at[0]] = text
-		return true
-	}
-	if err := f.Form.AmendOrKeep(t.Message.Text, keepName); err != nil {
+	if err := change(ctx, t, &f, t.Message.Text); err != nil {
 		return turn.AskAgain(err)
 	}
-	f.Typed, f.MustAsk = names, true
-	noteNames(ctx, t, &f, before)
+	f.MustAsk = true
 	return proceed(ctx, t, f, phrase.Text{})
+}
+
+// change amends a form, and notes the names that were typed for ids.
+func change(ctx context.Context, t *turn.Turn, f *turn.Form, text string) error {
+	before := f.Form.Values
+	names, keepName := namesForNumbers(ctx, t, *f)
+	if err := f.Form.Amend(text, keepName); err != nil {
+		return err
+	}
+	f.Typed = names
+	noteNames(ctx, t, f, before)
+	return nil
 }
 
 // attach holds a file, and lets a form find its place.

@@ -152,6 +152,21 @@ func noteNames(ctx context.Context, t *turn.Turn, f *turn.Form, before json.RawM
 	}
 }
 
+// namesForNumbers collects the names typed for ids that are numbers, which the form would refuse but for keep.
+func namesForNumbers(
+	ctx context.Context, t *turn.Turn, f turn.Form,
+) (names map[string]string, keep func(at []string, text string) bool) {
+	names = map[string]string{}
+	return names, func(at []string, text string) bool {
+		q, _ := asksForID(ctx, t, &f, at)
+		isName := q != nil && q.isName(ctx, text)
+		if isName {
+			names[strings.Join(at, ".")] = text
+		}
+		return isName
+	}
+}
+
 // textsIn returns a string, or those of a short list that commas can set apart.
 func textsIn(value json.RawMessage) (texts []string) {
 	if !loose.IsList(value) {
