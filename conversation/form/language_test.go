@@ -10,7 +10,8 @@ import (
 
 func TestAFormReadsItsLanguageAndEnglish(t *testing.T) {
 	schema := []byte(`{"required":["note","urgent"],"properties":{"note":{"type":"string"},"urgent":{"type":"boolean"},
-		"count":{"type":"integer"},"sizes":{"type":"array","items":{"type":"number"}},
+		"count":{"type":"integer"},"ids":{"type":"array","items":{"type":"integer"}},
+		"sizes":{"type":"array","items":{"type":"number"}},
 		"due":{"type":"string","format":"date"}}}`)
 	const given = "note=A urgent=no "
 	for _, c := range []struct {
@@ -25,6 +26,10 @@ func TestAFormReadsItsLanguageAndEnglish(t *testing.T) {
 		{locale.Portuguese, given + "sizes=1,5; 2", "pronto", `"sizes":[1.5,2]`},
 		{locale.Portuguese, given + "sizes=1,2,3", "pronto", `"sizes":[1,2,3]`},
 		{locale.English, given + "sizes=1,5", "done", `"sizes":[1,5]`},
+		{locale.English, given + "sizes=1,5; 2", "done", `"sizes":[1.5,2]`},
+		{locale.English, given + "ids=1,500; 2", "done", `"ids":[1500,2]`},
+		{locale.English, given + "ids=1,2, 3", "done", `"ids":[1,2,3]`},
+		{locale.German, given + "ids=101,102", "fertig", `"ids":[101,102]`},
 		{locale.Portuguese, given + "due=3/4", "pronto", `"due":"2031-04-03"`},
 		{locale.Spanish, given + "due=pasado mañana", "listo", `"due":"2031-01-10"`},
 	} {
@@ -43,6 +48,16 @@ func TestAFormReadsItsLanguageAndEnglish(t *testing.T) {
 			t.Errorf("%s %q %q gave %s, %v", c.language, c.typed, c.replies, got, err)
 		}
 	}
-	_, err := Parse(schema, "sizes=1,5", locale.French)
-	expectRefusal(t, "sizes=1,5", err, "1.5 or 1; 5")
+	for language, cases := range map[locale.Language]map[string]string{
+		locale.French: {
+			"sizes=1,5": "1.5 or 1; 5", "sizes=1,5.": "1.5 or 1; 5", "sizes=−1,5": "-1.5 or",
+			"sizes=1 500,25": "1500.25 or", "count=2,000": "2000 or 2",
+		},
+		locale.English: {"sizes=1,5, 2,5": "1.5; 2.5 or 1; 5; 2; 5", "ids=1,500, 2,000": "1500; 2000 or", "ids=2,000": "2000 or"},
+	} {
+		for typed, want := range cases {
+			_, err := Parse(schema, typed, language)
+			expectRefusal(t, typed, err, want)
+		}
+	}
 }

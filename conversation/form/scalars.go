@@ -23,7 +23,7 @@ var keyboardMarks = strings.NewReplacer("−", "-", "\u00a0", " ", "\u202f", " "
 
 // readNumber never goes through a float, so every digit is kept.
 func readNumber(at path, typed string, whole bool) (*value, error) {
-	text := trimStop(keyboardMarks.Replace(strings.TrimPrefix(typed, "+")))
+	text := bareNumber(typed)
 	if marked := numberSign.FindStringSubmatch(text); marked != nil {
 		text = marked[1]
 	}

@@ -109,8 +109,12 @@ func readAs(f *field, kind string, at path, typed string) (*value, error) {
 	text, _ := unquote(typed)
 	switch kind {
 	case "integer", "number":
-		if text = trim(text); kind == "integer" && hasDecimalComma(f) && pointedThousand.MatchString(text) {
-			text = strings.Replace(text, ".", "", 1)
+		if text = trim(text); kind == "integer" && hasDecimalComma(f) {
+			if pointedThousand.MatchString(text) {
+				text = strings.Replace(text, ".", "", 1)
+			} else if err := checkOneWay(at, bareNumber(text)); err != nil { // 2,000 is 2 in German.
+				return nil, err
+			}
 		}
 		return readNumber(at, text, kind == "integer")
 	case "boolean":
@@ -223,12 +227,10 @@ func readList(f *field, at path, typed string) (*value, error) {
 	texts := splitList(typed)
 	if timeShapeOf(item, at) != nil && !strings.Contains(typed, "\n") {
 		texts = rejoinTimes(texts, f.Schema.Language)
-	} else if item.Takes("number") && !item.TakesText() && hasDecimalComma(f) && !bracketed {
-		if decimalComma.MatchString(typed) {
-			readings := []string{strings.Replace(typed, ",", ".", 1), strings.Replace(typed, ",", "; ", 1)}
-			return nil, phrase.TwoReadings(excerpt(typed), at.safe(), phrase.Or(readings)).Err()
-		} else if afterNumber.MatchString(typed) {
-			texts = afterNumber.Split(typed, maxItems+1)
+	} else if (item.Takes("number") || item.Takes("integer")) && !item.TakesText() && !nested && !bracketed {
+		var err error
+		if texts, err = splitNumbers(item, at, typed, texts); err != nil {
+			return nil, err
 		}
 	}
 	oneItem := nested && typed != "" && (!strings.Contains(typed, "\n") || strings.HasPrefix(typed, "{"))
@@ -249,4 +251,37 @@ func readList(f *field, at path, typed string) (*value, error) {
 		list.Members = append(list.Members, member)
 	}
 	return list, nil
+}
+
+// splitNumbers parts a list whose commas may also be within its numbers. atCommas is the list parted at each one.
+func splitNumbers(item *field, at path, typed string, atCommas []string) ([]string, error) {
+	parts := slices.DeleteFunc(afterNumber.Split(typed, maxItems+1), func(part string) bool { return part == "" })
+	decimals := item.Takes("number")
+	isSeveral := func(part string) bool {
+		part = bareNumber(part)
+		isDecimal := decimalComma.MatchString(part) || groupedOtherwise.MatchString(part)
+		return strings.Contains(part, ",") && !grouped.MatchString(part) && (!decimals || !isDecimal)
+	}
+	ownMark := decimals && hasDecimalComma(item)
+	switch {
+	case strings.ContainsAny(typed, ";\n"), ownMark && len(parts) > 1:
+		return parts, nil
+	case len(parts) == len(atCommas), slices.ContainsFunc(parts, isSeveral):
+		return atCommas, nil
+	case len(parts) == 1 && !ownMark && !strings.Contains(typed, ",00"): // 101,102 is two ids, but 2,000 is not.
+		return atCommas, nil
+	}
+	for i, part := range parts {
+		if v, err := readNumber(at, part, false); err == nil {
+			parts[i] = v.Text
+		} else {
+			parts[i] = strings.ReplaceAll(part, ",", "")
+		}
+	}
+	readings := []string{strings.Join(parts, "; "), strings.Join(atCommas, "; ")}
+	return nil, phrase.TwoReadings(excerpt(typed), at.safe(), phrase.Or(readings)).Err()
+}
+
+func bareNumber(typed string) string {
+	return trimStop(keyboardMarks.Replace(strings.TrimPrefix(typed, "+")))
 }
