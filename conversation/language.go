@@ -35,7 +35,7 @@ func (r *router) language(ctx context.Context, typed string) (turn.Step, error) 
 // offerLanguage tells someone who answers in another language that the bot speaks it. It does so once, and only if
 // they have chosen none. The offer is a message of its own, so that it stands before any question.
 func offerLanguage(ctx context.Context, t *turn.Turn) error {
-	used, ok := locale.Match(phrase.LanguageOfAnswer(t.Message.Text))
+	used, ok := locale.Match(phrase.LanguageOfAnswer(t.Message.Text, t.Language))
 	if !ok || used == t.Language || t.Message.Kind != channel.Typed {
 		return nil
 	}

@@ -111,9 +111,12 @@ func TestLanguageOfAnswer(t *testing.T) {
 		"Sí": "es", "no, gracias": "es", "sim": "pt", "Oui": "fr", "nein": "de", "yes": "en", "haan": "hi",
 		"no": "", "ok": "", "👍": "", "cancelar": "", "gracias": "", "hola": "",
 	} {
-		if got := LanguageOfAnswer(reply); got != want {
+		if got := LanguageOfAnswer(reply, locale.English); got != want {
 			t.Errorf("LanguageOfAnswer(%q) = %q, want %q", reply, got, want)
 		}
+	}
+	if got := LanguageOfAnswer("ja", locale.Spanish); got != "" {
+		t.Errorf("a Spanish laugh is taken for %q", got)
 	}
 }
 

@@ -115,14 +115,16 @@ func readAnswer(text string, language locale.Language) answerWord {
 		tags := answerTable()[Fold(word)].tags
 		return slices.Contains(tags, tagOf(language)) || slices.Contains(tags, tagOf(locale.English))
 	}
-	isFalseFriend := func(word string) bool {
-		return slices.Contains(shortWords(VocabularyOf(language).Answers.FalseFriends), word)
-	}
-	isSafe := (sum.plain || slices.ContainsFunc(said, isFamiliar)) && !slices.ContainsFunc(said, isFalseFriend)
+	isSafe := (sum.plain || slices.ContainsFunc(said, isFamiliar)) && !hasFalseFriend(said, language)
 	if sum.meaning != No && !isSafe {
 		return answerWord{}
 	}
 	return sum
+}
+
+func hasFalseFriend(said []string, language locale.Language) bool {
+	friends := shortWords(VocabularyOf(language).Answers.FalseFriends)
+	return slices.ContainsFunc(said, func(word string) bool { return slices.Contains(friends, word) })
 }
 
 // ReadAnswer takes a user's reply if it says nothing else but courtesies: "yes but Thursday" is unclear.
@@ -139,9 +141,9 @@ func ReadPlainAnswer(text string, language locale.Language) Answer {
 }
 
 // LanguageOfAnswer guesses the language of a yes or a no: "es" for "sí" and "no, gracias", but "" for "no", "ok" and
-// "👍". The bot need not speak it.
-func LanguageOfAnswer(text string) (tag string) {
-	if sum, _ := sumUp(text); sum.meaning != Unclear && len(sum.tags) == 1 {
+// "👍". The bot need not speak it. A word of the user's own language, such as the Spanish "ja", suggests no other.
+func LanguageOfAnswer(text string, own locale.Language) (tag string) {
+	if sum, said := sumUp(text); sum.meaning != Unclear && len(sum.tags) == 1 && !hasFalseFriend(said, own) {
 		return sum.tags[0]
 	}
 	return ""
