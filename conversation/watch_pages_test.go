@@ -17,6 +17,7 @@ type pagedBoard struct {
 	*board
 	all         atomic.Pointer[[]string]
 	refuseLater atomic.Bool
+	later       atomic.Pointer[demo.Result] // In place of every page but the first.
 }
 
 func newPagedBoard(t *testing.T, settings string) *pagedBoard {
@@ -33,6 +34,8 @@ func (b *pagedBoard) page(call *demo.Call) (demo.Result, error) {
 	all, from := *b.all.Load(), 0
 	if _, _ = fmt.Sscanf(arguments.Cursor, "at%d", &from); from > 0 && b.refuseLater.Load() {
 		return demo.Failure("No such page."), nil
+	} else if later := b.later.Load(); from > 0 && later != nil {
+		return *later, nil
 	}
 	page, records := map[string]any{}, []map[string]string{}
 	for _, title := range all[from:min(from+2, len(all))] {
@@ -151,4 +154,30 @@ func TestAWatchSaysOnceThatALaterPageStaysRefused(t *testing.T) {
 	b.expect(b.with("alice> /watch remove all\nalice> /watch every 2 hours /call list_cards", "Poster"), "Watching")
 	b.refuseLater.Store(true)
 	b.expect(b.with("! stay 2h", "Poster", "Banner", "Flyer"), "1 new", "only the first 2 records")
+}
+
+func TestALaterPageThatOnlyTellsOfTroubleDoesNotEndTheList(t *testing.T) {
+	for name, c := range map[string]struct {
+		page  demo.Result
+		isEnd bool
+	}{
+		"a sentence":    {page: demo.Text("Rate limit exceeded. Try again in a minute.")},
+		"JSON":          {page: demo.Structured(map[string]string{"error": "rate limited"})},
+		"JSON as text":  {page: demo.Text(`{"ok":false}`)},
+		"none in words": {demo.Text("No more cards."), true},
+		"none in JSON":  {demo.Structured(map[string]any{"cards": []string{}}), true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newPagedBoard(t, "")
+			b.later.Store(&c.page)
+			first := b.with("alice> /watch /call list_cards", "Poster", "Banner", "Flyer")
+			if c.isEnd {
+				b.expect(first, "2 records", "-only the first")
+				return
+			}
+			b.expect(first, "only the first 2 records")
+			b.later.Store(nil)
+			b.expect(b.with(nextLook, "Poster", "Banner", "Flyer"))
+		})
+	}
 }

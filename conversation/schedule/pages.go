@@ -3,10 +3,13 @@ package schedule
 import (
 	"context"
 	"errors"
+	"regexp"
 
 	"valet/conversation/action"
+	"valet/conversation/interpret"
 	"valet/conversation/record"
 	"valet/conversation/turn"
+	"valet/internal/config"
 	"valet/mcpclient"
 )
 
@@ -51,6 +54,9 @@ func readPages(
 			return all, err
 		}
 		list = record.Find(&result.Result)
+		if all.refused = list.Records == nil && mayBeTrouble(result); all.refused {
+			return all, nil
+		}
 		if all.cut = len(all.records)+len(list.Records) > maxRecords; all.cut {
 			return all, nil
 		}
@@ -61,4 +67,21 @@ func readPages(
 func isRefusal(err error) bool {
 	failure, ok := errors.AsType[*mcpclient.Error](err)
 	return ok && failure.Kind == mcpclient.Protocol || errors.Is(err, errReadFailed)
+}
+
+var saysNone = regexp.MustCompile(`(?i)\b(no more|no .*\b(found|match\w*)|no results|found (0|no)|0 results)\b|^\W*$`)
+
+// mayBeTrouble reports whether a page without records says anything but that there are none. Not every server marks
+// its errors, and to take one for the end would make news of the old records behind it.
+func mayBeTrouble(page *interpret.Result) bool {
+	document, words := page.Structured, ""
+	for _, part := range record.PartsOf(page.Content) {
+		if words += part.Text; part.JSON != nil {
+			document, words = part.JSON, ""
+			break
+		}
+	}
+	// Only a write's answer is searched for mentions of failure.
+	judged := interpret.Judge(&mcpclient.Result{Structured: document}, config.Status{}, true)
+	return judged.Outcome == interpret.Mixed || !saysNone.MatchString(words)
 }
