@@ -292,6 +292,10 @@ func (p *momentParser) days(named date, at time.Duration, zone *time.Location) (
 	case p.span != nil:
 		return p.span, nil
 	case named != date{}:
+		// "The 31st" comes round as a weekday does. A year on is too far to be meant by a time that has just passed.
+		if named.month == 0 && p.day == nil && p.time != nil && lean == Ahead && instant(today.Add(at), zone).Before(from) {
+			today = today.AddDate(0, 0, 1)
+		}
 		return p.dated(named, today, lean)
 	case p.day != nil:
 		if p.step != 0 {

@@ -137,3 +137,13 @@ func TestRemindersAtTheEndsOfDaysMonthsAndSeasons(t *testing.T) {
 	`, cutAt(t, time.Date(2031, 3, 29, 22, 0, 0, 0, berlin)))
 	eachCase(t, `en tonight at 1 x => 01-08 01:00 x`, cutAt(t, time.Date(2031, 1, 8, 0, 30, 0, 0, berlin)))
 }
+
+func TestADayOfTheMonthWhoseTimeHasPassedIsTheNextOne(t *testing.T) {
+	eachCase(t, `
+		en on the 31st at 9am x => 03-31 09:00 x
+		en on the 31st at 11am x => 01-31 11:00 x
+		en on the 31st at 9 x => 01-31 21:00 x
+		en 31 Jan at 9am x => refused
+		en Friday the 31st at 9am x => refused
+	`, cutAt(t, time.Date(2031, 1, 31, 10, 0, 0, 0, time.UTC)))
+}
