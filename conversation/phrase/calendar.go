@@ -22,7 +22,7 @@ type Calendar struct {
 	Now, Noon, Midnight, AM, PM, ShortAM, ShortPM, OClock, HourMark Words
 	Quarter, Past, Before, HalfTo, QuarterTo, Plus, Less            Words
 	Morning, Afternoon, Evening, Night, Tonight                     Words
-	InMorning, InAfternoon, InEvening, AtNight                      Words
+	InMorning, InAfternoon, InEvening, AtNight, AtNoon              Words
 
 	This, Next, Last, NextAfter, LastAfter, In, Ago, AgoBefore, FromNow, StartOf, EndOf Words
 	At, On, By, Of, The, One, And, Ordinal, BeforeDate, From, To                        Words

@@ -91,7 +91,11 @@ func readClock(r *reader, inRange bool) (c clock, found bool) {
 	if spelt && c.part == anyPart && !marked && !oclock && shift == 0 && (!c.announced || article && shortAt) {
 		return c, false
 	}
-	c.move(shift, noon)
+	if c.move(shift, noon); c.part == anyPart && r.take(r.words.AtNoon) {
+		if c.part = afternoon; 6 < c.hour && c.hour < 12 {
+			c.part = morning
+		}
+	}
 	return c, true
 }
 

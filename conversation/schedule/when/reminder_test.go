@@ -113,6 +113,10 @@ func TestClocksAsTheyAreTypedOnAPhone(t *testing.T) {
 		fr ce midi appeler => 01-08 12:00 appeler
 		fr dans 3/4 d'heure four => 01-08 10:45 four
 		de in ner Stunde Ofen => 01-08 11:00 Ofen
+		de morgen 1 Uhr mittags Essen => 01-09 13:00 Essen
+		de morgen 1:30 Uhr mittags Essen => 01-09 13:30 Essen
+		de morgen halb 12 mittags Essen => 01-09 11:30 Essen
+		es mañana a las 12 menos cuarto del mediodía comer => 01-09 11:45 comer
 	`, cutAt(t, midweek))
 }
 
