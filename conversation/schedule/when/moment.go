@@ -107,6 +107,8 @@ type said struct {
 	time    *clock
 	part    dayPart
 	zone    *time.Location // Nil for the user's.
+
+	orZones []*time.Location // What the words after the time may name, or they are part of the text.
 }
 
 func (s said) hasDate() bool  { return s.dates != nil || s.span != nil || s.day != nil }
@@ -154,7 +156,9 @@ func (p *momentParser) readPart() bool {
 		return false
 	}
 	p.time = &c
-	p.try(p.readZone)
+	if !p.try(p.readZone) {
+		p.orZones = p.seesZones()
+	}
 	return true
 }
 

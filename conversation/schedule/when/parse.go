@@ -130,7 +130,7 @@ func (p *parser) fail(mistake phrase.Text) { p.mistake = cmp.Or(p.mistake, mista
 // qualifier finds more of a rule where the request should begin.
 // To ignore it would run the request at other times than meant.
 func (p *parser) qualifier() bool {
-	if p.take(p.words.MoreOfRule) || p.try((&momentParser{reader: p.reader}).readZone) {
+	if p.take(p.words.MoreOfRule) || p.try((&momentParser{reader: p.reader}).readZone) || p.rule.At != nil && p.seesZones() != nil {
 		return true
 	}
 	if p.rule.Minutes > 0 && p.ahead(p.limits) {

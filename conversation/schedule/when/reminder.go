@@ -187,7 +187,7 @@ func (r *reminder) doubt() *AmbiguousError {
 			suggested = append(suggested, wordsOf(p.coming())...)
 		}
 	}
-	for _, words := range slices.Concat(timed, r.asRule(), suggested) {
+	for _, words := range slices.Concat(timed, r.elsewhere(), r.asRule(), suggested) {
 		if !slices.Contains(offered, words) && len(offered) < maxOffered {
 			offered = append(offered, words)
 		}
@@ -196,6 +196,20 @@ func (r *reminder) doubt() *AmbiguousError {
 		return nil
 	}
 	return &AmbiguousError{Readings: offered, NoClock: !r.hasClock() || len(offered) == 1}
+}
+
+// elsewhere returns the words for the moment in each zone that it may be meant in, if that makes a difference.
+func (r *reminder) elsewhere() (words []string) {
+	for _, zone := range r.orZones {
+		there := r.momentParser
+		there.zone = zone
+		for _, m := range there.coming() {
+			if offset(m.Time) != offset(m.Time.In(r.Now.Location())) {
+				words = append(words, m.words)
+			}
+		}
+	}
+	return words
 }
 
 // asRule returns the words for the rule that "at 8am take pills every day" may be.

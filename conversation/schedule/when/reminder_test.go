@@ -151,3 +151,19 @@ func TestADayOfTheMonthWhoseTimeHasPassedIsTheNextOne(t *testing.T) {
 		en Friday the 31st at 9am x => refused
 	`, cutAt(t, time.Date(2031, 1, 31, 10, 0, 0, 0, time.UTC)))
 }
+
+func TestWhatMayBeAZoneIsAskedAbout(t *testing.T) {
+	eachCase(t, `
+		en 3pm PT call => 8 Jan 15:00, 8 Jan 15:00 UTC-08:00?
+		en tomorrow 3pm est call => 9 Jan 15:00, 9 Jan 15:00 UTC-05:00?
+		en tomorrow 3pm CST call => 9 Jan 15:00, 9 Jan 15:00 UTC+08:00, 9 Jan 15:00 UTC-06:00?
+		en tomorrow 3pm New York time call => 9 Jan 15:00, 9 Jan 15:00 UTC-05:00?
+		en Friday call Sam at 3pm Eastern about rent => 10 Jan 15:00, 10 Jan 15:00 UTC-05:00?
+		en tomorrow 3pm London time call => 01-09 15:00 London time call
+		en tomorrow 3pm EST call => 01-09 20:00 call
+		en tomorrow 3pm nap time => 01-09 15:00 nap time
+		fr demain 15h est la limite => 01-09 15:00 est la limite
+		fr demain 15h et pas plus tard => 01-09 15:00 et pas plus tard
+		de morgen 15 Uhr ist Abgabe => 01-09 15:00 ist Abgabe
+	`, cutAt(t, midweek))
+}

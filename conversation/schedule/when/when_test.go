@@ -214,6 +214,9 @@ func TestNoPartOfARuleIsLeftToItsRequest(t *testing.T) {
 		en Monday 9am and Friday 5pm x => refused
 		fr lundi 9h et jeudi 14h x => refused
 		en day 9am EST x => refused
+		en day 9am PT x => refused
+		en day 9am est x => refused
+		fr jour 9h est x => every day at 09:00 est
 		en day 9am starting Monday x => refused
 		en day 9am for 5 days x => refused
 		en day 9am for my 5 teams x => every day at 09:00 for my 5 teams

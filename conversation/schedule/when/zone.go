@@ -2,6 +2,7 @@ package when
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -151,6 +152,23 @@ func lookUp(name string) (zones []string) {
 			if known == name && name != "" {
 				zones = append(zones, zone)
 			}
+		}
+	}
+	return zones
+}
+
+var zoneName = regexp.MustCompile(`(?i)^\s*\(?([a-z]{1,3}t|pacific|mountain|central|eastern|(\pL+ ){1,2}time)([\s,.:)]|$)`)
+
+// seesZones returns the zones that the next words could name, as "PT" and "London time" do.
+func (r *reader) seesZones() (zones []*time.Location) {
+	next := r.unread()
+	name := zoneName.FindStringSubmatch(next[:min(len(next), maxMoment)])
+	if name == nil || r.sees(r.words.Ordinary) && name[1] != strings.ToUpper(name[1]) {
+		return nil
+	}
+	for _, candidate := range append(lookUp(fold(name[1])), name[1]) {
+		if zone, err := Zone(candidate); err == nil {
+			zones = append(zones, zone)
 		}
 	}
 	return zones
