@@ -28,6 +28,7 @@ type Calendar struct {
 	At, On, By, Of, The, One, And, Ordinal, BeforeDate, From, To                        Words
 
 	Every, Other, Hourly, Daily, Weekly, Monthly, Workdays, First, Except, Repeating      Words
+	Times, Per, Then                                                                      Words
 	MoreOfRule, MoreOfDay, BeforeTime, BeforeReminder, BeforeTopic, BeforePlace, Ordinary Words
 }
 

@@ -47,6 +47,8 @@ var (
 	TooSeldom        = say("The longest interval is 24 hours. For less often, name a day, as in: /every Monday 8:00 …")
 	CannotRepeatSo   = say("I can repeat by minutes or hours, on days of the week, or on one day of the month, " +
 		"but not in that way. For example: /every weekday 8:00 …")
+	WhenUnclear = say("I am not sure when you mean. Say it in another way, such as 16:50, 9:00-17:00 or every 2 hours.")
+	UnlessText  = say1[string]("If “{words}” is not about when, put a colon before it.")
 )
 
 // Why a time zone was not found.

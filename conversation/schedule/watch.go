@@ -56,19 +56,23 @@ func (s *schedule) readWatch(text string, language locale.Language) (needsZone b
 				rule, request, mistake = r, rest, nil
 			}
 		}
+		first, others := phrase.FirstWord(text)
 		switch {
+		case mistake == nil && request == others && strings.Trim(first, "0123456789") == "": // "15 newest tickets".
 		case mistake == nil:
 			s.Rule, s.Hours, s.Request = rule, when.Hours{}, request
 			return rule.Minutes == 0, nil
-		case repeats && (s.Request == strings.TrimSpace(text) || when.GoesOn(s.Request, true, language)):
+		case repeats && (s.Request == strings.TrimSpace(text) || when.GoesOn(s.Request, true, language) != ""):
 			return false, mistake
 		case repeats: // "Daily", or "every Monday".
 			s.Rule.Minutes = int((24 * time.Hour).Minutes())
 		}
 	}
-	if err == nil && (s.Rule.Minutes > 0 || !s.Hours.IsZero()) && when.GoesOn(s.Request, false, language) {
-		err = phrase.WatchHow.Err()
+	more := when.GoesOn(s.Request, false, language)
+	if err == nil && (s.Rule.Minutes > 0 || !s.Hours.IsZero()) && more != "" {
+		err = phrase.Lines(phrase.WatchHow, phrase.UnlessText(more)).Err()
 	}
+	s.Request = strings.TrimSpace(strings.TrimPrefix(s.Request, ":"))
 	if s.Rule.Minutes == 0 {
 		s.Rule.Minutes = int(watchInterval.Minutes())
 	}

@@ -151,7 +151,8 @@ func readPartAfter(r *reader, c *clock) {
 
 // readRange gives the start of "8-9pm" the part of the day that only its end names.
 func readRange(r *reader, c *clock) bool {
-	if c.part != anyPart || c.hour > 12 || !r.take(r.words.To) {
+	minutes := c.announced && !c.hasMinutes && c.hour%5 == 0 && !r.sees(dash) // "At 10 to 5pm".
+	if c.part != anyPart || c.hour > 12 || minutes || !r.take(r.words.To) {
 		return false
 	}
 	end, found := readClock(r, true)

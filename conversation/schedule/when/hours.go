@@ -25,12 +25,13 @@ func CutHours(text string, language locale.Language) (h Hours, rest string, err 
 		if p.try(p.hours) && !dated {
 			p.try(p.weekly)
 		}
+		p.refuseDescription()
 	})
 	if p.mistake != nil {
 		return Hours{}, "", p.mistake
 	}
 	p.limit.Days = p.rule.Days
-	return p.limit, p.rest(), nil
+	return p.limit, p.restOfWatch(), nil
 }
 
 // hours takes an hour that could be am or pm as a working day would have it: "9-5" ends in the afternoon.

@@ -108,6 +108,7 @@ type said struct {
 	part    dayPart
 	zone    *time.Location // Nil for the user's.
 
+	more    string           // What follows and may go on about when.
 	orZones []*time.Location // What the words after the time may name, or they are part of the text.
 }
 
@@ -129,6 +130,9 @@ type momentParser struct {
 func (p *momentParser) read() (found bool) {
 	for p.elapsed == nil && p.try(p.readPart) {
 		found = true
+	}
+	if found && !p.whole && p.hasClock() {
+		p.more = cmp.Or(p.more, p.seen(p.goesOn))
 	}
 	return found
 }

@@ -208,7 +208,7 @@ func TestCutHours(t *testing.T) {
 		"on weekends go":                  "on Saturday and Sunday | go",
 		"3 best leads":                    " | 3 best leads",
 		"9-30 go":                         " | " + phrase.NoSuchHours.String(),
-		"during weekdays, 9:00-17:00: go": "09:00–17:00 on weekdays | go",
+		"during weekdays, 9:00-17:00, go": "09:00–17:00 on weekdays | go",
 	} {
 		h, rest, err := CutHours(text, locale.English)
 		if err != nil {

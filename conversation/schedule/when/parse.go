@@ -36,32 +36,20 @@ func parse(text string, language locale.Language, read func(*parser)) *parser {
 func Parse(text string, language locale.Language) (rule Rule, request string, err error) {
 	p := parse(text, language, (*parser).repetition)
 	// "9am my tasks on Mondays" would run every day.
-	if r := p.rest(); !p.dated && !strings.HasPrefix(r, "/") && endsInDays(r, p.words) {
-		p.reject()
+	days := p.ending(func(p *parser) bool { return p.sees(p.repeating()...) && p.weekly() && p.rule.Days != nil })
+	if days != "" && !p.dated {
+		p.fail(unclear(days))
 	}
 	return p.result()
 }
 
-func endsInDays(text string, words *phrase.Calendar) bool {
-	text = text[max(0, len(text)-maxMoment):]
-	for i := range wordStarts(text) {
-		p := parser{reader: newReader(text[i:], words)}
-		if p.sees(p.repeating()...) && p.weekly() && p.rule.Days != nil && p.ended() {
-			return true
-		}
-	}
-	return false
-}
-
-// GoesOn reports whether what is left after a rule or its hours begins with more about when.
-// "Morning" does only after a day.
-func GoesOn(rest string, afterDay bool, language locale.Language) bool {
-	return inEither(language, func(words *phrase.Calendar) (bool, string) {
+// GoesOn returns the words about when that what is left after a rule or its hours begins with, or "".
+// "Morning" counts only after a day.
+func GoesOn(rest string, afterDay bool, language locale.Language) string {
+	return inEither(language, func(words *phrase.Calendar) (string, string) {
 		p := parser{reader: newReader(rest, words)}
-		if p.try(p.qualifier) || afterDay && readDayPart(p.reader) != anyPart {
-			return true, p.rest()
-		}
-		return false, rest
+		more := p.seen(func() bool { return p.try(p.qualifier) || afterDay && readDayPart(p.reader) != anyPart })
+		return more, rest[len(more):]
 	})
 }
 
@@ -99,8 +87,9 @@ func (p *parser) repetition() {
 	if !p.try(p.interval) {
 		p.calendar()
 	}
-	if p.try(p.qualifier) {
-		p.fail(phrase.CannotRepeatSo)
+	if words := p.seen(p.qualifier); words != "" {
+		p.try(p.qualifier) // So that this language is the one that got furthest.
+		p.fail(phrase.CannotRepeatSo.Then(phrase.UnlessText(words)))
 	}
 }
 
@@ -119,9 +108,23 @@ func (p *parser) result() (rule Rule, request string, err error) {
 // it was typed. If the text does not say, the Rule is zero. The error is a phrase.Refusal.
 func CutInterval(text string, language locale.Language) (rule Rule, rest string, err error) {
 	p := parse(text, language, func(p *parser) {
-		p.try(func() bool { p.take(p.words.Every); return p.interval() })
+		rate := func(p *parser) bool { return p.rate() }
+		if p.try(func() bool { p.take(p.words.Every); return p.interval() }) {
+			p.refuseDescription()
+		} else if words := cmp.Or(p.seen(p.rate), p.ending(rate)); words != "" {
+			p.at = len(p.tokens) // So that this language is the one that got furthest.
+			p.fail(unclear(words))
+		}
 	})
-	return p.rule, p.rest(), p.mistake
+	return p.rule, p.restOfWatch(), p.mistake
+}
+
+// restOfWatch is rest, but keeps a colon at its start, so that nothing after that is read as when to look.
+func (p *parser) restOfWatch() string {
+	if p.peek() == ":" {
+		return strings.TrimSpace(p.unread())
+	}
+	return p.rest()
 }
 
 // fail keeps the first mistake.
@@ -130,20 +133,30 @@ func (p *parser) fail(mistake phrase.Text) { p.mistake = cmp.Or(p.mistake, mista
 // qualifier finds more of a rule where the request should begin.
 // To ignore it would run the request at other times than meant.
 func (p *parser) qualifier() bool {
-	if p.take(p.words.MoreOfRule) || p.try((&momentParser{reader: p.reader}).readZone) || p.rule.At != nil && p.seesZones() != nil {
+	if p.take(p.words.MoreOfRule) || p.try(p.rate) || p.rule.Minutes > 0 && p.try(p.limits) {
 		return true
 	}
-	if p.rule.Minutes > 0 && p.ahead(p.limits) {
+	if p.rule.Minutes == 0 && p.try((&momentParser{reader: p.reader}).readZone) {
+		return true
+	} else if p.rule.Minutes == 0 && p.seesZones() != nil {
+		p.at++
 		return true
 	}
 	if p.take(dash) {
-		return strings.Contains(p.peek(), ":") && isDigit(p.peek()[0])
+		next := p.peek()
+		p.at++
+		return strings.Contains(next, ":") && isDigit(next[0])
 	}
-	if !p.take(p.words.BeforeTime, p.words.And) {
+	if p.try(func() bool { return p.take(p.words.BeforeTopic) && p.amounts(new(distance)) }) {
+		return true // "For 5 days", but not "for 5 teams".
+	} else if !p.take(p.words.BeforeTime, p.words.And) {
 		return false
 	}
-	p.skip(comma, p.words.The, phrase.Words{":"})
-	return p.seesDigit() || len(p.days()) > 0
+	if p.skip(comma, p.words.The, phrase.Words{":"}); p.seesDigit() {
+		p.at++
+		return true
+	}
+	return len(p.days()) > 0
 }
 
 // limits finds the "weekdays" or "9-17" that only a watch can have after its interval.

@@ -38,6 +38,8 @@ func Cut(text string, now time.Time, language locale.Language) (at time.Time, re
 	})
 	if r == nil || r.leavesDay() {
 		return time.Time{}, "", ErrNoMoment
+	} else if r.more != "" {
+		return time.Time{}, r.left, unclear(r.more).Err()
 	} else if doubt := r.doubt(); doubt != nil {
 		return time.Time{}, r.lead.left, doubt
 	} else if !r.saysWhen() {
@@ -80,11 +82,6 @@ func (r *reminder) cut() {
 	}
 	if r.lead = r.momentParser; r.complete() {
 		return
-	}
-	if second := newReader(r.left, r.words); r.time != nil && second.take(r.words.And) {
-		if other, ok := blank.with(second.rest()); ok && other.time != nil && !other.hasDate() {
-			r.others = append(r.others, other) // "At 9am and 9pm".
-		}
 	}
 	// "Tomorrow call Sam at 9" has a part at each end, but "Sun cream tomorrow at 9" has not.
 	end := blank
@@ -182,12 +179,12 @@ func (r *reminder) doubt() *AmbiguousError {
 	var timed, suggested, offered []string
 	for _, p := range slices.Concat([]momentParser{r.momentParser}, r.others) {
 		if p.hasClock() {
-			timed = append(timed, wordsOf(p.coming())...)
+			timed = slices.Concat(timed, wordsOf(p.coming()), p.elsewhere())
 		} else if p.hasDate() && (!r.hasClock() || p.reader == r.lead.reader) {
 			suggested = append(suggested, wordsOf(p.coming())...)
 		}
 	}
-	for _, words := range slices.Concat(timed, r.elsewhere(), r.asRule(), suggested) {
+	for _, words := range slices.Concat(timed, r.asRule(), suggested) {
 		if !slices.Contains(offered, words) && len(offered) < maxOffered {
 			offered = append(offered, words)
 		}
@@ -199,12 +196,12 @@ func (r *reminder) doubt() *AmbiguousError {
 }
 
 // elsewhere returns the words for the moment in each zone that it may be meant in, if that makes a difference.
-func (r *reminder) elsewhere() (words []string) {
-	for _, zone := range r.orZones {
-		there := r.momentParser
+func (p *momentParser) elsewhere() (words []string) {
+	for _, zone := range p.orZones {
+		there := *p
 		there.zone = zone
 		for _, m := range there.coming() {
-			if offset(m.Time) != offset(m.Time.In(r.Now.Location())) {
+			if offset(m.Time) != offset(m.Time.In(p.Now.Location())) {
 				words = append(words, m.words)
 			}
 		}

@@ -92,13 +92,11 @@ func TestClocksAsTheyAreTypedOnAPhone(t *testing.T) {
 		en tomorrow meet at 1200 Main St => 9 Jan 09:00, 9 Jan 14:00, 9 Jan 18:00?
 		en tomorrow 1000 euros => 9 Jan 09:00, 9 Jan 14:00, 9 Jan 18:00?
 		en tomorrow at 8 30 pm gym => 01-09 20:30 gym
-		en tomorrow at 8 30 invoices => 01-09 08:00 30 invoices
 		en tomorrow at five thirty leave => 01-09 17:30 leave
 		en tomorrow at quarter to 5 leave => 01-09 16:45 leave
 		en tomorrow at 8-9pm gym => 01-09 20:00 gym
 		en tomorrow 7:30 to 8:30pm yoga => 01-09 19:30 yoga
 		en tomorrow 11-1pm lunch => 01-09 11:00 lunch
-		en at 9am and 9pm pills => 9 Jan 09:00, 8 Jan 21:00?
 		en pls at 9 tmw bins => 01-09 09:00 bins
 		en 2h oven => 8 Jan 14:00, 8 Jan 12:00?
 		en 10 min tea => 8 Jan 10:10?
@@ -159,6 +157,7 @@ func TestWhatMayBeAZoneIsAskedAbout(t *testing.T) {
 		en tomorrow 3pm CST call => 9 Jan 15:00, 9 Jan 15:00 UTC+08:00, 9 Jan 15:00 UTC-06:00?
 		en tomorrow 3pm New York time call => 9 Jan 15:00, 9 Jan 15:00 UTC-05:00?
 		en Friday call Sam at 3pm Eastern about rent => 10 Jan 15:00, 10 Jan 15:00 UTC-05:00?
+		en call Sam tomorrow 3pm pst => 9 Jan 15:00, 9 Jan 15:00 UTC-08:00?
 		en tomorrow 3pm London time call => 01-09 15:00 London time call
 		en tomorrow 3pm EST call => 01-09 20:00 call
 		en tomorrow 3pm nap time => 01-09 15:00 nap time
@@ -166,4 +165,36 @@ func TestWhatMayBeAZoneIsAskedAbout(t *testing.T) {
 		fr demain 15h et pas plus tard => 01-09 15:00 et pas plus tard
 		de morgen 15 Uhr ist Abgabe => 01-09 15:00 ist Abgabe
 	`, cutAt(t, midweek))
+}
+
+func TestWordsThatMayGoOnAboutWhenAreNamed(t *testing.T) {
+	eachCase(t, `
+		en at 10 to 5 leave => to 5
+		en at 10 to 5pm leave => to 5
+		en tomorrow at ten to five leave => to five
+		en tomorrow at 8 30 call => 30
+		en in 1hr 15 oven => 15
+		en oven in 1hr 15 => 15
+		en at 9am and 9pm pills => and 9pm
+		en tomorrow at 9am or Friday call => or Friday
+		en tomorrow at 9am and every day after pills => and every day
+		en in 2 hours, then hourly water => then hourly
+		en tomorrow at 9am every week pills => every week
+		en at 9am twice a day pills => twice a day
+		es mañana a las 9 y cada día después pastillas => y cada día
+		de morgen um 9 Uhr und dann täglich Tabletten => und dann täglich
+		en tomorrow at 8: 30 invoices => 01-09 08:00 30 invoices
+		en tomorrow at 8am 30 invoices => 01-09 08:00 30 invoices
+		en tomorrow at 9 to call Sam => 01-09 09:00 call Sam
+		en tomorrow at 9am daily standup => 01-09 09:00 daily standup
+		en in 2 hours 2 pills => 01-08 12:00 2 pills
+		de morgen um 17 Uhr alle Kunden anrufen => 01-09 17:00 alle Kunden anrufen
+	`, func(typed string, language locale.Language) string {
+		if _, _, err := Cut(typed, midweek, language); err != nil {
+			_, words, _ := strings.Cut(err.Error(), "“")
+			words, _, _ = strings.Cut(words, "”")
+			return words
+		}
+		return cutAt(t, midweek)(typed, language)
+	})
 }

@@ -220,7 +220,12 @@ func TestNoPartOfARuleIsLeftToItsRequest(t *testing.T) {
 		en day 9am starting Monday x => refused
 		en day 9am for 5 days x => refused
 		en day 9am for my 5 teams x => every day at 09:00 for my 5 teams
+		en day 9am for 5 teams x => every day at 09:00 for 5 teams
+		en day 9am for Monday's talk x => every day at 09:00 for Monday's talk
+		en hour +1 votes x => every hour +1 votes
+		en hour: weekend bookings x => every hour weekend bookings
 		en 9am x on Mondays => refused
+		en 9am: who works on Mondays => every day at 09:00 who works on Mondays
 	`, func(typed string, language locale.Language) string {
 		rule, request, err := Parse(typed, language)
 		return outcome(err, "%s %s", rule.Words(), strings.TrimSuffix(request, "x"))
