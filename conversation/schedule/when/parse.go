@@ -170,11 +170,15 @@ func (p *parser) interval() bool {
 		p.rule.Minutes = 15
 		return true
 	}
-	// "1h30" is a length of time, and "8h30" a time of day.
+	// "8h30" is a time of day. "1h30" is a length of time after "toutes les", and alone it may be either.
 	if word := p.peek(); len(word) == len("1h30") && "1h" <= word[:2] && word[0] <= '4' && word[1] == 'h' {
 		var d distance
+		alone := p.at == 0
 		found := p.amount(&d)
-		p.rule.Minutes = int(d.elapsed.Minutes())
+		if p.rule.Minutes = int(d.elapsed.Minutes()); alone && found {
+			daily := Rule{At: []int{p.rule.Minutes}}
+			p.fail(phrase.WhichReading(phrase.Or([]phrase.Text{p.rule.Words(), daily.Words()})))
+		}
 		return found
 	}
 	p.try(func() bool { // "De 2 em 2 horas".

@@ -199,7 +199,8 @@ func FuzzCost(f *testing.F) {
 func TestNoPartOfARuleIsLeftToItsRequest(t *testing.T) {
 	eachCase(t, `
 		en 2 hours 30 minutes x => every 150 minutes
-		en 1h30 x => every 90 minutes
+		fr toutes les 1h30 x => every 90 minutes
+		en 4h30 x => refused
 		fr 8h30 x => every day at 08:30
 		en Friday at midnight x => every Saturday at 00:00
 		en Sat and Sun night at 1 x => every Monday and Sunday at 01:00
