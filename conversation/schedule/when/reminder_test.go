@@ -160,6 +160,8 @@ func TestWhatMayBeAZoneIsAskedAbout(t *testing.T) {
 		en call Sam tomorrow 3pm pst => 9 Jan 15:00, 9 Jan 15:00 UTC-08:00?
 		en tomorrow 3pm London time call => 01-09 15:00 London time call
 		en tomorrow 3pm EST call => 01-09 20:00 call
+		es mañana 15:00 hora de Lima llamar => 9 ene 15:00, 9 ene 15:00 UTC-05:00?
+		es mañana 15:00 hora de comer => 01-09 15:00 hora de comer
 		en tomorrow 3pm nap time => 01-09 15:00 nap time
 		fr demain 15h est la limite => 01-09 15:00 est la limite
 		fr demain 15h et pas plus tard => 01-09 15:00 et pas plus tard

@@ -157,16 +157,17 @@ func lookUp(name string) (zones []string) {
 	return zones
 }
 
-var zoneName = regexp.MustCompile(`(?i)^\s*\(?([a-z]{1,3}t|pacific|mountain|central|eastern|(\pL+ ){1,2}time)([\s,.:)]|$)`)
+var zoneName = regexp.MustCompile(`(?i)^\s*\(?(?:([a-z]{1,3}t|pacific|mountain|central|eastern|(?:\pL+ ){1,2}time)|` +
+	`(?:hora|hor[aá]rio|heure) d[eou] (\pL{3,}))(?:[\s,.:)]|$)`)
 
-// seesZones returns the zones that the next words could name, as "PT" and "London time" do.
+// seesZones returns the zones that the next words could name, as "PT", "London time" and "hora de Lima" do.
 func (r *reader) seesZones() (zones []*time.Location) {
 	next := r.unread()
 	name := zoneName.FindStringSubmatch(next[:min(len(next), maxMoment)])
 	if name == nil || r.sees(r.words.Ordinary) && name[1] != strings.ToUpper(name[1]) {
 		return nil
 	}
-	for _, candidate := range append(lookUp(fold(name[1])), name[1]) {
+	for _, candidate := range append(lookUp(fold(name[1]+name[2])), name[1]+name[2]) {
 		if zone, err := Zone(candidate); err == nil {
 			zones = append(zones, zone)
 		}
