@@ -167,6 +167,9 @@ func TestWhatRepeatsInEachLanguage(t *testing.T) {
 		es el lunes 8:00 basura => once
 		pt às sextas 18h de sair => every Friday at 18:00 sair
 		de montags 8 Uhr Müll => every Monday at 08:00 Müll
+		pt de 8 em 8 horas remédio => every 8 hours remédio
+		pt me de hora em hora água => every hour água
+		pt de segunda a sexta às 7h academia => every weekday at 07:00 academia
 		en on Mondays at 9am bins => every Monday at 09:00 bins
 		de alle Kunden anrufen morgen => once
 		fr me every day at 8:00 to stretch => every day at 08:00 stretch

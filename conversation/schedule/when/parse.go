@@ -57,10 +57,10 @@ func GoesOn(rest string, afterDay bool, language locale.Language) string {
 func Repeats(text string, language locale.Language) bool {
 	return inEither(language, func(words *phrase.Calendar) (bool, string) {
 		p := parser{reader: newReader(text, words)}
-		if p.skip(words.BeforeReminder); !p.sees(p.repeating()...) {
+		if !p.skipToRule() {
 			return false, text
 		}
-		p.take(words.Every)
+		p.every()
 		start := p.at
 		if p.repetition(); p.at == start {
 			return false, text // "Todos los pedidos nuevos".
@@ -73,17 +73,31 @@ func (r *reader) repeating() []phrase.Words {
 	return []phrase.Words{r.words.Every, r.words.Hourly, r.words.Repeating}
 }
 
+// every reads "every", or the "de 8 em" of "de 8 em 8 horas".
+func (r *reader) every() bool {
+	return r.take(r.words.Every) || r.try(func() bool {
+		led := r.take(r.words.From)
+		first, _ := r.number()
+		return led && r.take(r.words.In) && r.ahead(func() bool { n, found := r.number(); return found && n == first })
+	})
+}
+
+// skipToRule steps over "me to", and reports whether a rule begins. Its first word may be one of those: "de".
+func (r *reader) skipToRule() bool {
+	return r.sees(r.repeating()...) || r.ahead(r.every) || r.take(r.words.BeforeReminder) && r.skipToRule()
+}
+
 // ParseReminder is Parse for "me every Monday 8:00 to call Sam".
 func ParseReminder(text string, language locale.Language) (rule Rule, request string, err error) {
 	return parse(text, language, func(p *parser) {
-		p.skip(p.words.BeforeReminder)
+		p.skipToRule()
 		p.repetition()
 		p.try(func() bool { p.skip(comma, p.words.BeforeReminder); return p.rest() != "" })
 	}).result()
 }
 
 func (p *parser) repetition() {
-	p.take(p.words.Every)
+	p.every()
 	if !p.try(p.interval) {
 		p.calendar()
 	}
@@ -109,7 +123,7 @@ func (p *parser) result() (rule Rule, request string, err error) {
 func CutInterval(text string, language locale.Language) (rule Rule, rest string, err error) {
 	p := parse(text, language, func(p *parser) {
 		rate := func(p *parser) bool { return p.rate() }
-		if p.try(func() bool { p.take(p.words.Every); return p.interval() }) {
+		if p.try(func() bool { p.every(); return p.interval() }) {
 			p.refuseDescription()
 		} else if words := cmp.Or(p.seen(p.rate), p.ending(rate)); words != "" {
 			p.at = len(p.tokens) // So that this language is the one that got furthest.
@@ -181,11 +195,6 @@ func (p *parser) interval() bool {
 		}
 		return found
 	}
-	p.try(func() bool { // "De 2 em 2 horas".
-		led := p.take(p.words.From)
-		first, _ := p.number()
-		return led && p.take(p.words.In) && p.ahead(func() bool { n, found := p.number(); return found && n == first })
-	})
 	count, counted := p.number()
 	switch {
 	case counted:
@@ -194,7 +203,7 @@ func (p *parser) interval() bool {
 	case p.take(p.words.Half):
 		p.rule.Minutes = 30
 		return p.take(p.words.Hours) || p.reject()
-	case p.try(p.fraction):
+	case !p.sees(p.words.Hourly) && p.try(p.fraction):
 		p.fail(phrase.IntervalNotWhole)
 		return true
 	default:

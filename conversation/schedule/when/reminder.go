@@ -320,13 +320,13 @@ func FindRule(text string, language locale.Language) (rule Rule, request string,
 // isRule reads a rule with a word that says that it repeats. "Daily" counts only at the end: "the daily 9am standup"
 // names a thing.
 func (p *parser) isRule() bool {
-	led := p.sees(p.words.Every)
+	led := p.ahead(p.every)
 	if p.repetition(); !p.dated && p.rule.Minutes == 0 || p.mistake != nil && !led {
 		return false
 	}
 	last := p.ahead(p.ended)
 	for word := (reader{words: p.words, tokens: p.tokens}); word.at < p.at; word.at++ {
-		if word.sees(p.words.Every) || last && word.sees(p.repeating()...) {
+		if word.ahead(word.every) || last && word.sees(p.repeating()...) {
 			return true
 		}
 	}

@@ -69,6 +69,7 @@ func TestAReminderRepeatsWhereverItSaysSo(t *testing.T) {
 		en pills at 8am and 8pm every day => every day at 08:00 and 20:00 pills
 		en Monday at 9am every week bins => every Monday at 09:00 bins
 		en take 2 every day at 8am => every day at 08:00 take 2
+		pt tomar remédio de 8 em 8 horas => every 8 hours tomar remédio
 		en bins every Monday => refused
 		en cancel the daily 9am standup => once
 		en tomorrow say that we meet every Monday 8:00 => once
