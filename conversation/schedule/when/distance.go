@@ -26,7 +26,7 @@ func (p *momentParser) readDistance() bool {
 		ahead, behind := p.take(p.words.In), p.take(p.words.AgoBefore)
 		p.take(p.words.The)
 		d.untilNow = p.take(p.words.Last)
-		if !p.amounts(&d) {
+		if !readAmounts(p.reader, &d) {
 			return false
 		}
 		if d.untilNow || behind || !ahead && p.take(p.words.Ago) {
@@ -57,20 +57,20 @@ func addMonths(day time.Time, months int) time.Time {
 	return dayOf(last.Year(), int(last.Month()), min(day.Day(), last.Day()))
 }
 
-// amounts reads "2 hours", "an hour and a half" or "1 day 6h".
-func (r *reader) amounts(d *distance) (found bool) {
+// readAmounts reads "2 hours", "an hour and a half" or "1 day 6h".
+func readAmounts(r *reader, d *distance) (found bool) {
 	for r.try(func() bool {
 		if found && !r.take(r.words.And) && (r.sees(r.words.One) || d.elapsed == 0 && len(r.words.Plus) > 0) {
 			return false // "In 10 minutes a second look", or the time of day in "dans 2 jours 9h".
 		}
-		return r.amount(d)
+		return readAmount(r, d)
 	}) {
 		found = true
 	}
 	return found
 }
 
-func (r *reader) amount(d *distance) bool {
+func readAmount(r *reader, d *distance) bool {
 	if hours, minutes, _ := strings.Cut(r.peek(), "h"); isNumber(hours, 1, 3) && isNumber(minutes, 1, 2) {
 		elapsed, _ := time.ParseDuration(r.peek() + "m") // Both parts are numbers.
 		d.elapsed += elapsed
@@ -85,7 +85,7 @@ func (r *reader) amount(d *distance) bool {
 		d.elapsed += 15 * time.Minute
 		return true
 	}
-	count, found := r.count()
+	count, found := readCount(r)
 	if !found {
 		return false
 	}
@@ -119,8 +119,8 @@ func (r *reader) amount(d *distance) bool {
 	return false
 }
 
-// count reads "2", "two", "1.5", "an" or "half an".
-func (r *reader) count() (float64, bool) {
+// readCount reads "2", "two", "1.5", "an" or "half an".
+func readCount(r *reader) (float64, bool) {
 	if r.take(r.words.Half) {
 		return 0.5, true
 	} else if r.take(r.words.OneAndAHalf) {

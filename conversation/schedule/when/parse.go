@@ -83,8 +83,8 @@ func (r *reader) every() bool {
 }
 
 // skipToRule steps over "me to", and reports whether a rule begins. Its first word may be one of those: "de".
-func (r *reader) skipToRule() bool {
-	return r.sees(r.repeating()...) || r.ahead(r.every) || r.take(r.words.BeforeReminder) && r.skipToRule()
+func (p *parser) skipToRule() bool {
+	return p.sees(p.repeating()...) || p.ahead(p.every) || p.take(p.words.BeforeReminder) && p.skipToRule()
 }
 
 // ParseReminder is Parse for "me every Monday 8:00 to call Sam".
@@ -161,7 +161,7 @@ func (p *parser) qualifier() bool {
 		p.at++
 		return strings.Contains(next, ":") && isDigit(next[0])
 	}
-	if p.try(func() bool { return p.take(p.words.BeforeTopic) && p.amounts(new(distance)) }) {
+	if p.try(func() bool { return p.take(p.words.BeforeTopic) && readAmounts(p.reader, new(distance)) }) {
 		return true // "For 5 days", but not "for 5 teams".
 	} else if !p.take(p.words.BeforeTime, p.words.And) {
 		return false
@@ -188,7 +188,7 @@ func (p *parser) interval() bool {
 	if word := p.peek(); len(word) == len("1h30") && "1h" <= word[:2] && word[0] <= '4' && word[1] == 'h' {
 		var d distance
 		alone := p.at == 0
-		found := p.amount(&d)
+		found := readAmount(p.reader, &d)
 		if p.rule.Minutes = int(d.elapsed.Minutes()); alone && found {
 			daily := Rule{At: []int{p.rule.Minutes}}
 			p.fail(phrase.WhichReading(phrase.Or([]phrase.Text{p.rule.Words(), daily.Words()})))

@@ -96,7 +96,7 @@ func (r *reminder) cut() {
 	// "10 min tea" may lack its "in". In English, so may "2h oven", which other languages write for two o'clock.
 	var d distance
 	if !r.saysWhen() || r.Language == locale.English && r.lead.time != nil && !r.hasDate() {
-		if newReader(text, r.words).amounts(&d) && d.days == 0 && d.months == 0 {
+		if readAmounts(newReader(text, r.words), &d) && d.days == 0 && d.months == 0 {
 			blank.elapsed = &d.elapsed
 			r.others = append(r.others, blank)
 		}
@@ -244,7 +244,7 @@ func (p *momentParser) coming() []Moment {
 // wrong day.
 func (p *momentParser) leavesDay() bool {
 	r := newReader(p.left, p.words)
-	return p.day != nil && (r.take(p.words.MoreOfDay) || r.take(p.words.In) && r.amounts(new(distance)))
+	return p.day != nil && (r.take(p.words.MoreOfDay) || r.take(p.words.In) && readAmounts(r, new(distance)))
 }
 
 // lacksHour reports whether neither a time nor a part of the day settles the hour. A part does not if a number is

@@ -41,10 +41,12 @@ func newReader(text string, words *phrase.Calendar) *reader {
 		}
 		size := wordSize(rest)
 		token := phrase.Fold(rest[:size])
-		if decimal := decimalComma.FindStringSubmatchIndex(rest); decimal != nil {
-			size = decimal[3]
-			token = strings.Replace(rest[:size], ",", ".", 1)
-		} else if !isDigit(rest[0]) && token != "." {
+		if isDigit(rest[0]) {
+			if decimal := decimalComma.FindStringSubmatchIndex(rest); decimal != nil {
+				size = decimal[3]
+				token = strings.Replace(rest[:size], ",", ".", 1)
+			}
+		} else if token != "." {
 			token = withinWord.Replace(token)
 		}
 		at = len(text) - len(rest) + size
