@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -59,9 +60,9 @@ func (a auditRange) and(column string, value any) auditRange {
 // unindexed has the commonest value of some columns. Their indexes leave it out, and serve only a query that does too.
 var unindexed = map[string]string{"address": "", "kind": string(AuditCall), "outcome": "returned"}
 
-// sql selects the range's entries up to the id $1, newest first. Its values are the parameters from $8 on.
+// sql selects the range's entries up to the id $1, newest first. Its values are the parameters from $7 on.
 //
-// Given "server = $8 ORDER BY id", PostgreSQL may read all entries by id in the hope of early matches. So it gets the
+// Given "server = $7 ORDER BY id", PostgreSQL may read all entries by id in the hope of early matches. So it gets the
 // last column as a range and as part of the order, which only an index on that can serve. With < in place of
 // <= it would expect no rows, and take any such index. SQLite needs the equality.
 func (a auditRange) sql() (index, where, order string) {
@@ -74,10 +75,10 @@ func (a auditRange) sql() (index, where, order string) {
 		if value, partial := unindexed[column]; partial {
 			where += fmt.Sprintf(`audit.%s <> '%s' AND `, column, value)
 		}
-		last, equal = "audit."+column, fmt.Sprintf(`audit.%s = $%d AND `, column, 8+i)
+		last, equal = "audit."+column, fmt.Sprintf(`audit.%s = $%d AND `, column, 7+i)
 	}
 	where += onlySQLite(equal+`audit.id <= $1 AND`) +
-		fmt.Sprintf(`%[1]s >= $%[2]d AND (%[1]s, audit.id) <= ($%[2]d, $1)`, last, 7+len(a.columns))
+		fmt.Sprintf(`%[1]s >= $%[2]d AND (%[1]s, audit.id) <= ($%[2]d, $1)`, last, 6+len(a.columns))
 	return indexedBy("audit" + index), where, last + ` DESC, audit.id DESC`
 }
 
@@ -124,6 +125,7 @@ func (r Reader) auditRanges(q AuditQuery) (ranges []auditRange, err error) {
 }
 
 // auditPage hides its filters in COALESCE. PostgreSQL would expect hardly a row to pass them, and sort the whole range.
+// With the limit as a parameter it would expect a tenth of the range, and plan every page anew.
 func (r Reader) auditPage(q AuditQuery, within auditRange) ([]AuditRow, error) {
 	until := int64(math.MaxInt64)
 	if !q.Until.IsZero() {
@@ -131,7 +133,7 @@ func (r Reader) auditPage(q AuditQuery, within auditRange) ([]AuditRow, error) {
 	}
 	index, where, order := within.sql()
 	filters := []any{cmp.Or(q.Before, math.MaxInt64) - 1, q.Server, q.Since.UnixMilli(), until,
-		strings.Join(q.Outcomes, ","), strings.Join(q.Kinds, ","), q.Limit}
+		strings.Join(q.Outcomes, ","), strings.Join(q.Kinds, ",")}
 	return collect(r, func(row scanner) (a AuditRow, err error) {
 		var sealed []byte
 		err = row.Scan(&a.ID, &a.Kind, &a.User, timeColumn{&a.At}, &a.Server, &sealed, &a.Tool, &a.Origin,
@@ -147,5 +149,5 @@ func (r Reader) auditPage(q AuditQuery, within auditRange) ([]AuditRow, error) {
 		WHERE `+where+` AND COALESCE($2 IN ('', server) AND called_at >= $3 AND called_at < $4
 			AND ($5 = '' OR ',' || $5 || ',' LIKE '%,' || outcome || ',%')
 			AND ($6 = '' OR ',' || $6 || ',' LIKE '%,' || kind || ',%'), FALSE)
-		ORDER BY `+order+` LIMIT $7`, append(filters, within.values...)...)
+		ORDER BY `+order+` LIMIT `+strconv.Itoa(q.Limit), append(filters, within.values...)...)
 }
