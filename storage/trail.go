@@ -60,12 +60,12 @@ func (a auditRange) and(column string, value any) auditRange {
 // unindexed has the commonest value of some columns. Their indexes leave it out, and serve only a query that does too.
 var unindexed = map[string]string{"address": "", "kind": string(AuditCall), "outcome": "returned"}
 
-// sql selects the range's entries up to the id $1, newest first. Its values are the parameters from $7 on.
+// sql selects the range's entries up to the id $1, newest first. Its values are the parameters from $first on.
 //
 // Given "server = $7 ORDER BY id", PostgreSQL may read all entries by id in the hope of early matches. So it gets the
 // last column as a range and as part of the order, which only an index on that can serve. With < in place of
 // <= it would expect no rows, and take any such index. SQLite needs the equality.
-func (a auditRange) sql() (index, where, order string) {
+func (a auditRange) sql(first int) (index, where, order string) {
 	if len(a.columns) == 0 {
 		return "", `audit.id <= $1`, `audit.id DESC`
 	}
@@ -75,10 +75,10 @@ func (a auditRange) sql() (index, where, order string) {
 		if value, partial := unindexed[column]; partial {
 			where += fmt.Sprintf(`audit.%s <> '%s' AND `, column, value)
 		}
-		last, equal = "audit."+column, fmt.Sprintf(`audit.%s = $%d AND `, column, 7+i)
+		last, equal = "audit."+column, fmt.Sprintf(`audit.%s = $%d AND `, column, first+i)
 	}
 	where += onlySQLite(equal+`audit.id <= $1 AND`) +
-		fmt.Sprintf(`%[1]s >= $%[2]d AND (%[1]s, audit.id) <= ($%[2]d, $1)`, last, 6+len(a.columns))
+		fmt.Sprintf(`%[1]s >= $%[2]d AND (%[1]s, audit.id) <= ($%[2]d, $1)`, last, first+len(a.columns)-1)
 	return indexedBy("audit" + index), where, last + ` DESC, audit.id DESC`
 }
 
@@ -131,9 +131,9 @@ func (r Reader) auditPage(q AuditQuery, within auditRange) ([]AuditRow, error) {
 	if !q.Until.IsZero() {
 		until = q.Until.UnixMilli()
 	}
-	index, where, order := within.sql()
 	filters := []any{cmp.Or(q.Before, math.MaxInt64) - 1, q.Server, q.Since.UnixMilli(), until,
 		strings.Join(q.Outcomes, ","), strings.Join(q.Kinds, ",")}
+	index, where, order := within.sql(len(filters) + 1)
 	return collect(r, func(row scanner) (a AuditRow, err error) {
 		var sealed []byte
 		err = row.Scan(&a.ID, &a.Kind, &a.User, timeColumn{&a.At}, &a.Server, &sealed, &a.Tool, &a.Origin,
